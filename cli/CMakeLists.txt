@@ -1,0 +1,12 @@
+ulpgate_room(main
+  SOURCES
+    check.cpp describe.cpp export.cpp likelihood.cpp list.cpp measurements.cpp merge.cpp options.cpp program.cpp
+    progress.cpp publish.cpp replay.cpp report.cpp smear.cpp verify.cpp
+  PUBLIC ulpgate::gate
+  PRIVATE ulpgate::families CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_compile_options(ulpgate_main PRIVATE -O1)
+
+add_executable(ulpgate main.cpp)
+target_link_libraries(ulpgate PRIVATE ulpgate::main ulpgate::families)
+ulpgate_warnings(ulpgate)
+install(TARGETS ulpgate)

@@ -1,0 +1,50 @@
+#include <fmt/core.h>
+
+#include <ulpgate/cli/options.hpp>
+#include <ulpgate/properties/engine/exchange.hpp>
+#include <ulpgate/reports/text.hpp>
+
+namespace ulpgate {
+namespace {
+
+class Export {
+ public:
+  std::vector<Option> options() {
+    return joined({{{"operation", &operation_, "", "As in stout.exp, or stout.exp/f32 for one format", true},
+                    {"folder", &folder_, "", "A new or empty folder", true}},
+                   sweep_.options(),
+                   config_.options()});
+  }
+
+  int run(Context& context) const {
+    config_.apply(context.catalog);
+    const std::vector<const Operation*> formats = formats_of(context.catalog, operation_);
+    const std::size_t calls = export_sweeps(formats, sweep_.verify_options(1), folder_);
+    fmt::print("Wrote {} to {}, one a folder. Beside the inputs in each, save:\n", counted(calls, "call"),
+               printable(folder_));
+    for (const Operation* operation : formats) {
+      fmt::print("  under {}:", name_of(operation->format));
+      for (const ArrayId id : operation->arrays_of(Role::output))
+        fmt::print(" {}.npy", (*operation)[id].name);
+      fmt::print("\n");
+    }
+    fmt::print("Then run: {} check {} {}\n", shell_word(context.program), shell_word(operation_),
+               shell_word(folder_));
+    return 0;
+  }
+
+ private:
+  std::string operation_;
+  std::string folder_;
+  SweepOptions sweep_;
+  ConfigOption config_;
+};
+
+}  // namespace
+
+Command export_command() {
+  return make_command<Export>("export", "Write an operation's sweep as .npy files",
+                              "export stout.exp/f64 sweep");
+}
+
+}  // namespace ulpgate

@@ -1,0 +1,40 @@
+#include <ulpgate/cli/publish.hpp>
+#include <ulpgate/reports/folder.hpp>
+#include <ulpgate/reports/verdict.hpp>
+
+namespace ulpgate {
+namespace {
+
+class Merge {
+ public:
+  std::vector<Option> options() {
+    return joined({{{"folders", &folders_, "", "The --out folder of every shard", true}},
+                   publisher_.baseline_options(),
+                   publisher_.options()});
+  }
+
+  int run(Context& context) {
+    publisher_.begin();
+    std::vector<Run> shards;
+    for (const std::string& folder : folders_) shards.push_back(read_shard(folder));
+    Run run = merge_shards(std::move(shards), folders_);
+    const Provenance own = publisher_.start_run({}).report.provenance;
+    if (!own.label.empty()) run.report.provenance.label = own.label;
+    if (!own.machine.empty()) run.report.provenance.machine = own.machine;
+    conclude(run);
+    return publisher_.finish(run, context);
+  }
+
+ private:
+  std::vector<std::string> folders_;
+  Publisher publisher_;
+};
+
+}  // namespace
+
+Command merge_command() {
+  return make_command<Merge>("merge", "Join the shards of one sweep",
+                             "merge shard-1 shard-2 shard-3 --out report");
+}
+
+}  // namespace ulpgate

@@ -1,0 +1,25 @@
+#include <ulpgate/cli/progress.hpp>
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <ulpgate/reports/text.hpp>
+
+namespace ulpgate {
+
+Progress::~Progress() {
+  if (!activity_.empty()) std::fputs("\r\x1b[K", stderr);
+}
+
+void Progress::show(const std::string& activity, double fraction) {
+  static const bool is_terminal = isatty(STDERR_FILENO) != 0;
+  if (!is_terminal) return;
+  const std::scoped_lock lock(mutex_);
+  const auto now = std::chrono::steady_clock::now();
+  if (activity == activity_ && now - last_ < std::chrono::milliseconds(100)) return;
+  last_ = now;
+  activity_ = activity;
+  fmt::print(stderr, "\r\x1b[K{:3.0f}% {:.70}", 100 * fraction, printable(activity));
+}
+
+}  // namespace ulpgate

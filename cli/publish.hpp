@@ -1,0 +1,42 @@
+#pragma once
+
+#include <ulpgate/cli/options.hpp>
+
+namespace ulpgate {
+
+/// A replay has its case file already, and a command that prints JSON prints nothing else.
+enum class Output { everything, no_new_cases, files_only };
+
+/// How a run ends: compared with a baseline, written to --out, and printed.
+class Publisher {
+ public:
+  std::vector<Option> options();
+  std::vector<Option> baseline_options();
+
+  /// Reads the baseline, and then clears --out of the last run.
+  void begin();
+  /// A run with its configuration noted.
+  Run start_run(const Configuration& configuration) const;
+  /// Notes how to select each result's backend again, and the GPU.
+  static void note_backends(Report& report, const Runners& runners, const ConfigOption& config);
+
+  /// Compares with a report that was made just now.
+  void set_baseline(Report baseline, const std::string& name);
+  /// Leaves out of the baseline what this run was told not to judge.
+  void narrow_baseline(const std::function<bool(const Result&)>& was_asked_for);
+  bool has_baseline() const { return !baseline_name_.empty(); }
+  bool writes_files() const { return !out_.empty(); }
+
+  /// Takes a concluded run, and returns the exit status.
+  int finish(Run& run, const Context& context, Output output = Output::everything) const;
+
+ private:
+  std::string out_;
+  std::string label_;
+  std::string machine_;
+  std::string baseline_name_;
+  Report baseline_;
+  double factor_ = 2;
+};
+
+}  // namespace ulpgate

@@ -1,0 +1,78 @@
+#include <ulpgate/cli/publish.hpp>
+#include <ulpgate/core/error.hpp>
+#include <ulpgate/properties/engine/case_file.hpp>
+#include <ulpgate/reports/folder.hpp>
+#include <ulpgate/reports/verdict.hpp>
+
+namespace ulpgate {
+namespace {
+
+class Replay {
+ public:
+  std::vector<Option> options() {
+    return joined({{{"case", &file_, "",
+                     "A case file; it runs on the backend that failed, unless others are named", true}},
+                   backends_.options(),
+                   config_.options(),
+                   publisher_.options()});
+  }
+
+  int run(Context& context) {
+    const SavedCase saved = read_case(file_);
+    publisher_.begin();
+    Run run = publisher_.start_run(config_.apply(context.catalog));
+    const Operation& operation = operation_of(saved, context.catalog);
+    const Sweep sweep(operation, {load_case(operation, saved, file_)});
+    if (backends_.backends.empty() && backends_.plugins.empty() && !saved.backend.empty()) {
+      if (context.catalog.find_backend(saved.backend) == nullptr) {
+        throw InputError(
+            file_, "came from '" + saved.backend + "', which is not built in; give --plugin or --backend");
+      }
+      backends_.backends = {saved.backend};
+    }
+    const Runners runners = backends_.open(context.catalog);
+    verify(sweep, runners, {.threads = 1, .mode = Mode::replay}, run);
+    if (run.report.results.empty()) throw InputError("none of the chosen backends has " + operation.key());
+
+    // A replay asks whether the fault is still there, so no waiver hides it.
+    run.report.waivers.clear();
+    Publisher::note_backends(run.report, runners, config_);
+    for (Result& result : run.report.results) {
+      for (Finding& finding : result.findings) {
+        if (finding.kind == saved.kind) finding.region = saved.region;
+      }
+    }
+    conclude(run);
+    for (Result& result : run.report.results) {
+      // A call of no items has no case to count, and is all that was asked.
+      if (saved.n > 0 || result.status == Status::not_run) continue;
+      result.reason.clear();
+      if (result.status == Status::inconclusive) result.status = Status::pass;
+    }
+    run.report.verdict = verdict_of(run.report);
+    return publisher_.finish(run, context, Output::no_new_cases);
+  }
+
+ private:
+  const Operation& operation_of(const SavedCase& saved, const Catalog& catalog) const {
+    try {
+      return catalog.operation(saved.operation, saved.number_format);
+    } catch (const InputError& error) {
+      throw InputError(file_, error.what());
+    }
+  }
+
+  std::string file_;
+  BackendOptions backends_;
+  ConfigOption config_;
+  Publisher publisher_;
+};
+
+}  // namespace
+
+Command replay_command() {
+  return make_command<Replay>("replay", "Run one saved case again",
+                              "replay report/cases/NAME.case.json --backend avx2");
+}
+
+}  // namespace ulpgate

@@ -1,0 +1,158 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include <ulpgate/cli/progress.hpp>
+#include <ulpgate/cli/publish.hpp>
+#include <ulpgate/core/error.hpp>
+#include <ulpgate/properties/engine/call_folder.hpp>
+#include <ulpgate/reports/verdict.hpp>
+
+namespace ulpgate {
+namespace {
+
+class Verify {
+ public:
+  std::vector<Option> options() {
+    return joined(
+        {{{"operations", &filters_, "",
+           "Operations or families, as in stout, stout.exp or stout.exp/f32 (default: all)"},
+          {"--require", &required_, "A,B",
+           "Backends or operations that must run, or the result is inconclusive"},
+          {"--inputs", &inputs_, "DIR", "Judge on these .npy inputs instead of the sweep"},
+          {"--against", &against_, "OLD_LIB", "Fail only on what got worse since this build of the plug-in"},
+          {"--shard", &shard_, "I/N", "Run part I of N, counted from 1, for `merge`"}},
+         sweep_.options(),
+         backends_.options(),
+         config_.options(),
+         threads_.options(),
+         publisher_.baseline_options(),
+         publisher_.options()});
+  }
+
+  int run(Context& context) {
+    publisher_.begin();
+    Catalog& catalog = context.catalog;
+    const Configuration configuration = config_.apply(catalog);
+    settings_ = sweep_.verify_options(threads_.count());
+    read_shard();
+    operations_ = catalog.select(filters_);
+    if (!inputs_.empty()) read_inputs(catalog);
+    const Runners runners = backends_.open(catalog);
+    check_required(catalog, runners);
+
+    if (!against_.empty()) {
+      if (backends_.plugins.size() != 1 || !backends_.backends.empty() || publisher_.has_baseline()) {
+        throw InputError("--against needs exactly one --plugin, and neither --backend nor --baseline");
+      }
+      const Runners old =
+          open_runners(catalog, {}, {{runners[0]->name(), against_}}, backends_.worker_options());
+      publisher_.set_baseline(judge(old, configuration).report, against_);
+    }
+    Run run = judge(runners, configuration);
+    if (run.report.results.empty() && !publisher_.has_baseline()) {
+      throw InputError("none of the chosen backends has a kernel for the chosen operations; see `list`");
+    }
+    publisher_.narrow_baseline([&](const Result& result) { return was_asked_for(catalog, runners, result); });
+    return publisher_.finish(run, context);
+  }
+
+ private:
+  void read_shard() {
+    char rest = 0;
+    if (shard_.empty()) return;
+    if (std::sscanf(shard_.c_str(), "%6d/%6d%c", &settings_.shard, &settings_.shards, &rest) != 2 ||
+        settings_.shard < 1 || settings_.shard > settings_.shards) {
+      throw InputError("--shard needs I/N with I from 1 to N, and got '" + shard_ + "'");
+    }
+    if (settings_.shards > 1 && (publisher_.has_baseline() || !against_.empty())) {
+      throw InputError("one shard cannot be compared with a baseline; give --baseline to `merge`");
+    }
+  }
+
+  void read_inputs(const Catalog& catalog) {
+    if (filters_.size() != 1) throw InputError("--inputs needs exactly one operation");
+    operations_ = formats_of(catalog, filters_[0]);
+    given_ = read_user_inputs(operations_, inputs_);
+    if (std::ranges::all_of(given_, &std::vector<Call>::empty))
+      throw InputError(inputs_, "holds no item to judge");
+  }
+
+  void check_required(const Catalog& catalog, const Runners& runners) const {
+    std::vector<std::string> known;
+    for (const Backend& backend : catalog.backends) known.push_back(backend.name);
+    for (const auto& runner : runners) known.push_back(runner->name());
+    for (const Operation& operation : catalog.operations)
+      known.insert(known.end(), {operation.name, operation.family(), operation.key()});
+    for (const std::string& word : required_) {
+      if (std::ranges::count(known, word) > 0) continue;
+      throw InputError(
+          fmt::format("--require: no backend or operation is named '{}'{}", word, suggest(word, known)));
+    }
+  }
+
+  bool was_asked_for(const Catalog& catalog, const Runners& runners, const Result& result) const {
+    const Backend* backend = catalog.find_backend(result.backend);
+    const bool backend_asked =
+        backends_.backends.empty() || std::ranges::count(runners, result.backend, &Runner::name) > 0 ||
+        (backend != nullptr && std::ranges::count(backends_.backends, backend->group) > 0);
+    return backend_asked &&
+           (filters_.empty() || std::ranges::any_of(filters_, [&](const std::string& filter) {
+              return is_named_by(result, filter);
+            }));
+  }
+
+  Run judge(const Runners& runners, const Configuration& configuration) const {
+    Run run = publisher_.start_run(configuration);
+    Report& report = run.report;
+    std::tie(report.seed, report.effort, report.shard, report.shards, report.required) =
+        std::tie(settings_.seed, settings_.effort, settings_.shard, settings_.shards, required_);
+    // An operation that the user named must not drop out unseen, as it would if no backend had it.
+    for (const std::string& filter : filters_) {
+      if (filters_.size() > 1 && std::ranges::count(required_, filter) == 0)
+        report.required.push_back(filter);
+    }
+    Progress progress;
+    VerifyOptions settings = settings_;
+    for (std::size_t i = 0; i < operations_.size(); ++i) {
+      const Operation& operation = *operations_[i];
+      settings.progress = [&](double done) {
+        progress.show(operation.key(),
+                      (static_cast<double>(i) + done) / static_cast<double>(operations_.size()));
+      };
+      if (given_.empty()) {
+        verify(Sweep(operation, settings.seed, settings.effort), runners, settings, run);
+      } else if (!given_[i].empty()) {
+        verify(Sweep(operation, given_[i]), runners, settings, run);
+      }
+    }
+    Publisher::note_backends(report, runners, config_);
+    conclude(run);
+    return run;
+  }
+
+  std::vector<std::string> filters_;
+  std::vector<std::string> required_;
+  std::string inputs_;
+  std::string against_;
+  std::string shard_;
+  SweepOptions sweep_;
+  BackendOptions backends_;
+  ConfigOption config_;
+  ThreadOption threads_;
+  Publisher publisher_;
+
+  VerifyOptions settings_;
+  std::vector<const Operation*> operations_;
+  std::vector<std::vector<Call>> given_;
+};
+
+}  // namespace
+
+Command verify_command() {
+  return make_command<Verify>("verify", "Judge kernels on the sweep",
+                              "verify stout.exp --plugin ./mine.so --out report");
+}
+
+}  // namespace ulpgate

@@ -1,0 +1,24 @@
+ulpgate_room(kernels
+  SOURCES common/chunks.cpp common/target.cpp phylo/simd.cpp stout/simd.cpp
+  PUBLIC ulpgate::core
+  PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
+
+# Compile the targets that have a backend, whatever -march says, and none of the others.
+set(unused_targets HWY_SSSE3 HWY_AVX3_DL HWY_AVX3_ZEN4 HWY_AVX3_SPR HWY_AVX10_2 HWY_NEON_BF16
+                   HWY_SVE HWY_SVE2 HWY_SVE_256 HWY_SVE2_128)
+file(STRINGS ${ULPGATE_HIGHWAY_TARGETS_HEADER} known_targets REGEX "^#define HWY_[A-Z0-9_]+ \\(1LL")
+set(disabled 0)
+foreach(target ${unused_targets})
+  if(known_targets MATCHES "#define ${target} ")
+    string(APPEND disabled "|${target}")
+  endif()
+endforeach()
+target_compile_definitions(ulpgate_kernels PRIVATE HWY_COMPILE_ALL_ATTAINABLE "HWY_DISABLED_TARGETS=(${disabled})")
+
+if(ULPGATE_HAS_CUDA)
+  target_sources(ulpgate_kernels PRIVATE phylo/cuda.cu stout/cuda.cu)
+  target_compile_definitions(ulpgate_kernels PUBLIC ULPGATE_HAS_CUDA)
+  ulpgate_cuda(ulpgate_kernels)
+  # Fused multiply-adds are written out, as in the SIMD kernels, so that compensated sums stay exact.
+  target_compile_options(ulpgate_kernels PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+endif()

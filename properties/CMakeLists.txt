@@ -1,0 +1,16 @@
+ulpgate_room(families
+  FOLDERS common phylo stout
+  SOURCES
+    common/backends.cpp common/families.cpp common/measurement.cpp
+    phylo/branches.cpp phylo/children.cpp phylo/combine.cpp phylo/derivatives.cpp phylo/family.cpp
+    phylo/likelihood.cpp phylo/log_likelihood.cpp phylo/pmatrix.cpp phylo/references.cpp phylo/scaling.cpp
+    phylo/schedule.cpp phylo/sum.cpp phylo/tree_driver.cpp phylo/tree_reference.cpp
+    stout/domain.cpp stout/family.cpp stout/field_driver.cpp stout/field_reference.cpp stout/references.cpp
+    stout/smear.cpp stout/sweep.cpp
+  PUBLIC ulpgate::gate ulpgate::fixtures ulpgate::reference
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+
+if(ULPGATE_HAS_CUDA)
+  target_sources(ulpgate_families PRIVATE common/cuda_device.cpp)
+  target_link_libraries(ulpgate_families PRIVATE CUDA::cudart_static)
+endif()

@@ -1,0 +1,29 @@
+#include <ulpgate/properties/common/backends.hpp>
+
+#include <ulpgate/properties/common/cuda_device.hpp>
+
+namespace ulpgate {
+
+void add_backends(Catalog& catalog) {
+  constexpr Contract ours{.compensated = true};
+  for (const Target target : all_targets) {
+    const auto obstacle = [target]() -> std::string {
+      if (is_supported(target)) return "";
+      return is_compiled(target) ? "this processor lacks these instructions"
+                                 : "it is for another architecture";
+    };
+    catalog.backends.push_back({std::string(name_of(target)), "simd", !is_compiled(target), ours, obstacle});
+  }
+  catalog.backends.push_back({.name = "cuda", .contract = ours});
+  catalog.backends.push_back({.name = "classic", .only_when_named = true});
+  catalog.backends.push_back({.name = "classic-cuda", .only_when_named = true});
+#ifdef ULPGATE_HAS_CUDA
+  catalog.device = cuda_device;
+#else
+  for (const char* name : {"cuda", "classic-cuda"}) {
+    catalog.backend(name).obstacle = [] { return "ulpgate was built without nvcc"; };
+  }
+#endif
+}
+
+}  // namespace ulpgate

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <ulpgate/core/format.hpp>
+#include <ulpgate/device/common/stream.hpp>
+#include <ulpgate/device/common/target.hpp>
+#include <ulpgate/properties/engine/catalog.hpp>
+
+namespace ulpgate {
+
+/// Adds the backends that all families share, without kernels: the SIMD targets, cuda, and the classic ones.
+void add_backends(Catalog& catalog);
+
+/// An operation, and how to call it on a family's set of kernels.
+template <class Kernels>
+struct Declared {
+  Operation operation;
+  std::function<void(const Kernels&, const Arguments&)> invoke;
+};
+
+template <class Kernels>
+Kernel bind_kernel(const Declared<Kernels>& declared, std::shared_ptr<const Kernels> kernels) {
+  return {[invoke = declared.invoke, kernels = std::move(kernels)](const Arguments& arguments) {
+    invoke(*kernels, arguments);
+    return 0;
+  }};
+}
+
+template <class Kernels>
+using DeviceFactory = std::unique_ptr<Kernels> (*)(Stream);
+
+/// The kernels are made at the first call, when the GPU is open and its one stream is known.
+template <class Kernels>
+Kernel bind_device_kernel(const Declared<Kernels>& declared, DeviceFactory<Kernels> make) {
+  const auto call = [invoke = declared.invoke, make,
+                     kernels = std::make_shared<std::unique_ptr<Kernels>>()](const Arguments& arguments) {
+    if (!*kernels) *kernels = make(static_cast<Stream>(arguments.stream));
+    invoke(**kernels, arguments);
+    return 0;
+  };
+  return {.call = call, .on_device = true};
+}
+
+/// Adds the operation, with its kernel on every SIMD target that this processor runs.
+template <class Kernels>
+void add_simd_kernels(Catalog& catalog, const Declared<Kernels>& declared,
+                      const Kernels& (*kernels_of)(Target)) {
+  for (const Target target : all_targets) {
+    if (!is_supported(target)) continue;
+    const std::shared_ptr<const Kernels> borrowed(std::shared_ptr<void>(), &kernels_of(target));
+    catalog.add(std::string(name_of(target)), declared.operation, bind_kernel(declared, borrowed));
+  }
+}
+
+}  // namespace ulpgate

@@ -1,0 +1,76 @@
+#include <ulpgate/properties/common/cuda_device.hpp>
+
+#include <cuda_runtime_api.h>
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+namespace ulpgate {
+namespace {
+
+void check(cudaError_t status) {
+  if (status != cudaSuccess)
+    throw std::runtime_error(fmt::format("met a CUDA error: {}", cudaGetErrorString(status)));
+}
+
+class CudaDevice final : public Device {
+ public:
+  CudaDevice() {
+    check(cudaDriverGetVersion(&driver_));
+    if (driver_ == 0) throw std::runtime_error("no NVIDIA driver is installed");
+    int devices = 0;
+    if (const cudaError_t status = cudaGetDeviceCount(&devices); status != cudaSuccess) {
+      throw std::runtime_error(cudaGetErrorString(status));
+    }
+    // A blocking stream, so that a plug-in may use the default one.
+    check(cudaStreamCreate(&stream_));
+    check(cudaEventCreate(&start_));
+    check(cudaEventCreate(&stop_));
+  }
+
+  std::string name() const override {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, 0));
+    return fmt::format("{}, driver for CUDA {}.{}", properties.name, driver_ / 1000, driver_ % 1000 / 10);
+  }
+
+  std::shared_ptr<std::byte> allocate(std::size_t bytes) override {
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, bytes));
+    check(cudaMemsetAsync(memory, 0, bytes, stream_));
+    return {static_cast<std::byte*>(memory), cudaFree};
+  }
+
+  void copy(void* destination, const void* source, std::size_t bytes) override {
+    check(cudaMemcpyAsync(destination, source, bytes, cudaMemcpyDefault, stream_));
+    check(cudaStreamSynchronize(stream_));
+  }
+
+  void* stream() override { return stream_; }
+  void synchronize() override { check(cudaDeviceSynchronize()); }
+
+  double seconds(const std::function<void()>& enqueue) override {
+    check(cudaEventRecord(start_, stream_));
+    enqueue();
+    check(cudaEventRecord(stop_, stream_));
+    check(cudaEventSynchronize(stop_));
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, start_, stop_));
+    return milliseconds / 1e3;
+  }
+
+ private:
+  int driver_ = 0;
+  cudaStream_t stream_ = nullptr;
+  cudaEvent_t start_ = nullptr;
+  cudaEvent_t stop_ = nullptr;
+};
+
+}  // namespace
+
+Device& cuda_device() {
+  static CudaDevice device;
+  return device;
+}
+
+}  // namespace ulpgate

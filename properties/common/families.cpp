@@ -1,0 +1,16 @@
+#include <ulpgate/properties/common/families.hpp>
+
+#include <ulpgate/properties/phylo/family.hpp>
+#include <ulpgate/properties/stout/family.hpp>
+
+namespace ulpgate {
+
+Catalog builtin_catalog() {
+  Catalog catalog;
+  add_backends(catalog);
+  phylo::add_family(catalog);
+  stout::add_family(catalog);
+  return catalog;
+}
+
+}  // namespace ulpgate

@@ -1,0 +1,97 @@
+#include <ulpgate/properties/engine/case_file.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <ulpgate/core/error.hpp>
+#include <ulpgate/properties/engine/inputs.hpp>
+
+namespace ulpgate {
+namespace {
+
+double parse_value(const ArraySpec& array, std::size_t index, const std::string& text,
+                   const std::string& source) {
+  char* end = nullptr;
+  const double value = std::strtod(text.c_str(), &end);
+  if (text.empty() || end != text.c_str() + text.size() || round_to(array.element, value) != value) {
+    throw InputError(source, fmt::format("{} is '{}', which is not a value of type {}",
+                                         element_name(array, index), text, name_of(array.element)));
+  }
+  return value;
+}
+
+}  // namespace
+
+SavedCase save_case(const Operation& operation, const Call& call) {
+  SavedCase saved{.operation = operation.name, .number_format = operation.format, .n = call.count};
+  for (const ArrayId id : operation.arrays_of(Role::input)) {
+    SavedArray& array = saved.inputs.emplace_back(SavedArray{operation[id].name, operation[id].element});
+    for (const double value : call[id]) {
+      array.values.push_back(is_floating(array.element) ? fmt::format("{:a}", value)
+                                                        : fmt::format("{:.0f}", value));
+    }
+  }
+  return saved;
+}
+
+Call load_case(const Operation& operation, const SavedCase& saved, const std::string& source) {
+  std::vector<const SavedArray*> arrays;
+  for (const ArrayId id : operation.arrays_of(Role::input)) {
+    const ArraySpec& spec = operation[id];
+    const auto array = std::ranges::find(saved.inputs, spec.name, &SavedArray::name);
+    if (array == saved.inputs.end()) throw InputError(source, "the input " + spec.name + " is missing");
+    const bool count_is_plausible = spec.scope == Scope::call || saved.n <= array->values.size();
+    if (!count_is_plausible || array->values.size() != spec.length(saved.n)) {
+      throw InputError(source, fmt::format("{} has {} values, which does not fit n = {}", spec.name,
+                                           array->values.size(), saved.n));
+    }
+    arrays.push_back(&*array);
+  }
+  Call call = blank_call(operation, saved.n);
+  for (std::size_t array = 0; array < arrays.size(); ++array) {
+    std::vector<double>& values = call[ArrayId{array}];
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      values[i] = parse_value(operation.arrays[array], i, arrays[array]->values[i], source);
+    }
+  }
+  require_domain(operation, call, source);
+  return call;
+}
+
+void require_domain(const Operation& operation, const Call& call, const std::string& source) {
+  for (std::size_t i = 0; i < view_count(operation, call); ++i) {
+    if (in_domain(operation, Item(call, i))) continue;
+    const std::string subject = operation.kind == Kind::whole_array ? "the input" : fmt::format("item {}", i);
+    throw InputError(source, fmt::format("{} is outside the domain of {}: {}", subject, operation.name,
+                                         operation.domain.meaning));
+  }
+}
+
+std::vector<std::string> describe_inputs(const Operation& operation, const Call& call) {
+  constexpr std::size_t most_shown = 32;
+  std::vector<std::string> lines;
+  for (const ArrayId id : operation.arrays_of(Role::input)) {
+    const std::vector<double>& values = call[id];
+    std::vector<std::string> shown;
+    for (std::size_t i = 0; i < std::min(values.size(), most_shown); ++i) {
+      const bool single = operation[id].element == Element::f32;
+      shown.push_back(single ? fmt::to_string(static_cast<float>(values[i])) : fmt::to_string(values[i]));
+    }
+    if (values.size() > 2 && std::ranges::count(values, values[0]) == std::ssize(values)) {
+      shown = {"all " + shown[0]};
+    } else if (values.size() > most_shown) {
+      shown.push_back(fmt::format("... ({} values)", values.size()));
+    }
+    if (!shown.empty()) lines.push_back(fmt::format("{} = {}", operation[id].name, fmt::join(shown, " ")));
+  }
+  for (const Quantity& quantity : operation.quantities) {
+    const bool is_an_array = std::ranges::count(operation.arrays, quantity.name, &ArraySpec::name) > 0;
+    if (call.count != 1 || is_an_array) continue;
+    lines.push_back(fmt::format("so {} = {:.6g}", quantity.name, quantity.of(Item(call, 0))));
+  }
+  return lines;
+}
+
+}  // namespace ulpgate

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <ulpgate/properties/engine/operation.hpp>
+#include <ulpgate/reports/record.hpp>
+
+namespace ulpgate {
+
+SavedCase save_case(const Operation& operation, const Call& call);
+
+/// Throws InputError, naming `source`, if the case does not fit the operation or leaves its domain.
+Call load_case(const Operation& operation, const SavedCase& saved, const std::string& source);
+
+/// Throws InputError, naming `source` and the item, if the call leaves the operation's domain.
+void require_domain(const Operation& operation, const Call& call, const std::string& source);
+
+/// A line for each input and quantity, for people. Long arrays are cut short.
+std::vector<std::string> describe_inputs(const Operation& operation, const Call& call);
+
+}  // namespace ulpgate

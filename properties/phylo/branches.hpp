@@ -1,0 +1,23 @@
+#pragma once
+
+#include <ulpgate/fixtures/phylo/eigensystem.hpp>
+#include <ulpgate/properties/engine/operation.hpp>
+
+// The regions of a call's shared arrays: a model, and the lengths of up to two branches.
+namespace ulpgate::phylo {
+
+Model typical_model(Random& random);
+/// Frequencies down to 10^-4, exchangeabilities a factor of 10^3 apart, and shapes from 0.02 to 100.
+Model skewed_model(Random& random);
+
+struct BranchArrays {
+  std::function<void(const Eigensystem&, double t, double other_t, Draft)> write;
+  /// 1 - trace(P) / 4 of the fastest rate on the first branch, from 0 for no change up to 3/4.
+  std::function<double(Item)> change;
+  /// An array whose values a skewed model spreads out.
+  ArrayId spread_by_skew;
+};
+
+void add_branch_regions(Operation& operation, const BranchArrays& arrays);
+
+}  // namespace ulpgate::phylo

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <ulpgate/device/phylo/kernels.hpp>
+#include <ulpgate/properties/common/backends.hpp>
+
+namespace ulpgate::phylo {
+
+enum class Basis { state, eigen };
+
+/// What tells the variants of an operation apart.
+struct Form {
+  Basis basis = Basis::state;
+  Counting counting = Counting::per_site;
+  /// How many children are tips, from the left.
+  int tips = 0;
+
+  /// Such as "phylo.partials_per_rate_tip_inner".
+  std::string name(const std::string& stem) const;
+  /// How many counts a site has.
+  std::size_t groups() const { return counting == Counting::per_rate ? rates : 1; }
+};
+
+Declared<Kernels> declare_pmatrix();
+/// partials or newview.
+Declared<Kernels> declare_combine(Form form);
+/// edge_likelihood or evaluate.
+Declared<Kernels> declare_log_likelihood(Form form);
+Declared<Kernels> declare_sum(Form form);
+Declared<Kernels> declare_derivatives();
+
+std::vector<Declared<Kernels>> declare_basis(Basis basis);
+
+void add_family(Catalog& catalog);
+
+}  // namespace ulpgate::phylo

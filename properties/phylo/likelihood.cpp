@@ -1,0 +1,141 @@
+#include <ulpgate/properties/phylo/likelihood.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+#include <ulpgate/fixtures/common/text_file.hpp>
+#include <ulpgate/fixtures/phylo/plain.hpp>
+#include <ulpgate/properties/engine/worker/serve.hpp>
+#include <ulpgate/properties/phylo/tree_driver.hpp>
+#include <ulpgate/reports/json.hpp>
+
+namespace ulpgate::phylo {
+namespace {
+
+constexpr const char* job_name = "phylo.likelihood";
+
+struct Request {
+  BackendSource source;
+  Problem problem;
+  ULPGATE_FIELDS(source, problem)
+};
+
+Measurement measure(const Catalog& catalog, const Backend& backend, const Problem& problem) {
+  const std::optional<Form> form = best_form(backend);
+  if (!form) return {.status = Status::not_run, .note = "it has no partials or newview kernel"};
+  TreeDriver driver(catalog, backend, *form, problem);
+  // The first pass pays for page faults and for loading GPU code.
+  driver.log_likelihood();
+  const auto start = std::chrono::steady_clock::now();
+  Measurement measurement{.value = driver.log_likelihood()};
+  measurement.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+
+  std::vector<std::string> notes;
+  if (form->basis == Basis::eigen)
+    notes.emplace_back("eigen basis, which loses about eps / t on short branches");
+  if (form->counting != Counting::per_rate) notes.emplace_back("one count a site");
+  if (!driver.borrowed().empty())
+    notes.push_back(fmt::format("with our {}", fmt::join(driver.borrowed(), ", ")));
+  measurement.note = fmt::format("{}", fmt::join(notes, "; "));
+  return measurement;
+}
+
+double emulate(const Catalog& catalog, const Problem& problem, Counting counting, Flaws flaws) {
+  Backend backend;
+  const std::shared_ptr<const Kernels> kernels = plain_kernels(flaws);
+  for (const auto& declared : declare_basis(Basis::state))
+    backend.kernels[declared.operation.key()] = bind_kernel(declared, kernels);
+  return TreeDriver(catalog, backend, {Basis::state, counting}, problem).log_likelihood();
+}
+
+std::string diagnose(const Catalog& catalog, const PrintedValue& printed, const Problem& problem,
+                     const ReferenceLikelihood& reference) {
+  const Flaws once{Flaw::rescales_once, Flaw::tip_tip_never_rescales};
+  for (const auto& [counting, flaws, shortcut] :
+       {std::tuple(
+            Counting::per_site, Flaws{},
+            "one count a site reproduces it: a rate category underflows, so scale each rate on its own"),
+        std::tuple(Counting::per_rate, once,
+                   "a single rescale a node reproduces it: rescale until the threshold is met"),
+        std::tuple(Counting::per_site, once,
+                   "a single rescale a node with one count a site reproduces it")}) {
+    const double value = emulate(catalog, problem, counting, flaws);
+    // The other program's own rounding may be well above ours, but is far below such an error.
+    const double error = std::abs(reference.error_of(value));
+    if (error <= likelihood_budget(problem, reference)) continue;
+    if (value == printed.value ||
+        (std::isfinite(value) && std::abs(value - printed.value) <= printed.rounding + 1e-4 * error)) {
+      return shortcut;
+    }
+  }
+  return "neither one count a site nor a single rescale reproduces it";
+}
+
+}  // namespace
+
+double likelihood_budget(const Problem& problem, const ReferenceLikelihood& reference) {
+  return 1e-13 * std::max(std::isfinite(reference.high) ? std::abs(reference.high) : 0,
+                          static_cast<double>(problem.sites));
+}
+
+Measurement judge_backend(const Runner& runner, const Problem& problem,
+                          const ReferenceLikelihood& reference) {
+  Measurement measurement =
+      measure_in_worker(runner, job_name, to_message(Request{runner.source(), problem}));
+  if (reference.settled)
+    judge(measurement, reference.error_of(measurement.value), likelihood_budget(problem, reference));
+  return measurement;
+}
+
+std::string known_limit(const Problem& problem) {
+  const std::vector<Node>& nodes = problem.tree.nodes;
+  std::vector<std::size_t> joined(nodes.size());
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    for (const std::size_t child : nodes[node].children)
+      joined[node] += nodes[child].length == 0 ? std::max<std::size_t>(joined[child], 1) : 1;
+  }
+  if (const std::size_t most = std::ranges::max(joined); most > 8) {
+    return fmt::format(
+        "a polytomy or a run of zero-length branches joins {} subtrees at one point, which can "
+        "underflow one state within a rate",
+        most);
+  }
+  const auto [least, most] = std::ranges::minmax(problem.model.exchangeabilities);
+  return most > 1e3 * least
+             ? "the exchangeabilities are more than a factor of 1000 apart, which costs P its accuracy"
+             : "";
+}
+
+PrintedValue::PrintedValue(const std::string& text) {
+  char* end = nullptr;
+  value = std::strtold(text.c_str(), &end);
+  const std::string lower = lower_case(text);
+  if (text.empty() || *end != '\0' || lower.find('x') != std::string::npos) {
+    throw InputError("--expect needs a decimal number, and " + in_quotes(text) + " is none");
+  }
+  if (std::isfinite(value)) rounding = rounding_of(text);
+}
+
+Measurement judge_printed(const Catalog& catalog, const PrintedValue& printed, const Problem& problem,
+                          const ReferenceLikelihood& reference) {
+  Measurement measurement{.backend = "expected", .value = static_cast<double>(printed.value)};
+  if (reference.settled) {
+    judge(measurement, reference.error_of(printed.value),
+          printed.rounding + likelihood_budget(problem, reference));
+  }
+  if (measurement.status == Status::fail) measurement.note = diagnose(catalog, printed, problem, reference);
+  if (measurement.status == Status::pass) measurement.note = "right to its last digit, or within the budget";
+  return measurement;
+}
+
+void add_likelihood_job(Catalog& catalog) {
+  catalog.jobs[job_name] = [](const Catalog& own, const std::string& message) {
+    const auto request = from_message<Request>(message);
+    return to_message(measure(own, open_backend(own, request.source), request.problem));
+  };
+}
+
+}  // namespace ulpgate::phylo

@@ -1,0 +1,156 @@
+#include <ulpgate/properties/phylo/tree_driver.hpp>
+
+#include <algorithm>
+
+#include <ulpgate/device/common/compensated_sum.hpp>
+#include <ulpgate/device/phylo/site.hpp>
+#include <ulpgate/fixtures/phylo/sequences.hpp>
+
+namespace ulpgate::phylo {
+namespace {
+
+constexpr std::size_t matrices_size = rates * states * states;
+// On the CPU, the three vectors of a step stay in L2 up to about this many sites.
+constexpr std::size_t most_tile_sites = 2048;
+
+std::string combine_name(Form form) { return form.name(form.basis == Basis::state ? "partials" : "newview"); }
+
+const Kernel* find_kernel(const Backend& backend, const std::string& operation) {
+  const auto found = backend.kernels.find(operation + "/f64");
+  return found == backend.kernels.end() ? nullptr : &found->second;
+}
+
+const Kernel* any_combine_kernel(const Backend& backend, Form form) {
+  for (form.tips = 0; form.tips <= 2; ++form.tips) {
+    if (const Kernel* kernel = find_kernel(backend, combine_name(form))) return kernel;
+  }
+  return nullptr;
+}
+
+int tips_of(const Step& step) {
+  return static_cast<int>(step.left.is_tip) + static_cast<int>(step.right.is_tip);
+}
+
+}  // namespace
+
+std::optional<Form> best_form(const Backend& backend) {
+  for (const Form form : {Form{Basis::state, Counting::per_rate}, Form{Basis::state, Counting::per_site},
+                          Form{Basis::eigen, Counting::per_site}, Form{Basis::eigen, Counting::total}}) {
+    if (any_combine_kernel(backend, form) != nullptr) return form;
+  }
+  return {};
+}
+
+TreeDriver::TreeDriver(const Catalog& catalog, const Backend& backend, Form form, const Problem& problem)
+    : catalog_(catalog),
+      backend_(backend),
+      form_(form),
+      schedule_(problem.tree),
+      system_(problem.model),
+      workspace_(catalog, backend.contract, *any_combine_kernel(backend, form)) {
+  const bool eigen = form.basis == Basis::eigen;
+  if (!eigen) pmatrix_ = kernel("phylo.pmatrix");
+  for (form.tips = 0; form.tips <= 2; ++form.tips) combine_[form.tips] = kernel(combine_name(form));
+  form.tips = tips_of(schedule_.root);
+  root_ = kernel(form.name(eigen ? "evaluate" : "edge_likelihood"));
+
+  const auto upload = [&](std::span<const double> values) { return workspace_.upload(values); };
+  spectrum_ = {upload(system_.u), upload(system_.u_inverse), upload(system_.lambda),
+               upload(system_.category_rates)};
+  lengths_ = upload(schedule_.branch_lengths);
+  tips_ = upload(eigen ? tip_table(system_.ev().data()) : state_tip_table());
+  ev_ = upload(system_.ev());
+  root_factors_ = eigen ? upload(system_.decay(schedule_.branch_lengths[schedule_.root.left.branch]))
+                        : upload(system_.frequencies);
+  matrices_ = workspace_.allocate<double>(schedule_.branch_lengths.size(), matrices_size);
+  result_ = workspace_.allocate<double>(1);
+  upload_tiles(problem);
+  for (std::size_t slot = 0; slot < schedule_.slots; ++slot) {
+    slots_.push_back({workspace_.allocate<double>(tiles_[0].count, site_size),
+                      workspace_.allocate<std::int32_t>(tiles_[0].count, form.groups())});
+  }
+}
+
+const Kernel* TreeDriver::kernel(const std::string& operation) {
+  if (const Kernel* own = find_kernel(backend_, operation)) return own;
+  borrowed_.push_back(operation);
+  const std::string lender(workspace_.device() != nullptr ? "cuda" : name_of(best_target()));
+  return find_kernel(*catalog_.find_backend(lender), operation);
+}
+
+void TreeDriver::upload_tiles(const Problem& problem) {
+  const std::size_t patterns = problem.weights.size();
+  const std::size_t tiles =
+      workspace_.device() != nullptr ? 1 : (patterns + most_tile_sites - 1) / most_tile_sites;
+  const std::size_t size = (patterns + tiles - 1) / tiles;
+  std::vector<std::string_view> rows(problem.patterns.begin(), problem.patterns.end());
+  const Codes gaps(patterns, any_state);
+  rows.emplace_back(gaps);
+  for (std::size_t first = 0; first < patterns; first += size) {
+    Tile& tile = tiles_.emplace_back(Tile{std::min(size, patterns - first)});
+    tile.weights = workspace_.upload(std::span(problem.weights).subspan(first, tile.count));
+    for (const std::string_view row : rows) {
+      const auto* codes = reinterpret_cast<const std::uint8_t*>(row.data());
+      tile.codes.push_back(row.empty() ? nullptr : workspace_.upload(std::span(codes + first, tile.count)));
+    }
+  }
+}
+
+void TreeDriver::compute_matrices() {
+  const std::vector<double>& lengths = schedule_.branch_lengths;
+  if (pmatrix_ != nullptr) {
+    arguments_ = {spectrum_.u, spectrum_.u_inverse, spectrum_.lambda, spectrum_.rates, lengths_, matrices_};
+    workspace_.call(*pmatrix_, lengths.size(), arguments_);
+    return;
+  }
+  std::vector<RateMatrices> matrices(lengths.size());
+  std::ranges::transform(lengths, matrices.begin(), [&](double t) { return system_.eigen_branch(t); });
+  workspace_.copy(matrices_, matrices.data(), std::span(matrices).size_bytes());
+}
+
+void TreeDriver::add_children(const Step& step, const Tile& tile) {
+  if (step.left.is_tip) arguments_.push_back(tips_);
+  for (const Operand& child : {step.left, step.right}) {
+    arguments_.push_back(child.is_tip ? static_cast<const void*>(tile.codes[child.index])
+                                      : slots_[child.index].vector);
+    if (!child.is_tip && form_.counting != Counting::total) arguments_.push_back(slots_[child.index].scale);
+  }
+}
+
+double TreeDriver::tile_log_likelihood(const Tile& tile) {
+  const auto read_result = [&] {
+    double result = 0;
+    workspace_.copy(&result, result_, sizeof result);
+    return result;
+  };
+  double rescales = 0;
+  for (const Step& step : schedule_.steps) {
+    arguments_.assign(form_.basis == Basis::eigen ? 1 : 0, ev_);
+    for (const Operand& child : {step.left, step.right})
+      arguments_.push_back(matrices_ + child.branch * matrices_size);
+    add_children(step, tile);
+    if (form_.counting == Counting::total) {
+      arguments_.insert(arguments_.end(), {tile.weights, slots_[step.slot].vector, result_});
+    } else {
+      arguments_.insert(arguments_.end(), {slots_[step.slot].vector, slots_[step.slot].scale});
+    }
+    workspace_.call(*combine_[tips_of(step)], tile.count, arguments_);
+    if (form_.counting == Counting::total) rescales += read_result();
+  }
+  arguments_ = {root_factors_};
+  if (form_.basis == Basis::state)
+    arguments_.push_back(matrices_ + schedule_.root.left.branch * matrices_size);
+  add_children(schedule_.root, tile);
+  arguments_.insert(arguments_.end(), {tile.weights, result_});
+  workspace_.call(*root_, tile.count, arguments_);
+  return read_result() - rescales * log_of_scaling_factor;
+}
+
+double TreeDriver::log_likelihood() {
+  compute_matrices();
+  CompensatedSum lnl{};
+  for (const Tile& tile : tiles_) lnl.add(tile_log_likelihood(tile));
+  return lnl.value();
+}
+
+}  // namespace ulpgate::phylo

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <ulpgate/fixtures/phylo/eigensystem.hpp>
+#include <ulpgate/properties/engine/workspace.hpp>
+#include <ulpgate/properties/phylo/family.hpp>
+#include <ulpgate/properties/phylo/schedule.hpp>
+
+namespace ulpgate::phylo {
+
+/// The most accurate way to a whole tree for which the backend has a two-child kernel.
+std::optional<Form> best_form(const Backend& backend);
+
+/// A whole tree's likelihood on any backend. Operations that it lacks are borrowed from our own kernels.
+class TreeDriver {
+ public:
+  TreeDriver(const Catalog& catalog, const Backend& backend, Form form, const Problem& problem);
+
+  /// From the branch lengths on: the matrices, every node, and the root.
+  double log_likelihood();
+  const std::vector<std::string>& borrowed() const { return borrowed_; }
+
+ private:
+  struct Tile {
+    std::size_t count = 0;
+    const std::int32_t* weights = nullptr;
+    /// By node.
+    std::vector<const std::uint8_t*> codes;
+  };
+  struct Slot {
+    double* vector = nullptr;
+    std::int32_t* scale = nullptr;
+  };
+
+  const Kernel* kernel(const std::string& operation);
+  void upload_tiles(const Problem& problem);
+  void compute_matrices();
+  void add_children(const Step& step, const Tile& tile);
+  double tile_log_likelihood(const Tile& tile);
+
+  const Catalog& catalog_;
+  const Backend& backend_;
+  Form form_;
+  Schedule schedule_;
+  Eigensystem system_;
+  Workspace workspace_;
+  std::vector<std::string> borrowed_;
+
+  const Kernel* pmatrix_ = nullptr;
+  /// By the number of tips.
+  std::array<const Kernel*, 3> combine_{};
+  const Kernel* root_ = nullptr;
+
+  Spectrum spectrum_{};
+  const double* lengths_ = nullptr;
+  const double* tips_ = nullptr;
+  const double* ev_ = nullptr;
+  /// The frequencies, or d in the eigen basis.
+  const double* root_factors_ = nullptr;
+  double* matrices_ = nullptr;
+  double* result_ = nullptr;
+  std::vector<Tile> tiles_;
+  std::vector<Slot> slots_;
+  std::vector<const void*> arguments_;
+};
+
+}  // namespace ulpgate::phylo

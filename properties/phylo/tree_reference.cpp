@@ -1,0 +1,51 @@
+#include <ulpgate/properties/phylo/tree_reference.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <ulpgate/properties/engine/parallel.hpp>
+#include <ulpgate/properties/engine/reference.hpp>
+#include <ulpgate/reference/phylo_tree.hpp>
+
+namespace ulpgate::phylo {
+
+double ReferenceLikelihood::error_of(long double value) const {
+  if (std::isinf(value) && value == high) return 0;
+  const auto error = static_cast<double>(value - high - low);
+  return std::isnan(error) ? HUGE_VAL : error;
+}
+
+ReferenceLikelihood reference_likelihood(const Problem& problem, std::size_t threads) {
+  const auto rates = reference::gamma_rates<Wide>(problem.model.alpha);
+  std::vector<std::size_t> patterns(problem.weights.size());
+  std::iota(patterns.begin(), patterns.end(), 0);
+  // Each block computes every matrix again, so blocks are as large as the threads and the memory allow.
+  const std::size_t block = std::clamp<std::size_t>((patterns.size() + threads - 1) / threads, 16, 4096);
+  const std::size_t blocks = (patterns.size() + block - 1) / block;
+  const std::array sample{patterns.front(), patterns[patterns.size() / 2], patterns.back()};
+
+  std::vector<Wide> by_pattern(patterns.size());
+  std::vector<Wider> checked;
+  parallel_for(blocks + 1, threads, [&](std::size_t index, std::size_t) {
+    if (index == blocks) {
+      checked = reference::prune<Wider>(
+          problem, {Wider(rates[0]), Wider(rates[1]), Wider(rates[2]), Wider(rates[3])}, sample);
+      return;
+    }
+    const auto part =
+        std::span(patterns).subspan(index * block, std::min(block, patterns.size() - index * block));
+    std::ranges::copy(reference::prune<Wide>(problem, rates, part), &by_pattern[index * block]);
+  });
+
+  Wide lnl = 0;
+  for (const std::size_t pattern : patterns) lnl += by_pattern[pattern] * problem.weights[pattern];
+  const auto high = static_cast<double>(lnl);
+  const bool settled = std::ranges::equal(sample, checked, [&](std::size_t pattern, const Wider& wider) {
+    const Wide rounded(wider);
+    return by_pattern[pattern] == rounded || abs(by_pattern[pattern] - rounded) < 1e-20 * (1 + abs(rounded));
+  });
+  return {lnl.str(22), high, std::isfinite(high) ? static_cast<double>(lnl - high) : 0, settled};
+}
+
+}  // namespace ulpgate::phylo

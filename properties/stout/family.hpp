@@ -1,0 +1,13 @@
+#pragma once
+
+#include <ulpgate/device/stout/kernels.hpp>
+#include <ulpgate/properties/common/backends.hpp>
+
+namespace ulpgate::stout {
+
+template <class Real>
+std::vector<Declared<Kernels<Real>>> declare_operations();
+
+void add_family(Catalog& catalog);
+
+}  // namespace ulpgate::stout

@@ -1,0 +1,92 @@
+#include <ulpgate/properties/stout/smear.hpp>
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <cmath>
+
+#include <ulpgate/device/common/chunks.hpp>
+#include <ulpgate/properties/engine/cutoffs.hpp>
+#include <ulpgate/properties/engine/inputs.hpp>
+#include <ulpgate/properties/engine/worker/serve.hpp>
+#include <ulpgate/properties/stout/field_driver.hpp>
+#include <ulpgate/reports/json.hpp>
+
+namespace ulpgate::stout {
+namespace {
+
+constexpr const char* job_name = "stout.smear";
+constexpr std::size_t most_sampled_links = 65'536;
+
+Measurement measure(const Catalog& catalog, const SmearRequest& request) {
+  const Backend& backend = open_backend(catalog, request.source);
+  if (FieldDriver::exponential_of(backend) == nullptr)
+    return {.status = Status::not_run, .note = "it has no stout.exp in f64"};
+  set_kernel_threads(request.threads);
+  Field field = request.load().field;
+  FieldDriver driver(catalog, backend, field.lattice, request.smearing(), request.threads);
+  const auto start = std::chrono::steady_clock::now();
+  for (std::size_t step = 0; step < request.steps; ++step) driver.step(field);
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  return {.value = mean_plaquette(field), .seconds = time.count()};
+}
+
+}  // namespace
+
+GaugeFile SmearRequest::load() const {
+  return file.empty() ? GaugeFile{generate_field({{6, 6, 6, 8}}, 1), "generated, since no file was given"}
+                      : read_gauge(file);
+}
+
+std::vector<Call> field_generators(const Operation& exponential, const Field& field,
+                                   const Smearing& smearing) {
+  constexpr std::size_t call_size = 1021;
+  const std::size_t per_site = smearing.smeared_directions();
+  const std::size_t links = field.lattice.sites() * per_site;
+  const std::size_t sampled = std::min(links, most_sampled_links);
+  std::vector<Call> calls;
+  for (std::size_t first = 0; first < sampled; first += call_size) {
+    Call& call = calls.emplace_back(blank_call(exponential, std::min(call_size, sampled - first)));
+    for (std::size_t i = 0; i < call.count; ++i) {
+      // One link from each equal share of the field, at random, since a fixed stride would favour one
+      // direction.
+      const std::size_t link = (first + i) * links / sampled + mix(first, i) % (links / sampled);
+      compute_generator(field, smearing, link / per_site, link % per_site, Draft(call, i)[ArrayId{0}].data());
+    }
+    if (!settle_call(exponential, call)) {
+      throw InputError(fmt::format("with rho = {} this field has a Q outside the domain: {}", smearing.rho,
+                                   exponential.domain.meaning));
+    }
+  }
+  return calls;
+}
+
+std::vector<Sides> count_sides(const Operation& operation, const std::vector<Call>& calls) {
+  std::vector<Sides> counts;
+  for (const Cutoff& cutoff : operation.cutoffs) {
+    Sides& sides = counts.emplace_back(Sides{cutoff_name(cutoff)});
+    for (const Call& call : calls) {
+      for (std::size_t i = 0; i < call.count; ++i) {
+        const double value = operation.find_quantity(cutoff.quantity)->of(Item(call, i));
+        ++(value < cutoff.value ? sides.below : value > cutoff.value ? sides.above : sides.on);
+      }
+    }
+  }
+  return counts;
+}
+
+Measurement judge_backend(const Runner& runner, SmearRequest request, double reference) {
+  request.source = runner.source();
+  Measurement measurement = measure_in_worker(runner, job_name, to_message(request));
+  judge(measurement, std::isnan(measurement.value) ? HUGE_VAL : measurement.value - reference,
+        plaquette_budget);
+  return measurement;
+}
+
+void add_smear_job(Catalog& catalog) {
+  catalog.jobs[job_name] = [](const Catalog& own, const std::string& message) {
+    return to_message(measure(own, from_message<SmearRequest>(message)));
+  };
+}
+
+}  // namespace ulpgate::stout

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <ulpgate/fixtures/stout/gauge_file.hpp>
+#include <ulpgate/properties/common/measurement.hpp>
+
+// Judges smearing on a whole field.
+namespace ulpgate::stout {
+
+inline constexpr double plaquette_budget = 1e-12;
+
+/// Each worker reads the field for itself, so that only one copy is in memory at a time.
+struct SmearRequest {
+  BackendSource source;
+  /// Empty for a generated field.
+  std::string file;
+  double rho = 0.1;
+  std::size_t steps = 1;
+  bool spatial = false;
+  std::size_t threads = 1;
+  ULPGATE_FIELDS(source, file, rho, steps, spatial, threads)
+
+  Smearing smearing() const { return {rho, steps, spatial}; }
+  GaugeFile load() const;
+};
+
+/// The Q of the first step, for every smeared link or an evenly spread sample, as calls of `exponential`.
+/// Throws InputError if rho takes one outside the domain.
+std::vector<Call> field_generators(const Operation& exponential, const Field& field,
+                                   const Smearing& smearing);
+
+/// How many of the items lie below, on and above one cut-off.
+struct Sides {
+  std::string cutoff;
+  std::size_t below = 0;
+  std::size_t on = 0;
+  std::size_t above = 0;
+  ULPGATE_FIELDS(cutoff, below, on, above)
+};
+
+std::vector<Sides> count_sides(const Operation& operation, const std::vector<Call>& calls);
+
+Measurement judge_backend(const Runner& runner, SmearRequest request, double reference);
+
+void add_smear_job(Catalog& catalog);
+
+}  // namespace ulpgate::stout

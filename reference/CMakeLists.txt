@@ -1,0 +1,1 @@
+ulpgate_room(reference PUBLIC ulpgate::core Boost::boost MPFR::MPFR)

@@ -1,0 +1,20 @@
+ulpgate_room(reports
+  SOURCES
+    baseline.cpp files.cpp folder.cpp html.cpp json.cpp junit.cpp markdown.cpp merge.cpp page.cpp plot.cpp
+    provenance.cpp terminal.cpp text.cpp verdict.cpp
+  PUBLIC ulpgate::core
+  PRIVATE fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml)
+
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+string(STRIP "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}} -ffp-contract=off" flags)
+set(compiler "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+if(ULPGATE_HAS_CUDA)
+  string(APPEND compiler ", nvcc ${CMAKE_CUDA_COMPILER_VERSION}")
+endif()
+add_custom_target(ulpgate_build_facts
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/build_facts.hpp
+          -DVERSION=${PROJECT_VERSION} -DCOMPILER=${compiler} -DFLAGS=${flags} -P ${PROJECT_SOURCE_DIR}/cmake/build_facts.cmake
+  BYPRODUCTS build_facts.hpp
+  VERBATIM)
+add_dependencies(ulpgate_reports ulpgate_build_facts)
+ulpgate_embed(ulpgate_reports page_style page.css)

@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include <map>
+#include <pugixml.hpp>
+#include <sstream>
+
+#include <ulpgate/reports/pages.hpp>
+#include <ulpgate/reports/terminal.hpp>
+#include <ulpgate/reports/text.hpp>
+
+namespace ulpgate {
+namespace {
+
+// GitLab keeps one case of each class and name, so the pair is unique.
+pugi::xml_node add_case(pugi::xml_node suite, const std::string& group, const std::string& name) {
+  pugi::xml_node test = suite.append_child("testcase");
+  test.append_attribute("classname") = printable(group).c_str();
+  test.append_attribute("name") = printable(name).c_str();
+  test.append_attribute("time") = 0;
+  return test;
+}
+
+void add_outcome(pugi::xml_node test, const char* outcome, const std::string& message,
+                 const std::string& body = "") {
+  pugi::xml_node node = test.append_child(outcome);
+  node.append_attribute("message") = printable(message).c_str();
+  node.text() = (body.empty() ? printable(message) : body).c_str();
+}
+
+void add_result(pugi::xml_node suite, const Report& report, const Result& result) {
+  pugi::xml_node test = add_case(suite, result.operation, title_of(result));
+  std::string details = fmt::format("{}, worst error {}\n", counted(result.cases, "case"),
+                                    error_against_budget(result.worst_error, result.budget));
+  for (const Finding& finding : result.findings) {
+    const std::string waiver = finding.waiver.empty() ? "" : ", waived: " + finding.waiver;
+    details += printable(title_of(finding) + waiver) + "\n" + finding_text(finding);
+  }
+  if (result.status == Status::not_run) {
+    add_outcome(test, "skipped", result.reason);
+  } else if (result.status == Status::inconclusive) {
+    add_outcome(test, "error", "inconclusive: " + result.reason);
+  } else if (result.status == Status::fail && report.baseline.empty() && !result.findings.empty()) {
+    add_outcome(test, "failure", title_of(result.findings[0]) + ": " + result.findings[0].detail, details);
+  } else {
+    test.append_child("system-out").text() = details.c_str();
+  }
+}
+
+}  // namespace
+
+std::string junit_xml(const Report& report) {
+  pugi::xml_document document;
+  pugi::xml_node suites = document.append_child("testsuites");
+  pugi::xml_node suite = suites.append_child("testsuite");
+  for (const Result& result : report.results) add_result(suite, report, result);
+
+  // With a baseline, what fails is a change, and no longer a finding.
+  std::map<std::string, std::string> regressions;
+  for (const Change& change : report.changes) {
+    if (change.trend == Trend::worse) regressions[change.subject] += printable(change.detail) + "\n";
+  }
+  for (const auto& [subject, details] : regressions) {
+    add_outcome(add_case(suite, "baseline", subject + " against the baseline"), "failure", details, details);
+  }
+  if (report.verdict == Status::inconclusive) {
+    add_outcome(add_case(suite, "gate", "verdict"), "error",
+                "inconclusive: " + (report.notes.empty() ? status_counts(report) : report.notes.back()));
+  }
+
+  for (pugi::xml_node node : {suites, suite}) {
+    node.append_attribute("name") = "ulpgate";
+    for (const auto& [attribute, path] :
+         {std::pair("tests", "testcase"), std::pair("failures", "testcase/failure"),
+          std::pair("errors", "testcase/error"), std::pair("skipped", "testcase/skipped")}) {
+      node.append_attribute(attribute) = suite.select_nodes(path).size();
+    }
+    node.append_attribute("time") = 0;
+  }
+  std::ostringstream text;
+  document.save(text, " ");
+  return text.str();
+}
+
+}  // namespace ulpgate

@@ -1,0 +1,79 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include <ulpgate/reports/pages.hpp>
+#include <ulpgate/reports/text.hpp>
+
+namespace ulpgate {
+namespace {
+
+constexpr std::size_t most_lines = 12;
+
+// Only a code span also stops links, mentions and emoji. In a table, a bar still needs its backslash.
+std::string code(std::string_view text, bool in_table = false) {
+  std::string content;
+  std::size_t longest_run = 0;
+  std::size_t run = 0;
+  for (const char c : printable(text.substr(0, 300))) {
+    run = c == '`' ? run + 1 : 0;
+    longest_run = std::max(longest_run, run);
+    content += c == '|' && in_table ? std::string("\\|") : std::string(1, c);
+  }
+  return fmt::format("{0}{1}{2}{1}{0}", std::string(longest_run + 1, '`'),
+                     longest_run > 0 || content.ends_with('\\') ? " " : "", content);
+}
+
+std::string section(const std::string& heading, std::vector<std::string> lines) {
+  if (lines.empty()) return "";
+  const std::size_t more = lines.size() - std::min(lines.size(), most_lines);
+  lines.resize(lines.size() - more);
+  return fmt::format("\n{}\n{}\n{}", heading, fmt::join(lines, "\n"),
+                     more > 0 ? fmt::format("\nAnd {} more in index.html.\n", more) : "");
+}
+
+std::string row_of(const Result& result) {
+  std::string cause = result.reason;
+  if (!result.findings.empty()) {
+    cause = title_of(result.findings[0]) +
+            (result.findings.size() > 1 ? fmt::format(", and {} more", result.findings.size() - 1) : "");
+  }
+  return fmt::format("| {} | {} | {} | {} |", code(title_of(result), true), status_text(result),
+                     error_against_budget(result.worst_error, result.budget), code(cause, true));
+}
+
+}  // namespace
+
+std::string markdown_summary(const Report& report) {
+  std::uint64_t cases = 0;
+  std::vector<std::string> rows;
+  std::set<std::string> not_run;
+  for (const Result& result : report.results) {
+    cases += result.cases;
+    if (result.status == Status::not_run) {
+      not_run.insert(fmt::format("- {}: {}", code(result.backend), code(result.reason)));
+    } else if (result.status != Status::pass || !result.findings.empty()) {
+      rows.push_back(row_of(result));
+    }
+  }
+  std::vector<std::string> changes;
+  for (const Change& change : report.changes) {
+    changes.push_back(
+        fmt::format("- {}: {} {}", name_of(change.trend), code(change.subject), code(change.detail)));
+  }
+  std::vector<std::string> remarks;
+  for (const std::string& note : report.notes) remarks.push_back("- " + code(note));
+  for (const std::string& change : report.configuration) remarks.push_back("- " + code(change));
+  for (const Waiver& waiver : report.waivers) remarks.push_back("- waived: " + code(describe(waiver)));
+  if (!report.baseline.empty() && changes.empty()) changes.emplace_back("- nothing changed");
+
+  return fmt::format("## ulpgate: {}\n\n{}. {} judged with seed {} at {} effort.\n", name_of(report.verdict),
+                     status_counts(report), counted(cases, "case"), report.seed, name_of(report.effort)) +
+         section(fmt::format("**Against** {}\n", code(report.baseline)), changes) +
+         section("| Result | Status | Worst / budget | Cause |\n|---|---|--:|---|", rows) +
+         section("**Did not run**\n", {not_run.begin(), not_run.end()}) +
+         section("**Notes and configuration**\n", remarks);
+}
+
+}  // namespace ulpgate

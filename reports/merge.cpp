@@ -1,0 +1,151 @@
+#include <ulpgate/reports/merge.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <ulpgate/core/error.hpp>
+#include <ulpgate/reports/text.hpp>
+
+namespace ulpgate {
+namespace {
+
+void keep_worse(double& error, double& budget, double other_error, double other_budget) {
+  if (other_error == Profile::empty) return;
+  if (error == Profile::empty || is_worse(other_error, other_budget, error, budget)) {
+    std::tie(error, budget) = std::tie(other_error, other_budget);
+  }
+}
+
+// Ties go to the earlier call.
+bool takes_over(double error, double budget, std::uint64_t call, double held_error, double held_budget,
+                std::uint64_t held_call) {
+  if (error == held_error && budget == held_budget) return call < held_call;
+  return is_worse(error, budget, held_error, held_budget);
+}
+
+// Everything that shards of one sweep must have in common, by name.
+std::vector<std::pair<std::string, std::string>> identity_of(const Report& report) {
+  std::string results;
+  std::string sweeps;
+  for (const Result& result : report.results) {
+    results += fmt::format("{} {};", title_of(result), result.status == Status::not_run);
+    sweeps +=
+        fmt::format("{} {} {} {} {} {};", result.sweep_version, result.regions.size(), result.cutoffs.size(),
+                    result.profiles.size(), result.pools.size(), result.contract);
+  }
+  std::string waivers;
+  for (const Waiver& waiver : report.waivers) waivers += describe(waiver);
+  return {{"number of shards", fmt::to_string(report.shards)},
+          {"seed", fmt::to_string(report.seed)},
+          {"effort", std::string(name_of(report.effort))},
+          {"version of ulpgate", report.provenance.version + report.provenance.commit},
+          {"label", report.provenance.label},
+          {"configuration", fmt::format("{}{}", fmt::join(report.configuration, ";"), waivers)},
+          {"--require list", fmt::format("{}", fmt::join(report.required, ";"))},
+          {"operations, or backends that could run", results},
+          {"sweeps or calling contracts", sweeps}};
+}
+
+void check_shards(const std::vector<Run>& shards, const std::vector<std::string>& names) {
+  const auto identity = identity_of(shards.front().report);
+  std::map<int, std::string> seen;
+  for (std::size_t i = 0; i < shards.size(); ++i) {
+    const Report& report = shards[i].report;
+    const auto own = identity_of(report);
+    if (const auto differing = std::ranges::mismatch(own, identity).in1; differing != own.end()) {
+      throw InputError(names[i], fmt::format("differs from {} in its {}", names[0], differing->first));
+    }
+    if (const auto [earlier, is_new] = seen.try_emplace(report.shard, names[i]); !is_new) {
+      throw InputError(names[i],
+                       fmt::format("repeats shard {}, which {} holds", report.shard, earlier->second));
+    }
+  }
+  for (int shard = 1; shard <= shards.front().report.shards; ++shard) {
+    if (!seen.contains(shard)) {
+      throw InputError(fmt::format("shard {} of {} is missing", shard, shards.front().report.shards));
+    }
+  }
+}
+
+}  // namespace
+
+double mean_of(const PoolResult& pool) {
+  if (pool.samples == 0) return 0;
+  return static_cast<double>(pool.sum) * PoolResult::unit / static_cast<double>(pool.samples);
+}
+
+bool merge_into(Finding& finding, Finding other) {
+  other.failures = finding.failures += other.failures;
+  other.first_case = finding.first_case = std::min(finding.first_case, other.first_case);
+  if (!takes_over(other.error, other.budget, other.call, finding.error, finding.budget, finding.call))
+    return false;
+  finding = std::move(other);
+  return true;
+}
+
+Finding* add_finding(std::vector<Finding>& findings, Finding finding) {
+  const auto same = std::ranges::find_if(findings, [&](const Finding& held) {
+    return held.kind == finding.kind && held.origin == finding.origin;
+  });
+  if (same == findings.end()) return &findings.emplace_back(std::move(finding));
+  return merge_into(*same, std::move(finding)) ? &*same : nullptr;
+}
+
+void merge_into(Result& result, const Result& other) {
+  if (takes_over(other.worst_error, other.budget, other.worst_call, result.worst_error, result.budget,
+                 result.worst_call)) {
+    std::tie(result.worst_error, result.budget, result.worst_call, result.worst_item,
+             result.worst_confirmed) =
+        std::tie(other.worst_error, other.budget, other.worst_call, other.worst_item, other.worst_confirmed);
+  }
+  result.cases += other.cases;
+  result.unsettled += other.unsettled;
+  result.abandoned |= other.abandoned;
+  for (const Finding& finding : other.findings) add_finding(result.findings, finding);
+  for (std::size_t i = 0; i < result.regions.size(); ++i) {
+    RegionResult& region = result.regions[i];
+    region.cases += other.regions[i].cases;
+    keep_worse(region.worst_error, region.budget, other.regions[i].worst_error, other.regions[i].budget);
+    if (other.regions[i].coverage == Coverage::excluded) region.coverage = Coverage::excluded;
+  }
+  for (std::size_t i = 0; i < result.cutoffs.size(); ++i) {
+    result.cutoffs[i].jump = std::max(result.cutoffs[i].jump, other.cutoffs[i].jump);
+    result.cutoffs[i].pairs += other.cutoffs[i].pairs;
+  }
+  for (std::size_t i = 0; i < result.profiles.size(); ++i) {
+    for (std::size_t bin = 0; bin < Profile::bins; ++bin) {
+      keep_worse(result.profiles[i].worst_error.at(bin), result.profiles[i].budget.at(bin),
+                 other.profiles[i].worst_error.at(bin), other.profiles[i].budget.at(bin));
+    }
+  }
+  for (std::size_t i = 0; i < result.pools.size(); ++i) {
+    result.pools[i].sum += other.pools[i].sum;
+    result.pools[i].samples += other.pools[i].samples;
+  }
+}
+
+void merge_into(Fingerprints& fingerprints, const Fingerprints& other) {
+  fingerprints.resize(std::max(fingerprints.size(), other.size()));
+  for (std::size_t region = 0; region < other.size(); ++region) {
+    fingerprints[region].insert(fingerprints[region].end(), other[region].begin(), other[region].end());
+  }
+}
+
+Run merge_shards(std::vector<Run> shards, const std::vector<std::string>& names) {
+  check_shards(shards, names);
+  std::ranges::sort(shards, {}, [](const Run& run) { return run.report.shard; });
+  Run merged = std::move(shards.front());
+  for (std::size_t shard = 1; shard < shards.size(); ++shard) {
+    for (std::size_t i = 0; i < merged.report.results.size(); ++i) {
+      merge_into(merged.report.results[i], shards[shard].report.results[i]);
+    }
+    for (const auto& [key, fingerprints] : shards[shard].fingerprints) {
+      merge_into(merged.fingerprints[key], fingerprints);
+    }
+  }
+  merged.report.shards = 1;
+  return merged;
+}
+
+}  // namespace ulpgate

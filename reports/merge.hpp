@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+
+#include <ulpgate/reports/record.hpp>
+
+// Adds up partial results. Threads and shards go through the same functions, and no sum depends on order.
+namespace ulpgate {
+
+/// For each region, a hash of each case that came from it.
+using Fingerprints = std::vector<std::vector<std::uint64_t>>;
+
+/// A report, with what it takes to count distinct cases across shards.
+struct Run {
+  Report report;
+  /// By operation and format, as in "stout.exp/f32".
+  std::map<std::string, Fingerprints> fingerprints;
+};
+
+/// Counts `finding` in with the one of the same kind and origin. If it is now the worst of those,
+/// returns where it is kept.
+Finding* add_finding(std::vector<Finding>& findings, Finding finding);
+
+/// Counts `other` in with `finding`, and keeps the worse case. Returns whether that is `other`'s.
+bool merge_into(Finding& finding, Finding other);
+void merge_into(Result& result, const Result& other);
+void merge_into(Fingerprints& fingerprints, const Fingerprints& other);
+
+/// The run that all shards of one sweep make together, not yet concluded.
+/// Throws InputError, using `names`, if any is missing, repeated or from another sweep.
+Run merge_shards(std::vector<Run> shards, const std::vector<std::string>& names);
+
+double mean_of(const PoolResult& pool);
+
+}  // namespace ulpgate

@@ -1,0 +1,176 @@
+#include <ulpgate/reports/plot.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace ulpgate {
+namespace {
+
+constexpr double width = 560;
+constexpr double left = 56;
+constexpr double right = width - 22;
+constexpr double top = 16;
+constexpr double bottom = 236;
+constexpr double legend_top = bottom + 50;
+constexpr double line_height = 16;
+
+std::string number(double value) { return fmt::format("{:.1f}", value); }
+
+std::string colour_of(std::size_t index) {
+  constexpr std::array fallbacks{"#0072b2", "#009e73", "#8250df", "#56b4e9",
+                                 "#7a7a7a", "#d55e00", "#cc79a7", "#b8860b"};
+  return fmt::format("var(--s{},{})", index % fallbacks.size(), fallbacks[index % fallbacks.size()]);
+}
+
+std::string stroke(const std::string& colour, double thickness, const char* dashes = "none") {
+  return fmt::format(
+      "fill:none;stroke:{};stroke-width:{};stroke-dasharray:{};stroke-linecap:round;stroke-linejoin:round",
+      colour, thickness, dashes);
+}
+
+// From 0 to 1 along the axis. What lies beyond is drawn at the end.
+double fraction(const Axis& axis, double value) {
+  if (!axis.categories.empty()) return (value + 0.5) / static_cast<double>(axis.categories.size());
+  const double low = std::log(axis.low);
+  return (std::log(std::clamp(value, axis.low, axis.high)) - low) / (std::log(axis.high) - low);
+}
+
+std::vector<Mark> ticks_of(const Axis& axis) {
+  std::vector<Mark> ticks;
+  for (std::size_t i = 0; i < axis.categories.size(); i += 1 + (axis.categories.size() - 1) / 7) {
+    ticks.push_back({static_cast<double>(i), axis.categories[i].substr(0, 10)});
+  }
+  if (!ticks.empty()) return ticks;
+  const int first = static_cast<int>(std::ceil(std::log10(axis.low) - 1e-9));
+  const int last = static_cast<int>(std::floor(std::log10(axis.high) + 1e-9));
+  const int step = last - first > 80 ? 50 : 1 + (last - first) / 9;
+  for (int power = first; power <= last; ++power) {
+    const double value = std::pow(10.0, power);
+    if (power % step == 0)
+      ticks.push_back({value, std::abs(power) < 4 ? fmt::format("{:g}", value) : fmt::format("1e{}", power)});
+  }
+  return ticks;
+}
+
+class Canvas {
+ public:
+  Canvas(const Plot& plot, Tag svg) : plot_(plot), svg_(svg) {}
+
+  void draw_axes() const {
+    std::string grid = fmt::format("M{} {}H{}V{}H{}Z", left, top, right, bottom, left);
+    for (const Mark& tick : ticks_of(plot_.x)) {
+      grid += fmt::format("M{:.1f} {}V{}", x(tick.x), top, bottom);
+      label(tick.label, x(tick.x), bottom + 14, "middle");
+    }
+    for (const Mark& tick : ticks_of(plot_.y)) {
+      grid += fmt::format("M{} {:.1f}H{}", left, y(tick.x), right);
+      label(tick.label, left - 5, y(tick.x) + 4, "end");
+    }
+    svg_.add("path", {{"d", grid}, {"style", stroke("var(--line,#d8dee4)", 1)}});
+    label(plot_.x.label, (left + right) / 2, bottom + 30, "middle");
+    svg_.add_text("text", plot_.y.label,
+                  {{"text-anchor", "middle"},
+                   {"transform", fmt::format("translate(11 {}) rotate(-90)", (top + bottom) / 2)}});
+  }
+
+  void draw_marks() const {
+    double row = 0;
+    for (const Mark& mark : plot_.marks) {
+      const double at = x(mark.x);
+      const bool flipped = at > right - 110;
+      svg_.add("path", {{"d", fmt::format("M{:.1f} {}V{}", at, top, bottom)},
+                        {"style", stroke("var(--faint,#57606a)", 1, "2 3")}});
+      label(mark.label, at + (flipped ? -4 : 4), top + 12 + 13 * std::fmod(row++, 4),
+            flipped ? "end" : "start");
+    }
+  }
+
+  // A point with no neighbour is a stroke of no length, which its round cap makes a dot.
+  void draw_line(const std::vector<Point>& points, bool joined, const std::string& style) const {
+    std::string path;
+    bool pen_down = false;
+    for (const Point& point : points) {
+      if (!std::isnan(point.y))
+        path += fmt::format(fmt::runtime(pen_down ? "L{:.0f} {:.0f}" : "M{:.0f} {:.0f}h0"), x(point.x),
+                            y(point.y));
+      pen_down = joined && !std::isnan(point.y);
+    }
+    svg_.add("path", {{"d", path}, {"style", style}});
+  }
+
+  void label(const std::string& text, double at_x, double at_y, const char* anchor) const {
+    svg_.add_text("text", text, {{"x", number(at_x)}, {"y", number(at_y)}, {"text-anchor", anchor}});
+  }
+
+ private:
+  double x(double value) const { return left + fraction(plot_.x, value) * (right - left); }
+  double y(double value) const { return bottom - fraction(plot_.y, value) * (bottom - top); }
+
+  const Plot& plot_;
+  Tag svg_;
+};
+
+struct Key {
+  std::string name;
+  std::string style;
+  Point place;
+};
+
+std::vector<Key> lay_out_legend(const Plot& plot) {
+  std::vector<Key> keys;
+  for (const Series& series : plot.series)
+    keys.push_back({series.name.substr(0, 60), stroke(colour_of(series.colour), series.joined ? 1.6 : 7)});
+  if (!plot.budget.empty()) keys.push_back({"budget", stroke("var(--ink,#1c2128)", 1.2, "6 4")});
+  Point next{left, legend_top};
+  for (Key& key : keys) {
+    const double size = 32 + 6.2 * static_cast<double>(key.name.size());
+    if (next.x + size > width && next.x > left) next = {left, next.y + line_height};
+    key.place = next;
+    next.x += size;
+  }
+  return keys;
+}
+
+}  // namespace
+
+Axis decades_around(const std::string& label, const std::vector<Series>& series, double Point::*coordinate,
+                    double low, double high) {
+  for (const Series& one : series) {
+    for (const Point& point : one.points) {
+      const double value = point.*coordinate;
+      if (!std::isfinite(value) || value <= 0) continue;
+      low = std::min(low, value);
+      high = std::max(high, value);
+    }
+  }
+  const double first = std::floor(std::log10(std::clamp(low, 1e-300, 1e300)));
+  return {label, std::pow(10, first),
+          std::pow(10, std::max(first + 1, std::ceil(std::log10(std::clamp(high, 1e-300, 1e300)))))};
+}
+
+void draw(const Plot& plot, Tag parent) {
+  const std::vector<Key> keys = lay_out_legend(plot);
+  const double height = (keys.empty() ? legend_top : keys.back().place.y) + 8;
+  const Tag svg = parent.add("svg", {{"xmlns", "http://www.w3.org/2000/svg"},
+                                     {"viewBox", fmt::format("0 0 {} {}", width, height)},
+                                     {"style", "font:11px system-ui,sans-serif;background:var(--paper,#fff)"},
+                                     {"role", "img"},
+                                     {"aria-label", plot.y.label + " against " + plot.x.label}});
+  const Canvas canvas(plot, svg);
+  canvas.draw_axes();
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const bool is_budget = i == plot.series.size();
+    const bool joined = is_budget || plot.series[i].joined;
+    canvas.draw_line(is_budget ? plot.budget : plot.series[i].points, joined, keys[i].style);
+    svg.add("path", {{"d", fmt::format("M{:.1f} {}h{}", keys[i].place.x + (joined ? 0 : 8),
+                                       keys[i].place.y - 4, joined ? 16 : 0)},
+                     {"style", keys[i].style}});
+    canvas.label(keys[i].name, keys[i].place.x + 21, keys[i].place.y, "start");
+  }
+  canvas.draw_marks();
+}
+
+}  // namespace ulpgate

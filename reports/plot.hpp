@@ -1,0 +1,50 @@
+#pragma once
+
+#include <ulpgate/reports/page.hpp>
+
+namespace ulpgate {
+
+struct Point {
+  double x = 0;
+  /// NaN breaks a line, and infinity is drawn at the top.
+  double y = 0;
+};
+
+struct Series {
+  std::string name;
+  /// Picks the colour; the same backend keeps its colour across plots.
+  std::size_t colour = 0;
+  std::vector<Point> points;
+  bool joined = true;
+};
+
+/// A labelled vertical line, such as a cut-off.
+struct Mark {
+  double x = 0;
+  std::string label;
+};
+
+struct Axis {
+  std::string label;
+  double low = 1;
+  double high = 10;
+  /// If not empty, the axis is not logarithmic, and x counts these from 0.
+  std::vector<std::string> categories;
+};
+
+struct Plot {
+  Axis x;
+  Axis y;
+  std::vector<Series> series;
+  std::vector<Point> budget;
+  std::vector<Mark> marks;
+};
+
+/// The whole decades that hold the finite values, reaching at least from `low` to `high`.
+Axis decades_around(const std::string& label, const std::vector<Series>& series, double Point::*coordinate,
+                    double low, double high);
+
+/// Appends an SVG element. It takes its colours from the page, and has its own where there is none.
+void draw(const Plot& plot, Tag parent);
+
+}  // namespace ulpgate

@@ -1,0 +1,117 @@
+#include <ulpgate/reports/text.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+
+#include <ulpgate/reports/json.hpp>
+
+namespace ulpgate {
+
+std::string short_number(double value) {
+  const double size = std::abs(value);
+  if (size >= 1e5 || (size < 1e-3 && size > 0)) return fmt::format("{:.1e}", value);
+  return size >= 100 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value);
+}
+
+std::string grouped(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+}
+
+std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) return std::string(text);
+  std::string clean;
+  for (const char c : Json::parse(to_text(text)).get<std::string>()) {
+    if (c == '\n' || c == '\t' || c == '\r') {
+      clean += ' ';
+    } else if (std::iscntrl(static_cast<unsigned char>(c)) != 0) {
+      clean += "\uFFFD";
+    } else {
+      clean += c;
+    }
+  }
+  // XML forbids these two as well.
+  for (const char* forbidden : {"\uFFFE", "\uFFFF"}) {
+    for (std::size_t at = 0; (at = clean.find(forbidden, at)) != std::string::npos;)
+      clean.replace(at, 3, "\uFFFD");
+  }
+  return clean;
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-+=/.,:@").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+std::string describe(const Waiver& waiver) {
+  std::string text = waiver.operation;
+  for (const std::string& part : {waiver.number_format, waiver.backend, waiver.kind}) {
+    if (!part.empty()) text += " " + part;
+  }
+  if (!waiver.region.empty()) text += " in '" + waiver.region + "'";
+  return fmt::format("{}, up to {}: {}", text, short_number(waiver.ceiling), waiver.reason);
+}
+
+std::string error_against_budget(double error, double budget) {
+  if (budget == 0) return error == 0 ? "exact" : "not exact";
+  return short_number(error) + " / " + short_number(budget);
+}
+
+std::string title_of(const Finding& finding) {
+  return fmt::format("{} in '{}'", finding.kind, finding.region);
+}
+
+std::string summary_of(const Finding& finding) {
+  std::string text = fmt::format("{}: {}", title_of(finding), counted(finding.failures, "failure"));
+  if (std::isfinite(finding.error)) text += ", worst " + error_against_budget(finding.error, finding.budget);
+  return printable(finding.waiver.empty() ? text : text + "; waived: " + finding.waiver);
+}
+
+std::string status_counts(const Report& report) {
+  constexpr std::array<std::string_view, 4> words{"passed", "failed", "inconclusive", "not run"};
+  std::vector<std::string> parts;
+  for (std::size_t status = 0; status < words.size(); ++status) {
+    const auto count = std::ranges::count(report.results, static_cast<Status>(status), &Result::status);
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, words[status]));
+  }
+  return parts.empty() ? "nothing ran" : fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string status_text(const Result& result) {
+  const bool waived =
+      result.status == Status::pass &&
+      std::ranges::any_of(result.findings, [](const Finding& f) { return !f.waiver.empty(); });
+  return std::string(name_of(result.status)) + (waived ? " (waived)" : "");
+}
+
+std::string align_columns(const std::vector<std::vector<std::string>>& rows, std::string_view alignment) {
+  const auto width_of = [](const std::string& cell) {
+    return static_cast<std::size_t>(std::ranges::count_if(cell, [](char c) { return (c & 0xc0) != 0x80; }));
+  };
+  std::vector<std::size_t> widths(alignment.size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], width_of(row[i]));
+  }
+  std::string table;
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string gap(widths[i] - width_of(row[i]), ' ');
+      line += (alignment[i] == 'r' ? gap + row[i] : row[i] + gap) + "  ";
+    }
+    table += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return table;
+}
+
+}  // namespace ulpgate

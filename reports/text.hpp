@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <ulpgate/reports/record.hpp>
+
+// Wording that all writers share.
+namespace ulpgate {
+
+/// Three significant digits, as in "2.61", "1500" and "1.0e+06".
+std::string short_number(double value);
+/// With thousands separated, as in "24,000".
+std::string grouped(std::uint64_t count);
+/// Such as "1 case" and "2,048 cases".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+/// Valid UTF-8 on one line: control characters and stray bytes become U+FFFD.
+std::string printable(std::string_view text);
+/// One word of a POSIX shell.
+std::string shell_word(std::string_view text);
+
+std::string describe(const Waiver& waiver);
+/// Such as "2.61 / 8", or "exact" where only equality passes.
+std::string error_against_budget(double error, double budget);
+/// Such as "accuracy in 'c1 < 0.004'".
+std::string title_of(const Finding& finding);
+/// The title, with how often it failed, how badly, and any waiver.
+std::string summary_of(const Finding& finding);
+/// Such as "52 passed, 1 failed, 13 not run".
+std::string status_counts(const Report& report);
+/// The status of a result, with a mention of waivers where they made it pass.
+std::string status_text(const Result& result);
+
+/// Rows of cells in aligned columns. `alignment` has an 'l' or an 'r' for each column.
+std::string align_columns(const std::vector<std::vector<std::string>>& rows, std::string_view alignment);
+
+}  // namespace ulpgate

@@ -1,0 +1,185 @@
+#include <ulpgate/reports/verdict.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <ulpgate/reports/text.hpp>
+
+namespace ulpgate {
+namespace {
+
+struct DistinctCounts {
+  std::uint64_t total = 0;
+  std::vector<std::uint64_t> by_region;
+};
+
+std::size_t keep_distinct(std::vector<std::uint64_t>& hashes) {
+  std::ranges::sort(hashes);
+  hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
+  return hashes.size();
+}
+
+DistinctCounts count_distinct(Fingerprints& fingerprints) {
+  DistinctCounts counts;
+  std::vector<std::uint64_t> all;
+  for (std::vector<std::uint64_t>& region : fingerprints) {
+    counts.by_region.push_back(keep_distinct(region));
+    all.insert(all.end(), region.begin(), region.end());
+  }
+  counts.total = keep_distinct(all);
+  return counts;
+}
+
+void settle_counts(Result& result, const DistinctCounts& distinct) {
+  result.cases = std::min(result.cases, distinct.total);
+  for (std::size_t i = 0; i < std::min(result.regions.size(), distinct.by_region.size()); ++i) {
+    RegionResult& region = result.regions[i];
+    region.cases = std::min(region.cases, distinct.by_region[i]);
+    if (region.cases > 0) region.coverage = Coverage::reached;
+  }
+}
+
+void settle_pools(Result& result) {
+  for (PoolResult& pool : result.pools) {
+    pool.mean = mean_of(pool);
+    const auto finding = std::ranges::find(result.findings, pool.name, &Finding::kind);
+    if (finding == result.findings.end()) continue;
+    finding->error = std::abs(pool.mean);
+    finding->failures = 1;
+    finding->first_case = result.cases;
+    if (finding->error <= pool.budget || pool.samples < pool.least_samples) result.findings.erase(finding);
+  }
+}
+
+// Shrinking may have led findings of different origins to the same region.
+void unite_findings(std::vector<Finding>& findings) {
+  std::ranges::sort(findings, {}, [](const Finding& f) { return std::tie(f.kind, f.region, f.origin); });
+  std::vector<Finding> united;
+  for (Finding& finding : findings) {
+    if (!united.empty() && united.back().kind == finding.kind && united.back().region == finding.region) {
+      merge_into(united.back(), std::move(finding));
+    } else {
+      united.push_back(std::move(finding));
+    }
+  }
+  std::ranges::stable_sort(united, std::greater<>(),
+                           [](const Finding& f) { return budget_used(f.error, f.budget); });
+  findings = std::move(united);
+}
+
+bool fits(const std::string& pattern, std::string_view value) { return pattern.empty() || pattern == value; }
+
+bool applies_to(const Waiver& waiver, const Result& result) {
+  return is_named_by(result, waiver.operation) && fits(waiver.number_format, name_of(result.number_format)) &&
+         fits(waiver.backend, result.backend) && result.status != Status::not_run;
+}
+
+void apply_waiver(const Waiver& waiver, Report& report) {
+  bool was_tried = false;
+  bool matched = false;
+  for (Result& result : report.results) {
+    if (!applies_to(waiver, result)) continue;
+    was_tried = true;
+    for (Finding& finding : result.findings) {
+      if (!fits(waiver.kind, finding.kind) || !fits(waiver.region, finding.region)) continue;
+      matched = true;
+      if (finding.error <= waiver.ceiling) {
+        finding.waiver = waiver.reason;
+      } else if (report.shards == 1) {
+        report.notes.push_back(fmt::format("{}: {} in '{}' is at {}, past the ceiling of {} in its waiver",
+                                           title_of(result), finding.kind, finding.region,
+                                           short_number(finding.error), short_number(waiver.ceiling)));
+      }
+    }
+  }
+  if (was_tried && !matched && report.shards == 1) {
+    report.notes.push_back(fmt::format("stale waiver: no finding matches {}", describe(waiver)));
+  }
+}
+
+// Why a result without failures is still no pass, or nothing.
+std::string doubt_about(const Result& result, bool is_shard) {
+  if (result.abandoned) return "the sweep was left after repeated hangs or crashes";
+  if (result.unsettled > 0) return fmt::format("the reference did not settle on {} cases", result.unsettled);
+  if (is_shard) return "";
+  if (!result.worst_confirmed) return "the reference did not settle on the worst case";
+  if (result.cases == 0) return "no case was judged";
+  std::vector<std::string> unreached;
+  for (const RegionResult& region : result.regions) {
+    if (region.coverage == Coverage::unreached) unreached.push_back("'" + region.name + "'");
+  }
+  if (!unreached.empty()) return fmt::format("no case reached {}", fmt::join(unreached, ", "));
+  for (const PoolResult& pool : result.pools) {
+    const auto region = std::ranges::find(result.regions, pool.region, &RegionResult::name);
+    if (pool.samples >= pool.least_samples || region->coverage == Coverage::excluded) continue;
+    return fmt::format("{} has {} of the {} samples that it needs", pool.name, pool.samples,
+                       pool.least_samples);
+  }
+  return "";
+}
+
+void set_status(Result& result, bool is_shard) {
+  const auto counts = [&](const Finding& finding) {
+    const bool pooled = std::ranges::count(result.pools, finding.kind, &PoolResult::name) > 0;
+    return finding.waiver.empty() && !(is_shard && pooled);
+  };
+  result.reason = doubt_about(result, is_shard);
+  result.status = result.reason.empty() ? Status::pass : Status::inconclusive;
+  if (std::ranges::any_of(result.findings, counts)) result.status = Status::fail;
+}
+
+bool has_run(const Report& report, const std::string& word) {
+  return std::ranges::any_of(report.results, [&](const Result& result) {
+    return is_named_by(result, word) && result.status != Status::not_run;
+  });
+}
+
+}  // namespace
+
+bool is_named_by(const Result& result, const std::string& word) {
+  return word == result.backend || word == result.operation || result.operation.starts_with(word + ".") ||
+         word == fmt::format("{}/{}", result.operation, name_of(result.number_format));
+}
+
+Status verdict_of(const Report& report) {
+  const auto any = [&](Status status) {
+    return std::ranges::count(report.results, status, &Result::status) > 0;
+  };
+  const bool got_worse = std::ranges::count(report.changes, Trend::worse, &Change::trend) > 0;
+  if (report.baseline.empty() ? any(Status::fail) : got_worse) return Status::fail;
+  const bool all_required_ran =
+      std::ranges::all_of(report.required, [&](const std::string& word) { return has_run(report, word); });
+  const bool any_ran = any(Status::pass) || any(Status::fail);
+  return any_ran && all_required_ran && !any(Status::inconclusive) ? Status::pass : Status::inconclusive;
+}
+
+void conclude(Run& run) {
+  Report& report = run.report;
+  const bool is_shard = report.shards > 1;
+  std::map<std::string, DistinctCounts> distinct;
+  for (auto& [key, fingerprints] : run.fingerprints) distinct[key] = count_distinct(fingerprints);
+  for (Result& result : report.results) {
+    for (Finding& finding : result.findings) finding.waiver.clear();
+    if (is_shard) continue;
+    settle_counts(result, distinct[fmt::format("{}/{}", result.operation, name_of(result.number_format))]);
+    settle_pools(result);
+    unite_findings(result.findings);
+  }
+  for (const Waiver& waiver : report.waivers) apply_waiver(waiver, report);
+  for (Result& result : report.results) {
+    if (result.status != Status::not_run) set_status(result, is_shard);
+  }
+  for (const std::string& word : report.required) {
+    if (!is_shard && !has_run(report, word)) report.notes.push_back(word + " is required, and did not run");
+  }
+  report.verdict = verdict_of(report);
+}
+
+int exit_status(Status verdict) {
+  if (verdict == Status::pass) return 0;
+  return verdict == Status::fail ? 1 : 3;
+}
+
+}  // namespace ulpgate

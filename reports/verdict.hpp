@@ -1,0 +1,20 @@
+#pragma once
+
+#include <ulpgate/reports/merge.hpp>
+
+namespace ulpgate {
+
+/// Turns counts into statuses and a verdict. One shard of several is judged only on its own failures,
+/// and keeps its counts as they are for merging.
+void conclude(Run& run);
+
+/// The verdict from the statuses alone, or from the changes if there is a baseline.
+Status verdict_of(const Report& report);
+
+/// Whether a `--require` word names this result's backend, operation or family.
+bool is_named_by(const Result& result, const std::string& word);
+
+/// 0 for a pass, 1 for a failure and 3 for anything else.
+int exit_status(Status verdict);
+
+}  // namespace ulpgate
