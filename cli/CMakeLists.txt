@@ -4,7 +4,7 @@ ulpgate_room(main
     progress.cpp publish.cpp replay.cpp report.cpp smear.cpp verify.cpp
   PUBLIC ulpgate::gate
   PRIVATE ulpgate::families CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
-target_compile_options(ulpgate_main PRIVATE -O1)
+target_compile_options(ulpgate_main PRIVATE -Og)
 
 add_executable(ulpgate main.cpp)
 target_link_libraries(ulpgate PRIVATE ulpgate::main ulpgate::families)

@@ -71,6 +71,11 @@ function(ulpgate_cuda target)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
 endfunction()
 
+# For sources that take long to optimise and little time to run.
+function(ulpgate_cold_sources)
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS -Og)
+endfunction()
+
 # Makes a text file the string constant NAME, in the generated header "NAME.hpp".
 function(ulpgate_embed target name file)
   file(READ ${file} content)

@@ -1,5 +1,5 @@
 ulpgate_room(kernels
-  SOURCES common/chunks.cpp common/target.cpp phylo/simd.cpp stout/simd.cpp
+  SOURCES clover/simd.cpp common/chunks.cpp common/target.cpp edges/simd.cpp edges/table.cpp phylo/simd.cpp stout/simd.cpp
   PUBLIC ulpgate::core
   PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 
@@ -16,7 +16,7 @@ endforeach()
 target_compile_definitions(ulpgate_kernels PRIVATE HWY_COMPILE_ALL_ATTAINABLE "HWY_DISABLED_TARGETS=(${disabled})")
 
 if(ULPGATE_HAS_CUDA)
-  target_sources(ulpgate_kernels PRIVATE phylo/cuda.cu stout/cuda.cu)
+  target_sources(ulpgate_kernels PRIVATE clover/cuda.cu edges/cuda.cu phylo/cuda.cu stout/cuda.cu)
   target_compile_definitions(ulpgate_kernels PUBLIC ULPGATE_HAS_CUDA)
   ulpgate_cuda(ulpgate_kernels)
   # Fused multiply-adds are written out, as in the SIMD kernels, so that compensated sums stay exact.

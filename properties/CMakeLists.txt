@@ -1,6 +1,9 @@
 ulpgate_room(families
-  FOLDERS common phylo stout
+  FOLDERS clover common edges phylo stout
   SOURCES
+    clover/arrays.cpp clover/draws.cpp clover/family.cpp clover/invert.cpp clover/recode.cpp
+    clover/references.cpp clover/sizes.cpp clover/twist.cpp
+    edges/family.cpp edges/sweep.cpp
     common/backends.cpp common/families.cpp common/measurement.cpp
     phylo/branches.cpp phylo/children.cpp phylo/combine.cpp phylo/derivatives.cpp phylo/family.cpp
     phylo/likelihood.cpp phylo/log_likelihood.cpp phylo/pmatrix.cpp phylo/references.cpp phylo/scaling.cpp
@@ -8,9 +11,10 @@ ulpgate_room(families
     stout/domain.cpp stout/family.cpp stout/field_driver.cpp stout/field_reference.cpp stout/references.cpp
     stout/smear.cpp stout/sweep.cpp
   PUBLIC ulpgate::gate ulpgate::fixtures ulpgate::reference
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE Eigen3::Eigen fmt::fmt)
 
 if(ULPGATE_HAS_CUDA)
   target_sources(ulpgate_families PRIVATE common/cuda_device.cpp)
   target_link_libraries(ulpgate_families PRIVATE CUDA::cudart_static)
 endif()
+ulpgate_cold_sources(phylo/tree_reference.cpp)

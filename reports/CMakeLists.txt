@@ -18,3 +18,4 @@ add_custom_target(ulpgate_build_facts
   VERBATIM)
 add_dependencies(ulpgate_reports ulpgate_build_facts)
 ulpgate_embed(ulpgate_reports page_style page.css)
+ulpgate_cold_sources(baseline.cpp folder.cpp html.cpp json.cpp junit.cpp markdown.cpp plot.cpp provenance.cpp terminal.cpp)

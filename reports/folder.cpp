@@ -8,6 +8,7 @@
 
 #include <ulpgate/reports/files.hpp>
 #include <ulpgate/reports/json.hpp>
+#include <ulpgate/reports/message.hpp>
 #include <ulpgate/reports/pages.hpp>
 #include <ulpgate/reports/text.hpp>
 
@@ -17,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view case_ending = ".case.json";
-constexpr const char* fingerprint_file = "fingerprints.cbor";
+constexpr const char* fingerprint_file = "fingerprints.bin";
 
 // Only what ulpgate writes, since the folder may hold the user's own files too.
 std::vector<fs::path> report_files(const fs::path& folder) {
@@ -121,8 +122,10 @@ void write_run(const Run& run, const fs::path& folder) {
   try {
     write_cases(run.report, folder);
     if (run.report.shards > 1) {
-      const std::vector<std::uint8_t> bytes = Json::to_cbor(run.fingerprints);
-      write_file(folder / fingerprint_file, std::string(bytes.begin(), bytes.end()));
+      std::string bytes;
+      for (const auto& [key, fingerprints] : run.fingerprints)
+        bytes += to_message(key) + to_message(fingerprints);
+      write_file(folder / fingerprint_file, bytes);
     }
     write_pages(run.report, folder);
     write_file(folder / "report.json", to_text(encode(run.report), -1) + '\n');
@@ -148,10 +151,15 @@ Run read_shard(const fs::path& folder) {
   if (!fs::is_directory(folder)) throw InputError(folder, "is not a folder; give each shard's --out folder");
   Run run{read_report(folder)};
   if (run.report.shards == 1) throw InputError(folder, "holds a whole run, and not a shard");
+  const std::string content = read_file(folder / fingerprint_file);
   try {
-    Json::from_cbor(read_file(folder / fingerprint_file)).get_to(run.fingerprints);
-  } catch (const Json::exception&) {
-    throw InputError(folder / fingerprint_file, "is damaged");
+    for (std::string_view bytes = content; !bytes.empty();) {
+      std::string key;
+      consume_bytes(bytes, key);
+      consume_bytes(bytes, run.fingerprints[key]);
+    }
+  } catch (const InputError& error) {
+    throw InputError(folder / fingerprint_file, error.what());
   }
   for (Result& result : run.report.results) {
     for (Finding& finding : result.findings) finding.saved = read_case(folder / finding.case_);

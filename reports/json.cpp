@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include <ulpgate/reports/files.hpp>
-#include <ulpgate/reports/record.hpp>
+#include <ulpgate/reports/text.hpp>
 
 namespace ulpgate {
 
@@ -40,6 +40,8 @@ std::vector<std::string> split_field_names(std::string_view names) {
 std::string to_text(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
+
+std::string valid_utf8(std::string_view text) { return parse_json(to_text(text), "text").get<std::string>(); }
 
 Json parse_json(const std::string& text, const std::string& source) {
   // Copying a value recurses, so deep nesting would overflow the stack.

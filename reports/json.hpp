@@ -9,6 +9,7 @@
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/core/format.hpp>
+#include <ulpgate/reports/fields.hpp>
 
 // JSON for any record that lists its members with ULPGATE_FIELDS.
 namespace ulpgate {
@@ -23,14 +24,6 @@ Json parse_json(const std::string& text, const std::string& source);
 
 /// Reads a file that ulpgate defines. `marker` is a key that tells `what` it should be from the others.
 Json read_record(const std::filesystem::path& path, const char* marker, const std::string& what);
-
-template <class T>
-concept Record = requires {
-  T::field_names;
-};
-
-template <class T>
-concept List = std::is_same_v<T, std::vector<typename T::value_type>>;
 
 template <class T, class Visitor>
 void for_each_field(T& record, Visitor visit) {
@@ -96,17 +89,6 @@ T decode(const Json& json, const std::string& source) {
     throw InputError(source, error.what());
   }
   return value;
-}
-
-template <class T>
-std::string to_message(const T& value) {
-  const std::vector<std::uint8_t> bytes = Json::to_cbor(encode(value));
-  return {bytes.begin(), bytes.end()};
-}
-
-template <class T>
-T from_message(const std::string& message) {
-  return decode<T>(Json::from_cbor(message), "message");
 }
 
 }  // namespace ulpgate

@@ -6,8 +6,6 @@
 #include <cctype>
 #include <cmath>
 
-#include <ulpgate/reports/json.hpp>
-
 namespace ulpgate {
 
 std::string short_number(double value) {
@@ -25,7 +23,7 @@ std::string counted(std::uint64_t count, std::string_view noun) {
 std::string printable(std::string_view text) {
   if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) return std::string(text);
   std::string clean;
-  for (const char c : Json::parse(to_text(text)).get<std::string>()) {
+  for (const char c : valid_utf8(text)) {
     if (c == '\n' || c == '\t' || c == '\r') {
       clean += ' ';
     } else if (std::iscntrl(static_cast<unsigned char>(c)) != 0) {

@@ -15,6 +15,8 @@ std::string grouped(std::uint64_t count);
 /// Such as "1 case" and "2,048 cases".
 std::string counted(std::uint64_t count, std::string_view noun);
 
+/// Stray bytes become U+FFFD. The JSON library does this, so json.cpp defines it.
+std::string valid_utf8(std::string_view text);
 /// Valid UTF-8 on one line: control characters and stray bytes become U+FFFD.
 std::string printable(std::string_view text);
 /// One word of a POSIX shell.

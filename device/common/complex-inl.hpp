@@ -7,30 +7,31 @@ struct Complex {
   Vector re;
   Vector im;
 
-  static ULPGATE_PORTABLE Complex zero() { return {L::splat(0), L::splat(0)}; }
+  static ULPGATE_LANES Complex zero() { return {L::splat(0), L::splat(0)}; }
 
-  ULPGATE_PORTABLE Complex operator+(const Complex& b) const { return {re + b.re, im + b.im}; }
-  ULPGATE_PORTABLE Complex operator-(const Complex& b) const { return {re - b.re, im - b.im}; }
-  ULPGATE_PORTABLE Complex operator*(Vector x) const { return {re * x, im * x}; }
-  ULPGATE_PORTABLE Complex operator*(const Complex& b) const {
+  ULPGATE_LANES Complex conjugate() const { return {re, L::splat(0) - im}; }
+  ULPGATE_LANES Complex operator+(const Complex& b) const { return {re + b.re, im + b.im}; }
+  ULPGATE_LANES Complex operator-(const Complex& b) const { return {re - b.re, im - b.im}; }
+  ULPGATE_LANES Complex operator*(Vector x) const { return {re * x, im * x}; }
+  ULPGATE_LANES Complex operator*(const Complex& b) const {
     return {L::mul_sub_from(im, b.im, re * b.re), L::mul_add(im, b.re, re * b.im)};
   }
   /// this + a x
-  ULPGATE_PORTABLE Complex plus(const Complex& a, Vector x) const {
+  ULPGATE_LANES Complex plus(const Complex& a, Vector x) const {
     return {L::mul_add(a.re, x, re), L::mul_add(a.im, x, im)};
   }
   /// this + a b
-  ULPGATE_PORTABLE Complex plus(const Complex& a, const Complex& b) const {
+  ULPGATE_LANES Complex plus(const Complex& a, const Complex& b) const {
     return {L::mul_sub_from(a.im, b.im, L::mul_add(a.re, b.re, re)),
             L::mul_add(a.im, b.re, L::mul_add(a.re, b.im, im))};
   }
   /// this + conj(a) b
-  ULPGATE_PORTABLE Complex plus_conjugate(const Complex& a, const Complex& b) const {
+  ULPGATE_LANES Complex plus_conjugate(const Complex& a, const Complex& b) const {
     return {L::mul_add(a.im, b.im, L::mul_add(a.re, b.re, re)),
             L::mul_sub_from(a.im, b.re, L::mul_add(a.re, b.im, im))};
   }
   /// `other` in the lanes of `mask`, and this in the rest.
-  ULPGATE_PORTABLE Complex replaced(typename L::Mask mask, const Complex& other) const {
+  ULPGATE_LANES Complex replaced(typename L::Mask mask, const Complex& other) const {
     return {L::select(mask, other.re, re), L::select(mask, other.im, im)};
   }
 };

@@ -1,5 +1,5 @@
 // The operations that shared arithmetic is written in, for one Highway target. Included inside its
-// namespace; scalar_lanes.hpp has the same for one number.
+// namespace; scalar_lanes.cuh has the same for one number.
 
 template <class Real>
 struct SimdLanes {
@@ -13,11 +13,27 @@ struct SimdLanes {
   static HWY_INLINE Vector mul_add(Vector a, Vector b, Vector c) { return hn::MulAdd(a, b, c); }
   /// c - a b
   static HWY_INLINE Vector mul_sub_from(Vector a, Vector b, Vector c) { return hn::NegMulAdd(a, b, c); }
-  static HWY_INLINE Vector abs(Vector a) { return hn::Abs(a); }
-  static HWY_INLINE Vector max(Vector a, Vector b) { return hn::Max(a, b); }
-  static HWY_INLINE Vector round(Vector a) { return hn::Round(a); }
+  /// A NaN is larger than anything. `size` must not be negative.
+  static HWY_INLINE Vector larger_magnitude(Vector size, Vector x) {
+    const hn::RebindToSigned<Tag> bits;
+    return hn::BitCast(Tag(), hn::Max(hn::BitCast(bits, size), hn::BitCast(bits, hn::Abs(x))));
+  }
+  static HWY_INLINE Vector clamp(Vector x, Real limit) {
+    return hn::Min(hn::Max(x, splat(-limit)), splat(limit));
+  }
   static HWY_INLINE Mask greater(Vector a, Vector b) { return hn::Gt(a, b); }
   static HWY_INLINE bool any(Mask mask) { return !hn::AllFalse(Tag(), mask); }
-  static HWY_INLINE bool all(Mask mask) { return hn::AllTrue(Tag(), mask); }
   static HWY_INLINE Vector select(Mask mask, Vector yes, Vector no) { return hn::IfThenElse(mask, yes, no); }
+
+  static HWY_INLINE Vector load(const Real* values) { return hn::LoadU(Tag(), values); }
+  static HWY_INLINE Vector load(const std::int16_t* codes) {
+    return hn::ConvertTo(
+        Tag(), hn::PromoteTo(hn::RebindToSigned<Tag>(), hn::LoadU(hn::Rebind<std::int16_t, Tag>(), codes)));
+  }
+  static HWY_INLINE void store(Vector x, Real* values) { hn::StoreU(x, Tag(), values); }
+  /// Rounds to nearest.
+  static HWY_INLINE void store(Vector x, std::int16_t* codes) {
+    const hn::Rebind<std::int16_t, Tag> narrow;
+    hn::StoreU(hn::DemoteTo(narrow, hn::NearestInt(x)), narrow, codes);
+  }
 };

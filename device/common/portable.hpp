@@ -1,10 +1,15 @@
 #pragma once
 
-// For arithmetic that is written once and compiled for both the CPU and the GPU.
+// For arithmetic that is written once and compiled for both the CPU and the GPU. ULPGATE_LANES is for
+// code over SimdLanes or ScalarLanes, which nvcc needs only on the device.
 #ifdef __CUDACC__
 #define ULPGATE_PORTABLE __host__ __device__ __forceinline__
+#define ULPGATE_LANES __device__ __forceinline__
 #define ULPGATE_UNROLL _Pragma("unroll")
+#define ULPGATE_UNROLL_ON_GPU ULPGATE_UNROLL
 #else
 #define ULPGATE_PORTABLE inline __attribute__((always_inline))
+#define ULPGATE_LANES ULPGATE_PORTABLE
 #define ULPGATE_UNROLL _Pragma("GCC unroll 72")
+#define ULPGATE_UNROLL_ON_GPU
 #endif

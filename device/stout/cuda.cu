@@ -1,5 +1,5 @@
 #include <ulpgate/device/common/items.cuh>
-#include <ulpgate/device/common/scalar_lanes.hpp>
+#include <ulpgate/device/common/scalar_lanes.cuh>
 #include <ulpgate/device/stout/kernels.hpp>
 
 namespace ulpgate::stout {

@@ -10,7 +10,7 @@ struct Expansion {
 
 /// i^n / n!
 template <class L>
-ULPGATE_PORTABLE Complex<L> taylor_coefficient(int n) {
+ULPGATE_LANES Complex<L> taylor_coefficient(int n) {
   double factorial = 1;
   ULPGATE_UNROLL
   for (int k = 2; k <= n; ++k) factorial *= k;
@@ -20,7 +20,7 @@ ULPGATE_PORTABLE Complex<L> taylor_coefficient(int n) {
 
 /// Divides the polynomial `a` by p in place: a[0..2] become the remainder, and the rest the quotient.
 template <class L, int Degree>
-ULPGATE_PORTABLE void divide_by_cubic(Complex<L>* a, typename L::Vector c0, typename L::Vector c1) {
+ULPGATE_LANES void divide_by_cubic(Complex<L>* a, typename L::Vector c0, typename L::Vector c1) {
   ULPGATE_UNROLL
   for (int n = Degree; n >= 0; --n) {
     if (n + 3 <= Degree) a[n] = a[n].plus(a[n + 3], c0);
@@ -29,7 +29,7 @@ ULPGATE_PORTABLE void divide_by_cubic(Complex<L>* a, typename L::Vector c0, type
 }
 
 template <class L, int Order, bool Derivatives>
-ULPGATE_PORTABLE Expansion<L> taylor_expansion(typename L::Vector c0, typename L::Vector c1) {
+ULPGATE_LANES Expansion<L> taylor_expansion(typename L::Vector c0, typename L::Vector c1) {
   Complex<L> a[Order + 1];
   ULPGATE_UNROLL
   for (int n = 0; n <= Order; ++n) a[n] = taylor_coefficient<L>(n);
@@ -39,9 +39,8 @@ ULPGATE_PORTABLE Expansion<L> taylor_expansion(typename L::Vector c0, typename L
 }
 
 template <class L>
-ULPGATE_PORTABLE void multiply_modulo(const Complex<L> (&a)[3], const Complex<L> (&b)[3],
-                                      typename L::Vector c0, typename L::Vector c1,
-                                      Complex<L> (&product)[5]) {
+ULPGATE_LANES void multiply_modulo(const Complex<L> (&a)[3], const Complex<L> (&b)[3], typename L::Vector c0,
+                                   typename L::Vector c1, Complex<L> (&product)[5]) {
   product[0] = a[0] * b[0];
   product[1] = (a[0] * b[1]).plus(a[1], b[0]);
   product[2] = (a[0] * b[2]).plus(a[2], b[0]).plus(a[1], b[1]);
@@ -52,8 +51,8 @@ ULPGATE_PORTABLE void multiply_modulo(const Complex<L> (&a)[3], const Complex<L>
 
 /// From the expansion of Q / 2, whose invariants are given, to that of Q, in the lanes of `mask`.
 template <class L, bool Derivatives>
-ULPGATE_PORTABLE void square_where(typename L::Mask mask, typename L::Vector c0, typename L::Vector c1,
-                                   Expansion<L>& e) {
+ULPGATE_LANES void square_where(typename L::Mask mask, typename L::Vector c0, typename L::Vector c1,
+                                Expansion<L>& e) {
   using Number = typename L::Number;
   Complex<L> square[5];
   Complex<L> cross[5];
@@ -71,7 +70,7 @@ ULPGATE_PORTABLE void square_where(typename L::Mask mask, typename L::Vector c0,
 }
 
 template <class L, bool Derivatives>
-ULPGATE_PORTABLE Expansion<L> long_expansion(typename L::Vector c0, typename L::Vector c1) {
+ULPGATE_LANES Expansion<L> long_expansion(typename L::Vector c0, typename L::Vector c1) {
   using Number = typename L::Number;
   constexpr auto limit = static_cast<Number>(halving_limits[0]);
   constexpr int halvings = sizeof halving_limits / sizeof(double);
@@ -94,7 +93,7 @@ ULPGATE_PORTABLE Expansion<L> long_expansion(typename L::Vector c0, typename L::
 
 /// No lane's result depends on the others.
 template <class L, bool Derivatives>
-ULPGATE_PORTABLE Expansion<L> expand(typename L::Vector c0, typename L::Vector c1) {
+ULPGATE_LANES Expansion<L> expand(typename L::Vector c0, typename L::Vector c1) {
   constexpr int short_order = sizeof(typename L::Number) == sizeof(double) ? 16 : 10;
   const auto is_long = L::greater(c1, L::splat(short_series_limit));
   Expansion<L> e = taylor_expansion<L, short_order, Derivatives>(c0, c1);
@@ -111,8 +110,8 @@ ULPGATE_PORTABLE Expansion<L> expand(typename L::Vector c0, typename L::Vector c
 
 /// df/dc1 is x df/dc0, modulo p.
 template <class L>
-ULPGATE_PORTABLE void c1_derivative(const Expansion<L>& e, typename L::Vector c0, typename L::Vector c1,
-                                    Complex<L> (&b1)[3]) {
+ULPGATE_LANES void c1_derivative(const Expansion<L>& e, typename L::Vector c0, typename L::Vector c1,
+                                 Complex<L> (&b1)[3]) {
   b1[0] = e.b2[2] * c0;
   b1[1] = e.b2[0].plus(e.b2[2], c1);
   b1[2] = e.b2[1];
@@ -122,13 +121,13 @@ template <class L>
 using Matrix = typename L::Vector[18];
 
 template <class L>
-ULPGATE_PORTABLE Complex<L> entry(const Matrix<L>& m, int row, int column) {
+ULPGATE_LANES Complex<L> entry(const Matrix<L>& m, int row, int column) {
   return {m[6 * row + 2 * column], m[6 * row + 2 * column + 1]};
 }
 
 template <class L>
-ULPGATE_PORTABLE void invariants(const Matrix<L>& q, const Matrix<L>& q2, typename L::Vector& c0,
-                                 typename L::Vector& c1) {
+ULPGATE_LANES void invariants(const Matrix<L>& q, const Matrix<L>& q2, typename L::Vector& c0,
+                              typename L::Vector& c1) {
   typename L::Vector diagonal[3];
   ULPGATE_UNROLL
   for (int i = 0; i < 3; ++i) {
@@ -142,7 +141,7 @@ ULPGATE_PORTABLE void invariants(const Matrix<L>& q, const Matrix<L>& q2, typena
 }
 
 template <class L>
-ULPGATE_PORTABLE void exponentiate(const Matrix<L>& q, Matrix<L>& u) {
+ULPGATE_LANES void exponentiate(const Matrix<L>& q, Matrix<L>& u) {
   Matrix<L> q2;
   ULPGATE_UNROLL
   for (int at = 0; at < 9; ++at) {
@@ -168,7 +167,7 @@ ULPGATE_PORTABLE void exponentiate(const Matrix<L>& q, Matrix<L>& u) {
 }
 
 template <class L>
-ULPGATE_PORTABLE void flatten(const Complex<L> (&triple)[3], typename L::Vector (&values)[6]) {
+ULPGATE_LANES void flatten(const Complex<L> (&triple)[3], typename L::Vector (&values)[6]) {
   ULPGATE_UNROLL
   for (int j = 0; j < 3; ++j) {
     values[2 * j] = triple[j].re;
@@ -178,8 +177,8 @@ ULPGATE_PORTABLE void flatten(const Complex<L> (&triple)[3], typename L::Vector 
 
 /// Calls `store(triple, array)` for f, and for b1 and b2 if they are wanted.
 template <class L, bool Derivatives, class Store>
-ULPGATE_PORTABLE void store_coefficients(typename L::Vector c0, typename L::Vector c1,
-                                         const Coefficients<typename L::Number>& out, const Store& store) {
+ULPGATE_LANES void store_coefficients(typename L::Vector c0, typename L::Vector c1,
+                                      const Coefficients<typename L::Number>& out, const Store& store) {
   const Expansion<L> e = expand<L, Derivatives>(c0, c1);
   store(e.f, out.f);
   if constexpr (Derivatives) {

@@ -44,7 +44,7 @@ struct Triples {
       Vector members[3];
       ULPGATE_UNROLL
       for (std::size_t j = 0; j < 3; ++j) {
-        const Vector pairs = half == 0 ? hn::InterleaveLower(tag, triple[j].re, triple[j].im)
+        const Vector pairs = half == 0 ? InterleaveLower(tag, triple[j].re, triple[j].im)
                                        : InterleaveUpper(tag, triple[j].re, triple[j].im);
         members[j] =
             L::count == 2 ? pairs : hn::TableLookupLanes(pairs, hn::SetTableIndices(tag, tables.spread[j]));

@@ -28,13 +28,24 @@ Kernel bind_kernel(const Declared<Kernels>& declared, std::shared_ptr<const Kern
 template <class Kernels>
 using DeviceFactory = std::unique_ptr<Kernels> (*)(Stream);
 
-/// The kernels are made at the first call, when the GPU is open and its one stream is known.
+template <class Kernels>
+using KernelSource = std::function<const Kernels&(const Arguments&)>;
+
+/// Only then is the GPU open, and its one stream known.
+template <class Kernels>
+KernelSource<Kernels> made_at_first_call(DeviceFactory<Kernels> make) {
+  return [make, kernels = std::make_shared<std::unique_ptr<Kernels>>()](
+             const Arguments& arguments) -> const Kernels& {
+    if (!*kernels) *kernels = make(static_cast<Stream>(arguments.stream));
+    return **kernels;
+  };
+}
+
 template <class Kernels>
 Kernel bind_device_kernel(const Declared<Kernels>& declared, DeviceFactory<Kernels> make) {
-  const auto call = [invoke = declared.invoke, make,
-                     kernels = std::make_shared<std::unique_ptr<Kernels>>()](const Arguments& arguments) {
-    if (!*kernels) *kernels = make(static_cast<Stream>(arguments.stream));
-    invoke(**kernels, arguments);
+  const auto call = [invoke = declared.invoke,
+                     source = made_at_first_call(make)](const Arguments& arguments) {
+    invoke(source(arguments), arguments);
     return 0;
   };
   return {.call = call, .on_device = true};

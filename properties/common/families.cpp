@@ -1,5 +1,7 @@
 #include <ulpgate/properties/common/families.hpp>
 
+#include <ulpgate/properties/clover/family.hpp>
+#include <ulpgate/properties/edges/family.hpp>
 #include <ulpgate/properties/phylo/family.hpp>
 #include <ulpgate/properties/stout/family.hpp>
 
@@ -10,6 +12,8 @@ Catalog builtin_catalog() {
   add_backends(catalog);
   phylo::add_family(catalog);
   stout::add_family(catalog);
+  clover::add_family(catalog);
+  edges::add_family(catalog);
   return catalog;
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <ulpgate/reports/json.hpp>
+#include <ulpgate/reports/message.hpp>
 
 namespace ulpgate {
 

@@ -7,3 +7,4 @@ ulpgate_room(gate
     worker/process.cpp worker/read_outcome.cpp worker/serve.cpp
   PUBLIC ulpgate::reports Boost::boost MPFR::MPFR
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Threads::Threads ${CMAKE_DL_LIBS})
+ulpgate_cold_sources(config.cpp describe.cpp exchange.cpp stub.cpp worker/plugin.cpp)

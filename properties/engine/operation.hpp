@@ -27,6 +27,8 @@ struct Region {
   bool alone = false;
   /// The fewest cases at any effort, for a region that enumerates or feeds a pooled measure.
   std::size_t least_cases = 0;
+  /// Gets no more than those, because its cases are very large.
+  bool only_least_cases = false;
   /// For a whole-array operation: the array's length, if the region needs to choose it.
   std::function<std::size_t(Random&)> count;
   /// The sweep version that added or last widened it, so that older baselines do not turn red.

@@ -19,6 +19,7 @@ class Planner {
         shared_.push_back(i);
         continue;
       }
+      if (regions[i].only_least_cases) continue;
       all_.push_back(i);
       if (!regions[i].alone) mixable_.push_back(i);
     }

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include <ulpgate/properties/engine/worker/read_outcome.hpp>
-#include <ulpgate/reports/json.hpp>
+#include <ulpgate/reports/message.hpp>
 
 namespace ulpgate {
 

@@ -9,9 +9,6 @@
 
 namespace ulpgate {
 
-Workspace::Workspace(const Catalog& catalog, const Contract& contract, const Kernel& kernel)
-    : device_(kernel.on_device ? &catalog.device() : nullptr), padding_(contract.padding) {}
-
 void* Workspace::allocate_bytes(std::size_t bytes) {
   if (device_ != nullptr) return allocations_.emplace_back(device_->allocate(bytes)).get();
   // The largest alignment that a contract may ask for.

@@ -8,8 +8,11 @@ namespace ulpgate {
 /// It honours the backend's contract, and hides whether the memory is the host's or a device's.
 class Workspace {
  public:
+  /// Arrays extend to a multiple of `padding` items.
+  Workspace(Device* device, std::size_t padding) : device_(device), padding_(padding) {}
   /// Where `kernel` keeps its arrays is where this keeps all.
-  Workspace(const Catalog& catalog, const Contract& contract, const Kernel& kernel);
+  Workspace(const Catalog& catalog, const Contract& contract, const Kernel& kernel)
+      : Workspace(kernel.on_device ? &catalog.device() : nullptr, contract.padding) {}
 
   /// Null for a backend that works in the host's memory.
   Device* device() const { return device_; }

@@ -10,7 +10,7 @@
 #include <ulpgate/fixtures/phylo/plain.hpp>
 #include <ulpgate/properties/engine/worker/serve.hpp>
 #include <ulpgate/properties/phylo/tree_driver.hpp>
-#include <ulpgate/reports/json.hpp>
+#include <ulpgate/reports/message.hpp>
 
 namespace ulpgate::phylo {
 namespace {

@@ -10,7 +10,7 @@
 #include <ulpgate/properties/engine/inputs.hpp>
 #include <ulpgate/properties/engine/worker/serve.hpp>
 #include <ulpgate/properties/stout/field_driver.hpp>
-#include <ulpgate/reports/json.hpp>
+#include <ulpgate/reports/message.hpp>
 
 namespace ulpgate::stout {
 namespace {

@@ -13,9 +13,10 @@
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 
 #include <ulpgate/properties/engine/worker/protocol.hpp>
-#include <ulpgate/reports/json.hpp>
+#include <ulpgate/reports/message.hpp>
 
 namespace ulpgate {
 namespace {

@@ -13,7 +13,7 @@
 #include <ulpgate/properties/engine/worker/floating_point_state.hpp>
 #include <ulpgate/properties/engine/worker/guards.hpp>
 #include <ulpgate/properties/engine/worker/plugin.hpp>
-#include <ulpgate/reports/json.hpp>
+#include <ulpgate/reports/message.hpp>
 
 namespace ulpgate {
 namespace {
