@@ -1,9 +1,10 @@
 ulpgate_room(main
+  FRONT main.hpp
   SOURCES
-    check.cpp describe.cpp export.cpp likelihood.cpp list.cpp measurements.cpp merge.cpp options.cpp program.cpp
+    bench.cpp compare.cpp check.cpp describe.cpp export.cpp likelihood.cpp list.cpp measurements.cpp merge.cpp options.cpp program.cpp
     progress.cpp publish.cpp replay.cpp report.cpp smear.cpp verify.cpp
   PUBLIC ulpgate::gate
-  PRIVATE ulpgate::families CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+  PRIVATE ulpgate::bench ulpgate::families CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_options(ulpgate_main PRIVATE -Og)
 
 add_executable(ulpgate main.cpp)

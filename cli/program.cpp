@@ -1,10 +1,13 @@
 #include <ulpgate/cli/program.hpp>
 
+#include <malloc.h>
+
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
 
+#include <ulpgate/bench/suite.hpp>
 #include <ulpgate/properties/engine/worker/serve.hpp>
 #include <ulpgate/reports/provenance.hpp>
 #include <ulpgate/reports/text.hpp>
@@ -64,10 +67,15 @@ int parse_and_run(int argc, char** argv, Context& context, const std::vector<Com
 }  // namespace
 
 int run_program(int argc, char** argv, Catalog catalog, std::vector<Command> more_commands) {
-  // JOBS
+  add_bench_job(catalog);
+  // A sweep frees and allocates the same large buffers for every call, and giving them back costs page
+  // faults.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
   serve_if_worker(catalog);
   std::vector<Command> commands{verify_command(), replay_command(), list_command(),  describe_command(),
-                                export_command(), check_command(),  merge_command(), report_command()};
+                                export_command(), check_command(),  merge_command(), report_command(),
+                                bench_command(),  compare_command()};
   std::ranges::move(more_commands, std::back_inserter(commands));
   Context context{catalog, argv[0]};
   try {

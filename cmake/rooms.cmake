@@ -6,12 +6,13 @@ function(ulpgate_warnings target)
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${warnings}>")
 endfunction()
 
-# ulpgate_room(NAME [SOURCES ...] [PUBLIC libraries...] [PRIVATE libraries...] [FOLDERS ...])
+# ulpgate_room(NAME [SOURCES ...] [PUBLIC libraries...] [PRIVATE libraries...] [FOLDERS ...] [FRONT ...])
 #
 # Makes the current folder, or the listed ones in it, the library ulpgate::NAME. Its headers are visible as
 # <ulpgate/FOLDER/...> through an include path of its own, so a room can include only what it links.
+# FRONT headers are also visible directly, as <ulpgate/HEADER>.
 function(ulpgate_room name)
-  cmake_parse_arguments(PARSE_ARGV 1 room "" "" "SOURCES;PUBLIC;PRIVATE;FOLDERS")
+  cmake_parse_arguments(PARSE_ARGV 1 room "" "" "SOURCES;PUBLIC;PRIVATE;FOLDERS;FRONT")
   set(target ulpgate_${name})
   set(scope INTERFACE)
   if(room_SOURCES)
@@ -44,6 +45,10 @@ function(ulpgate_room name)
     file(CREATE_LINK ${source} ${root}/ulpgate/${relative} SYMBOLIC)
     install(DIRECTORY ${source} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ulpgate/${parent}
             FILES_MATCHING PATTERN *.hpp PATTERN testing EXCLUDE)
+  endforeach()
+  foreach(header ${room_FRONT})
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${header} ${root}/ulpgate/${header} SYMBOLIC)
+    install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ulpgate)
   endforeach()
   install(TARGETS ${target} EXPORT ulpgate_${name})
   install(EXPORT ulpgate_${name} NAMESPACE ulpgate:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/ulpgate)

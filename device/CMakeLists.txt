@@ -1,4 +1,5 @@
 ulpgate_room(kernels
+  FRONT kernels.hpp
   SOURCES clover/simd.cpp common/chunks.cpp common/target.cpp edges/simd.cpp edges/table.cpp phylo/simd.cpp stout/simd.cpp
   PUBLIC ulpgate::core
   PRIVATE hwy::hwy OpenMP::OpenMP_CXX)

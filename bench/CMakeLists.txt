@@ -1,0 +1,10 @@
+ulpgate_room(bench
+  SOURCES ceiling.cpp compare.cpp history.cpp suite.cpp timer.cpp timings.cpp workload.cpp
+  PUBLIC ulpgate::gate
+  PRIVATE ulpgate::families benchmark::benchmark fmt::fmt hwy::hwy nlohmann_json::nlohmann_json pugixml::pugixml)
+ulpgate_cold_sources(compare.cpp history.cpp suite.cpp timings.cpp)
+
+if(ULPGATE_HAS_CUDA)
+  target_sources(ulpgate_bench PRIVATE gpu_ceiling.cu)
+  ulpgate_cuda(ulpgate_bench)
+endif()

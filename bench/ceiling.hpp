@@ -1,0 +1,17 @@
+#pragma once
+
+#include <ulpgate/properties/engine/backend.hpp>
+#include <ulpgate/properties/engine/operation.hpp>
+
+namespace ulpgate {
+
+/// Reads the operation's per-item inputs and writes its outputs, with the widest vectors and no arithmetic.
+Kernel cpu_ceiling(const Operation& operation);
+
+#ifdef ULPGATE_HAS_CUDA
+/// Enqueues the driver's own copy, which moves twice `bytes`.
+void enqueue_device_copy(void* destination, const void* source, std::size_t bytes, void* stream);
+void enqueue_empty_kernel(void* stream);
+#endif
+
+}  // namespace ulpgate

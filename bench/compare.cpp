@@ -1,0 +1,103 @@
+#include <ulpgate/bench/compare.hpp>
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+#include <numeric>
+
+namespace ulpgate {
+namespace {
+
+// A mean of logarithms, and how well it is known.
+struct Estimate {
+  double mean = 0;
+  double variance = 0;
+  double freedom = 0;
+};
+
+// Yuen's trimmed mean: a busy machine makes a few repetitions very slow, and they should not decide.
+Estimate estimate(const Timing& timing) {
+  if (timing.seconds.empty()) {
+    const auto count = static_cast<double>(timing.repetitions);
+    return {std::log(timing.mean), std::pow(timing.deviation / timing.mean, 2) / count, count - 1};
+  }
+  std::vector<double> logs(timing.seconds.size());
+  std::ranges::transform(timing.seconds, logs.begin(), [](double seconds) { return std::log(seconds); });
+  std::ranges::sort(logs);
+  const auto trim = static_cast<std::ptrdiff_t>(logs.size() < 7 ? 0 : logs.size() / 5);
+  const auto kept = static_cast<double>(std::ssize(logs) - 2 * trim);
+  const double mean = std::accumulate(logs.begin() + trim, logs.end() - trim, 0.0) / kept;
+  const double least = logs.begin()[trim];
+  const double most = logs.end()[-1 - trim];
+  for (double& value : logs) value = std::clamp(value, least, most);
+  const double centre = std::accumulate(logs.begin(), logs.end(), 0.0) / static_cast<double>(logs.size());
+  double squares = 0;
+  for (const double value : logs) squares += (value - centre) * (value - centre);
+  return {mean, squares / (kept * (kept - 1)), kept - 1};
+}
+
+// Welch and Satterthwaite's degrees of freedom.
+Estimate difference(const Estimate& a, const Estimate& b) {
+  if (a.freedom < 1 || b.freedom < 1) return {a.mean - b.mean};
+  const double variance = a.variance + b.variance;
+  const double spread = a.variance * a.variance / a.freedom + b.variance * b.variance / b.freedom;
+  return {a.mean - b.mean, variance,
+          spread > 0 ? std::max(1.0, variance * variance / spread) : a.freedom + b.freedom};
+}
+
+PaceChange judge(const std::string& name, const Estimate& change, double risk, double least_effect) {
+  PaceChange result{.name = name, .ratio = std::exp(change.mean)};
+  if (!(change.freedom >= 1 && change.variance >= 0)) return result;
+  const double reach =
+      quantile(complement(boost::math::students_t(change.freedom), risk / 2)) * std::sqrt(change.variance);
+  result.low = std::exp(change.mean - reach);
+  result.high = std::exp(change.mean + reach);
+  // Runs differ by more than their repetitions show, so a change must clear half the least effect for
+  // certain.
+  const double effect = std::log1p(least_effect);
+  const double size = std::abs(change.mean);
+  if (size > effect && size - reach > effect / 2) {
+    result.pace = change.mean > 0 ? Pace::slower : Pace::faster;
+  } else if (size <= effect && size + reach < 2 * effect) {
+    result.pace = Pace::same;
+  }
+  return result;
+}
+
+}  // namespace
+
+Status TimingComparison::verdict() const {
+  if (std::ranges::count(changes, Pace::slower, &PaceChange::pace) > 0) return Status::fail;
+  const bool can_tell = !changes.empty() && vanished.empty() &&
+                        std::ranges::count(changes, Pace::too_noisy, &PaceChange::pace) == 0;
+  return can_tell ? Status::pass : Status::inconclusive;
+}
+
+TimingComparison compare_timings(const Timings& before, const Timings& after, double least_effect) {
+  TimingComparison comparison;
+  std::vector<std::pair<const Timing*, const Timing*>> pairs;
+  for (const Timing& old : before.all) {
+    const Timing* now = after.find(old.name);
+    if (BenchName(old.name).is_ceiling()) continue;
+    now == nullptr ? comparison.vanished.push_back(old.name) : pairs.push_back({&old, now});
+  }
+  for (const Timing& now : after.all) {
+    if (before.find(now.name) == nullptr) comparison.added.push_back(now.name);
+  }
+  for (const auto& [old, now] : pairs) {
+    Estimate change = difference(estimate(*now), estimate(*old));
+    const Timing* old_ceiling = before.ceiling_of(*old);
+    const Timing* ceiling = after.ceiling_of(*now);
+    const bool relative = old_ceiling != nullptr && ceiling != nullptr;
+    const double risk = 0.05 / static_cast<double>(pairs.size());
+    const Pace in_plain_time = judge(now->name, change, risk, least_effect).pace;
+    if (relative) change = difference(change, difference(estimate(*ceiling), estimate(*old_ceiling)));
+    PaceChange& result = comparison.changes.emplace_back(judge(now->name, change, risk, least_effect));
+    result.relative_to_ceiling = relative;
+    // A ceiling that got faster while the kernel held its time is no proof of a slowdown.
+    if (result.pace == Pace::slower && in_plain_time == Pace::same) result.pace = Pace::too_noisy;
+  }
+  return comparison;
+}
+
+}  // namespace ulpgate

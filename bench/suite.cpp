@@ -1,0 +1,179 @@
+#include <ulpgate/bench/suite.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <ulpgate/bench/ceiling.hpp>
+#include <ulpgate/bench/timer.hpp>
+#include <ulpgate/bench/workload.hpp>
+#include <ulpgate/device/common/chunks.hpp>
+#include <ulpgate/fixtures/phylo/simulate.hpp>
+#include <ulpgate/properties/engine/worker/serve.hpp>
+#include <ulpgate/properties/phylo/likelihood.hpp>
+#include <ulpgate/properties/phylo/tree_driver.hpp>
+#include <ulpgate/properties/stout/field_driver.hpp>
+#include <ulpgate/properties/stout/field_reference.hpp>
+#include <ulpgate/properties/stout/smear.hpp>
+#include <ulpgate/reports/message.hpp>
+
+namespace ulpgate {
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20U;
+
+std::size_t cache_bytes(int level, std::size_t absent) {
+  for (const auto& cache : benchmark::CPUInfo::Get().caches) {
+    if (cache.level == level) return static_cast<std::size_t>(cache.size);
+  }
+  return absent;
+}
+
+std::size_t bytes_for(const Operation& operation, const std::string& size, bool on_device) {
+  if (size == "l2") return on_device ? 16 * mebibyte : cache_bytes(2, mebibyte) / 2;
+  if (operation.kind == Kind::whole_array) return 256 * mebibyte;
+  return on_device ? 2048 * mebibyte : std::clamp(8 * cache_bytes(3, 0), 256 * mebibyte, 2048 * mebibyte);
+}
+
+class Suite {
+ public:
+  Suite(const Catalog& catalog, const BenchRequest& request)
+      : catalog_(catalog), request_(request), timer_(request.repetitions, request.seconds) {
+    for (const BackendSource& source : request.sources) backends_.push_back(&open_backend(catalog, source));
+  }
+
+  BenchReply run() {
+    for (const std::string& size : request_.sizes) {
+      set_kernel_threads(1);
+      if (request_.subject == whole_subjects[0]) {
+        time_tree(size);
+      } else if (request_.subject == whole_subjects[1]) {
+        time_smearing(size);
+      } else {
+        for (const bool on_device : {false, true})
+          time_operation(*catalog_.select({request_.subject})[0], size, on_device);
+      }
+    }
+    return {timer_.json(), wrong_};
+  }
+
+ private:
+  std::string name(const std::string& backend, const std::string& size) const {
+    return request_.subject + "/" + backend + "/" + size;
+  }
+
+  // The classic kernels are known to be wrong, and are timed as the baseline all the same.
+  bool admits(const Backend& backend, const std::string& size, const std::string& fault) {
+    if (fault.empty() || backend.name.starts_with("classic")) return true;
+    wrong_.push_back(name(backend.name, size) + ": " + fault);
+    return false;
+  }
+
+  Contender ceiling(const Operation& operation, const std::string& size, Workload& load) const {
+#ifdef ULPGATE_HAS_CUDA
+    void* stream = load.memory().stream();
+    if (stream != nullptr && operation.kind == Kind::whole_array)
+      return {name("empty-launch", size), [=] { enqueue_empty_kernel(stream); }};
+    if (stream != nullptr) {
+      const std::size_t half = load.bytes() / 2;
+      auto* halves = load.memory().allocate<std::byte>(2 * half);
+      return {name("ceiling-cuda", size), [=] { enqueue_device_copy(halves + half, halves, half, stream); }};
+    }
+#endif
+    return {name("ceiling", size), load.prepare(cpu_ceiling(operation)).run};
+  }
+
+  void time_operation(const Operation& operation, const std::string& size, bool on_device) {
+    std::optional<Workload> load;
+    std::vector<Contender> contenders;
+    for (const Backend* backend : backends_) {
+      const auto kernel = backend->kernels.find(operation.key());
+      if (kernel == backend->kernels.end() || kernel->second.on_device != on_device) continue;
+      if (!load)
+        load.emplace(operation, bytes_for(operation, size, on_device),
+                     on_device ? &catalog_.device() : nullptr);
+      const PreparedCall call = load->prepare(kernel->second);
+      if (!admits(*backend, size, load->check(call, backend->contract))) continue;
+      contenders.push_back({name(backend->name, size), call.run});
+      if (request_.threads == 1 || size == "l2" || backend->group != "simd") continue;
+      contenders.push_back(
+          {name(fmt::format("{}-{}threads", backend->name, request_.threads), size), [call, this] {
+             set_kernel_threads(request_.threads);
+             call.run();
+             set_kernel_threads(1);
+           }});
+    }
+    if (!load) return;
+    contenders.push_back(ceiling(operation, size, *load));
+    const bool is_whole = operation.kind == Kind::whole_array;
+    for (Contender& contender : contenders) {
+      contender = {contender.name,          contender.run,   load->count(), is_whole ? 0 : load->bytes(),
+                   load->memory().device(), is_whole ? 1 : 4};
+    }
+    timer_.time_together(contenders);
+  }
+
+  // An item is one pattern at one taxon.
+  void time_tree(const std::string& size) {
+    const std::size_t taxa = size == "l2" ? 300 : 64;
+    const phylo::Problem problem = phylo::simulate_problem(taxa, size == "l2" ? 1000 : 115'000, 1);
+    // The reference would take minutes at the large size, and the gate has judged these kernels.
+    const double wanted = phylo::TreeDriver(catalog_, *catalog_.find_backend("scalar"),
+                                            {phylo::Basis::state, phylo::Counting::per_rate}, problem)
+                              .log_likelihood();
+    std::vector<Contender> contenders;
+    for (const Backend* backend : backends_) {
+      const auto form = phylo::best_form(*backend);
+      if (!form) continue;
+      const auto driver = std::make_shared<phylo::TreeDriver>(catalog_, *backend, *form, problem);
+      const double got = driver->log_likelihood();
+      if (!admits(*backend, size,
+                  std::abs(got / wanted - 1) < 1e-11 ? "" : fmt::format("lnL is {}, not {}", got, wanted)))
+        continue;
+      contenders.push_back(
+          {name(backend->name, size), [driver] { driver->log_likelihood(); }, taxa * problem.weights.size()});
+    }
+    timer_.time_together(contenders);
+  }
+
+  // An item is a link. Each step starts from the same field, whose copy is a small part of the time.
+  void time_smearing(const std::string& size) {
+    const stout::Field field = stout::generate_field(
+        size == "l2" ? stout::Lattice{{4, 4, 4, 4}} : stout::Lattice{{16, 16, 16, 32}}, 1);
+    const double wanted = stout::reference_plaquette(field, {}, request_.threads).after;
+    std::vector<Contender> contenders;
+    for (const Backend* backend : backends_) {
+      if (stout::FieldDriver::exponential_of(*backend) == nullptr) continue;
+      const auto smeared = [&field, driver = std::make_shared<stout::FieldDriver>(
+                                        catalog_, *backend, field.lattice, stout::Smearing{}, 1)] {
+        stout::Field copy = field;
+        driver->step(copy);
+        return copy;
+      };
+      const double got = stout::mean_plaquette(smeared());
+      if (!admits(*backend, size,
+                  std::abs(got - wanted) <= stout::plaquette_budget
+                      ? ""
+                      : fmt::format("the plaquette is {}, not {}", got, wanted)))
+        continue;
+      contenders.push_back({name(backend->name, size), smeared, field.lattice.sites() * stout::directions});
+    }
+    timer_.time_together(contenders);
+  }
+
+  const Catalog& catalog_;
+  const BenchRequest& request_;
+  Timer timer_;
+  std::vector<const Backend*> backends_;
+  std::vector<std::string> wrong_;
+};
+
+}  // namespace
+
+void add_bench_job(Catalog& catalog) {
+  catalog.jobs[bench_job] = [](const Catalog& own, const std::string& message) {
+    return to_message(Suite(own, from_message<BenchRequest>(message)).run());
+  };
+}
+
+}  // namespace ulpgate

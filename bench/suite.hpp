@@ -1,0 +1,35 @@
+#pragma once
+
+#include <ulpgate/properties/engine/catalog.hpp>
+#include <ulpgate/properties/engine/worker/protocol.hpp>
+
+namespace ulpgate {
+
+inline constexpr const char* bench_job = "bench";
+
+/// One operation in one format, or a whole tree or field. Each runs in a worker of its own.
+struct BenchRequest {
+  std::string subject;
+  /// Backends that can run here.
+  std::vector<BackendSource> sources;
+  std::vector<std::string> sizes;
+  std::size_t repetitions = 7;
+  double seconds = 0.02;
+  /// With more than one, a large size is also timed with this many.
+  std::size_t threads = 1;
+  ULPGATE_FIELDS(subject, sources, sizes, repetitions, seconds, threads)
+};
+
+struct BenchReply {
+  std::string json;
+  /// Each kernel that got no figure, and what was wrong with its output.
+  std::vector<std::string> wrong;
+  ULPGATE_FIELDS(json, wrong)
+};
+
+/// What can be timed beside the catalog's operations, if it has their family.
+inline constexpr std::array<const char*, 2> whole_subjects{"phylo.tree/f64", "stout.smear/f64"};
+
+void add_bench_job(Catalog& catalog);
+
+}  // namespace ulpgate

@@ -1,0 +1,71 @@
+#include <ulpgate/bench/timer.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include <ulpgate/properties/engine/worker/serve.hpp>
+
+namespace ulpgate {
+namespace {
+
+void measure(benchmark::State& state, const Contender& contender) {
+  {
+    // Another contender has had the caches since this one last ran.
+    const KernelWatch watch;
+    contender.run();
+    if (contender.device != nullptr) contender.device->synchronize();
+  }
+  while (state.KeepRunning()) {
+    if (contender.device == nullptr) {
+      contender.run();
+      continue;
+    }
+    const double seconds = contender.device->seconds([&] {
+      for (int i = 0; i < contender.batch; ++i) contender.run();
+    });
+    state.SetIterationTime(seconds / contender.batch);
+  }
+  state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(contender.items));
+  if (contender.bytes > 0)
+    state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(contender.bytes));
+}
+
+}  // namespace
+
+Timer::Timer(std::size_t repetitions, double seconds_each) {
+  // Version 1.8 wants a unit after the time, and still takes a bare number.
+  static std::vector<std::string> words{"ulpgate", "--benchmark_enable_random_interleaving=true",
+                                        fmt::format("--benchmark_repetitions={}", repetitions),
+                                        fmt::format("--benchmark_min_time={}", seconds_each)};
+  std::vector<char*> pointers(words.size());
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  auto count = static_cast<int>(pointers.size());
+  benchmark::Initialize(&count, pointers.data());
+}
+
+void Timer::time_together(const std::vector<Contender>& contenders) {
+  if (contenders.empty()) return;
+  for (const Contender& contender : contenders) {
+    auto* registered = benchmark::RegisterBenchmark(
+        contender.name.c_str(), [&contender](benchmark::State& state) { measure(state, contender); });
+    contender.device != nullptr ? registered->UseManualTime() : registered->UseRealTime();
+  }
+  benchmark::RunSpecifiedBenchmarks(this);
+  benchmark::ClearRegisteredBenchmarks();
+}
+
+std::string Timer::json() const {
+  std::vector<Run> runs = runs_;
+  for (Run& run : runs) run.run_name.time_type.clear();
+  std::ostringstream text;
+  benchmark::JSONReporter reporter;
+  reporter.SetOutputStream(&text);
+  reporter.ReportContext(Context());
+  reporter.ReportRuns(runs);
+  reporter.Finalize();
+  return text.str();
+}
+
+}  // namespace ulpgate

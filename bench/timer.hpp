@@ -1,0 +1,39 @@
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <ulpgate/properties/engine/backend.hpp>
+
+namespace ulpgate {
+
+struct Contender {
+  /// <operation>/<format>/<backend>/<size>
+  std::string name;
+  std::function<void()> run;
+  std::size_t items = 0;
+  std::size_t bytes = 0;
+  /// If set, `run` only enqueues, and the device's own clock times it.
+  Device* device = nullptr;
+  /// How many runs share one pair of the device's time stamps.
+  int batch = 1;
+};
+
+/// Times groups of contenders on Google Benchmark, with each group's repetitions in random order.
+class Timer : private benchmark::BenchmarkReporter {
+ public:
+  Timer(std::size_t repetitions, double seconds_each);
+
+  void time_together(const std::vector<Contender>& contenders);
+  /// Everything so far, in Google Benchmark's JSON.
+  std::string json() const;
+
+ private:
+  bool ReportContext(const Context&) override { return true; }
+  void ReportRuns(const std::vector<Run>& runs) override {
+    runs_.insert(runs_.end(), runs.begin(), runs.end());
+  }
+
+  std::vector<Run> runs_;
+};
+
+}  // namespace ulpgate

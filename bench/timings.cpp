@@ -1,0 +1,159 @@
+#include <ulpgate/bench/timings.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <ulpgate/reports/json.hpp>
+#include <ulpgate/reports/text.hpp>
+
+namespace ulpgate {
+namespace {
+
+// Google Benchmark writes NaN and Infinity bare, which is not JSON.
+Json parse_benchmark_json(const std::string& text, const std::string& file) {
+  std::string mended;
+  bool in_string = false;
+  for (std::string_view rest = text; !rest.empty();) {
+    std::size_t taken = in_string && rest[0] == '\\' ? 2 : 1;
+    in_string = in_string != (rest[0] == '"');
+    std::string_view part = rest.substr(0, taken);
+    for (const std::string_view word : {"-NaN", "NaN", "-Infinity", "Infinity"}) {
+      if (!in_string && rest.starts_with(word)) std::tie(part, taken) = std::pair("null", word.size());
+    }
+    mended += part;
+    rest.remove_prefix(std::min(taken, rest.size()));
+  }
+  Json json = parse_json(mended, file);
+  if (!json.is_object() || !json["benchmarks"].is_array())
+    throw InputError(file, R"(not a Google Benchmark file: it has no "benchmarks" list)");
+  return json;
+}
+
+double number_at(const Json& run, const char* key) {
+  return run.contains(key) && run[key].is_number() ? run[key].get<double>() : NAN;
+}
+
+void add_run(const Json& run, Timings& timings) {
+  if (run.value("error_occurred", false) || run.value("skipped", false)) return;
+  const std::string name = run.value("run_name", run.at("name").get<std::string>());
+  const std::string aggregate = run.value("aggregate_name", "");
+  const std::string unit = run.value("time_unit", "ns");
+  const double time = number_at(run, "real_time") * (unit == "s"    ? 1
+                                                     : unit == "ms" ? 1e-3
+                                                     : unit == "us" ? 1e-6
+                                                                    : 1e-9);
+  if (!aggregate.empty() && aggregate != "mean" && aggregate != "stddev") return;
+
+  auto timing = std::ranges::find(timings.all, name, &Timing::name);
+  if (timing == timings.all.end()) timing = timings.all.insert(timing, {name});
+  if (aggregate.empty()) {
+    // In our own files the size follows the caches, so only the time an item compares.
+    timing->counts_items = !BenchName(name).subject.empty() && number_at(run, "items_per_second") > 0;
+    const double seconds = timing->counts_items ? 1 / number_at(run, "items_per_second") : time;
+    if (seconds > 0) timing->seconds.push_back(seconds);
+  } else {
+    (aggregate == "mean" ? timing->mean : timing->deviation) = time;
+    timing->repetitions = run.value("repetitions", std::size_t{0});
+  }
+}
+
+}  // namespace
+
+double Timing::median() const {
+  std::vector<double> sorted = seconds;
+  std::ranges::sort(sorted);
+  return sorted.empty() ? mean : (sorted[sorted.size() / 2] + sorted[(sorted.size() - 1) / 2]) / 2;
+}
+
+BenchName::BenchName(const std::string& name) {
+  const std::size_t second = name.find('/', name.find('/') + 1);
+  const std::size_t last = name.rfind('/');
+  if (second == std::string::npos || last <= second || (!name.ends_with("/l2") && !name.ends_with("/dram")))
+    return;
+  subject = name.substr(0, second);
+  backend = name.substr(second + 1, last - second - 1);
+  size = name.substr(last + 1);
+}
+
+const Timing* Timings::find(const std::string& name) const {
+  const auto found = std::ranges::find(all, name, &Timing::name);
+  return found == all.end() ? nullptr : &*found;
+}
+
+const Timing* Timings::ceiling_of(const Timing& timing) const {
+  const BenchName name(timing.name);
+  if (name.subject.empty() || name.is_ceiling()) return nullptr;
+  const auto named = [&](const char* backend) {
+    return find(fmt::format("{}/{}/{}", name.subject, backend, name.size));
+  };
+  if (std::ranges::count(gpu_backends, name.backend) == 0) return named("ceiling");
+  return named("ceiling-cuda") != nullptr ? named("ceiling-cuda") : named("empty-launch");
+}
+
+Timings parse_timings(const std::string& text, const std::string& file) {
+  Json json = parse_benchmark_json(text, file);
+  Timings timings;
+  try {
+    const Json context = json.value("context", Json::object());
+    timings.provenance = decode<Provenance>(context.value("ulpgate", Json::object()), "context");
+    if (timings.provenance.date.empty()) timings.provenance.date = context.value("date", "");
+    timings.gpu_backends = context.value("gpu_backends", std::vector<std::string>());
+    timings.hardware = fmt::format("{} CPUs", context.value("num_cpus", 0));
+    for (const Json& cache : context.value("caches", Json::array())) {
+      timings.hardware +=
+          fmt::format(", L{} {} KiB", cache.value("level", 0), cache.value("size", std::size_t{0}) / 1024);
+    }
+    for (const std::string& part : {timings.provenance.processor, timings.provenance.gpu})
+      timings.hardware += part.empty() ? "" : ", " + part;
+    for (const Json& run : json["benchmarks"]) add_run(run, timings);
+  } catch (const std::exception& error) {
+    throw InputError(file, std::string("not a Google Benchmark file: ") + error.what());
+  }
+  std::erase_if(timings.all, [](const Timing& timing) { return !(timing.median() > 0); });
+  return timings;
+}
+
+std::string join_timings(const std::vector<std::string>& parts, const Provenance& provenance,
+                         const std::vector<std::string>& gpu_backends) {
+  Json joined{{"format", record_format}, {"context", Json::object()}, {"benchmarks", Json::array()}};
+  for (const std::string& part : parts) {
+    Json json = parse_benchmark_json(part, "a benchmark's output");
+    joined["context"] = json["context"];
+    for (const Json& run : json["benchmarks"]) joined["benchmarks"].push_back(run);
+  }
+  joined["context"].update({{"ulpgate", encode(provenance)}, {"gpu_backends", gpu_backends}});
+  return to_text(joined) + '\n';
+}
+
+std::string timing_table(const Timings& timings, const std::vector<std::string>& peers) {
+  std::vector<std::vector<std::string>> rows{{"benchmark", "items/s", "of ceiling", "against peers"}};
+  std::vector<const Timing*> ordered;
+  for (const Timing& timing : timings.all) ordered.push_back(&timing);
+  std::ranges::stable_sort(ordered, {}, [&](const Timing* timing) {
+    const BenchName name(timing->name);
+    const auto same_group = [&](const Timing& other) {
+      return other.name.starts_with(name.subject + "/") && other.name.ends_with(name.size);
+    };
+    return std::pair(std::ranges::find_if(timings.all, same_group), timing->median());
+  });
+  for (const Timing* timing : ordered) {
+    const BenchName name(timing->name);
+    const Timing* ceiling = timings.ceiling_of(*timing);
+    std::string ratios;
+    for (const std::string& peer : peers) {
+      const Timing* other = timings.find(fmt::format("{}/{}/{}", name.subject, peer, name.size));
+      if (other == nullptr || other == timing || name.is_ceiling() || timings.ceiling_of(*other) != ceiling)
+        continue;
+      ratios += fmt::format("{}{} x {}", ratios.empty() ? "" : ", ",
+                            short_number(other->median() / timing->median()), peer);
+    }
+    rows.push_back(
+        {printable(timing->name), fmt::format("{:.2e}", 1 / timing->median()),
+         ceiling == nullptr ? "" : fmt::format("{:.0f} %", 100 * ceiling->median() / timing->median()),
+         ratios});
+  }
+  return align_columns(rows, "lrrl");
+}
+
+}  // namespace ulpgate

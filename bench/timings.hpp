@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <ulpgate/reports/record.hpp>
+
+// Any file of Google Benchmark's, ours or a user's.
+namespace ulpgate {
+
+struct Timing {
+  std::string name;
+  /// One for each repetition: seconds an item where items are counted, and else an iteration.
+  std::vector<double> seconds;
+  bool counts_items = false;
+  /// For a file that has only aggregates.
+  double mean = 0;
+  double deviation = 0;
+  std::size_t repetitions = 0;
+
+  double median() const;
+};
+
+/// The parts of <operation>/<format>/<backend>/<size>.
+struct BenchName {
+  explicit BenchName(const std::string& name);
+
+  /// "<operation>/<format>", or empty for a name of another form.
+  std::string subject;
+  std::string backend;
+  std::string size;
+
+  bool is_ceiling() const {
+    return backend == "ceiling" || backend == "ceiling-cuda" || backend == "empty-launch";
+  }
+};
+
+struct Timings {
+  Provenance provenance;
+  /// What should be equal for two files to be comparable.
+  std::string hardware;
+  std::vector<Timing> all;
+
+  const Timing* find(const std::string& name) const;
+  /// The ceiling that was timed beside a benchmark, on the same kind of memory, or null.
+  const Timing* ceiling_of(const Timing& timing) const;
+
+  /// The backends that ran on a GPU.
+  std::vector<std::string> gpu_backends;
+};
+
+/// Throws InputError, naming `file`, if the text is no such file.
+Timings parse_timings(const std::string& text, const std::string& file);
+
+/// Joins the files of several runs, and adds who made them.
+std::string join_timings(const std::vector<std::string>& parts, const Provenance& provenance,
+                         const std::vector<std::string>& gpu_backends);
+
+/// Items a second, the fraction of the ceiling, and the ratio to each peer.
+std::string timing_table(const Timings& timings, const std::vector<std::string>& peers);
+
+}  // namespace ulpgate

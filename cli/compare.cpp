@@ -1,0 +1,70 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <ulpgate/bench/compare.hpp>
+#include <ulpgate/cli/command.hpp>
+#include <ulpgate/core/error.hpp>
+#include <ulpgate/reports/files.hpp>
+#include <ulpgate/reports/text.hpp>
+#include <ulpgate/reports/verdict.hpp>
+
+namespace ulpgate {
+namespace {
+
+std::string percent(double ratio) { return fmt::format("{:+.1f} %", 100 * (ratio - 1)); }
+
+class Compare {
+ public:
+  std::vector<Option> options() {
+    return {{"old", &old_, "", "A Google Benchmark JSON file", true},
+            {"new", &new_, "", "Another", true},
+            {"--effect", &effect_, "PERCENT", "The least change that counts (default: 5)"}};
+  }
+
+  int run(Context&) const {
+    if (!(effect_ > 0)) throw InputError("--effect must be a positive percentage");
+    const Timings before = parse_timings(read_file(old_), old_);
+    const Timings after = parse_timings(read_file(new_), new_);
+    const TimingComparison comparison = compare_timings(before, after, effect_ / 100);
+
+    std::vector<std::vector<std::string>> rows{{"benchmark", "time", "interval", "measured as", "verdict"}};
+    for (const PaceChange& change : comparison.changes) {
+      rows.push_back({printable(change.name), percent(change.ratio),
+                      std::isinf(change.high) ? "needs repetitions"
+                                              : percent(change.low) + " to " + percent(change.high),
+                      change.relative_to_ceiling ? "ratio to ceiling" : "time",
+                      std::string(name_of(change.pace))});
+    }
+    fmt::print("{}\n", align_columns(rows, "lrrll"));
+    for (const std::string& name : comparison.vanished) fmt::print("vanished: {}\n", printable(name));
+    for (const std::string& name : comparison.added) fmt::print("new: {}\n", printable(name));
+    Status verdict = comparison.verdict();
+    if (before.hardware != after.hardware) {
+      fmt::print("the runs are from different hardware:\n  {}\n  {}\n", printable(before.hardware),
+                 printable(after.hardware));
+      verdict = Status::inconclusive;
+    }
+    const auto count = [&](Pace pace) {
+      return std::ranges::count(comparison.changes, pace, &PaceChange::pace);
+    };
+    fmt::print("{}: {} slower, {} faster, {} the same, {} too noisy to tell\n", name_of(verdict),
+               count(Pace::slower), count(Pace::faster), count(Pace::same), count(Pace::too_noisy));
+    return exit_status(verdict);
+  }
+
+ private:
+  std::string old_;
+  std::string new_;
+  double effect_ = 5;
+};
+
+}  // namespace
+
+Command compare_command() {
+  return make_command<Compare>("compare", "Say which benchmarks really got slower",
+                               "compare old/bench.json new/bench.json");
+}
+
+}  // namespace ulpgate

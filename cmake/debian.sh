@@ -1,0 +1,27 @@
+# The Debian packages that ./run and .ci/run need, and how they are installed.
+# shellcheck shell=bash disable=SC2034
+
+build_packages=(g++ cmake ninja-build ccache libbenchmark-dev libboost-dev libcli11-dev libeigen3-dev libfmt-dev
+  libhwy-dev libmpfr-dev libpugixml-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev)
+test_packages=(libgmock-dev librapidcheck-dev libpll-dev git gfortran chromium python3-numpy python3-jsonschema python3-yaml)
+lint_packages=(clang-format clang-tidy libomp-dev)
+
+# Does nothing in a conda environment that has the compiler, or where there is no apt.
+install_missing() {
+  if [ -x "${CONDA_PREFIX:-/nonexistent}/bin/c++" ] || ! command -v apt-get >/dev/null; then return; fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [ "$(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "Installing: ${missing[*]}"
+  if [ "$(id -u)" != 0 ]; then
+    if ! command -v sudo >/dev/null; then
+      echo "That needs root or sudo. Without either, use environment.yml." >&2
+      exit 2
+    fi
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}

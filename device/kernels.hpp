@@ -1,0 +1,8 @@
+#pragma once
+
+// The whole kernel library, as <ulpgate/kernels.hpp>. Link ulpgate::kernels.
+#include <ulpgate/device/clover/kernels.hpp>
+#include <ulpgate/device/common/chunks.hpp>
+#include <ulpgate/device/edges/kernels.hpp>
+#include <ulpgate/device/phylo/kernels.hpp>
+#include <ulpgate/device/stout/kernels.hpp>
