@@ -1,7 +1,11 @@
 #include <ulpgate/cli/program.hpp>
 #include <ulpgate/properties/common/families.hpp>
+#include <ulpgate/properties/mutants/mutants.hpp>
 
 int main(int argc, char** argv) {
   using namespace ulpgate;
-  return run_program(argc, argv, builtin_catalog(), {likelihood_command(), smear_command()});
+  Catalog catalog = builtin_catalog();
+  if (argc > 1 && std::string_view(argv[1]) == "mutants") mutants::add_mutants(catalog);
+  return run_program(argc, argv, std::move(catalog),
+                     {likelihood_command(), smear_command(), mutants_command()});
 }

@@ -73,9 +73,9 @@ int run_program(int argc, char** argv, Catalog catalog, std::vector<Command> mor
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
   serve_if_worker(catalog);
-  std::vector<Command> commands{verify_command(), replay_command(), list_command(),  describe_command(),
-                                export_command(), check_command(),  merge_command(), report_command(),
-                                bench_command(),  compare_command()};
+  std::vector<Command> commands{verify_command(),   replay_command(), hunt_command(),   list_command(),
+                                describe_command(), export_command(), check_command(),  merge_command(),
+                                report_command(),   bench_command(),  compare_command()};
   std::ranges::move(more_commands, std::back_inserter(commands));
   Context context{catalog, argv[0]};
   try {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+
 #include <ulpgate/cli/options.hpp>
 
 namespace ulpgate {
@@ -25,6 +27,7 @@ class Publisher {
   /// Leaves out of the baseline what this run was told not to judge.
   void narrow_baseline(const std::function<bool(const Result&)>& was_asked_for);
   bool has_baseline() const { return !baseline_name_.empty(); }
+  std::filesystem::path folder() const { return out_; }
   bool writes_files() const { return !out_.empty(); }
 
   /// Takes a concluded run, and returns the exit status.

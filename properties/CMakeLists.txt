@@ -1,20 +1,31 @@
 ulpgate_room(families
-  FOLDERS clover common edges phylo stout
+  FOLDERS clover common edges mutants phylo stout
   SOURCES
     clover/arrays.cpp clover/draws.cpp clover/family.cpp clover/invert.cpp clover/recode.cpp
     clover/references.cpp clover/sizes.cpp clover/twist.cpp
     edges/family.cpp edges/sweep.cpp
-    common/backends.cpp common/families.cpp common/measurement.cpp
+    common/backends.cpp common/families.cpp common/known_cases.cpp common/measurement.cpp
+    mutants/mishaps.cpp mutants/mutants.cpp mutants/usual_practice.cpp
     phylo/branches.cpp phylo/children.cpp phylo/combine.cpp phylo/derivatives.cpp phylo/family.cpp
     phylo/likelihood.cpp phylo/log_likelihood.cpp phylo/pmatrix.cpp phylo/references.cpp phylo/scaling.cpp
     phylo/schedule.cpp phylo/sum.cpp phylo/tree_driver.cpp phylo/tree_reference.cpp
     stout/domain.cpp stout/family.cpp stout/field_driver.cpp stout/field_reference.cpp stout/references.cpp
     stout/smear.cpp stout/sweep.cpp
   PUBLIC ulpgate::gate ulpgate::fixtures ulpgate::reference
-  PRIVATE Eigen3::Eigen fmt::fmt)
+  PRIVATE Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
 
 if(ULPGATE_HAS_CUDA)
   target_sources(ulpgate_families PRIVATE common/cuda_device.cpp)
   target_link_libraries(ulpgate_families PRIVATE CUDA::cudart_static)
 endif()
-ulpgate_cold_sources(phylo/tree_reference.cpp)
+ulpgate_cold_sources(common/known_cases.cpp mutants/mutants.cpp phylo/tree_reference.cpp)
+ulpgate_embed(ulpgate_families worst_cases ../fixtures/worst_cases.json)
+
+if(ULPGATE_TESTS)
+  ulpgate_tests(families
+    SOURCES
+      clover/laws_test.cpp clover/layout_test.cpp common/families_test.cpp common/testing/subjects.cpp
+      edges/laws_test.cpp mutants/mutants_test.cpp phylo/laws_test.cpp stout/laws_test.cpp
+    LIBRARIES ulpgate::families nlohmann_json::nlohmann_json rapidcheck)
+  target_compile_definitions(families_test PRIVATE MUTANT_PROOFS="${PROJECT_SOURCE_DIR}/fixtures/mutant_proofs.json")
+endif()

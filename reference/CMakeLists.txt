@@ -1,1 +1,2 @@
 ulpgate_room(reference PUBLIC ulpgate::core Boost::boost MPFR::MPFR)
+ulpgate_tests(reference SOURCES stout_test.cpp LIBRARIES ulpgate::reference GTest::gtest_main)

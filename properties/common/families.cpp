@@ -2,6 +2,7 @@
 
 #include <ulpgate/properties/clover/family.hpp>
 #include <ulpgate/properties/edges/family.hpp>
+#include <ulpgate/properties/engine/worker/protocol.hpp>
 #include <ulpgate/properties/phylo/family.hpp>
 #include <ulpgate/properties/stout/family.hpp>
 
@@ -14,6 +15,8 @@ Catalog builtin_catalog() {
   stout::add_family(catalog);
   clover::add_family(catalog);
   edges::add_family(catalog);
+  // Workers make no sweeps, and start again after every crash.
+  if (std::getenv(worker_variable) == nullptr) add_known_cases(catalog);
   return catalog;
 }
 

@@ -69,22 +69,29 @@ void require_domain(const Operation& operation, const Call& call, const std::str
   }
 }
 
-std::vector<std::string> describe_inputs(const Operation& operation, const Call& call) {
+std::string describe_values(const ArraySpec& array, std::span<const double> values) {
   constexpr std::size_t most_shown = 32;
+  const auto text = [&](double value) {
+    return array.element == Element::f32 ? fmt::to_string(static_cast<float>(value)) : fmt::to_string(value);
+  };
+  const auto size = std::ssize(values);
+  if (size > 2 && std::ranges::count(values, values[0]) == size)
+    return array.name + " = all " + text(values[0]);
+  const bool sparse = size > 8 && 4 * std::ranges::count(values, 0.0) >= 3 * size;
+  std::vector<std::string> shown;
+  for (std::size_t i = 0; i < values.size() && shown.size() <= most_shown; ++i) {
+    if (!sparse) shown.push_back(text(values[i]));
+    if (sparse && values[i] != 0)
+      shown.push_back(element_name(array, i).substr(array.name.size()) + "=" + text(values[i]));
+  }
+  if (shown.size() > most_shown) shown.back() = fmt::format("... ({} values)", values.size());
+  return fmt::format("{} = {}{}", array.name, sparse ? "0 but " : "", fmt::join(shown, " "));
+}
+
+std::vector<std::string> describe_inputs(const Operation& operation, const Call& call) {
   std::vector<std::string> lines;
   for (const ArrayId id : operation.arrays_of(Role::input)) {
-    const std::vector<double>& values = call[id];
-    std::vector<std::string> shown;
-    for (std::size_t i = 0; i < std::min(values.size(), most_shown); ++i) {
-      const bool single = operation[id].element == Element::f32;
-      shown.push_back(single ? fmt::to_string(static_cast<float>(values[i])) : fmt::to_string(values[i]));
-    }
-    if (values.size() > 2 && std::ranges::count(values, values[0]) == std::ssize(values)) {
-      shown = {"all " + shown[0]};
-    } else if (values.size() > most_shown) {
-      shown.push_back(fmt::format("... ({} values)", values.size()));
-    }
-    if (!shown.empty()) lines.push_back(fmt::format("{} = {}", operation[id].name, fmt::join(shown, " ")));
+    if (!call[id].empty()) lines.push_back(describe_values(operation[id], call[id]));
   }
   for (const Quantity& quantity : operation.quantities) {
     const bool is_an_array = std::ranges::count(operation.arrays, quantity.name, &ArraySpec::name) > 0;

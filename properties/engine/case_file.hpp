@@ -13,7 +13,10 @@ Call load_case(const Operation& operation, const SavedCase& saved, const std::st
 /// Throws InputError, naming `source` and the item, if the call leaves the operation's domain.
 void require_domain(const Operation& operation, const Call& call, const std::string& source);
 
-/// A line for each input and quantity, for people. Long arrays are cut short.
+/// Such as "x = 1 2 3", or only the values that are not zero if those are few. A long array is cut short.
+std::string describe_values(const ArraySpec& array, std::span<const double> values);
+
+/// A line for each input and quantity, for people.
 std::vector<std::string> describe_inputs(const Operation& operation, const Call& call);
 
 }  // namespace ulpgate

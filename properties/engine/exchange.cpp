@@ -75,11 +75,7 @@ std::vector<Batch> batches_to_export(const Sweep& sweep) {
       continue;
     }
     Batch& joined = batches[0];
-    for (const ArrayId id : operation.arrays_of(Role::input)) {
-      std::copy_n(batch.call[id].begin(), operation[id].length(batch.regions.size()),
-                  std::back_inserter(joined.call[id]));
-    }
-    joined.call.count += batch.regions.size();
+    append_items(operation, repeat_items(operation, batch.call, batch.regions.size()), joined.call);
     std::ranges::copy(batch.regions, std::back_inserter(joined.regions));
     std::ranges::copy(batch.excluded, std::back_inserter(joined.excluded));
   }

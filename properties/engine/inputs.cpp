@@ -59,6 +59,14 @@ Call repeat_items(const Operation& operation, const Call& call, std::size_t coun
   return select_items(operation, call, items);
 }
 
+void append_items(const Operation& operation, const Call& source, Call& call) {
+  for (const ArrayId id : operation.arrays_of(Role::input)) {
+    if (operation[id].scope == Scope::item)
+      call[id].insert(call[id].end(), source[id].begin(), source[id].end());
+  }
+  call.count += source.count;
+}
+
 void clear_inputs(const Operation& operation, Draft item, Scope scope) {
   for_each_input(operation, item, scope,
                  [](const ArraySpec&, std::span<double> values) { std::ranges::fill(values, 0.0); });

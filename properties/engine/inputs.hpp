@@ -20,6 +20,9 @@ Call select_items(const Operation& operation, const Call& call, std::span<const 
 /// Repeats a call's items in turn until there are `count`.
 Call repeat_items(const Operation& operation, const Call& call, std::size_t count);
 
+/// Adds the items of `source` to a call with the same shared arrays.
+void append_items(const Operation& operation, const Call& source, Call& call);
+
 void clear_inputs(const Operation& operation, Draft item, Scope scope);
 
 /// Rounds the inputs of one scope to their elements. An item is then repaired, and rounded again.

@@ -6,17 +6,19 @@
 #include <cmath>
 #include <numeric>
 
+#include <ulpgate/properties/engine/case_file.hpp>
 #include <ulpgate/reports/record.hpp>
 
 namespace ulpgate {
 
 Trial::Trial(const Operation& operation, const Call& call, Oracle& oracle, const Contract& contract,
-             Outcome outcome)
+             Outcome outcome, Failures failures)
     : operation_(operation),
       call_(call),
       oracle_(oracle),
       outputs_(operation.measured_outputs()),
-      decoded_(operation.rules.empty() ? std::move(outcome.outputs) : outcome.outputs),
+      raw_(operation.rules.empty() ? std::vector<Call>() : outcome.outputs),
+      decoded_(std::move(outcome.outputs)),
       scores_(decoded_.empty() ? 0 : oracle.results()),
       faults_(std::move(outcome.faults)) {
   const std::vector<bool> incomplete = note_unwritten(outcome.unwritten);
@@ -24,17 +26,18 @@ Trial::Trial(const Operation& operation, const Call& call, Oracle& oracle, const
     if (operation.decode) {
       for (Call& outputs : decoded_) operation.decode(Item(call, result), Draft(outputs, result));
     }
-    if (!incomplete[result]) judge(result, contract, outcome.outputs);
+    if (!incomplete[result]) judge(result, contract, failures);
   }
   for (const Rule& rule : operation.rules) {
-    if (rule.scope == Scope::item || !outcome.unwritten.empty() || obeys(rule, 0, outcome.outputs)) continue;
-    faults_.push_back({.kind = rule.name, .detail = "the call breaks the rule that " + rule.meaning});
+    if (rule.scope == Scope::item || !outcome.unwritten.empty() || obeys(rule, 0)) continue;
+    faults_.push_back(
+        {.kind = rule.name, .detail = fmt::format("got {}; wanted that {}", raw_outputs(0), rule.meaning)});
   }
 }
 
-bool Trial::obeys(const Rule& rule, std::size_t result, const std::vector<Call>& raw) const {
+bool Trial::obeys(const Rule& rule, std::size_t result) const {
   return std::ranges::all_of(
-      raw, [&](const Call& outputs) { return rule.holds(Item(call_, result), Item(outputs, result)); });
+      raw_, [&](const Call& outputs) { return rule.holds(Item(call_, result), Item(outputs, result)); });
 }
 
 std::vector<bool> Trial::note_unwritten(const std::vector<Place>& unwritten) {
@@ -77,9 +80,11 @@ Score Trial::measure(std::size_t result, bool compensated) const {
   return score;
 }
 
-void Trial::judge(std::size_t result, const Contract& contract, const std::vector<Call>& raw) {
+void Trial::judge(std::size_t result, const Contract& contract, Failures failures) {
   Score score = measure(result, contract.compensated);
-  if (score.error > score.budget && oracle_.confirm(result)) score = measure(result, contract.compensated);
+  if (failures == Failures::confirmed && score.error > score.budget && oracle_.confirm(result)) {
+    score = measure(result, contract.compensated);
+  }
   if (!oracle_.settled(result)) {
     ++unsettled_;
     return;
@@ -99,9 +104,17 @@ void Trial::judge(std::size_t result, const Contract& contract, const std::vecto
     faults_.push_back({kind, result, score.error, score.budget});
   }
   for (const Rule& rule : operation_.rules) {
-    if (rule.scope == Scope::item && !obeys(rule, result, raw))
+    if (rule.scope == Scope::item && !obeys(rule, result))
       faults_.push_back({.kind = rule.name, .result = result});
   }
+}
+
+std::string Trial::raw_outputs(std::size_t result) const {
+  std::string text;
+  for (const ArrayId array : operation_.arrays_of(Role::output)) {
+    text += (text.empty() ? "" : ", ") + describe_values(operation_[array], Item(raw_[0], result)[array]);
+  }
+  return text;
 }
 
 Place Trial::place_of(std::size_t result, std::size_t value) const {
@@ -129,7 +142,7 @@ std::string Trial::explain(const Fault& fault) const {
   const std::size_t result = *fault.result;
   if (const auto rule = std::ranges::find(operation_.rules, fault.kind, &Rule::name);
       rule != operation_.rules.end()) {
-    return fmt::format("item {} breaks the rule that {}", result, rule->meaning);
+    return fmt::format("got {}; wanted that {}", raw_outputs(result), rule->meaning);
   }
   const Score& score = scores_[result];
   const Place place = place_of(result, score.value);

@@ -19,9 +19,11 @@ struct Score {
 /// One backend's outcome on one call, measured against the reference. Refers to its arguments.
 class Trial {
  public:
-  /// Has the oracle confirm each result that fails.
+  /// A search meets failures by the million, and confirms only the one that it reports.
+  enum class Failures { confirmed, unconfirmed };
+
   Trial(const Operation& operation, const Call& call, Oracle& oracle, const Contract& contract,
-        Outcome outcome);
+        Outcome outcome, Failures failures = Failures::confirmed);
 
   /// Empty if the kernel left no outputs.
   const std::vector<Score>& scores() const { return scores_; }
@@ -37,17 +39,20 @@ class Trial {
   void judge_pools();
 
  private:
+  std::string raw_outputs(std::size_t result) const;
   Place place_of(std::size_t result, std::size_t value) const;
   double got(std::size_t result, const Score& score) const;
   Score measure(std::size_t result, bool compensated) const;
-  void judge(std::size_t result, const Contract& contract, const std::vector<Call>& raw);
-  bool obeys(const Rule& rule, std::size_t result, const std::vector<Call>& raw) const;
+  void judge(std::size_t result, const Contract& contract, Failures failures);
+  bool obeys(const Rule& rule, std::size_t result) const;
   std::vector<bool> note_unwritten(const std::vector<Place>& unwritten);
 
   const Operation& operation_;
   const Call& call_;
   Oracle& oracle_;
   std::vector<ArrayId> outputs_;
+  /// Kept only for rules.
+  std::vector<Call> raw_;
   std::vector<Call> decoded_;
   std::vector<Score> scores_;
   std::vector<Fault> faults_;

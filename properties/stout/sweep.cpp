@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <cmath>
 
 #include <ulpgate/device/stout/kernels.hpp>
@@ -70,6 +72,16 @@ double any_fraction(Random& random) {
   return sign * (random.chance(0.5) ? random.uniform(0, 1) : 1 - random.logarithmic(1e-6, 1));
 }
 
+// Takes turns through the decimals of two digits and the binary numbers of three, from 10^-8 up.
+Shape round_c1(Random& random) {
+  const std::uint64_t turn = random.index() / 2;
+  const double c1 =
+      random.index() % 2 == 0
+          ? std::ldexp(static_cast<double>(4 + turn % 4), 4 - static_cast<int>(turn / 4 % 34))
+          : static_cast<double>(10 + turn % 90) / std::pow(10.0, static_cast<double>(turn / 90 % 10));
+  return at_fraction(c1, any_fraction(random));
+}
+
 void add_regions(Operation& op, const Arrays& a) {
   using Draw = std::function<Shape(Random&)>;
   const auto add = [&](const char* name, const Draw& draw, const std::function<bool(Shape)>& holds,
@@ -127,7 +139,18 @@ void add_regions(Operation& op, const Arrays& a) {
   add("nearly equal eigenvalues",
       any_size([](Random& random) { return random.sign() * (1 - random.logarithmic(1e-15, 1e-2)); }),
       [](Shape shape) { return shape.delta() <= 1e-2; });
-  if (!a.q) return;
+  // People put their cut-offs on such values, and a case must land on one to test the comparison.
+  const auto is_round = [a](Shape shape) {
+    const double digits = std::strtod(fmt::format("{:.2g}", shape.c1).c_str(), nullptr);
+    int exponent = 0;
+    return round_to(working_element(a.format), digits) == shape.c1 ||
+           std::fmod(8 * std::frexp(shape.c1, &exponent), 1) == 0;
+  };
+  if (!a.q) {
+    add("round values of c1", round_c1, is_round);
+    op.regions.back().least_cases = 1800;
+    return;
+  }
   add(
       "diagonal", any_size([](Random& random) {
         return random.pick({any_fraction(random), 0.0, 1.0, -1.0});
@@ -146,7 +169,8 @@ void add_cutoffs(Operation& op, const Arrays& a) {
                                         }};
                           }});
   }
-  // The closed form is in use from c1 = 0.004, and |w| can reach 0.05 from c1 = 0.01.
+  // The closed form is in use from c1 = 0.004. Below c1 = 1, its cancellation hides what happens at |w| =
+  // 0.05.
   const auto along_c0 = [a](double least_c1, double from) {
     return [=](Random& random) {
       const Writer write(a, random);
@@ -158,7 +182,7 @@ void add_cutoffs(Operation& op, const Arrays& a) {
   };
   op.cutoffs.push_back({"delta", 0, along_c0(4e-3, 0.25)});
   op.cutoffs.push_back({"delta", 1e-3, along_c0(4e-3, 0.25)});
-  op.cutoffs.push_back({"|w|", 0.05, along_c0(0.0101, 1e-3)});
+  op.cutoffs.push_back({"|w|", 0.05, along_c0(1, 1e-3)});
   op.cutoffs.push_back({"c0", 0, along_c0(1e-4, -1)});
 }
 

@@ -13,8 +13,7 @@ namespace {
 
 std::string outside(const ArraySpec& array, std::size_t count, std::int64_t offset) {
   if (offset < 0) return fmt::format("{} bytes before the start of {}", -offset, array.name);
-  return fmt::format("{} bytes past the end of {}, which has {}",
-                     static_cast<std::size_t>(offset) - array.bytes(count), array.name, array.bytes(count));
+  return fmt::format("past the end of {}, at byte {} of its {}", array.name, offset, array.bytes(count));
 }
 
 Fault fault_of(const Operation& operation, std::size_t count, const Breach& breach) {

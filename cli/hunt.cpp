@@ -1,0 +1,101 @@
+#include <fmt/core.h>
+
+#include <ulpgate/cli/progress.hpp>
+#include <ulpgate/cli/publish.hpp>
+#include <ulpgate/properties/engine/hunt.hpp>
+#include <ulpgate/reports/files.hpp>
+#include <ulpgate/reports/json.hpp>
+#include <ulpgate/reports/terminal.hpp>
+#include <ulpgate/reports/text.hpp>
+#include <ulpgate/reports/verdict.hpp>
+
+namespace ulpgate {
+namespace {
+
+class HuntCommand {
+ public:
+  std::vector<Option> options() {
+    return joined(
+        {{{"operation", &operation_, "", "As in stout.exp, or stout.exp/f32 for one format", true},
+          {"--seconds", &seconds_, "S", "The time for all formats and backends together (default: 60)"},
+          {"--seed", &seed_, "N", "Chooses the cases (default: 1)"},
+          {"--random", &random_, "", "Only sample at random, to see what the search adds"}},
+         backends_.options(),
+         config_.options(),
+         threads_.options(),
+         publisher_.options()});
+  }
+
+  int run(Context& context) {
+    publisher_.begin();
+    if (!(seconds_ > 0 && seconds_ < 1e7)) throw InputError("--seconds must be positive");
+    Run run = publisher_.start_run(config_.apply(context.catalog));
+    run.report.seed = seed_;
+    const Runners runners = backends_.open(context.catalog);
+    std::vector<std::pair<const Operation*, Runner*>> quarries;
+    for (const Operation* operation : formats_of(context.catalog, operation_)) {
+      for (const auto& runner : runners) {
+        if (!runner->info().obstacle.empty()) {
+          run.report.results.push_back(
+              {operation->name, operation->format, runner->name(), Status::not_run, runner->info().obstacle});
+        } else if (runner->offers(*operation)) {
+          quarries.emplace_back(operation, runner.get());
+        }
+      }
+    }
+    if (quarries.empty() && run.report.results.empty())
+      throw InputError("none of the chosen backends has " + operation_);
+
+    for (const auto& quarry : quarries) {
+      Hunted hunted;
+      {
+        Progress progress;
+        const std::string title = quarry.first->key() + " " + quarry.second->name();
+        hunted = hunt(*quarry.first, *quarry.second,
+                      {seconds_ / static_cast<double>(quarries.size()), seed_, threads_.count(), !random_,
+                       [&](double done) { progress.show(title, done); }});
+      }
+      show(hunted, run.report.results.size());
+      run.report.results.push_back(std::move(hunted.result));
+    }
+    Publisher::note_backends(run.report, runners, config_);
+    conclude(run);
+    return publisher_.finish(run, context);
+  }
+
+ private:
+  void show(Hunted& hunted, std::size_t index) const {
+    fmt::print("{}: the worst of {}\n{}", printable(title_of(hunted.result)),
+               counted(hunted.result.cases, "case"), finding_text(hunted.worst));
+    for (const LocatedCutoff& cutoff : hunted.cutoffs) {
+      const std::string name = fmt::format("{} = {:.4g}", cutoff.quantity, cutoff.value);
+      fmt::print("  cut-off at {}: above it, the error of {} is {} times {}\n", name, cutoff.output,
+                 short_number(std::max(cutoff.factor, 1 / cutoff.factor)),
+                 cutoff.factor > 1 ? "larger" : "smaller");
+      hunted.result.cutoffs.push_back({name, cutoff.quantity, cutoff.value});
+    }
+    fmt::print("\n");
+    if (!publisher_.writes_files() || hunted.result.cases == 0) return;
+    write_file(publisher_.folder() / "cases" / fmt::format("worst-{}.case.json", index + 1),
+               to_text(encode(hunted.worst.saved)) + '\n');
+  }
+
+  std::string operation_;
+  double seconds_ = 60;
+  std::uint64_t seed_ = 1;
+  bool random_ = false;
+  BackendOptions backends_;
+  ConfigOption config_;
+  ThreadOption threads_;
+  Publisher publisher_;
+};
+
+}  // namespace
+
+Command hunt_command() {
+  return make_command<HuntCommand>("hunt",
+                                   "Search for the worst input, and for cut-offs that nobody declared",
+                                   "hunt stout.coefficients/f64 --backend classic --seconds 30");
+}
+
+}  // namespace ulpgate

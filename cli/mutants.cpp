@@ -1,0 +1,90 @@
+#include <fmt/core.h>
+
+#include <ulpgate/cli/options.hpp>
+#include <ulpgate/cli/progress.hpp>
+#include <ulpgate/properties/mutants/mutants.hpp>
+#include <ulpgate/properties/mutants/usual_practice.hpp>
+#include <ulpgate/reports/text.hpp>
+#include <ulpgate/reports/verdict.hpp>
+
+namespace ulpgate {
+namespace {
+
+class Mutants {
+ public:
+  std::vector<Option> options() {
+    return joined(
+        {{{"operations", &filters_, "", "Operations or families (default: all)"},
+          {"--timeout", &timeout_, "S", "Seconds after which one kernel call is a hang (default: 3)"}},
+         sweep_.options(),
+         config_.options(),
+         threads_.options()});
+  }
+
+  int run(Context& context) {
+    const Configuration configuration = config_.apply(context.catalog);
+    // The word makes the workers add the mutants too.
+    const WorkerOptions workers{timeout_, {"mutants"}};
+    VerifyOptions settings = sweep_.verify_options(threads_.count());
+    // A waiver can only be judged against a finding's worst error, which takes the whole sweep.
+    settings.mode = configuration.waivers.empty() ? Mode::first_fault : Mode::full;
+
+    const std::vector<const Operation*> operations = context.catalog.select(filters_);
+    for (Progress progress; const Operation* const& operation : operations) {
+      progress.show(operation->key(), static_cast<double>(&operation - operations.data()) /
+                                          static_cast<double>(operations.size()));
+      std::vector<std::string> names;
+      for (const Backend& backend : context.catalog.backends) {
+        if (backend.group == mutants::mutant_group && backend.kernels.contains(operation->key()))
+          names.push_back(backend.name);
+      }
+      if (names.empty()) continue;
+      Run run{{.waivers = configuration.waivers}};
+      for (Waiver& waiver : run.report.waivers) waiver.backend.clear();
+      verify(Sweep(*operation, settings.seed, settings.effort),
+             open_runners(context.catalog, names, {}, workers), settings, run);
+      conclude(run);
+      for (const Result& result : run.report.results)
+        add_row(result, !mutants::passes_usual_practice(result.backend, operation->key(), workers));
+    }
+    const std::size_t total = rows_.size() - 1;
+    fmt::print("{}\n", align_columns(rows_, "lllrl"));
+    for (const std::string& change : configuration.changes) fmt::print("configured: {}\n", printable(change));
+    fmt::print("The gate caught {} of {}, and the usual practice {}.\n", caught_, counted(total, "mutant"),
+               caught_as_usual_);
+    return total == 0 ? 3 : caught_ == total ? 0 : 1;
+  }
+
+ private:
+  void add_row(const Result& result, bool usually_caught) {
+    const Finding* first = nullptr;
+    for (const Finding& finding : result.findings) {
+      if (finding.waiver.empty() && (first == nullptr || finding.first_case < first->first_case))
+        first = &finding;
+    }
+    rows_.push_back(
+        {result.backend, first != nullptr ? first->kind : "SURVIVED", first != nullptr ? first->region : "",
+         grouped(first != nullptr ? first->first_case : result.cases), usually_caught ? "caught" : "missed"});
+    caught_ += first != nullptr ? 1 : 0;
+    caught_as_usual_ += usually_caught ? 1 : 0;
+  }
+
+  std::vector<std::string> filters_;
+  double timeout_ = 3;
+  SweepOptions sweep_;
+  ConfigOption config_;
+  ThreadOption threads_;
+  std::vector<std::vector<std::string>> rows_{
+      {"mutant", "caught as", "in region", "after cases", "usual practice"}};
+  std::size_t caught_ = 0;
+  std::size_t caught_as_usual_ = 0;
+};
+
+}  // namespace
+
+Command mutants_command() {
+  return make_command<Mutants>("mutants", "Show which planted faults the gate catches",
+                               "mutants stout --config ulpgate.toml");
+}
+
+}  // namespace ulpgate

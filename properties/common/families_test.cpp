@@ -1,0 +1,63 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <ulpgate/device/common/chunks.hpp>
+#include <ulpgate/properties/common/testing/subjects.hpp>
+#include <ulpgate/properties/engine/inputs.hpp>
+
+namespace ulpgate::subjects {
+namespace {
+
+bool is_finite(const Operation& operation, Item output) {
+  return std::ranges::all_of(operation.arrays_of(Role::output), [&](ArrayId id) {
+    return std::ranges::all_of(output[id], [](double value) { return std::isfinite(value); });
+  });
+}
+
+void expect_contained(const NamedCall& clean, ArrayId array, double poison, const Backend& backend) {
+  constexpr std::size_t victim = 5;
+  const Operation& operation = *clean.operation;
+  NamedCall dirty = clean;
+  Draft(dirty.call, victim)[array].back() = poison;
+  const Call before = clean.run(backend).call;
+  const Call after = dirty.run(backend).call;
+  EXPECT_FALSE(is_finite(operation, Item(after, operation.kind == Kind::map ? victim : 0)));
+  for (std::size_t item = 0; item < after.count && operation.kind == Kind::map; ++item) {
+    for (const ArrayId id : operation.measured_outputs()) {
+      EXPECT_TRUE(item == victim || std::ranges::equal(Item(before, item)[id], Item(after, item)[id]))
+          << "item " << item;
+    }
+  }
+}
+
+TEST(OurKernels, KeepANonFiniteItemVisibleAndToItself) {
+  for (const Operation& operation : catalog().operations) {
+    const NamedCall clean = NamedCall::draw(operation.key(), 19, 0);
+    for (const ArrayId array : operation.arrays_of(Role::input)) {
+      if (operation[array].scope == Scope::call || !is_floating(operation[array].element)) continue;
+      for (const Backend* backend : backends()) {
+        SCOPED_TRACE(operation.key() + " " + operation[array].name + " " + backend->name);
+        for (const double poison : {std::nan(""), HUGE_VAL}) expect_contained(clean, array, poison, *backend);
+      }
+    }
+  }
+}
+
+TEST(OurKernels, GiveTheSameBitsOnAnyNumberOfThreads) {
+  for (const char* key :
+       {"phylo.evaluate/f64", "phylo.derivatives/f64", "stout.coefficients/f32", "clover.pack/q16"}) {
+    NamedCall inputs = NamedCall::draw(key, 101, 0);
+    inputs.call = repeat_items(*inputs.operation, inputs.call, 3 * chunk_items + 5);
+    const ArrayId output = inputs.operation->arrays_of(Role::output)[0];
+    const Backend& backend = *catalog().find_backend("scalar");
+    set_kernel_threads(1);
+    const Call alone = inputs.run(backend).call;
+    set_kernel_threads(3);
+    EXPECT_TRUE(inputs.run(backend).call[output] == alone[output]) << key;
+  }
+}
+
+}  // namespace
+}  // namespace ulpgate::subjects

@@ -1,0 +1,20 @@
+#include <ulpgate/properties/common/families.hpp>
+#include <ulpgate/properties/engine/case_file.hpp>
+#include <ulpgate/reports/json.hpp>
+
+#include "worst_cases.hpp"
+
+namespace ulpgate {
+
+void add_known_cases(Catalog& catalog) {
+  const std::string source = "worst_cases.json";
+  for (const SavedCase& saved :
+       decode<std::vector<SavedCase>>(parse_json(worst_cases, source).at("cases"), source)) {
+    for (Operation& operation : catalog.operations) {
+      if (operation.name != saved.operation || operation.format != saved.number_format) continue;
+      operation.known_cases.push_back(load_case(operation, saved, source));
+    }
+  }
+}
+
+}  // namespace ulpgate
