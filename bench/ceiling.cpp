@@ -8,6 +8,8 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
+
 HWY_BEFORE_NAMESPACE();
 namespace ulpgate::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -16,7 +18,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 void move_bytes(std::size_t n, std::span<std::uint8_t* const> arrays, std::span<const std::size_t> sizes,
                 std::size_t inputs) {
   const hn::ScalableTag<std::uint8_t> tag;
-  constexpr std::size_t step = 16;
+  const std::size_t step = 1 + 511 / std::ranges::max(sizes);
   auto seen = hn::Zero(tag);
   for (std::size_t first = 0; first + step <= n; first += step) {
     for (std::size_t array = 0; array < arrays.size(); ++array) {

@@ -1,9 +1,13 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include <ulpgate/cli/options.hpp>
 #include <ulpgate/cli/progress.hpp>
 #include <ulpgate/properties/mutants/mutants.hpp>
 #include <ulpgate/properties/mutants/usual_practice.hpp>
+#include <ulpgate/reports/folder.hpp>
+#include <ulpgate/reports/provenance.hpp>
 #include <ulpgate/reports/text.hpp>
 #include <ulpgate/reports/verdict.hpp>
 
@@ -14,7 +18,8 @@ class Mutants {
  public:
   std::vector<Option> options() {
     return joined(
-        {{{"operations", &filters_, "", "Operations or families (default: all)"},
+        {{{"--out", &out_, "DIR", "Sweep to the end, and write each mutant's shrunk cases and a report here"},
+          {"operations", &filters_, "", "Operations or families (default: all)"},
           {"--timeout", &timeout_, "S", "Seconds after which one kernel call is a hang (default: 3)"}},
          sweep_.options(),
          config_.options(),
@@ -22,13 +27,15 @@ class Mutants {
   }
 
   int run(Context& context) {
+    if (!out_.empty()) retire_report(out_);
     const Configuration configuration = config_.apply(context.catalog);
     // The word makes the workers add the mutants too.
     const WorkerOptions workers{timeout_, {"mutants"}};
     VerifyOptions settings = sweep_.verify_options(threads_.count());
     // A waiver can only be judged against a finding's worst error, which takes the whole sweep.
-    settings.mode = configuration.waivers.empty() ? Mode::first_fault : Mode::full;
+    settings.mode = configuration.waivers.empty() && out_.empty() ? Mode::first_fault : Mode::full;
 
+    Run all{{.seed = settings.seed, .effort = settings.effort, .provenance = current_provenance()}};
     const std::vector<const Operation*> operations = context.catalog.select(filters_);
     for (Progress progress; const Operation* const& operation : operations) {
       progress.show(operation->key(), static_cast<double>(&operation - operations.data()) /
@@ -44,8 +51,15 @@ class Mutants {
       verify(Sweep(*operation, settings.seed, settings.effort),
              open_runners(context.catalog, names, {}, workers), settings, run);
       conclude(run);
+      std::ranges::copy(run.report.results, std::back_inserter(all.report.results));
       for (const Result& result : run.report.results)
         add_row(result, !mutants::passes_usual_practice(result.backend, operation->key(), workers));
+    }
+    if (!out_.empty()) {
+      for (Result& result : all.report.results) result.selector = "--plugin YOUR_LIBRARY";
+      all.report.verdict = verdict_of(all.report);
+      name_cases(all.report, "ulpgate");
+      write_run(all, out_);
     }
     const std::size_t total = rows_.size() - 1;
     fmt::print("{}\n", align_columns(rows_, "lllrl"));
@@ -70,6 +84,7 @@ class Mutants {
   }
 
   std::vector<std::string> filters_;
+  std::string out_;
   double timeout_ = 3;
   SweepOptions sweep_;
   ConfigOption config_;

@@ -65,6 +65,7 @@ function(ulpgate_tests name)
   target_compile_options(${name}_test PRIVATE -Og -ffp-contract=off)
   ulpgate_warnings(${name}_test)
   add_test(NAME ${name} COMMAND ${name}_test)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
 
 function(ulpgate_cuda target)

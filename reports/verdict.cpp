@@ -163,7 +163,8 @@ void conclude(Run& run) {
   for (Result& result : report.results) {
     for (Finding& finding : result.findings) finding.waiver.clear();
     if (is_shard) continue;
-    settle_counts(result, distinct[fmt::format("{}/{}", result.operation, name_of(result.number_format))]);
+    const auto counts = distinct.find(fmt::format("{}/{}", result.operation, name_of(result.number_format)));
+    if (counts != distinct.end()) settle_counts(result, counts->second);
     settle_pools(result);
     unite_findings(result.findings);
   }

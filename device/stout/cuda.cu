@@ -7,6 +7,8 @@ namespace {
 
 #include <ulpgate/device/common/complex-inl.hpp>
 #include <ulpgate/device/stout/series-inl.hpp>
+#include <ulpgate/device/stout/short_series-inl.hpp>
+#include <ulpgate/device/stout/site-inl.hpp>
 
 constexpr unsigned block_threads = 128;
 

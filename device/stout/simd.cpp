@@ -19,6 +19,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include <ulpgate/device/common/lanes-inl.hpp>
 
 #include <ulpgate/device/stout/series-inl.hpp>
+#include <ulpgate/device/stout/short_series-inl.hpp>
+#include <ulpgate/device/stout/site-inl.hpp>
 #include <ulpgate/device/stout/triples-inl.hpp>
 
 template <class Real>

@@ -8,6 +8,8 @@ struct TripleTables {
   /// A vector holds Lanes / 2 complex numbers, which 3 does not divide. So in three output vectors each
   /// slot takes each member once, and one shuffle a member puts all its items in their final slots.
   Index spread[3][Lanes]{};
+  /// The same, straight from the real parts followed by the imaginary ones, for each half of the items.
+  Index joint[2][3][Lanes]{};
   Index member[3][Lanes]{};
 
   constexpr TripleTables() {
@@ -17,6 +19,9 @@ struct TripleTables {
       for (std::size_t output = 0; output < 3; ++output) {
         const std::size_t slot = (output * Lanes + lane) / 2;
         spread[slot % 3][lane] = static_cast<Index>(slot / 3 * 2 + lane % 2);
+        for (std::size_t part = 0; part < 2; ++part) {
+          joint[part][slot % 3][lane] = static_cast<Index>(lane % 2 * Lanes + part * Lanes / 2 + slot / 3);
+        }
         member[output][lane] = static_cast<Index>(slot % 3);
       }
     }
@@ -32,10 +37,30 @@ struct Triples {
   static constexpr typename L::Tag tag{};
   static constexpr TripleTables<Index, L::count, 16 / sizeof(Number)> tables{};
 
+#if HWY_TARGET == HWY_AVX3
+  // One shuffle of two vectors does all three steps, which Highway 1.0 has no name for.
+  static HWY_INLINE Vector load(const Number* items) { return hn::LoadU(tag, items); }
+
+  static HWY_INLINE Vector spread(const Complex<L>& x, std::size_t half, std::size_t member) {
+    const __m512i indices = _mm512_loadu_si512(tables.joint[half][member]);
+    if constexpr (sizeof(Number) == sizeof(double)) {
+      return {_mm512_permutex2var_pd(x.re.raw, indices, x.im.raw)};
+    } else {
+      return {_mm512_permutex2var_ps(x.re.raw, indices, x.im.raw)};
+    }
+  }
+#else
   /// Inputs must be loaded with this, for `store` to write their results in order.
   static HWY_INLINE Vector load(const Number* items) {
     return hn::TableLookupLanes(hn::LoadU(tag, items), hn::SetTableIndices(tag, tables.order));
   }
+
+  static HWY_INLINE Vector spread(const Complex<L>& x, std::size_t half, std::size_t member) {
+    const Vector pairs = half == 0 ? InterleaveLower(tag, x.re, x.im) : InterleaveUpper(tag, x.re, x.im);
+    return L::count == 2 ? pairs
+                         : hn::TableLookupLanes(pairs, hn::SetTableIndices(tag, tables.spread[member]));
+  }
+#endif
 
   static HWY_INLINE void store(const Complex<L> (&triple)[3], Number* items) {
     const hn::RebindToSigned<typename L::Tag> indices;
@@ -43,12 +68,7 @@ struct Triples {
     for (std::size_t half = 0; half < 2; ++half) {
       Vector members[3];
       ULPGATE_UNROLL
-      for (std::size_t j = 0; j < 3; ++j) {
-        const Vector pairs = half == 0 ? InterleaveLower(tag, triple[j].re, triple[j].im)
-                                       : InterleaveUpper(tag, triple[j].re, triple[j].im);
-        members[j] =
-            L::count == 2 ? pairs : hn::TableLookupLanes(pairs, hn::SetTableIndices(tag, tables.spread[j]));
-      }
+      for (std::size_t j = 0; j < 3; ++j) members[j] = spread(triple[j], half, j);
       ULPGATE_UNROLL
       for (std::size_t output = 0; output < 3; ++output) {
         const auto member = hn::LoadU(indices, tables.member[output]);

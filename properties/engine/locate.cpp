@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
 
 #include <ulpgate/properties/engine/inputs.hpp>
 #include <ulpgate/properties/engine/mutation.hpp>
@@ -63,6 +62,8 @@ struct Lead {
   double width = 0;
   double significance = 0;
   std::vector<Call> walkers;
+  /// Filled in if the step holds to the end.
+  LocatedCutoff cutoff;
 };
 
 double place_of(const Quantity& quantity, Item item) { return std::log(std::abs(quantity.of(item))); }
@@ -140,6 +141,14 @@ std::vector<Sample> sample_bracket(const Operation& operation, Runner& runner, L
   return samples;
 }
 
+// The share of one lead's walkers that stand on another's place.
+double share_on(const Lead& lead, const Lead& other) {
+  const auto stands_on_it = [&](const Call& walker) {
+    return std::abs(place_of(*other.quantity, Item(walker, 0)) - other.place) < 0.01;
+  };
+  return static_cast<double>(std::ranges::count_if(lead.walkers, stands_on_it)) / walkers;
+}
+
 std::string output_name(const Operation& operation, std::size_t value) {
   for (const ArrayId id : operation.measured_outputs()) {
     ArraySpec array = operation[id];
@@ -167,8 +176,6 @@ std::vector<LocatedCutoff> locate_cutoffs(const Operation& operation, Runner& ru
     std::ranges::move(find_leads(quantity, probes), std::back_inserter(leads));
   std::ranges::sort(leads, std::greater<>(), &Lead::significance);
 
-  std::vector<LocatedCutoff> found;
-  std::mutex mutex;
   parallel_for(leads.size(), options.threads, [&](std::size_t index, std::size_t) {
     Lead& lead = leads[index];
     Random random(options.seed, index);
@@ -179,14 +186,21 @@ std::vector<LocatedCutoff> locate_cutoffs(const Operation& operation, Runner& ru
       if (std::abs(step.height) < least_step || step.significance < least_significance) return;
       lead.place = step.place;
     }
-    const std::scoped_lock lock(mutex);
-    const bool is_known = std::ranges::any_of(found, [&](const LocatedCutoff& other) {
-      return other.quantity == lead.quantity->name && std::abs(std::log(other.value) - lead.place) < 0.01;
-    });
-    if (!is_known)
-      found.push_back({lead.quantity->name, std::exp(lead.place), output_name(operation, step.output),
-                       std::exp2(step.height)});
+    lead.cutoff = {lead.quantity->name, std::exp(lead.place), output_name(operation, step.output),
+                   std::exp2(step.height)};
   });
+
+  // Where quantities move together, one cut-off shows along several. The one that holds most widely stays.
+  std::erase_if(leads, [](const Lead& lead) { return lead.cutoff.quantity.empty(); });
+  std::vector<LocatedCutoff> found;
+  for (const Lead& lead : leads) {
+    const auto explains_it = [&](const Lead& other) {
+      const double share = share_on(lead, other);
+      return share > 0.5 &&
+             (other.quantity == lead.quantity ? &other < &lead : share > share_on(other, lead));
+    };
+    if (std::ranges::none_of(leads, explains_it)) found.push_back(lead.cutoff);
+  }
   std::ranges::sort(found, {},
                     [](const LocatedCutoff& cutoff) { return std::tie(cutoff.quantity, cutoff.value); });
   return found;

@@ -13,8 +13,8 @@ using Matrix = reference::Su3<double>;
 constexpr double tolerance = 192;
 
 NamedCall any_inputs(const std::string& operation, Format format) {
-  const std::string region =
-      *rc::gen::element<std::string>("real fields", "c1 up to 3", "c1 from 30 to 100", "equal eigenvalues");
+  const std::string region = *rc::gen::element<std::string>("smooth to rough fields", "c1 up to 3",
+                                                            "c1 from 30 to 100", "equal eigenvalues");
   const std::size_t count = any_count();
   return NamedCall::draw(key_of(operation, format), count, any_variant(), region);
 }

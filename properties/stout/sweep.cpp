@@ -111,8 +111,18 @@ void add_regions(Operation& op, const Arrays& a) {
   const double eps = epsilon(a.format);
   const double tiny = smallest_normal(a.format);
 
+  // Q's eight components are about Gaussian, so c1 is a sum of eight squares, with a mean of 0.04 at rho =
+  // 0.1.
   add(
-      "real fields",
+      "thermalised fields",
+      [](Random& random) {
+        const double c1 = -0.01 * std::log(random.uniform(0, 1) * random.uniform(0, 1) *
+                                           random.uniform(0, 1) * random.uniform(0, 1));
+        return at_fraction(c1, random.uniform(-1, 1));
+      },
+      [](Shape shape) { return 1e-3 <= shape.c1 && shape.c1 <= 0.25; });
+  add(
+      "smooth to rough fields",
       [](Random& random) {
         const double c1 = random.logarithmic(1e-5, 0.25);
         return at_fraction(c1, random.uniform(-1, 1));

@@ -37,7 +37,7 @@ int ulpgate_toy_scale_f64(size_t n, const double* k, const double* x, double* y)
   if (has("writes-before")) y[-1] = 0;
   if (has("reads-after")) (void)((const volatile double*)x)[n];
   if (has("reads-before")) (void)((const volatile double*)x)[-1];
-  if (has("changes-input")) *(double*)k = 0;
+  if (has("alters-input")) *(double*)k = 0;
   if (has("rounds-up")) fesetround(FE_UPWARD);
   if (has("flickers") && ++calls % 2 == 0 && x[0] > 0.1)
     y[0] = (double)((long double)*k * x[0] * (1 + 0x1p-54L));

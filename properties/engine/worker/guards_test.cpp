@@ -29,7 +29,7 @@ TEST(Guards, CatchEachFaultOfACPlugin) {
            {"reads-after", "out-of-bounds", "any", 1, "past the end of x"},
            {"reads-before", "out-of-bounds", "any", 1, "8 bytes before the start of x"},
            {"skips-tail", "unwritten", "any", 1, "y[0] was not written"},
-           {"changes-input", "input-changed", "any", 1, "changed its input k"},
+           {"alters-input", "input-changed", "any", 1, "changed its input k"},
            {"rounds-up", "floating-point-state", "any", 1, "rounding mode"},
            {"needs-alignment", "crash", "any", 0, "ulpgate_alignment"},
            {"complains", "status", "any", 41, "returned 3"}}) {

@@ -1,0 +1,63 @@
+import json
+import random
+import unittest
+
+from testing.harness import ProgramTest
+
+NAME = "a.b/f64/mine/l2"
+CEILING = "a.b/f64/ceiling/l2"
+
+
+class Bench(ProgramTest):
+    def test_a_wrong_kernel_gets_no_figure(self):
+        printed = self.ulpgate("bench", "--backend", "scalar", "--plugin", "good=" + self.sum_plugin("good.so"), "--plugin",
+                               "bad=" + self.sum_plugin("bad.so", "(float)x"), "--size", "l2", "--repetitions", 2, "--label", "abc", status=1)
+        self.assertIn("no figure for phylo.sum/f64/bad/l2", printed)
+        record = self.record("bench.json", "bench")
+        timed = {run["name"] for run in record["benchmarks"] if run["run_type"] == "iteration" and run["items_per_second"] > 0}
+        self.assertEqual(timed, {f"phylo.sum/f64/{backend}/l2" for backend in ("scalar", "good", "ceiling")})
+        self.assertEqual(record["context"]["ulpgate"]["label"], "abc")
+
+    def test_every_kernel_and_whole_problem_can_be_timed(self):
+        printed = self.ulpgate("bench", "--size", "l2", "--repetitions", 1, "--seconds", 0.0001)
+        for name in ("phylo.tree/f64/scalar/l2", "stout.smear/f64/classic/l2", "clover.twist/q16/scalar/l2", "x classic"):
+            self.assertIn(name, printed)
+
+
+class Compare(ProgramTest):
+    """On made-up timings, so that the machine's own speed plays no part."""
+
+    def timings(self, file, times, noise=0.005, repetitions=9, cpus=2, label=""):
+        draw = random.Random(file)
+        runs = [{"name": name, "real_time": time * draw.gauss(1, noise), "time_unit": "ns", "ratio": float("nan")}
+                for name, time in times.items() for _ in range(repetitions)]
+        return self.write(file, json.dumps({"context": {"num_cpus": cpus, "date": file, "ulpgate": {"label": label}}, "benchmarks": runs}))
+
+    def compare(self, old, new, status, **options):
+        return self.ulpgate("compare", self.timings("old.json", old), self.timings("new.json", new, **options), status=status)
+
+    def test_each_verdict(self):
+        old = {"BM_NaN/8": 100}
+        self.assertIn("1 slower", self.compare(old, {"BM_NaN/8": 120}, 1))
+        self.assertIn("1 faster", self.compare(old, {"BM_NaN/8": 80}, 0))
+        self.assertIn("1 the same", self.compare(old, {"BM_NaN/8": 103}, 0))
+        self.assertIn("1 too noisy", self.compare(old, old, 3, noise=0.3))
+        self.assertIn("needs repetitions", self.compare(old, {"BM_NaN/8": 200}, 3, repetitions=1))
+        self.assertIn("vanished: gone", self.compare({**old, "gone": 1}, old, 3))
+        self.assertIn("different hardware", self.compare(old, old, 3, cpus=64))
+        self.assertIn("not a Google Benchmark", self.ulpgate("compare", "old.json", self.write("new.json", "{}"), status=2))
+
+    def test_a_busy_machine_is_no_regression(self):
+        self.compare({NAME: 100, CEILING: 50}, {NAME: 150, CEILING: 75}, 0)
+        self.compare({NAME: 100, CEILING: 50}, {NAME: 180, CEILING: 75}, 1)
+
+    def test_a_history_marks_its_steps(self):
+        for index, time in enumerate((100, 101, 150)):
+            self.timings(f"{index}.json", {NAME: time}, label=f"<c{index}>")
+        self.ulpgate("report", ".", "--out", "site")
+        page = (self.here / "site/history.html").read_text()
+        self.assertRegex(page, r"<li>&lt;c2&gt;: a.b/f64 mine .*slower, time \+4\d %</li>")
+        self.assertEqual(page.count("<li>"), 1)
+
+
+unittest.main()

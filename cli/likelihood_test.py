@@ -1,0 +1,58 @@
+import gzip
+import json
+import math
+import unittest
+
+from testing.harness import ProgramTest, checked
+
+
+def balanced(names, length):
+    if len(names) == 1:
+        return f"{names[0]}:{length}"
+    half = len(names) // 2
+    return f"({balanced(names[:half], length)},{balanced(names[half:], length)}):{length}"
+
+
+class Likelihood(ProgramTest):
+    def run_on(self, rows, tree, model, *more, status=0):
+        self.write("a.fasta.gz", gzip.compress("".join(f">{name}\n{row}\n" for name, row in rows.items()).encode()))
+        printed = self.ulpgate("likelihood", "--alignment", "a.fasta.gz", "--tree", self.write("t.nwk", tree + ";"),
+                               "--model", model, "--json", *more, status=status)
+        return checked(json.loads(printed), "measurement")
+
+    def test_two_taxa_under_jukes_and_cantor(self):
+        decay = math.exp(-4 / 3 * 0.3)
+        wanted = 2 * math.log((1 + 3 * decay) / 16) + math.log((1 - decay) / 16) + math.log(1 / 4)
+        problem = {"a": "AACG", "b": "AAT-"}, "(a:0.1,b:0.2)", "JC"
+        result = self.run_on(*problem, "--expect", f"{wanted:.6f}")
+        self.assertAlmostEqual(float(result["reference"]), wanted, delta=1e-14)
+        self.assertAlmostEqual(result["backends"]["scalar"], wanted, delta=1e-14)
+        wrong = self.run_on(*problem, "--expect", f"{wanted + 1e-6:.6f}", status=1)
+        self.assertIn("neither", wrong["results"][-1]["note"])
+
+    def test_a_single_rescale_is_named(self):
+        rows = {f"t{i}": "ACGT"[i % 4] for i in range(2048)}
+        result = self.run_on(rows, balanced(list(rows), 5e-7), "JC+G4{1}", "--expect=-inf", status=1)
+        self.assertIn("a single rescale", result["results"][-1]["note"])
+        self.assertEqual(result["results"][0]["status"], "pass")
+
+    def test_a_large_polytomy_is_named(self):
+        rows = {f"t{i}": "A" if i < 200 else "C" for i in range(500)}
+        result = self.run_on(rows, "(" + ",".join(f"{name}:1e-4" for name in rows) + ")", "JC+G4{1}", status=1)
+        self.assertIn("polytomy", result["notes"][0])
+
+    def test_extreme_models(self):
+        rows = {f"t{i}": "ACGT"[i % 4] + "A" + "AG"[i // 8] for i in range(16)}
+        for alpha in (0.005, 0.02, 100, 10000):
+            result = self.run_on(rows, balanced(list(rows), 1e-9), "GTR{0.03,30,1,0.1,9}+F{0.001,0.5,0.2,0.2989}+G4{%s}" % alpha)
+            self.assertIn("sum to 0.9999", result["notes"][0])
+
+    def test_no_files_and_bad_files(self):
+        self.assertIn("simulated", self.ulpgate("likelihood"))
+        self.write("a.fasta", ">a\nAC\n>b\nA\n")
+        self.assertIn("a.fasta:3: ragged", self.ulpgate("likelihood", "--alignment", "a.fasta", "--tree", "t", "--model", "JC", status=2))
+        self.write("a.gz", gzip.compress(b">a\n" + b"ACGT" * 999)[:-9])
+        self.assertIn("a.gz: unexpected end", self.ulpgate("likelihood", "--alignment", "a.gz", "--tree", "t", "--model", "JC", status=2))
+
+
+unittest.main()

@@ -1,0 +1,110 @@
+import json
+import struct
+import unittest
+import zlib
+
+import numpy as np
+from testing.harness import BUILD, ProgramTest, checked
+
+EXTENTS = (4, 2, 3, 5)
+
+
+def dagger(m):
+    return m.conj().swapaxes(-1, -2)
+
+
+def exponential(q):
+    values, vectors = np.linalg.eigh(q)
+    return vectors * np.exp(1j * values)[..., None, :] @ dagger(vectors)
+
+
+def traceless_hermitian(m):
+    h = (m + dagger(m)) / 2
+    return h - np.trace(h, axis1=-2, axis2=-1)[..., None, None] * np.eye(3) / 3
+
+
+def shifted(u, mu, direction, by=1):
+    return np.roll(u[..., mu, :, :], -by, 3 - direction)
+
+
+def plaquette(u):
+    loops = [u[..., m, :, :] @ shifted(u, n, m) @ dagger(u[..., n, :, :] @ shifted(u, m, n)) for m in range(4) for n in range(m)]
+    return float(np.mean(np.trace(loops, axis1=-2, axis2=-1).real) / 3)
+
+
+def smear(u, rho, directions):
+    new = u.copy()
+    for m in range(directions):
+        staples = 0
+        for n in set(range(directions)) - {m}:
+            staples += u[..., n, :, :] @ shifted(u, m, n) @ dagger(shifted(u, n, m))
+            staples += np.roll(dagger(u[..., n, :, :]) @ u[..., m, :, :] @ shifted(u, n, m), 1, 3 - n)
+        new[..., m, :, :] = exponential(traceless_hermitian(-1j * rho * staples @ dagger(u[..., m, :, :]))) @ u[..., m, :, :]
+    return new
+
+
+def rotated_sums(words):
+    sums = [0, 0]
+    for index, word in enumerate(words):
+        for i, turn in enumerate((index % 29, index % 31)):
+            sums[i] ^= (word << turn | word >> 32 - turn) & 0xFFFFFFFF
+    return sums
+
+
+def nersc(u, number, floating_point, rows=3, **changes):
+    data = u[..., :rows, :].astype(number).tobytes()
+    keys = {"DATATYPE": "4D_SU3_GAUGE" + "_3x3" * (rows == 3), "PLAQUETTE": f"{plaquette(u):.10f}",
+            "CHECKSUM": f"{sum(np.frombuffer(data, number[0] + 'u4').tolist()) % 2**32:x}",
+            **{f"DIMENSION_{d + 1}": extent for d, extent in enumerate(EXTENTS)}, "FLOATING_POINT": floating_point, **changes}
+    return ("BEGIN_HEADER\n" + "".join(f"{key} = {value}\n" for key, value in keys.items() if value) + "END_HEADER\n").encode() + data
+
+
+def milc(u, order):
+    data = u.astype(order + "c8").tobytes()
+    return struct.pack(order + "5i64si2I", 20103, *EXTENTS, b"", 0, *rotated_sums(np.frombuffer(data, order + "u4").tolist())) + data
+
+
+def ildg(u, has_format):
+    sums = rotated_sums([zlib.crc32(site.tobytes()) for site in u.astype(">c16").reshape(-1, 36)])
+    records = {"scidac-private-file-xml": b"<f><dims>%d %d %d %d </dims></f>\0" % EXTENTS,
+               "scidac-private-record-xml": b"<r><precision>D</precision></r>"}
+    if has_format:
+        records = {"ildg-format": b"<f><precision>64</precision><lx>%d</lx><ly>%d</ly><lz>%d</lz><lt>%d</lt></f>" % EXTENTS}
+    records["ildg-binary-data"] = u.astype(">c16").tobytes()
+    records["scidac-checksum"] = b"<c><suma>%x</suma><sumb>%x</sumb></c>" % tuple(sums)
+    return b"".join(struct.pack(">IHHQ128s", 0x456789AB, 1, 0, len(data), name.encode()) + data + bytes(-len(data) % 8) for name, data in records.items())
+
+
+class Smear(ProgramTest):
+    noise = np.random.default_rng(1).normal(0, 0.3, (2, *EXTENTS[::-1], 4, 3, 3))
+    u = exponential(traceless_hermitian(noise[0] + 1j * noise[1]))
+
+    def smeared(self, content, *more):
+        return checked(json.loads(self.ulpgate("smear", "--gauge", self.write("g", content), "--rho", 0.12, "--json", *more)), "measurement")
+
+    def test_every_format_gives_numpys_plaquette(self):
+        u = self.u
+        for content, tolerance in ((nersc(u, ">c16", "IEEE64BIG"), 1e-14), (nersc(u, "<c16", "IEEE64LITTLE", 2), 1e-14),
+                                   (nersc(u, "<c16", "IEEE64"), 1e-14), (nersc(u, ">c8", "IEEE32"), 1e-7), (nersc(u, ">c8", None, 2), 1e-7),
+                                   (milc(u, "<"), 1e-7), (milc(u, ">"), 1e-7), (ildg(u, True), 1e-14), (ildg(u, False), 1e-14)):
+            self.assertAlmostEqual(self.smeared(content, "--backend", "scalar")["backends"]["scalar"], plaquette(smear(u, 0.12, 4)), delta=tolerance)
+
+    def test_spatial_steps_on_a_plugin(self):
+        result = self.smeared(ildg(self.u, True), "--spatial", "--steps", 2, "--plugin", BUILD / "lib/stout_exp.so")
+        self.assertAlmostEqual(result["backends"]["plugin"], plaquette(smear(smear(self.u, 0.12, 3), 0.12, 3)), delta=1e-14)
+        self.assertEqual(result["exponential"]["plugin"]["cases"], 360)
+
+    def test_damage_is_named(self):
+        u = self.u
+        cases = [(nersc(u, ">c8", None, DIMENSION_4=2**40), "extents"), (nersc(u, ">c8", None, PLAQUETTE="0.1234"), "header's plaquette"),
+                 (nersc(u, ">c8", "IEEE32", CHECKSUM=None), "byte order"), (b"neither of the three formats", "not a NERSC, ILDG or MILC")]
+        for whole in (nersc(u, ">c8", None), milc(u, "<"), ildg(u, True)):
+            cases += [(whole[:-3000], "truncated"), (whole[:-3000] + bytes([whole[-3000] ^ 1]) + whole[-2999:], "checksum")]
+        for content, cause in cases:
+            self.assertIn(cause, self.ulpgate("smear", "--gauge", self.write("g", content), "--rho", 0.1, status=2))
+
+    def test_a_generated_field(self):
+        self.assertRegex(self.ulpgate("smear"), r"(?s)generated.*c1 = 0.004 +\d")
+
+
+unittest.main()

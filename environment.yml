@@ -1,0 +1,28 @@
+# For a machine without root: conda env create -f environment.yml && conda activate ulpgate && ./run verify
+name: ulpgate
+channels: [conda-forge, nodefaults]
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake>=3.25
+  - ninja
+  - ccache
+  - benchmark
+  - cli11
+  - eigen
+  - fmt
+  - libboost-headers
+  - libhwy
+  - mpfr
+  - nlohmann_json
+  - pugixml
+  - tomlplusplus
+  - zlib
+  # For ./run test
+  - gmock
+  - gtest
+  - rapidcheck
+  - python
+  - jsonschema
+  - numpy
+  - pyyaml
