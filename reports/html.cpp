@@ -41,7 +41,7 @@ class ReportPage {
       if (result.status != Status::not_run) group->ran.push_back(&result);
     }
     // What needs attention comes first.
-    std::ranges::stable_partition(groups_, [](const Group& group) {
+    std::stable_partition(groups_.begin(), groups_.end(), [](const Group& group) {
       return std::ranges::any_of(group.ran,
                                  [](const Result* result) { return result->status != Status::pass; });
     });

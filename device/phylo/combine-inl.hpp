@@ -29,9 +29,8 @@ template <bool Signed>
 HWY_INLINE bool has_large_value(const Site& site) {
   auto large = hn::FirstN(tag, 0);
   ULPGATE_UNROLL
-  for (std::size_t v = 0; v < site_vectors; ++v) {
-    large =
-        hn::Or(large, hn::Ge(Signed ? hn::Abs(site.part[v]) : site.part[v], hn::Set(tag, scaling_threshold)));
+  for (const Vector& part : site.part) {
+    large = hn::Or(large, hn::Ge(Signed ? hn::Abs(part) : part, hn::Set(tag, scaling_threshold)));
   }
   return !hn::AllFalse(tag, large);
 }

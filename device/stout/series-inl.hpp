@@ -76,12 +76,13 @@ ULPGATE_LANES Expansion<L> long_expansion(typename L::Vector c0, typename L::Vec
   constexpr int halvings = sizeof halving_limits / sizeof(double);
   typename L::Mask is_halved[halvings];
   ULPGATE_UNROLL
-  for (int times = 0; times < halvings; ++times) {
-    is_halved[times] = L::greater(c1, L::splat(limit));
-    c0 = L::select(is_halved[times], c0 * L::splat(0.125), c0);
-    c1 = L::select(is_halved[times], c1 * L::splat(0.25), c1);
+  for (typename L::Mask& halve : is_halved) {
+    halve = L::greater(c1, L::splat(limit));
+    c0 = L::select(halve, c0 * L::splat(0.125), c0);
+    c1 = L::select(halve, c1 * L::splat(0.25), c1);
   }
-  Expansion<L> e = taylor_expansion < L, sizeof(Number) == sizeof(double) ? 24 : 15, Derivatives > (c0, c1);
+  constexpr int order = sizeof(Number) == sizeof(double) ? 24 : 15;
+  Expansion<L> e = taylor_expansion<L, order, Derivatives>(c0, c1);
   // A lane that drops out keeps its result, so its invariants no longer matter.
   for (int times = 0; times < halvings && L::any(is_halved[times]); ++times) {
     square_where<L, Derivatives>(is_halved[times], c0, c1, e);

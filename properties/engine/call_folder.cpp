@@ -35,6 +35,7 @@ std::set<fs::path> folders_with_inputs(const std::vector<const Operation*>& form
 // The format whose types the most files have. Reading then names any file that differs.
 std::size_t likeliest_format(const std::vector<const Operation*>& formats, const fs::path& folder) {
   std::vector<std::ptrdiff_t> votes;
+  votes.reserve(formats.size());
   for (const Operation* operation : formats) {
     votes.push_back(
         formats.size() == 1 ? 0 : std::ranges::count_if(operation->arrays_of(Role::input), [&](ArrayId id) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include <ulpgate/properties/engine/cutoffs.hpp>
 #include <ulpgate/properties/engine/worker/plugin.hpp>
 #include <ulpgate/reports/text.hpp>
@@ -58,8 +60,8 @@ std::string describe(const Operation& operation) {
     if (!body.empty()) text += wrapped(fmt::format("  {:<12}{}", label, body), std::string(14, ' '));
   };
   const auto listed = [](const auto& all, auto name) {
-    std::vector<std::string> names;
-    for (const auto& one : all) names.push_back(name(one));
+    std::vector<std::string> names(all.size());
+    std::ranges::transform(all, names.begin(), name);
     return fmt::format("{}", fmt::join(names, "; "));
   };
   add("domain", operation.domain.meaning);

@@ -42,7 +42,10 @@ class DoubleDouble {
   DoubleDouble& operator*=(DoubleDouble b) { return *this = *this * b; }
   DoubleDouble& operator/=(DoubleDouble b) { return *this = *this / b; }
 
-  friend std::partial_ordering operator<=>(DoubleDouble a, DoubleDouble b) = default;
+  friend bool operator==(DoubleDouble a, DoubleDouble b) = default;
+  friend std::partial_ordering operator<=>(DoubleDouble a, DoubleDouble b) {
+    return a.high_ == b.high_ ? a.low_ <=> b.low_ : a.high_ <=> b.high_;
+  }
   friend DoubleDouble abs(DoubleDouble a) { return a.high_ < 0 ? -a : a; }
   friend DoubleDouble sqrt(DoubleDouble a) {
     const double root = std::sqrt(a.high_);

@@ -84,7 +84,7 @@ class Shrinker {
         suspects_.push_back(*other.result);
     }
     const auto in_origin = [&](std::size_t item) { return name_of_region(item) == finding_.origin; };
-    if (&call == &call_) std::ranges::stable_partition(suspects_, in_origin);
+    if (&call == &call_) std::stable_partition(suspects_.begin(), suspects_.end(), in_origin);
     if (!hunting_a_hang) detail = trial.explain(*fault);
     return true;
   }

@@ -146,7 +146,7 @@ std::string Trial::explain(const Fault& fault) const {
   }
   const Score& score = scores_[result];
   const Place place = place_of(result, score.value);
-  const std::string values = fmt::format(
+  std::string values = fmt::format(
       "{}{}: got {}, wanted {}", element_name(operation_[place.array], place.index),
       operation_.decode ? " decoded" : "", got(result, score), oracle_.wanted(result)[score.value].high);
   if (std::isinf(score.error)) return values;
