@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include <ulpgate/bench/ceiling.hpp>
+#include <ulpgate/bench/peer_tree.hpp>
 #include <ulpgate/bench/timer.hpp>
 #include <ulpgate/bench/workload.hpp>
 #include <ulpgate/device/common/chunks.hpp>
@@ -113,25 +114,36 @@ class Suite {
     timer_.time_together(contenders);
   }
 
+  // A peer walks the tree itself. Any other backend gets our driver, if it has the kernels.
+  std::function<double()> tree_on(std::size_t backend, const phylo::Problem& problem) const {
+    if (auto own = peer_log_likelihood(request_.sources[backend].library, problem)) return own;
+    const auto form = phylo::best_form(*backends_[backend]);
+    if (!form) return {};
+    return [driver = std::make_shared<phylo::TreeDriver>(catalog_, *backends_[backend], *form, problem)] {
+      return driver->log_likelihood();
+    };
+  }
+
   // An item is one pattern at one taxon.
   void time_tree(const std::string& size) {
-    const std::size_t taxa = size == "l2" ? 300 : 64;
-    const phylo::Problem problem = phylo::simulate_problem(taxa, size == "l2" ? 1000 : 115'000, 1);
+    const phylo::Problem problem = request_.problem.sites > 0 ? request_.problem
+                                   : size == "l2"             ? phylo::simulate_problem(300, 1000, 1)
+                                                              : phylo::simulate_problem(64, 115'000, 1);
+    const auto taxa =
+        static_cast<std::size_t>(std::ranges::count(problem.patterns, false, &phylo::Codes::empty));
     // The reference would take minutes at the large size, and the gate has judged these kernels.
     const double wanted = phylo::TreeDriver(catalog_, *catalog_.find_backend("scalar"),
                                             {phylo::Basis::state, phylo::Counting::per_rate}, problem)
                               .log_likelihood();
     std::vector<Contender> contenders;
-    for (const Backend* backend : backends_) {
-      const auto form = phylo::best_form(*backend);
-      if (!form) continue;
-      const auto driver = std::make_shared<phylo::TreeDriver>(catalog_, *backend, *form, problem);
-      const double got = driver->log_likelihood();
-      if (!admits(*backend, size,
-                  std::abs(got / wanted - 1) < 1e-11 ? "" : fmt::format("lnL is {}, not {}", got, wanted)))
-        continue;
-      contenders.push_back(
-          {name(backend->name, size), [driver] { driver->log_likelihood(); }, taxa * problem.weights.size()});
+    for (std::size_t i = 0; i < backends_.size(); ++i) {
+      const std::function<double()> log_likelihood = tree_on(i, problem);
+      if (!log_likelihood) continue;
+      const double got = log_likelihood();
+      // Loose enough for libraries that form P with exp, and so lose digits on short branches.
+      const bool is_right = std::abs(got / wanted - 1) < 1e-9;
+      if (admits(*backends_[i], size, is_right ? "" : fmt::format("lnL is {}, not {}", got, wanted)))
+        contenders.push_back({name(backends_[i]->name, size), log_likelihood, taxa * problem.weights.size()});
     }
     timer_.time_together(contenders);
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ulpgate/core/phylogeny.hpp>
 #include <ulpgate/properties/engine/catalog.hpp>
 #include <ulpgate/properties/engine/worker/protocol.hpp>
 
@@ -17,7 +18,9 @@ struct BenchRequest {
   double seconds = 0.02;
   /// With more than one, a large size is also timed with this many.
   std::size_t threads = 1;
-  ULPGATE_FIELDS(subject, sources, sizes, repetitions, seconds, threads)
+  /// For phylo.tree. If it has no sites, one is simulated for each size.
+  phylo::Problem problem;
+  ULPGATE_FIELDS(subject, sources, sizes, repetitions, seconds, threads, problem)
 };
 
 struct BenchReply {

@@ -1,8 +1,9 @@
 ulpgate_room(main
   FRONT main.hpp
   SOURCES
-    bench.cpp compare.cpp check.cpp describe.cpp export.cpp hunt.cpp likelihood.cpp mutants.cpp list.cpp measurements.cpp merge.cpp options.cpp program.cpp
-    progress.cpp publish.cpp replay.cpp report.cpp smear.cpp verify.cpp
+    bench.cpp check.cpp compare.cpp describe.cpp export.cpp hunt.cpp likelihood.cpp list.cpp measurements.cpp
+    merge.cpp mutants.cpp options.cpp problem_options.cpp program.cpp progress.cpp publish.cpp replay.cpp
+    report.cpp smear.cpp verify.cpp
   PUBLIC ulpgate::gate
   PRIVATE ulpgate::bench ulpgate::families CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_options(ulpgate_main PRIVATE -Og)
@@ -13,6 +14,18 @@ ulpgate_warnings(ulpgate)
 install(TARGETS ulpgate)
 
 if(ULPGATE_TESTS)
+  # Compiled in every build so that it stays current, and linked where there is libFuzzer.
+  add_library(fuzz_target OBJECT fuzz/readers.cpp)
+  target_link_libraries(fuzz_target PUBLIC ulpgate::bench ulpgate::families)
+  ulpgate_cold_sources(fuzz/readers.cpp)
+  ulpgate_warnings(fuzz_target)
+  if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+    add_executable(fuzz_readers)
+    target_link_libraries(fuzz_readers PRIVATE fuzz_target -fsanitize=fuzzer)
+  endif()
+
+  add_test(NAME quick_gate COMMAND ulpgate verify --effort quick)
+
   function(has_test_modules result candidate)
     execute_process(COMMAND ${candidate} -c "import jsonschema, numpy, yaml" RESULT_VARIABLE failed ERROR_QUIET)
     if(failed)

@@ -6,6 +6,7 @@
 #include <ulpgate/bench/suite.hpp>
 #include <ulpgate/bench/timings.hpp>
 #include <ulpgate/cli/options.hpp>
+#include <ulpgate/cli/problem_options.hpp>
 #include <ulpgate/cli/progress.hpp>
 #include <ulpgate/reports/files.hpp>
 #include <ulpgate/reports/message.hpp>
@@ -31,6 +32,7 @@ class Bench {
           {"--out", &out_, "DIR", "Where bench.json goes (default: the current folder)"},
           {"--label", &provenance_.label, "TEXT", "Your commit, to mark this run in a history"},
           {"--machine", &provenance_.machine, "TEXT", "Your name for this machine, to split a history by"}},
+         problem_.options(),
          backends_.options(),
          config_.options()});
   }
@@ -39,6 +41,12 @@ class Bench {
     config_.apply(context.catalog);
     if (request_.repetitions < 1 || request_.repetitions > 10'000 || !(request_.seconds > 0))
       throw InputError("--repetitions and --seconds must be positive");
+    if (std::optional<phylo::Problem> problem = problem_.read(notes_)) {
+      if (filters_ != std::vector<std::string>{"phylo.tree"} || !request_.sizes.empty())
+        throw InputError("--alignment goes with `bench phylo.tree` alone, and without --size");
+      request_.problem = std::move(*problem);
+      request_.sizes = {"l2"};
+    }
     if (request_.sizes.empty()) request_.sizes = {"l2", "dram"};
     request_.threads = threads_.count();
     const std::vector<std::string> subjects = choose_subjects(context.catalog);
@@ -64,8 +72,8 @@ class Bench {
     const std::string json = join_timings(parts, provenance_, gpu_backends_);
     write_file(file, json);
     const Timings timings = parse_timings(json, file);
-    fmt::print("{}\n", timing_table(timings, {"classic", "classic-cuda", "libpll"}));
-    for (const std::string& line : not_run_) fmt::print("{}\n", printable(line));
+    fmt::print("{}\n", timing_table(timings, {"classic", "classic-cuda", "libpll", "beagle"}));
+    for (const std::string& line : notes_) fmt::print("{}\n", printable(line));
     for (const std::string& line : wrong) fmt::print("no figure for {}\n", printable(line));
     fmt::print("{}; wrote {}\n", printable(timings.hardware), printable(file.string()));
     return !wrong.empty() ? 1 : timings.all.empty() ? 3 : 0;
@@ -79,13 +87,15 @@ class Bench {
       if (backends_.backends.empty() && (!backend.only_when_named || backend.name.starts_with("classic")))
         chosen.backends.push_back(backend.name);
     }
-    const fs::path peer = fs::read_symlink("/proc/self/exe").parent_path() / "../lib/libpll_plugin.so";
-    const bool wants_peer =
-        backends_.backends.empty() || std::ranges::count(backends_.backends, "libpll") > 0;
-    if (wants_peer && fs::exists(peer) &&
-        std::ranges::count(catalog.operations, "phylo", &Operation::family) > 0 &&
-        std::ranges::count(backends_.plugin_sources(), "libpll", &BackendSource::name) == 0) {
-      chosen.plugins.push_back("libpll=" + peer.string());
+    for (const std::string name : {"libpll", "beagle"}) {
+      const fs::path peer =
+          fs::read_symlink("/proc/self/exe").parent_path() / "../lib/peers" / (name + ".so");
+      const bool is_wanted = backends_.backends.empty() || std::ranges::count(backends_.backends, name) > 0;
+      if (is_wanted && fs::exists(peer) &&
+          std::ranges::count(catalog.operations, "phylo", &Operation::family) > 0 &&
+          std::ranges::count(backends_.plugin_sources(), name, &BackendSource::name) == 0) {
+        chosen.plugins.push_back(name + "=" + peer.string());
+      }
     }
     return chosen.open(catalog);
   }
@@ -108,7 +118,7 @@ class Bench {
     for (const auto& runner : runners) {
       const BackendInfo& info = runner->info();
       info.obstacle.empty() ? request_.sources.push_back(runner->source())
-                            : not_run_.push_back(runner->name() + " did not run: " + info.obstacle);
+                            : notes_.push_back(runner->name() + " did not run: " + info.obstacle);
       if (info.device.empty()) continue;
       gpu_backends_.push_back(runner->name());
       provenance_.gpu = info.device;
@@ -130,12 +140,13 @@ class Bench {
   std::vector<std::string> filters_;
   std::string out_;
   BenchRequest request_;
+  ProblemOptions problem_;
   BackendOptions backends_;
   ConfigOption config_;
   ThreadOption threads_{1};
   Provenance provenance_ = current_provenance();
   std::vector<std::string> gpu_backends_;
-  std::vector<std::string> not_run_;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace

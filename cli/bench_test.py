@@ -2,7 +2,7 @@ import json
 import random
 import unittest
 
-from testing.harness import ProgramTest
+from testing.harness import BUILD, ProgramTest
 
 NAME = "a.b/f64/mine/l2"
 CEILING = "a.b/f64/ceiling/l2"
@@ -22,6 +22,15 @@ class Bench(ProgramTest):
         printed = self.ulpgate("bench", "--size", "l2", "--repetitions", 1, "--seconds", 0.0001)
         for name in ("phylo.tree/f64/scalar/l2", "stout.smear/f64/classic/l2", "clover.twist/q16/scalar/l2", "x classic"):
             self.assertIn(name, printed)
+        for peer in (BUILD / "lib/peers").glob("*.so"):
+            for subject in ("phylo.partials", "phylo.tree"):
+                self.assertRegex(printed, rf"{subject}/f64/scalar/l2 .* x {peer.stem}")
+
+    def test_a_users_own_tree(self):
+        files = ["--alignment", self.write("a.fa", ">a\nACGTR\n>b\nAC-TA\n>c\nTCGTA"), "--tree", self.write("t.nwk", "(a:.1,b:.2,c:.3);"),
+                 "--model", "JC+G4{0.5}", "--repetitions", 1]
+        self.assertIn("phylo.tree/f64/scalar/l2", self.ulpgate("bench", "phylo.tree", *files))
+        self.assertIn("phylo.tree` alone", self.ulpgate("bench", "stout", *files, status=2))
 
 
 class Compare(ProgramTest):

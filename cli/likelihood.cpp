@@ -1,13 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include <ulpgate/cli/measurements.hpp>
 #include <ulpgate/cli/options.hpp>
+#include <ulpgate/cli/problem_options.hpp>
 #include <ulpgate/cli/progress.hpp>
-#include <ulpgate/fixtures/phylo/problem.hpp>
-#include <ulpgate/fixtures/phylo/readers.hpp>
 #include <ulpgate/fixtures/phylo/simulate.hpp>
 #include <ulpgate/properties/phylo/likelihood.hpp>
 #include <ulpgate/reports/text.hpp>
@@ -16,27 +14,14 @@
 namespace ulpgate {
 namespace {
 
-// A model is a file if there is one, or if it looks more like a path than like a model.
-TextFile model_text(const std::string& argument) {
-  std::error_code too_long;
-  const bool looks_like_path =
-      argument.find_first_of("{+") == std::string::npos && argument.find_first_of("./") != std::string::npos;
-  return looks_like_path || std::filesystem::exists(argument, too_long) ? TextFile::read(argument)
-                                                                        : TextFile("--model", argument);
-}
-
 class Likelihood {
  public:
   std::vector<Option> options() {
-    return joined(
-        {{{"--alignment", &alignment_, "FILE",
-           "FASTA, PHYLIP or NEXUS, gzipped or not (default: a simulated one)"},
-          {"--tree", &tree_, "FILE", "Newick or NEXUS (default: the tree in a NEXUS alignment)"},
-          {"--model", &model_, "STRING|FILE", "In RAxML-NG's or IQ-TREE's notation, with every value given"},
-          {"--expect", &expect_, "LNL", "Another program's value, to be judged to its last digit"},
-          {"--json", &json_, "", "Print JSON instead of a table"}},
-         backends_.options(),
-         threads_.options()});
+    return joined({problem_.options(),
+                   {{"--expect", &expect_, "LNL", "Another program's value, to be judged to its last digit"},
+                    {"--json", &json_, "", "Print JSON instead of a table"}},
+                   backends_.options(),
+                   threads_.options()});
   }
 
   int run(Context& context) {
@@ -83,27 +68,12 @@ class Likelihood {
 
  private:
   phylo::Problem read_problem() {
-    if (alignment_.empty() && tree_.empty() && model_.empty()) {
-      notes_.emplace_back("no files were given, so the alignment is simulated");
-      return phylo::simulate_problem(300, 1000, 1);
-    }
-    if (alignment_.empty() || model_.empty())
-      throw InputError(alignment_.empty() ? "--alignment is missing" : "--model is missing");
-    const phylo::Model model = phylo::read_model(model_text(model_));
-    if (const double sum = std::accumulate(model.frequencies.begin(), model.frequencies.end(), 0.0);
-        std::abs(sum - 1) > 1e-14) {
-      notes_.push_back(fmt::format("the frequencies sum to {:.12g}, and were divided by that", sum));
-    }
-    const TextFile file = TextFile::read(alignment_);
-    const phylo::Alignment alignment = phylo::read_alignment(file);
-    if (tree_.empty() && !phylo::is_nexus(file)) throw InputError("--tree is missing");
-    return phylo::make_problem(
-        alignment, tree_.empty() ? phylo::read_tree(file) : phylo::read_tree(TextFile::read(tree_)), model);
+    if (std::optional<phylo::Problem> problem = problem_.read(notes_)) return std::move(*problem);
+    notes_.emplace_back("no files were given, so the alignment is simulated");
+    return phylo::simulate_problem(300, 1000, 1);
   }
 
-  std::string alignment_;
-  std::string tree_;
-  std::string model_;
+  ProblemOptions problem_;
   std::string expect_;
   bool json_ = false;
   BackendOptions backends_;

@@ -18,7 +18,7 @@ class OurKernels(ProgramTest):
 class ClassicKernels(ProgramTest):
     def test_show_their_faults_in_cases_that_replay(self):
         printed = self.ulpgate("verify", "phylo.newview", "phylo.derivatives", "stout.coefficients/f64", "clover.twist/q16",
-                               "edges", "--backend", "classic", "--effort", "quick", "--out", "o u t", status=1)
+                               "edges", "--backend", "classic", "--out", "o u t", status=1)
         report = self.record("o u t/report.json")
         newview = findings(report, "phylo.newview")
         self.assertEqual(newview["sign", "one rescale"]["n"], 1)

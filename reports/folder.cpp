@@ -113,9 +113,15 @@ void write_cases(const Report& report, const fs::path& folder) {
 }
 
 void write_pages(const Report& report, const fs::path& folder) {
-  write_file(folder / "junit.xml", junit_xml(report));
-  write_file(folder / "summary.md", markdown_summary(report));
-  write_file(folder / "index.html", html_report(report));
+  const std::array pages{std::pair("junit.xml", &junit_xml), std::pair("summary.md", &markdown_summary),
+                         std::pair("index.html", &html_report)};
+  try {
+    for (const auto& [name, text_of] : pages) write_file(folder / name, text_of(report));
+  } catch (const std::exception&) {
+    std::error_code ignored;
+    for (const auto& page : pages) fs::remove(folder / page.first, ignored);
+    throw;
+  }
 }
 
 void write_run(const Run& run, const fs::path& folder) {

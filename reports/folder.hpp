@@ -18,7 +18,7 @@ void write_cases(const Report& report, const std::filesystem::path& folder);
 
 /// Writes all of a run's files, report.json last. If one cannot be written, none is left.
 void write_run(const Run& run, const std::filesystem::path& folder);
-/// Writes junit.xml, summary.md and index.html.
+/// Writes junit.xml, summary.md and index.html, or none of them.
 void write_pages(const Report& report, const std::filesystem::path& folder);
 
 /// `path` is a report.json, or a folder that has one.

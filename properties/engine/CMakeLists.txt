@@ -12,7 +12,8 @@ ulpgate_room(gate
 ulpgate_cold_sources(config.cpp describe.cpp exchange.cpp stub.cpp worker/plugin.cpp)
 
 if(ULPGATE_TESTS)
-  ulpgate_tests(gate SOURCES config_test.cpp verify_test.cpp worker/guards_test.cpp testing/toys.cpp LIBRARIES ulpgate::gate)
+  ulpgate_tests(gate SOURCES config_test.cpp files_test.cpp verify_test.cpp worker/guards_test.cpp testing/toys.cpp
+                     LIBRARIES ulpgate::gate rapidcheck)
   add_library(hostile_plugin MODULE testing/hostile_plugin.c)
   target_link_libraries(hostile_plugin PRIVATE m)
   add_library(staged_plugin MODULE testing/staged_plugin.c)

@@ -1,0 +1,94 @@
+// A libFuzzer target for every reader of users' files. ULPGATE_FUZZ_READER names the one to run.
+// A reader may throw InputError; anything else is a fault.
+#include <cstdlib>
+#include <filesystem>
+#include <sstream>
+
+#include <ulpgate/bench/compare.hpp>
+#include <ulpgate/core/error.hpp>
+#include <ulpgate/fixtures/phylo/problem.hpp>
+#include <ulpgate/fixtures/phylo/readers.hpp>
+#include <ulpgate/fixtures/stout/gauge_file.hpp>
+#include <ulpgate/properties/common/families.hpp>
+#include <ulpgate/properties/engine/case_file.hpp>
+#include <ulpgate/properties/engine/config.hpp>
+#include <ulpgate/properties/engine/npy.hpp>
+#include <ulpgate/properties/engine/worker/elf_exports.hpp>
+#include <ulpgate/reports/baseline.hpp>
+#include <ulpgate/reports/files.hpp>
+#include <ulpgate/reports/folder.hpp>
+#include <ulpgate/reports/pages.hpp>
+#include <ulpgate/reports/terminal.hpp>
+
+namespace ulpgate {
+namespace {
+
+using Bytes = const std::string&;
+
+const Catalog& catalog() {
+  static const Catalog built = builtin_catalog();
+  return built;
+}
+
+std::filesystem::path as_file(Bytes bytes) {
+  static const std::filesystem::path file = make_temporary_folder() / "input";
+  write_file(file, bytes);
+  return file;
+}
+
+void read_a_case(Bytes bytes) {
+  const SavedCase saved = read_case(as_file(bytes));
+  load_case(catalog().operation(saved.operation, saved.number_format), saved, "input");
+}
+
+void read_a_report(Bytes bytes) {
+  Report report = read_report(as_file(bytes));
+  compare_with_baseline(report, Report(report), "input", 2);
+  for (const auto write : {html_report, junit_xml, markdown_summary}) write(report);
+  terminal_report(report);
+}
+
+void read_timings(Bytes bytes) {
+  const Timings timings = parse_timings(bytes, "input");
+  compare_timings(timings, timings, 0.05);
+}
+
+void read_a_field(Bytes bytes) {
+  std::istringstream stream(bytes);
+  stout::read_gauge(stream, "input");
+}
+
+void read_a_configuration(Bytes bytes) {
+  Catalog configured{.operations = {catalog().operation("stout.exp", Format::f64)}};
+  apply_config(bytes, "input", configured);
+}
+
+void read_nexus_with_its_tree(Bytes bytes) {
+  const phylo::Alignment alignment = phylo::read_alignment({"input", bytes});
+  phylo::make_problem(alignment, phylo::read_tree({"input", bytes}), {});
+}
+
+const std::map<std::string, void (*)(Bytes)> readers{
+    {"alignment", read_nexus_with_its_tree},
+    {"case", read_a_case},
+    {"config", read_a_configuration},
+    {"gauge", read_a_field},
+    {"library", [](Bytes bytes) { exported_names(as_file(bytes)); }},
+    {"model", [](Bytes bytes) { phylo::read_model(TextFile("input", bytes)); }},
+    {"npy", [](Bytes bytes) { parse_npy(bytes, "input"); }},
+    {"report", read_a_report},
+    {"timings", read_timings},
+    {"tree", [](Bytes bytes) { phylo::read_tree(TextFile("input", bytes)); }}};
+
+}  // namespace
+}  // namespace ulpgate
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const auto read = ulpgate::readers.at(std::getenv("ULPGATE_FUZZ_READER"));
+  try {
+    read(std::string(data, data + size));
+  } catch (const ulpgate::InputError&) {
+    return 0;
+  }
+  return 0;
+}
