@@ -10,6 +10,8 @@
 
 #include <algorithm>
 
+#include <ulpgate/device/common/prefetch.hpp>
+
 HWY_BEFORE_NAMESPACE();
 namespace ulpgate::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -19,12 +21,16 @@ void move_bytes(std::size_t n, std::span<std::uint8_t* const> arrays, std::span<
                 std::size_t inputs) {
   const hn::ScalableTag<std::uint8_t> tag;
   const std::size_t step = 1 + 511 / std::ranges::max(sizes);
+  // Kernels that prefetch would otherwise beat their ceiling.
+  const bool is_past_the_caches = n * std::ranges::max(sizes) > std::size_t{16} << 20U;
   auto seen = hn::Zero(tag);
   for (std::size_t first = 0; first + step <= n; first += step) {
     for (std::size_t array = 0; array < arrays.size(); ++array) {
       const std::size_t lanes = hn::Lanes(tag);
       std::uint8_t* at = arrays[array] + first * sizes[array] / lanes * lanes;
       const std::uint8_t* end = arrays[array] + (first + step) * sizes[array] / lanes * lanes;
+      for (const std::uint8_t* line = at; is_past_the_caches && line < end; line += cache_line)
+        prefetch<cache_line>(line, 2048);
       if (array < inputs) {
 #pragma GCC unroll 4
         for (; at < end; at += lanes) seen = hn::Xor(seen, hn::LoadU(tag, at));

@@ -3,6 +3,7 @@
 #include <ulpgate/device/clover/storage.hpp>
 #include <ulpgate/device/common/chunks.hpp>
 #include <ulpgate/device/common/dispatch.hpp>
+#include <ulpgate/device/common/prefetch.hpp>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ulpgate/device/clover/simd.cpp"
@@ -27,6 +28,8 @@ HWY_NOINLINE void twist_sites(std::size_t n, double a, ConstField clover, ConstF
                               Field out) {
   using L = SimdLanes<Working<Stored>>;
   for_each_vector<L>(n, [&](std::size_t first, std::size_t count) HWY_ATTR {
+    if (std::is_same_v<Stored, double> && n > chunk_items && clover.stride <= fastest_cpu_stride)
+      prefetch_tiles<L, Inverse>(first, clover, inverse, psi, out);
     const Tile<L, Content::clover, const Stored> own_clover(clover, first, count);
     const Tile<L, Content::spinors, const Stored> own_psi(psi, first, count);
     Tile<L, Content::spinors, Stored> own_out(out, first, count);

@@ -56,6 +56,7 @@ HWY_NOINLINE double combine_sites(std::size_t first, std::size_t last, const Lef
   for (std::size_t site = first; site < last; ++site) {
     const Site product = finish(left[site] * right[site]);
     double* values = parent.vector + site * site_size;
+    prefetch_later_site(values);
     store_site(product, values);
     if constexpr (PerRate) {
       unsigned large = large_values<is_signed>(product);

@@ -18,6 +18,11 @@ HWY_INLINE Site load_site(const double* values) {
   return site;
 }
 
+/// The processor's own prefetcher stops at each page, and while a block's logarithms are taken.
+HWY_INLINE void prefetch_later_site(const double* values) {
+  prefetch<sizeof(Site)>(values, 16 * sizeof(Site));
+}
+
 HWY_INLINE void store_site(const Site& site, double* values) {
   ULPGATE_UNROLL
   for (std::size_t v = 0; v < site_vectors; ++v) hn::StoreU(site.part[v], tag, values + v * lanes);
@@ -61,14 +66,17 @@ class Matrices {
   /// Entry (i, j) of rate c is `matrices[c * rate_step + i * row_step + j * column_step]`.
   HWY_INLINE explicit Matrices(const double* matrices, std::size_t rate_step = states * states,
                                std::size_t row_step = states, std::size_t column_step = 1) {
-    for (std::size_t k = 0; k < states; ++k) {
-      double entries[site_size];
-      for (std::size_t l = 0; l < site_size; ++l) {
-        entries[l] =
-            matrices[l / states * rate_step + l % states * row_step + ((l % states) ^ k) * column_step];
+    double entries[states][site_size];
+    for (std::size_t rate = 0; rate < rates; ++rate, matrices += rate_step) {
+      ULPGATE_UNROLL
+      for (std::size_t entry = 0; entry < states * states; ++entry) {
+        const std::size_t i = entry / states;
+        const std::size_t j = entry % states;
+        entries[i ^ j][rate * states + i] = matrices[i * row_step + j * column_step];
       }
-      diagonals_[k] = load_site(entries);
     }
+    ULPGATE_UNROLL
+    for (std::size_t k = 0; k < states; ++k) diagonals_[k] = load_site(entries[k]);
   }
 
   HWY_INLINE Site operator()(const Site& x) const {
@@ -97,7 +105,10 @@ struct Unchanged {
 template <class Map>
 struct InnerSites {
   HWY_INLINE InnerSites(const Child& child, const Map& linear_map) : vector(child.vector), map(linear_map) {}
-  HWY_INLINE Site operator[](std::size_t site) const { return map(load_site(vector + site * site_size)); }
+  HWY_INLINE Site operator[](std::size_t site) const {
+    prefetch_later_site(vector + site * site_size);
+    return map(load_site(vector + site * site_size));
+  }
 
   const double* vector;
   Map map;

@@ -125,6 +125,7 @@ HWY_NOINLINE inline Sums<2> sum_derivatives(std::size_t first, std::size_t last,
     double l[3][block_sites];
     double w[block_sites];
     for (std::size_t i = 0; i < size; ++i) {
+      prefetch_later_site(table + (first + i) * site_size);
       const Site site = load_site(table + (first + i) * site_size);
       ULPGATE_UNROLL
       for (std::size_t p = 0; p < 3; ++p) l[p][i] = sum_of_products(site, factors[p]);

@@ -5,6 +5,7 @@
 
 #include <ulpgate/device/common/chunks.hpp>
 #include <ulpgate/device/common/dispatch.hpp>
+#include <ulpgate/device/common/prefetch.hpp>
 #include <ulpgate/device/phylo/site.hpp>
 
 #undef HWY_TARGET_INCLUDE

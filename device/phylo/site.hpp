@@ -23,10 +23,13 @@ ULPGATE_PORTABLE void transition_matrix(const Spectrum& spectrum, std::size_t ra
     change[k] = std::expm1(-spectrum.lambda[k] * spectrum.rates[rate] * t);
   for (std::size_t i = 0; i < states; ++i) {
     double row[states] = {};
+    ULPGATE_UNROLL
     for (std::size_t k = 0; k < states; ++k) {
       const double factor = spectrum.u[i * states + k] * change[k];
+      ULPGATE_UNROLL
       for (std::size_t j = 0; j < states; ++j) row[j] += factor * spectrum.u_inverse[k * states + j];
     }
+    ULPGATE_UNROLL
     for (std::size_t j = 0; j < states; ++j) p[i * states + j] = row[j] + (i == j ? 1 : 0);
   }
 }
