@@ -25,7 +25,7 @@ double set_norm(const FieldArrays& field, std::size_t group, std::optional<doubl
 }  // namespace
 
 void add_reference(Operation& operation, const TwistArrays& a) {
-  set_screened_reference(operation, [a]<class Real>(Item in, Answer<Real> out) {
+  const auto formula = [a]<class Real>(Item in, Answer<Real> out) {
     const SiteValues<Real> values = a.psi.decoded<Real>(in);
     reference::Spinor<Real> psi;
     for (std::size_t i = 0; i < psi.size(); ++i) psi[i] = {values[2 * i], values[2 * i + 1]};
@@ -42,7 +42,9 @@ void add_reference(Operation& operation, const TwistArrays& a) {
       }
     }
     if (a.out.norms) set_norm(a.out, 0, {}, out);
-  });
+  };
+  // Only B can magnify what an underflow loses, and the allowance grows with B.
+  set_screened_reference(operation, formula, Underflow::harmless);
 }
 
 void add_reference(Operation& operation, const InvertArrays& a) {

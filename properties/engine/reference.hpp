@@ -69,17 +69,30 @@ void set_reference(Operation& operation, Formula formula) {
                           instantiate_reference<Wider>(operation, formula)};
 }
 
-/// Underflow is harmless to a reference whose scale stays near 1 whatever the input.
+/// Underflow is harmless to a reference in which no later step magnifies its loss past the allowance.
 enum class Underflow { matters, harmless };
+
+/// The double-double reference. Where the processor has fused multiply-add, it runs a copy that has the
+/// instruction inline, and not as a library call for each product.
+template <class Formula>
+Reference double_double_reference(const Operation& operation, Formula formula) {
+#ifdef __x86_64__
+  const auto fused = [formula](Item item, Answer<DoubleDouble> answer)
+      __attribute__((target("fma"), flatten)) {
+    formula(item, answer);
+  };
+  if (__builtin_cpu_supports("fma")) return instantiate_reference<DoubleDouble>(operation, fused);
+#endif
+  return instantiate_reference<DoubleDouble>(operation, formula);
+}
 
 /// Also evaluates `formula` in a fast type, double or double-double, and keeps MPFR for confirming
 /// and for cases that leave that type's range. The formula may use + - * /, abs and sqrt.
 template <class Formula>
 void set_screened_reference(Operation& operation, Formula formula, Underflow underflow = Underflow::matters) {
   set_reference(operation, formula);
-  const Reference fast = operation.format == Format::f64
-                             ? instantiate_reference<DoubleDouble>(operation, formula)
-                             : instantiate_reference<double>(operation, formula);
+  const Reference fast = operation.format == Format::f64 ? double_double_reference(operation, formula)
+                                                         : instantiate_reference<double>(operation, formula);
   const int trouble = FE_OVERFLOW | FE_INVALID | (underflow == Underflow::matters ? FE_UNDERFLOW : 0);
   operation.references.insert(operation.references.begin(), [=](Item item, std::span<Wanted> wanted) {
     if (std::fetestexcept(trouble) != 0) std::feclearexcept(trouble);
