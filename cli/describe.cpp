@@ -38,7 +38,7 @@ class Describe {
 
 Command describe_command() {
   return make_command<Describe>("describe", "Show an operation's prototype, layouts, domain and budget",
-                                "describe stout.exp/f64 --stub c > mine.c");
+                                "describe stout.exp/f64 --stub c > stub.c");
 }
 
 }  // namespace ulpgate

@@ -95,7 +95,7 @@ class HuntCommand {
 Command hunt_command() {
   return make_command<HuntCommand>("hunt",
                                    "Search for the worst input, and for cut-offs that nobody declared",
-                                   "hunt stout.coefficients/f64 --backend classic --seconds 30");
+                                   "hunt stout.coefficients/f64 --backend classic --seconds 5");
 }
 
 }  // namespace ulpgate

@@ -84,9 +84,8 @@ class Likelihood {
 }  // namespace
 
 Command likelihood_command() {
-  return make_command<Likelihood>(
-      "likelihood", "Judge the likelihood of a whole tree",
-      "likelihood --alignment a.fasta --tree a.nwk --model 'HKY{4}+FQ+G4{0.5}' --expect -5719.4407");
+  return make_command<Likelihood>("likelihood", "Judge the likelihood of a whole tree",
+                                  "likelihood --alignment a.fasta --tree a.nwk --model 'HKY{4}+FQ+G4{0.5}'");
 }
 
 }  // namespace ulpgate

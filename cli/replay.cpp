@@ -71,8 +71,7 @@ class Replay {
 }  // namespace
 
 Command replay_command() {
-  return make_command<Replay>("replay", "Run one saved case again",
-                              "replay report/cases/NAME.case.json --backend avx2");
+  return make_command<Replay>("replay", "Run one saved case again", "replay a.case.json --backend avx2");
 }
 
 }  // namespace ulpgate

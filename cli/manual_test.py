@@ -1,0 +1,120 @@
+"""Does what the manual shows, one page in one scratch folder.
+
+A block whose first line is a comment with a file name becomes that file. An `sh` block is run, and a command
+that ends in `# exit N` must exit so. A `bash` block needs a GPU, a cluster or a build of its own, so only its
+syntax and its options are checked. The `ulpgate` steps of a `yaml` recipe are run for each of its shards.
+"""
+
+import os
+import re
+import shutil
+import sys
+import unittest
+
+import numpy as np
+import yaml
+from testing.gauge_files import ildg
+from testing.harness import BUILD, TOP, ULPGATE, ProgramTest
+
+PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md")), TOP / "reports/published/README.md"]
+
+
+def blocks(page):
+    return re.findall(r"^```(\w*)\n(.*?)^```$", page.read_text(), re.M | re.S)
+
+
+def commands(script):
+    return [line for line in script.replace("\\\n", " ").splitlines() if line.strip() and not line.startswith("#")]
+
+
+def recipe_commands(recipe):
+    """In the order of the jobs, for GitHub's syntax and GitLab's."""
+    for job in recipe.get("jobs", recipe).values():
+        if not isinstance(job, dict):
+            continue
+        lines = job.get("script") or [step["run"] for step in job.get("steps", []) if "run" in step]
+        shards = job.get("parallel") or len(job.get("strategy", {}).get("matrix", {}).get("shard", [1]))
+        for shard in range(1, shards + 1):
+            for line in lines:
+                if not line.startswith("apt-get"):
+                    yield f"CI_NODE_INDEX={shard} CI_NODE_TOTAL={shards} GITHUB_STEP_SUMMARY=step.md; " + line.replace("${{ matrix.shard }}", str(shard))
+
+
+class Manual(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        (self.here / "examples").symlink_to(TOP / "examples")
+        (self.here / "ulpgate").mkdir()
+        for script in ("run", "ulpgate/run"):
+            (self.here / script).symlink_to(ULPGATE)
+        python = os.path.dirname(sys.executable)
+        self.environment = {**os.environ, "TMPDIR": str(self.here), "PATH": f"{ULPGATE.parent}:{python}:{os.environ['PATH']}"}
+
+    def shell(self, command):
+        status = re.search(r"# exit (\d)", command)
+        return self.call("bash", "-ec", command, status=int(status[1]) if status else 0, env=self.environment)
+
+    def check_options(self, script):
+        self.call("bash", "-n", input=script)
+        for subcommand, rest in re.findall(r"(?:ulpgate|/run) (?!test|build)([a-z]+) (.*)", "\n".join(commands(script))):
+            for option in re.findall(r"--[a-z]+", rest):
+                self.assertIn(option, self.ulpgate(subcommand, "--help"))
+
+    def follow(self, page):
+        if "find_package(ulpgate" in page.read_text():
+            self.call("cmake", "--install", BUILD, "--prefix", self.here / "prefix")
+            self.environment["CMAKE_PREFIX_PATH"] = str(self.here / "prefix")
+        for language, body in blocks(page):
+            if name := re.match(r"(?://|#) ([\w.]+\.\w+)\n", body):
+                self.write(name[1], body)
+            if language == "sh":
+                for command in commands(body):
+                    self.shell(command)
+            elif language == "bash":
+                self.check_options(body)
+            elif language == "yaml":
+                steps = list(recipe_commands(yaml.safe_load(body)))
+                self.assertTrue(steps)
+                for command in steps:
+                    self.shell(command)
+            else:
+                self.assertTrue(name or language == "text", f"nothing checks this block:\n{body}")
+
+    def test_links_lead_somewhere(self):
+        for page in PAGES:
+            for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+                target = page.parent / path if path else page
+                self.assertTrue(target.exists(), f"{page.name}: {path}")
+                if anchor:
+                    headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+                    self.assertIn(anchor, [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings])
+
+    def test_every_subcommands_example_runs(self):
+        self.call("cc", "-O2", "-shared", "-fPIC", "examples/c_plugin/stout_exp.c", "-o", "mine.so")
+        self.write("a.fasta", ">a\nACGT\n>b\nACGA\n>c\nTCGA\n")
+        self.write("a.nwk", "(a:0.1,b:0.2,c:0.3);")
+        self.write("config.lime", ildg(np.broadcast_to(np.eye(3, dtype=complex), (2, 2, 2, 2, 4, 3, 3)), True))
+        self.write("ulpgate.toml", "")
+        self.ulpgate("export", "stout.exp/f64", "sweep")
+        for inputs in self.here.glob("sweep/**/q.npy"):
+            shutil.copy(inputs, inputs.with_name("u.npy"))
+        self.ulpgate("verify", "stout.exp/f64", "--backend", "classic", "--effort", "quick", "--out", "report", status=1)
+        shutil.copy(next(self.here.glob("report/cases/*.json")), self.here / "a.case.json")
+        for shard in (1, 2, 3):
+            self.ulpgate("verify", "phylo.sum", "--effort", "quick", "--shard", f"{shard}/3", "--out", f"shard-{shard}")
+        for folder in ("old", "new", "records"):
+            self.ulpgate("bench", "phylo.sum", "--size", "l2", "--backend", "scalar", "--repetitions", 1, "--out", folder)
+
+        # The outputs above are wrong, so is the classic kernel, and one repetition tells nothing.
+        statuses = {"check": 1, "hunt": 1, "compare": 3}
+        subcommands = re.findall(r"^  ([a-z]+) ", self.ulpgate("--help"), re.M)
+        self.assertIn("smear", subcommands)
+        for subcommand in subcommands:
+            example = re.search(r"Example:\s+(.*)", self.ulpgate(subcommand, "--help"), re.S)[1]
+            self.shell(" ".join(example.split()) + f" # exit {statuses.get(subcommand, 0)}")
+
+
+for page in PAGES:
+    setattr(Manual, f"test_{page.parent.name}_{page.stem}", lambda self, page=page: self.follow(page))
+
+unittest.main()
