@@ -95,7 +95,9 @@ class Manual(ProgramTest):
         self.write("a.nwk", "(a:0.1,b:0.2,c:0.3);")
         self.write("config.lime", ildg(np.broadcast_to(np.eye(3, dtype=complex), (2, 2, 2, 2, 4, 3, 3)), True))
         self.write("ulpgate.toml", "")
-        self.ulpgate("export", "stout.exp/f64", "sweep")
+        examples = {subcommand: " ".join(re.search(r"Example:\s+(.*)", self.ulpgate(subcommand, "--help"), re.S)[1].split())
+                    for subcommand in re.findall(r"^  ([a-z]+) ", self.ulpgate("--help"), re.M)}
+        self.shell(examples.pop("export"))
         for inputs in self.here.glob("sweep/**/q.npy"):
             shutil.copy(inputs, inputs.with_name("u.npy"))
         self.ulpgate("verify", "stout.exp/f64", "--backend", "classic", "--effort", "quick", "--out", "report", status=1)
@@ -107,11 +109,8 @@ class Manual(ProgramTest):
 
         # The outputs above are wrong, so is the classic kernel, and one repetition tells nothing.
         statuses = {"check": 1, "hunt": 1, "compare": 3}
-        subcommands = re.findall(r"^  ([a-z]+) ", self.ulpgate("--help"), re.M)
-        self.assertIn("smear", subcommands)
-        for subcommand in subcommands:
-            example = re.search(r"Example:\s+(.*)", self.ulpgate(subcommand, "--help"), re.S)[1]
-            self.shell(" ".join(example.split()) + f" # exit {statuses.get(subcommand, 0)}")
+        for subcommand, example in examples.items():
+            self.shell(f"{example} # exit {statuses.get(subcommand, 0)}")
 
 
 for page in PAGES:

@@ -9,6 +9,7 @@
 
 /// GTR+Gamma likelihood. A vector is [n][4 rates][4], and with a count k it stands for x * 2^(-256 k).
 /// Arrays need only their element's alignment, and outputs must not overlap inputs.
+/// The input of each worst known error is in fixtures/worst_cases.json.
 namespace ulpgate::phylo {
 
 inline constexpr std::size_t states = 4;
@@ -56,25 +57,27 @@ class Kernels {
 
   // The state basis: vectors hold probabilities, as in libpll and BEAGLE.
 
-  /// p[n][4 rates][4][4], within 8 eps of the formula on absolute values.
+  /// p[n][4 rates][4][4], within 8 eps of the formula on absolute values. Worst known: 2.7.
   virtual void pmatrix(std::size_t n, Spectrum spectrum, const double* t, double* p) const = 0;
-  /// Within 8 eps of each value. Rescales as often as it takes.
+  /// Within 8 eps of each value. Rescales as often as it takes. Worst known: 4.4.
   virtual void partials(std::size_t n, const double* p_left, const double* p_right, Child left, Child right,
                         Parent parent) const = 0;
-  /// Within 16 eps of its scale at any n. Only `x1` may be a tip.
+  /// Within 16 eps of its scale at any n. Only `x1` may be a tip. Worst known: 1.6.
   virtual void edge_likelihood(std::size_t n, const double* frequencies, const double* p, Child x1, Child x2,
                                Counting counting, const std::int32_t* weights, double* lnl) const = 0;
 
   // The eigen basis: vectors are signed coordinates in Q's eigenvectors, as in RAxML.
 
-  /// Within 8 eps of the formula on absolute values.
+  /// Within 8 eps of the formula on absolute values. Worst known: 4.9.
   virtual void newview(std::size_t n, const double* ev, const double* left, const double* right, Child x1,
                        Child x2, Parent x3) const = 0;
-  /// Within 16 eps of its scale at any n. Only `x1` may be a tip.
+  /// Within 16 eps of its scale at any n. Only `x1` may be a tip. Worst known: 1.7.
   virtual void evaluate(std::size_t n, const double* d, Child x1, Child x2, const std::int32_t* weights,
                         double* lnl) const = 0;
+  /// Each product is correctly rounded.
   virtual void sum(std::size_t n, Child x1, Child x2, double* table) const = 0;
   /// The first and second derivatives of lnL by `*lz`, within 16 eps of their scales at any n.
+  /// Worst known: 2.9.
   virtual void derivatives(std::size_t n, const double* lambda, const double* category_rates,
                            const double* lz, const double* table, const std::int32_t* weights,
                            double* first_and_second) const = 0;

@@ -24,16 +24,17 @@ struct Coefficients {
   Real* b2 = nullptr;
 };
 
-/// Error bounds are for c1 up to 3, 30 and 100.
+/// Error bounds are for c1 up to 3, 30 and 100. The worst known error is the one nearest to its bound, and
+/// its input is in fixtures/worst_cases.json.
 template <class Real>
 class Kernels {
  public:
   virtual ~Kernels() = default;
-  /// Within 4, 32 and 64 eps of each triple's largest term.
+  /// Within 4, 32 and 64 eps of each triple's largest term. Worst known: 2.7 of 4.
   virtual void coefficients(std::size_t n, const Real* c0, const Real* c1, Coefficients<Real> out) const = 0;
-  /// From Q and Q^2, each [n][3][3][2]. Within 8, 48 and 96 eps.
+  /// From Q and Q^2, each [n][3][3][2]. Within 8, 48 and 96 eps. Worst known: 23 of 48.
   virtual void from_matrices(std::size_t n, const Real* q, const Real* q2, Coefficients<Real> out) const = 0;
-  /// Each entry within 8, 48 and 96 eps.
+  /// Each entry within 8, 48 and 96 eps. Worst known: 64 of 96.
   virtual void exp(std::size_t n, const Real* q, Real* u) const = 0;
 };
 
