@@ -4,7 +4,7 @@
 build_packages=(g++ cmake ninja-build ccache libbenchmark-dev libboost-dev libcli11-dev libeigen3-dev libfmt-dev
   libhwy-dev libmpfr-dev libpugixml-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev)
 test_packages=(libgmock-dev librapidcheck-dev libpll-dev libhmsbeagle-dev git gfortran chromium python3-numpy python3-jsonschema python3-yaml)
-lint_packages=(clang-format clang-tidy libomp-dev)
+ci_packages=(clang clang-format clang-tidy libclang-rt-dev libomp-dev)
 
 # Does nothing in a conda environment that has the compiler, or where there is no apt.
 install_missing() {

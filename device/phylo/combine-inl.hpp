@@ -88,8 +88,9 @@ void combine(std::size_t n, const double* left_matrices, const double* right_mat
       add_counts(left, right, first * counts, last * counts, parent.scale);
     return with_sites(left, Matrices(left_matrices), [&](const auto& left_sites) HWY_ATTR {
       return with_sites(right, Matrices(right_matrices), [&](const auto& right_sites) HWY_ATTR {
-        return Sums<1>{per_rate ? combine_sites<true>(first, last, left_sites, right_sites, finish, parent)
-                                : combine_sites<false>(first, last, left_sites, right_sites, finish, parent)};
+        return Sums<1>{
+            {{per_rate ? combine_sites<true>(first, last, left_sites, right_sites, finish, parent)
+                       : combine_sites<false>(first, last, left_sites, right_sites, finish, parent)}}};
       });
     });
   };

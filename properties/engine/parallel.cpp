@@ -1,5 +1,6 @@
 #include <ulpgate/properties/engine/parallel.hpp>
 
+#include <mpfr.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -22,6 +23,8 @@ void parallel_for(std::size_t count, std::size_t threads,
   const auto take_turns = [&](std::size_t thread) {
     try {
       for (std::size_t index = next++; index < count; index = next++) work(index, thread);
+      // MPFR keeps caches for each thread, which would leak when the thread ends.
+      if (thread > 0) mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
     } catch (...) {
       next = count;
       throw;

@@ -33,8 +33,9 @@ bool Runner::offers(const Operation& operation) const {
 }
 
 Outcome Runner::call(const Operation& operation, const Call& call, double patience) {
-  // Processes take turns on a GPU in slices far longer than a call, so one worker is fastest.
-  std::unique_lock device_lock(device_mutex_, std::defer_lock);
+  // Processes take turns on a GPU in slices far longer than a call, so one worker at a time is fastest.
+  static std::mutex device_mutex;
+  std::unique_lock device_lock(device_mutex, std::defer_lock);
   if (!info_.device.empty()) device_lock.lock();
 
   std::unique_ptr<WorkerProcess> worker;

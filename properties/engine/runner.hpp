@@ -30,7 +30,6 @@ class Runner {
   BackendSource source_;
   WorkerOptions options_;
   BackendInfo info_;
-  std::mutex device_mutex_;
   std::mutex idle_mutex_;
   std::vector<std::unique_ptr<WorkerProcess>> idle_;
 };
