@@ -6,7 +6,7 @@ ulpgate_room(main
     report.cpp smear.cpp verify.cpp
   PUBLIC ulpgate::gate
   PRIVATE ulpgate::bench ulpgate::families CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
-target_compile_options(ulpgate_main PRIVATE -Og)
+target_compile_options(ulpgate_main PRIVATE ${ULPGATE_COLD})
 
 add_executable(ulpgate main.cpp)
 target_link_libraries(ulpgate PRIVATE ulpgate::main ulpgate::families)

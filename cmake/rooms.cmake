@@ -1,3 +1,6 @@
+# For code that takes long to optimise and little time to run. To Clang, -Og is -O1.
+set(ULPGATE_COLD $<IF:$<CXX_COMPILER_ID:GNU>,-Og,-O0>)
+
 function(ulpgate_warnings target)
   set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
@@ -62,7 +65,7 @@ function(ulpgate_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 tests "" "" "SOURCES;LIBRARIES")
   add_executable(${name}_test ${tests_SOURCES})
   target_link_libraries(${name}_test PRIVATE ${tests_LIBRARIES} GTest::gmock fmt::fmt)
-  target_compile_options(${name}_test PRIVATE -Og -ffp-contract=off)
+  target_compile_options(${name}_test PRIVATE ${ULPGATE_COLD} -ffp-contract=off)
   ulpgate_warnings(${name}_test)
   add_test(NAME ${name} COMMAND ${name}_test)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
@@ -77,9 +80,8 @@ function(ulpgate_cuda target)
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
 endfunction()
 
-# For sources that take long to optimise and little time to run.
 function(ulpgate_cold_sources)
-  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS -Og)
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS ${ULPGATE_COLD})
 endfunction()
 
 # Makes a text file the string constant NAME, in the generated header "NAME.hpp".

@@ -29,7 +29,7 @@ __global__ void __launch_bounds__(block_threads)
       a, own_site<UsualStride, const Stored>(clover, Content::clover),
       own_site<UsualStride, const Stored>(inverse, Content::clover),
       own_site<UsualStride, const Stored>(psi, Content::spinors),
-      own_site<UsualStride, Stored>(out, Content::spinors));
+      own_site<UsualStride, Stored>(out, Content::spinors), [] {});
 }
 
 template <class Real>

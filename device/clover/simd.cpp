@@ -22,14 +22,14 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include <ulpgate/device/clover/tiles-inl.hpp>
 
 #include <ulpgate/device/clover/invert-inl.hpp>
+#include <ulpgate/device/clover/lookahead-inl.hpp>
 
 template <bool Inverse, class Stored>
 HWY_NOINLINE void twist_sites(std::size_t n, double a, ConstField clover, ConstField inverse, ConstField psi,
                               Field out) {
   using L = SimdLanes<Working<Stored>>;
   for_each_vector<L>(n, [&](std::size_t first, std::size_t count) HWY_ATTR {
-    if (std::is_same_v<Stored, double> && n > chunk_items && clover.stride <= fastest_cpu_stride)
-      prefetch_tiles<L, Inverse>(first, clover, inverse, psi, out);
+    const Lookahead<L, Inverse, Stored> lookahead(first, clover, inverse, psi, out);
     const Tile<L, Content::clover, const Stored> own_clover(clover, first, count);
     const Tile<L, Content::spinors, const Stored> own_psi(psi, first, count);
     Tile<L, Content::spinors, Stored> own_out(out, first, count);
@@ -37,10 +37,10 @@ HWY_NOINLINE void twist_sites(std::size_t n, double a, ConstField clover, ConstF
     if constexpr (Inverse) {
       const Tile<L, Content::clover, const Stored> own_inverse(inverse, first, count);
       twist_site<L, true>(twist, own_clover.cursor(), own_inverse.cursor(), own_psi.cursor(),
-                          own_out.cursor());
+                          own_out.cursor(), lookahead);
     } else {
       twist_site<L, false>(twist, own_clover.cursor(), own_clover.cursor(), own_psi.cursor(),
-                           own_out.cursor());
+                           own_out.cursor(), lookahead);
     }
   });
 }

@@ -56,9 +56,12 @@ constexpr std::size_t packed_index(std::size_t row, std::size_t column) {
   return 6 + column * (11 - column) + 2 * (row - column - 1);
 }
 
-/// x = (block + i twist) x, or block x without `Twisted`.
-template <class L, bool Twisted, class Stored>
-ULPGATE_LANES void apply_block(const Reader<L, Stored>& block, typename L::Number twist, Complex<L>* x) {
+constexpr std::size_t entries_below_diagonal = 15;
+
+/// x = (block + i twist) x, or block x without `Twisted`. Calls `at_entry` for each entry below the diagonal.
+template <class L, bool Twisted, class Stored, class AtEntry>
+ULPGATE_LANES void apply_block(const Reader<L, Stored>& block, typename L::Number twist, Complex<L>* x,
+                               AtEntry& at_entry) {
   Complex<L> y[6];
   ULPGATE_UNROLL
   for (std::size_t i = 0; i < 6; ++i)
@@ -67,6 +70,7 @@ ULPGATE_LANES void apply_block(const Reader<L, Stored>& block, typename L::Numbe
   for (std::size_t j = 0; j < 5; ++j) {
     ULPGATE_UNROLL
     for (std::size_t i = j + 1; i < 6; ++i) {
+      at_entry();
       const Complex<L> entry = block.pair(packed_index(i, j));
       y[i] = y[i].plus(entry, x[j]);
       y[j] = y[j].plus_conjugate(entry, x[i]);
@@ -77,10 +81,10 @@ ULPGATE_LANES void apply_block(const Reader<L, Stored>& block, typename L::Numbe
 }
 
 /// Everything is read before anything is written, so `out` may be `psi`.
-template <class L, bool Inverse, class Stored>
+template <class L, bool Inverse, class Stored, class AtEntry>
 ULPGATE_LANES void twist_site(typename L::Number a, const Cursor<const Stored>& clover,
                               const Cursor<const Stored>& inverse, const Cursor<const Stored>& psi,
-                              const Cursor<Stored>& out) {
+                              const Cursor<Stored>& out, AtEntry at_entry) {
   const Reader<L, Stored> spinor(psi, 0, spinor_size);
   Complex<L> chiral[12];
   ULPGATE_UNROLL
@@ -94,9 +98,9 @@ ULPGATE_LANES void twist_site(typename L::Number a, const Cursor<const Stored>& 
   }
   ULPGATE_UNROLL
   for (std::size_t b = 0; b < blocks; ++b) {
-    apply_block<L, true>(Reader<L, Stored>(clover, b, block_size), b == 0 ? a : -a, chiral + 6 * b);
+    apply_block<L, true>(Reader<L, Stored>(clover, b, block_size), b == 0 ? a : -a, chiral + 6 * b, at_entry);
     if constexpr (Inverse)
-      apply_block<L, false>(Reader<L, Stored>(inverse, b, block_size), 0, chiral + 6 * b);
+      apply_block<L, false>(Reader<L, Stored>(inverse, b, block_size), 0, chiral + 6 * b, at_entry);
   }
   typename L::Vector result[spinor_size];
   ULPGATE_UNROLL

@@ -52,23 +52,6 @@ class Tile {
   float norms_[groups_of(What) * L::count];
 };
 
-/// Asks for one vector's share of a later tile, in the order of its addresses and from all fields by turns.
-/// A vector of doubles reads only part of each row of a tile, which the processor's prefetcher does not
-/// follow.
-template <class L, bool Inverse>
-HWY_INLINE void prefetch_tiles(std::size_t first, const ConstField& clover, const ConstField& inverse,
-                               const ConstField& psi, const Field& out) {
-  constexpr std::size_t spinor_bytes = spinor_size * sizeof(double);
-  constexpr std::size_t ratio = blocks * block_size / spinor_size;
-  const std::size_t start = (first + 2 * fastest_cpu_stride) * spinor_bytes;
-  for (std::size_t at = start; at < start + L::count * spinor_bytes; at += cache_line) {
-    prefetch<cache_line>(psi.values, at);
-    prefetch<cache_line>(out.values, at);
-    prefetch<ratio * cache_line>(clover.values, ratio * at);
-    if constexpr (Inverse) prefetch<ratio * cache_line>(inverse.values, ratio * at);
-  }
-}
-
 /// Calls `work(first, count)` for each vector of sites.
 template <class L, class Work>
 void for_each_vector(std::size_t n, const Work& work) {
