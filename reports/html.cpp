@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <set>
 
 #include <ulpgate/reports/pages.hpp>
@@ -16,6 +17,7 @@ namespace {
 constexpr double least_plotted_error = 0.01;
 // What keeps the page small when very much fails. report.json has everything.
 constexpr std::size_t most_detailed_findings = 600;
+constexpr std::ptrdiff_t most_unfolded_findings = 5;
 
 // The results of one operation in one format.
 struct Group {
@@ -175,11 +177,19 @@ class ReportPage {
         .add_text("span", status_text(result), {{"class", status_class(result.status)}});
     if (!result.reason.empty()) page_.body().add_text("p", result.reason);
     std::set<std::string> kinds;
+    const Tag shown = page_.body().add("div");
+    std::optional<Tag> folded;
     for (const Finding& finding : result.findings) {
       const bool leads = kinds.insert(finding.kind).second;
+      const bool is_shown = leads || &finding - result.findings.data() < most_unfolded_findings;
+      if (!is_shown && !folded) {
+        folded = page_.body().add("details");
+        folded->add_text("summary", "The same kinds in more regions");
+      }
+      const Tag parent = is_shown ? shown : *folded;
       const std::string style = finding.waiver.empty() ? "finding" : "finding waived";
-      const Tag box = leads ? page_.body().add("details", {{"class", style}, {"open", ""}})
-                            : page_.body().add("details", {{"class", style}});
+      const Tag box = leads ? parent.add("details", {{"class", style}, {"open", ""}})
+                            : parent.add("details", {{"class", style}});
       box.add_text("summary", summary_of(finding));
       if (++findings_ <= most_detailed_findings || leads) {
         box.add_text("p", finding.detail);

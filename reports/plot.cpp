@@ -19,6 +19,8 @@ constexpr double line_height = 16;
 
 std::string number(double value) { return fmt::format("{:.1f}", value); }
 
+double text_width(const std::string& text) { return 6.2 * static_cast<double>(text.size()); }
+
 std::string colour_of(std::size_t index) {
   constexpr std::array fallbacks{"#0072b2", "#009e73", "#8250df", "#56b4e9",
                                  "#7a7a7a", "#d55e00", "#cc79a7", "#b8860b"};
@@ -76,15 +78,25 @@ class Canvas {
                    {"transform", fmt::format("translate(11 {}) rotate(-90)", (top + bottom) / 2)}});
   }
 
+  // Each line starts at its own label, and the labels step down towards the side they point to, so that
+  // no line crosses one.
   void draw_marks() const {
+    const auto overflows = [&](const Mark& mark) { return x(mark.x) + text_width(mark.label) > right; };
+    const bool leftwards = std::ranges::any_of(plot_.marks, overflows);
+    std::vector<Mark> marks = plot_.marks;
+    std::ranges::sort(marks, {}, [&](const Mark& mark) { return leftwards ? -mark.x : mark.x; });
+    const double direction = leftwards ? -1 : 1;
     double row = 0;
-    for (const Mark& mark : plot_.marks) {
+    double reach = -width;
+    for (const Mark& mark : marks) {
       const double at = x(mark.x);
-      const bool flipped = at > right - 110;
-      svg_.add("path", {{"d", fmt::format("M{:.1f} {}V{}", at, top, bottom)},
+      if (direction * at > reach) row = 0;
+      reach = std::max(reach, direction * at + text_width(mark.label) + 8);
+      const double start = top + 13 * std::fmod(row++, 6);
+      const bool flipped = leftwards && at - text_width(mark.label) > left;
+      svg_.add("path", {{"d", fmt::format("M{:.1f} {}V{}", at, start + 3, bottom)},
                         {"style", stroke("var(--faint,#57606a)", 1, "2 3")}});
-      label(mark.label, at + (flipped ? -4 : 4), top + 12 + 13 * std::fmod(row++, 4),
-            flipped ? "end" : "start");
+      label(mark.label, at + (flipped ? -4 : 4), start + 12, flipped ? "end" : "start");
     }
   }
 
@@ -126,7 +138,7 @@ std::vector<Key> lay_out_legend(const Plot& plot) {
   if (!plot.budget.empty()) keys.push_back({"budget", stroke("var(--ink,#1c2128)", 1.2, "6 4")});
   Point next{left, legend_top};
   for (Key& key : keys) {
-    const double size = 32 + 6.2 * static_cast<double>(key.name.size());
+    const double size = 32 + text_width(key.name);
     if (next.x + size > width && next.x > left) next = {left, next.y + line_height};
     key.place = next;
     next.x += size;
