@@ -15,6 +15,11 @@ foreach(target ${unused_targets})
   endif()
 endforeach()
 target_compile_definitions(ulpgate_kernels PRIVATE HWY_COMPILE_ALL_ATTAINABLE "HWY_DISABLED_TARGETS=(${disabled})")
+# Highway 1.0.3 gives NEON code a target attribute that GCC leaves off implicit constructors, which then
+# do not compile. Every AArch64 processor has NEON, so this turns that attribute off.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64 AND NOT known_targets MATCHES HWY_NEON_WITHOUT_AES)
+  target_compile_definitions(ulpgate_kernels PRIVATE TOOLCHAIN_MISS_SYS_AUXV_H)
+endif()
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize=)
   target_compile_definitions(ulpgate_kernels PUBLIC $<BUILD_INTERFACE:ULPGATE_SANITIZED>)
 endif()

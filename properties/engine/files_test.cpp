@@ -5,6 +5,8 @@
 #include <ulpgate/properties/engine/npy.hpp>
 #include <ulpgate/properties/engine/sweep.hpp>
 #include <ulpgate/properties/engine/testing/toys.hpp>
+#include <ulpgate/properties/engine/worker/elf_exports.hpp>
+#include <ulpgate/reports/files.hpp>
 
 namespace ulpgate::toys {
 namespace {
@@ -28,6 +30,23 @@ RC_GTEST_PROP(Files, ACallComesBackFromItsCase, (std::uint64_t seed)) {
     const Call loaded = load_case(operation, save_case(operation, call), "file");
     for (const ArrayId array : operation.arrays_of(Role::input)) RC_ASSERT(loaded[array] == call[array]);
   }
+}
+
+TEST(Files, ALibraryWithANameOutsideItIsRefused) {
+  const std::string library = read_file(STAGED_PLUGIN);
+  const std::filesystem::path folder = make_temporary_folder();
+  std::size_t refused = 0;
+  // The dynamic symbols lie in the first page.
+  for (std::size_t at = 0; at < 4096; at += 8) {
+    write_file(folder / "corrupt.so", std::string(library).replace(at, 4, "\xff\xff\xff\x7f"));
+    try {
+      exported_names(folder / "corrupt.so");
+    } catch (const InputError&) {
+      ++refused;
+    }
+  }
+  std::filesystem::remove_all(folder);
+  EXPECT_GE(refused, exported_names(STAGED_PLUGIN).size());
 }
 
 }  // namespace

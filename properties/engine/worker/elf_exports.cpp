@@ -31,7 +31,8 @@ std::vector<std::string> exported_names(const std::string& library) {
     const std::size_t strings = section(symbols.sh_link).sh_offset;
     for (std::size_t at = 0; at < symbols.sh_size; at += sizeof(Elf64_Sym)) {
       const auto symbol = read(Elf64_Sym{}, symbols.sh_offset + at);
-      if (symbol.st_shndx != SHN_UNDEF) names.emplace_back(&image.at(strings + symbol.st_name));
+      const std::size_t name = strings + symbol.st_name;
+      if (symbol.st_shndx != SHN_UNDEF && read(char{}, name) != 0) names.emplace_back(&image[name]);
     }
   }
   return names;

@@ -68,7 +68,7 @@ void check_exports(const Catalog& catalog, const std::string& library) {
   std::vector<std::string> kernels;
   for (const Operation& operation : catalog.operations) kernels.push_back(symbol_of(operation));
   std::vector<std::string> own = exported_names(library);
-  std::erase_if(own, [](const std::string& name) { return name.empty() || name[0] == '_'; });
+  std::erase_if(own, [](const std::string& name) { return name[0] == '_'; });
   const std::string hint = own.empty() ? std::filesystem::path(library).stem().string() : own.front();
   throw InputError(library,
                    "exports no kernel under a name that ulpgate knows" + suggest("ulpgate_" + hint, kernels));
