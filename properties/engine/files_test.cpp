@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include <ulpgate/core/error.hpp>
 #include <ulpgate/properties/engine/case_file.hpp>
 #include <ulpgate/properties/engine/npy.hpp>
 #include <ulpgate/properties/engine/sweep.hpp>
