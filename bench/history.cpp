@@ -1,6 +1,6 @@
 #include <ulpgate/bench/history.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

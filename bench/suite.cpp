@@ -1,6 +1,6 @@
 #include <ulpgate/bench/suite.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

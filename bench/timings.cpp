@@ -1,6 +1,6 @@
 #include <ulpgate/bench/timings.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include <ulpgate/bench/workload.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ulpgate/properties/engine/inputs.hpp>
 #include <ulpgate/properties/engine/sweep.hpp>

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ulpgate/cli/options.hpp>
 #include <ulpgate/reports/text.hpp>

@@ -1,6 +1,6 @@
 #include <ulpgate/cli/problem_options.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include <ulpgate/cli/progress.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <ulpgate/reports/text.hpp>

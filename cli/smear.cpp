@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ulpgate/cli/measurements.hpp>
 #include <ulpgate/cli/progress.hpp>

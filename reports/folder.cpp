@@ -1,6 +1,6 @@
 #include <ulpgate/reports/folder.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include <ulpgate/reports/json.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,7 @@
 #include <ulpgate/reports/merge.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

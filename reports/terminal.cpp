@@ -1,6 +1,7 @@
 #include <ulpgate/reports/terminal.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,7 @@
 #include <ulpgate/reports/verdict.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

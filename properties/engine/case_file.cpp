@@ -1,6 +1,7 @@
 #include <ulpgate/properties/engine/case_file.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include <ulpgate/properties/engine/config.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <algorithm>

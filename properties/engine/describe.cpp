@@ -1,6 +1,7 @@
 #include <ulpgate/properties/engine/describe.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

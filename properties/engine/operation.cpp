@@ -1,6 +1,6 @@
 #include <ulpgate/properties/engine/operation.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

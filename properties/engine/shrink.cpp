@@ -1,6 +1,6 @@
 #include <ulpgate/properties/engine/shrink.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ulpgate/properties/engine/describe.hpp>
 #include <ulpgate/properties/engine/worker/plugin.hpp>

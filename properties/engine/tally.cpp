@@ -1,6 +1,7 @@
 #include <ulpgate/properties/engine/tally.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include <ulpgate/properties/engine/workspace.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <new>

@@ -1,6 +1,7 @@
 #include <ulpgate/properties/phylo/likelihood.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <chrono>

@@ -1,6 +1,6 @@
 #include <ulpgate/properties/stout/family.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ulpgate/fixtures/stout/classic.hpp>
 #include <ulpgate/properties/stout/arrays.hpp>

@@ -1,6 +1,6 @@
 #include <ulpgate/properties/stout/field_reference.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -1,6 +1,6 @@
 #include <ulpgate/properties/stout/smear.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <cmath>

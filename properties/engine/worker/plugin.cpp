@@ -1,7 +1,7 @@
 #include <ulpgate/properties/engine/worker/plugin.hpp>
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

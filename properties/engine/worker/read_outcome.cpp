@@ -1,6 +1,6 @@
 #include <ulpgate/properties/engine/worker/read_outcome.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstring>
