@@ -47,10 +47,18 @@ HWY_INLINE void transpose_blocks(typename L::Vector (&rows)[block_lanes<L>]) {
   }
 }
 
+/// Asks for the items that are four vectors further on.
+template <class L, std::size_t Size>
+HWY_INLINE void prefetch_later_items(const typename L::Number* items) {
+  constexpr std::size_t bytes = Size * L::count * sizeof(*items);
+  prefetch<bytes>(items, 4 * bytes);
+}
+
 /// Lanes past `count` get zeros.
 template <class L, std::size_t Size>
 HWY_INLINE void load_items(const typename L::Number* items, std::size_t count,
                            typename L::Vector (&vectors)[Size]) {
+  prefetch_later_items<L, Size>(items);
   typename L::Number padded[Size * L::count];
   if (HWY_UNLIKELY(count < L::count)) {
     std::fill(std::copy_n(items, count * Size, padded), std::end(padded), 0);
@@ -78,6 +86,7 @@ HWY_INLINE void load_items(const typename L::Number* items, std::size_t count,
 template <class L, std::size_t Size>
 HWY_INLINE void store_items(const typename L::Vector (&vectors)[Size], std::size_t count,
                             typename L::Number* items) {
+  prefetch_later_items<L, Size>(items);
   typename L::Number padded[Size * L::count];
   typename L::Number* whole = count < L::count ? padded : items;
   constexpr std::size_t side = block_lanes<L>;

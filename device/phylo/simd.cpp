@@ -61,8 +61,10 @@ class SimdKernels final : public Kernels {
     for_each_chunk(n, [&](std::size_t first, std::size_t last) HWY_ATTR {
       with_sites(x1, Unchanged(), [&](const auto& left) HWY_ATTR {
         with_sites(x2, Unchanged(), [&](const auto& right) HWY_ATTR {
-          for (std::size_t site = first; site < last; ++site)
+          for (std::size_t site = first; site < last; ++site) {
+            prefetch_later_site(table + site * site_size);
             store_site(left[site] * right[site], table + site * site_size);
+          }
         });
       });
     });

@@ -2,6 +2,7 @@
 
 #include <ulpgate/device/common/chunks.hpp>
 #include <ulpgate/device/common/dispatch.hpp>
+#include <ulpgate/device/common/prefetch.hpp>
 #include <ulpgate/device/stout/kernels.hpp>
 
 #undef HWY_TARGET_INCLUDE
@@ -84,6 +85,7 @@ class SimdKernels final : public Kernels<Real> {
       store_coefficients<L, Derivatives>(
           Triples<L>::load(c0 + first), Triples<L>::load(c1 + first),
           out, [first](const Complex<L>(&triple)[3], Real* array) __attribute__((always_inline)) HWY_ATTR {
+            prefetch_later_items<L, 6>(array + 6 * first);
             Triples<L>::store(triple, array + 6 * first);
           });
     }

@@ -68,7 +68,8 @@ void serve(const Catalog& catalog, Channel& channel) {
   while (const auto message = channel.receive()) {
     if (message == Message::open) {
       const std::uint64_t state = floating_point_state();
-      const Backend& backend = open_backend(catalog, from_message<BackendSource>(channel.text()));
+      const auto source = from_message<BackendSource>(channel.text());
+      const Backend& backend = open_backend(catalog, source);
       BackendInfo info = describe_backend(catalog, backend);
       info.loading_changed_floating_point_state = floating_point_state() != state;
       guards.emplace(catalog, backend, channel);
