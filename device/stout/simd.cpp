@@ -81,11 +81,13 @@ class SimdKernels final : public Kernels<Real> {
   template <bool Derivatives>
   static HWY_NOINLINE std::size_t whole_vectors(std::size_t first, std::size_t last, const Real* c0,
                                                 const Real* c1, const Coefficients<Real> out) {
+    // On a small input, which is in the cache, prefetching only takes time.
+    const bool is_large = last - first == chunk_items;
     for (; first + L::count <= last; first += L::count) {
       store_coefficients<L, Derivatives>(
           Triples<L>::load(c0 + first), Triples<L>::load(c1 + first),
-          out, [first](const Complex<L>(&triple)[3], Real* array) __attribute__((always_inline)) HWY_ATTR {
-            prefetch_later_items<L, 6>(array + 6 * first);
+          out, [=](const Complex<L>(&triple)[3], Real* array) __attribute__((always_inline)) HWY_ATTR {
+            if (is_large) prefetch_later_items<L, 6>(array + 6 * first);
             Triples<L>::store(triple, array + 6 * first);
           });
     }
