@@ -1,8 +1,8 @@
 ulpgate_room(bench
-  SOURCES ceiling.cpp compare.cpp history.cpp peer_tree.cpp suite.cpp timer.cpp timings.cpp workload.cpp
+  SOURCES ceiling.cpp compare.cpp history.cpp peer_tree.cpp rounds.cpp suite.cpp timer.cpp timings.cpp workload.cpp
   PUBLIC ulpgate::gate
   PRIVATE ulpgate::families benchmark::benchmark fmt::fmt hwy::hwy nlohmann_json::nlohmann_json pugixml::pugixml)
-ulpgate_cold_sources(compare.cpp history.cpp peer_tree.cpp suite.cpp timings.cpp)
+ulpgate_cold_sources(compare.cpp history.cpp peer_tree.cpp rounds.cpp suite.cpp timings.cpp)
 
 if(ULPGATE_HAS_CUDA)
   target_sources(ulpgate_bench PRIVATE gpu_ceiling.cu)

@@ -15,8 +15,9 @@ struct Estimate {
   double freedom = 0;
 };
 
-// Yuen's trimmed mean: a busy machine makes a few repetitions very slow, and they should not decide.
-Estimate estimate(const Timing& timing) {
+// A busy machine only adds time, often to most of the repetitions. So this is the mean of the fastest
+// ones, with Yuen's variance for a trimmed mean.
+Estimate estimate(const Timing& timing, bool keeps_all) {
   if (timing.seconds.empty()) {
     const auto count = static_cast<double>(timing.repetitions);
     return {std::log(timing.mean), std::pow(timing.deviation / timing.mean, 2) / count, count - 1};
@@ -24,12 +25,11 @@ Estimate estimate(const Timing& timing) {
   std::vector<double> logs(timing.seconds.size());
   std::ranges::transform(timing.seconds, logs.begin(), [](double seconds) { return std::log(seconds); });
   std::ranges::sort(logs);
-  const auto trim = static_cast<std::ptrdiff_t>(logs.size() < 7 ? 0 : logs.size() / 5);
-  const auto kept = static_cast<double>(std::ssize(logs) - 2 * trim);
-  const double mean = std::accumulate(logs.begin() + trim, logs.end() - trim, 0.0) / kept;
-  const double least = logs.begin()[trim];
-  const double most = logs.end()[-1 - trim];
-  for (double& value : logs) value = std::clamp(value, least, most);
+  const std::ptrdiff_t count = std::ssize(logs);
+  const std::ptrdiff_t fastest = keeps_all || count < 5 ? count : std::max<std::ptrdiff_t>(5, count / 5);
+  const auto kept = static_cast<double>(fastest);
+  const double mean = std::accumulate(logs.begin(), logs.begin() + fastest, 0.0) / kept;
+  std::fill(logs.begin() + fastest, logs.end(), logs.begin()[fastest - 1]);
   const double centre = std::accumulate(logs.begin(), logs.end(), 0.0) / static_cast<double>(logs.size());
   double squares = 0;
   for (const double value : logs) squares += (value - centre) * (value - centre);
@@ -43,6 +43,12 @@ Estimate difference(const Estimate& a, const Estimate& b) {
   const double spread = a.variance * a.variance / a.freedom + b.variance * b.variance / b.freedom;
   return {a.mean - b.mean, variance,
           spread > 0 ? std::max(1.0, variance * variance / spread) : a.freedom + b.freedom};
+}
+
+// A file of aggregates gives only a mean, which must not be set against the other's fastest repetitions.
+Estimate change_of(const Timing& before, const Timing& after) {
+  const bool keeps_all = before.seconds.empty() || after.seconds.empty();
+  return difference(estimate(after, keeps_all), estimate(before, keeps_all));
 }
 
 PaceChange judge(const std::string& name, const Estimate& change, double risk, double least_effect) {
@@ -85,13 +91,13 @@ TimingComparison compare_timings(const Timings& before, const Timings& after, do
     if (before.find(now.name) == nullptr) comparison.added.push_back(now.name);
   }
   for (const auto& [old, now] : pairs) {
-    Estimate change = difference(estimate(*now), estimate(*old));
+    Estimate change = change_of(*old, *now);
     const Timing* old_ceiling = before.ceiling_of(*old);
     const Timing* ceiling = after.ceiling_of(*now);
     const bool relative = old_ceiling != nullptr && ceiling != nullptr;
     const double risk = 0.05 / static_cast<double>(pairs.size());
     const Pace in_plain_time = judge(now->name, change, risk, least_effect).pace;
-    if (relative) change = difference(change, difference(estimate(*ceiling), estimate(*old_ceiling)));
+    if (relative) change = difference(change, change_of(*old_ceiling, *ceiling));
     PaceChange& result = comparison.changes.emplace_back(judge(now->name, change, risk, least_effect));
     result.relative_to_ceiling = relative;
     // A ceiling that got faster while the kernel held its time is no proof of a slowdown.

@@ -44,16 +44,14 @@ class Suite {
   }
 
   BenchReply run() {
-    for (const std::string& size : request_.sizes) {
-      set_kernel_threads(1);
-      if (request_.subject == whole_subjects[0]) {
-        time_tree(size);
-      } else if (request_.subject == whole_subjects[1]) {
-        time_smearing(size);
-      } else {
-        for (const bool on_device : {false, true})
-          time_operation(*catalog_.select({request_.subject})[0], size, on_device);
-      }
+    set_kernel_threads(1);
+    if (request_.subject == whole_subjects[0]) {
+      time_tree(request_.size);
+    } else if (request_.subject == whole_subjects[1]) {
+      time_smearing(request_.size);
+    } else {
+      for (const bool on_device : {false, true})
+        time_operation(*catalog_.select({request_.subject})[0], request_.size, on_device);
     }
     return {timer_.json(), wrong_};
   }

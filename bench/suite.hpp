@@ -8,19 +8,19 @@ namespace ulpgate {
 
 inline constexpr const char* bench_job = "bench";
 
-/// One operation in one format, or a whole tree or field. Each runs in a worker of its own.
+/// One operation in one format, or a whole tree or field, at one size. Each runs in a worker of its own.
 struct BenchRequest {
   std::string subject;
   /// Backends that can run here.
   std::vector<BackendSource> sources;
-  std::vector<std::string> sizes;
-  std::size_t repetitions = 7;
-  double seconds = 0.02;
+  std::string size;
+  std::size_t repetitions = 1;
+  double seconds = 0.01;
   /// With more than one, a large size is also timed with this many.
   std::size_t threads = 1;
-  /// For phylo.tree. If it has no sites, one is simulated for each size.
+  /// For phylo.tree. If it has no sites, one is simulated.
   phylo::Problem problem;
-  ULPGATE_FIELDS(subject, sources, sizes, repetitions, seconds, threads, problem)
+  ULPGATE_FIELDS(subject, sources, size, repetitions, seconds, threads, problem)
 };
 
 struct BenchReply {

@@ -58,6 +58,7 @@ void Timer::time_together(const std::vector<Contender>& contenders) {
 
 std::string Timer::json() const {
   std::vector<Run> runs = runs_;
+  std::erase_if(runs, [](const Run& run) { return run.run_type == Run::RT_Aggregate; });
   for (Run& run : runs) run.run_name.time_type.clear();
   std::ostringstream text;
   benchmark::JSONReporter reporter;

@@ -24,7 +24,7 @@ class Timer : private benchmark::BenchmarkReporter {
   Timer(std::size_t repetitions, double seconds_each);
 
   void time_together(const std::vector<Contender>& contenders);
-  /// Everything so far, in Google Benchmark's JSON.
+  /// Every repetition so far, in Google Benchmark's JSON.
   std::string json() const;
 
  private:

@@ -60,10 +60,10 @@ void add_run(const Json& run, Timings& timings) {
 
 }  // namespace
 
-double Timing::median() const {
-  std::vector<double> sorted = seconds;
+double median_of(const std::vector<double>& values) {
+  std::vector<double> sorted = values;
   std::ranges::sort(sorted);
-  return sorted.empty() ? mean : (sorted[sorted.size() / 2] + sorted[(sorted.size() - 1) / 2]) / 2;
+  return (sorted[sorted.size() / 2] + sorted[(sorted.size() - 1) / 2]) / 2;
 }
 
 BenchName::BenchName(const std::string& name) {
@@ -112,18 +112,6 @@ Timings parse_timings(const std::string& text, const std::string& file) {
   }
   std::erase_if(timings.all, [](const Timing& timing) { return !(timing.median() > 0); });
   return timings;
-}
-
-std::string join_timings(const std::vector<std::string>& parts, const Provenance& provenance,
-                         const std::vector<std::string>& gpu_backends) {
-  Json joined{{"format", record_format}, {"context", Json::object()}, {"benchmarks", Json::array()}};
-  for (const std::string& part : parts) {
-    Json json = parse_benchmark_json(part, "a benchmark's output");
-    joined["context"] = json["context"];
-    for (const Json& run : json["benchmarks"]) joined["benchmarks"].push_back(run);
-  }
-  joined["context"].update({{"ulpgate", encode(provenance)}, {"gpu_backends", gpu_backends}});
-  return to_text(joined) + '\n';
 }
 
 std::string timing_table(const Timings& timings, const std::vector<std::string>& peers) {

@@ -8,6 +8,9 @@
 // Any file of Google Benchmark's, ours or a user's.
 namespace ulpgate {
 
+/// `values` must not be empty.
+double median_of(const std::vector<double>& values);
+
 struct Timing {
   std::string name;
   /// One for each repetition: seconds an item where items are counted, and else an iteration.
@@ -18,7 +21,7 @@ struct Timing {
   double deviation = 0;
   std::size_t repetitions = 0;
 
-  double median() const;
+  double median() const { return seconds.empty() ? mean : median_of(seconds); }
 };
 
 /// The parts of <operation>/<format>/<backend>/<size>.
@@ -51,10 +54,6 @@ struct Timings {
 
 /// Throws InputError, naming `file`, if the text is no such file.
 Timings parse_timings(const std::string& text, const std::string& file);
-
-/// Joins the files of several runs, and adds who made them.
-std::string join_timings(const std::vector<std::string>& parts, const Provenance& provenance,
-                         const std::vector<std::string>& gpu_backends);
 
 /// Items a second, the fraction of the ceiling, and the ratio to each peer.
 std::string timing_table(const Timings& timings, const std::vector<std::string>& peers);

@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <filesystem>
+#include <set>
 
+#include <ulpgate/bench/rounds.hpp>
 #include <ulpgate/bench/suite.hpp>
 #include <ulpgate/bench/timings.hpp>
 #include <ulpgate/cli/options.hpp>
@@ -24,9 +27,9 @@ class Bench {
     return joined(
         {{{"operations", &filters_, "",
            "Operations or families, or phylo.tree and stout.smear (default: all)"},
-          {"--size", &request_.sizes, "A,B", "l2, dram, or both (default)", false, {"l2", "dram"}},
-          {"--repetitions", &request_.repetitions, "N", "Of each benchmark, in random order (default: 7)"},
-          {"--seconds", &request_.seconds, "S", "The least time of one repetition (default: 0.02)"},
+          {"--size", &sizes_, "A,B", "l2, dram, or both (default)", false, {"l2", "dram"}},
+          {"--repetitions", &repetitions_, "N", "Of each benchmark (default: 40, or 8 for a slow one)"},
+          {"--seconds", &request_.seconds, "S", "The least time of one repetition (default: 0.01)"},
           {"--threads", &threads_.threads, "N",
            "Also time the SIMD kernels with this many threads (default: 1)"},
           {"--out", &out_, "DIR", "Where bench.json goes (default: the current folder)"},
@@ -39,47 +42,70 @@ class Bench {
 
   int run(Context& context) {
     config_.apply(context.catalog);
-    if (request_.repetitions < 1 || request_.repetitions > 10'000 || !(request_.seconds > 0))
-      throw InputError("--repetitions and --seconds must be positive");
+    if (repetitions_ > 10'000) throw InputError("--repetitions must be at most 10,000");
+    if (!(request_.seconds > 0)) throw InputError("--seconds must be positive");
     if (std::optional<phylo::Problem> problem = problem_.read(notes_)) {
-      if (filters_ != std::vector<std::string>{"phylo.tree"} || !request_.sizes.empty())
+      if (filters_ != std::vector<std::string>{"phylo.tree"} || !sizes_.empty())
         throw InputError("--alignment goes with `bench phylo.tree` alone, and without --size");
       request_.problem = std::move(*problem);
-      request_.sizes = {"l2"};
+      sizes_ = {"l2"};
     }
-    if (request_.sizes.empty()) request_.sizes = {"l2", "dram"};
+    if (sizes_.empty()) sizes_ = {"l2", "dram"};
     request_.threads = threads_.count();
     const std::vector<std::string> subjects = choose_subjects(context.catalog);
     const fs::path file = fs::path(out_) / "bench.json";
     if (fs::exists(file)) fs::rename(file, fs::path(out_) / "bench.json.previous");
 
-    std::vector<std::string> parts;
-    std::vector<std::string> wrong;
-    for (Progress progress; const std::string& subject : subjects) {
-      progress.show(subject,
-                    static_cast<double>(&subject - subjects.data()) / static_cast<double>(subjects.size()));
-      request_.subject = subject;
-      std::string message;
-      const Ending ending = run_job(backends_.worker_options(), bench_job, to_message(request_), message);
-      if (ending.way != Ending::Way::done) {
-        wrong.push_back(subject + ": a kernel " + ending.detail + "; `verify` finds out which, and on what");
-        continue;
-      }
-      const auto reply = from_message<BenchReply>(message);
-      parts.push_back(reply.json);
-      wrong.insert(wrong.end(), reply.wrong.begin(), reply.wrong.end());
-    }
-    const std::string json = join_timings(parts, provenance_, gpu_backends_);
+    const std::string json = join_rounds(time_in_rounds(subjects), provenance_, gpu_backends_);
     write_file(file, json);
     const Timings timings = parse_timings(json, file);
     fmt::print("{}\n", timing_table(timings, {"classic", "classic-cuda", "libpll", "beagle"}));
     for (const std::string& line : notes_) fmt::print("{}\n", printable(line));
-    for (const std::string& line : wrong) fmt::print("no figure for {}\n", printable(line));
+    for (const std::string& line : wrong_) fmt::print("no figure for {}\n", printable(line));
     fmt::print("{}; wrote {}\n", printable(timings.hardware), printable(file.string()));
-    return !wrong.empty() ? 1 : timings.all.empty() ? 3 : 0;
+    return !wrong_.empty() ? 1 : timings.all.empty() ? 3 : 0;
   }
 
  private:
+  std::vector<std::string> time_in_rounds(const std::vector<std::string>& subjects) {
+    std::vector<std::pair<std::string, std::string>> remaining;
+    for (const std::string& subject : subjects) {
+      for (const std::string& size : sizes_) remaining.emplace_back(subject, size);
+    }
+    const std::vector<std::size_t> rounds = split_into_rounds(repetitions_ > 0 ? repetitions_ : 40);
+    std::vector<std::string> parts;
+    Progress progress;
+    for (std::size_t round = 0; round < rounds.size(); ++round) {
+      const auto groups = std::exchange(remaining, {});
+      request_.repetitions = rounds[round];
+      for (std::size_t i = 0; i < groups.size(); ++i) {
+        std::tie(request_.subject, request_.size) = groups[i];
+        progress.show(fmt::format("{}, round {} of {}", request_.subject, round + 1, rounds.size()),
+                      static_cast<double>(i) / static_cast<double>(groups.size()));
+        const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(3);
+        if (!time_request(parts)) continue;
+        const bool is_slow = round == 0 && std::chrono::steady_clock::now() > deadline;
+        if (repetitions_ > 0 || !is_slow) remaining.push_back(groups[i]);
+      }
+    }
+    return parts;
+  }
+
+  // Returns whether the worker lived.
+  bool time_request(std::vector<std::string>& parts) {
+    std::string message;
+    const Ending ending = run_job(backends_.worker_options(), bench_job, to_message(request_), message);
+    if (ending.way != Ending::Way::done) {
+      wrong_.insert(request_.subject + ": a kernel " + ending.detail +
+                    "; `verify` finds out which, and on what");
+      return false;
+    }
+    const auto reply = from_message<BenchReply>(message);
+    parts.push_back(reply.json);
+    wrong_.insert(reply.wrong.begin(), reply.wrong.end());
+    return true;
+  }
+
   // Without --backend, the classic kernels and the peers that were built come along.
   Runners open_backends(const Catalog& catalog) const {
     BackendOptions chosen = backends_;
@@ -138,6 +164,9 @@ class Bench {
   }
 
   std::vector<std::string> filters_;
+  std::vector<std::string> sizes_;
+  /// 0 stands for the default.
+  std::uint64_t repetitions_ = 0;
   std::string out_;
   BenchRequest request_;
   ProblemOptions problem_;
@@ -147,6 +176,7 @@ class Bench {
   Provenance provenance_ = current_provenance();
   std::vector<std::string> gpu_backends_;
   std::vector<std::string> notes_;
+  std::set<std::string> wrong_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 import json
 import random
 import unittest
+from statistics import mean, median, stdev
 
 from testing.harness import BUILD, ProgramTest
 
@@ -17,6 +18,15 @@ class Bench(ProgramTest):
         timed = {run["name"] for run in record["benchmarks"] if run["run_type"] == "iteration" and run["items_per_second"] > 0}
         self.assertEqual(timed, {f"phylo.sum/f64/{backend}/l2" for backend in ("scalar", "good", "ceiling")})
         self.assertEqual(record["context"]["ulpgate"]["label"], "abc")
+
+    def test_rounds_join_into_one_series(self):
+        self.ulpgate("bench", "phylo.sum", "--backend", "scalar", "--size", "l2", "--repetitions", 19, "--seconds", 0.001)
+        rows = [row for row in self.record("bench.json", "bench")["benchmarks"] if "/scalar/" in row["name"]]
+        self.assertEqual([row["repetition_index"] for row in rows[:-3]], list(range(19)))
+        times = [row["real_time"] for row in rows[:-3]]
+        for row, (name, statistic) in zip(rows[-3:], {"mean": mean, "median": median, "stddev": stdev}.items()):
+            self.assertEqual(row["name"], f"phylo.sum/f64/scalar/l2_{name}")
+            self.assertAlmostEqual(row["real_time"] / statistic(times), 1)
 
     def test_every_kernel_and_whole_problem_can_be_timed(self):
         printed = self.ulpgate("bench", "--size", "l2", "--repetitions", 1, "--seconds", 0.0001)
@@ -59,6 +69,19 @@ class Compare(ProgramTest):
     def test_a_busy_machine_is_no_regression(self):
         self.compare({NAME: 100, CEILING: 50}, {NAME: 150, CEILING: 75}, 0)
         self.compare({NAME: 100, CEILING: 50}, {NAME: 180, CEILING: 75}, 1)
+
+    def test_a_neighbour_through_most_of_a_run_is_no_regression(self):
+        for name, slowed in (("old.json", 0), ("new.json", 30)):
+            runs = [{"name": "BM_a", "real_time": (180 if i < slowed else 100) + i % 3} for i in range(40)]
+            self.write(name, json.dumps({"benchmarks": runs}))
+        self.assertIn("1 the same", self.ulpgate("compare", "old.json", "new.json"))
+
+    def test_a_mean_is_compared_with_a_mean(self):
+        times = [80, 120] * 50
+        self.write("old.json", json.dumps({"benchmarks": [{"name": "BM_a", "real_time": time} for time in times]}))
+        rows = [{"name": "BM_a_" + name, "run_name": "BM_a", "aggregate_name": name, "repetitions": 100, "real_time": value}
+                for name, value in (("mean", mean(times)), ("stddev", stdev(times)))]
+        self.assertIn("1 the same", self.ulpgate("compare", "old.json", self.write("new.json", json.dumps({"benchmarks": rows}))))
 
     def test_a_history_marks_its_steps(self):
         for index, time in enumerate((100, 101, 150)):
