@@ -23,6 +23,8 @@ class Hunt(ProgramTest):
         cutoffs = self.record("out/report.json")["results"][0]["cutoffs"]
         for quantity, value in (("c1", 0.004), ("|w|", 0.05)):
             self.assertTrue(any(c["quantity"] == quantity and abs(c["value"] / value - 1) < 0.01 for c in cutoffs), cutoffs)
+        # Where c0 is near 0, c1 = 0.004 means |w| = 0.0316. That is no cut-off of its own.
+        self.assertEqual([c for c in cutoffs if c["quantity"] == "|w|" and abs(c["value"] - 0.0316) < 0.001], [])
 
 
 unittest.main()

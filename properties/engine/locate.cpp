@@ -141,12 +141,17 @@ std::vector<Sample> sample_bracket(const Operation& operation, Runner& runner, L
   return samples;
 }
 
-// The share of one lead's walkers that stand on another's place.
-double share_on(const Lead& lead, const Lead& other) {
-  const auto stands_on_it = [&](const Call& walker) {
+// Whether a lead's step is gone once the walkers that stand on another's place are left out.
+bool depends_on(const Operation& operation, Runner& runner, Lead lead, const Lead& other,
+                std::uint64_t seed) {
+  const auto stands_on_other = [&](const Call& walker) {
     return std::abs(place_of(*other.quantity, Item(walker, 0)) - other.place) < 0.01;
   };
-  return static_cast<double>(std::ranges::count_if(lead.walkers, stands_on_it)) / walkers;
+  if (std::erase_if(lead.walkers, stands_on_other) == 0) return false;
+  Random random(seed, 0);
+  lead.width = 3 * final_width;
+  const Step step = best_step(sample_bracket(operation, runner, lead, random));
+  return std::abs(step.height) < least_step / 2 || step.significance < least_significance / 2;
 }
 
 std::string output_name(const Operation& operation, std::size_t value) {
@@ -190,14 +195,13 @@ std::vector<LocatedCutoff> locate_cutoffs(const Operation& operation, Runner& ru
                    std::exp2(step.height)};
   });
 
-  // Where quantities move together, one cut-off shows along several. The one that holds most widely stays.
+  // Where quantities move together, one cut-off shows along several. The one that holds alone stays.
   std::erase_if(leads, [](const Lead& lead) { return lead.cutoff.quantity.empty(); });
   std::vector<LocatedCutoff> found;
   for (const Lead& lead : leads) {
     const auto explains_it = [&](const Lead& other) {
-      const double share = share_on(lead, other);
-      return share > 0.5 &&
-             (other.quantity == lead.quantity ? &other < &lead : share > share_on(other, lead));
+      return &other != &lead && depends_on(operation, runner, lead, other, options.seed) &&
+             (&other < &lead || !depends_on(operation, runner, other, lead, options.seed));
     };
     if (std::ranges::none_of(leads, explains_it)) found.push_back(lead.cutoff);
   }
