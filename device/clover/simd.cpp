@@ -29,7 +29,7 @@ HWY_NOINLINE void twist_sites(std::size_t n, double a, ConstField clover, ConstF
                               Field out) {
   using L = SimdLanes<Working<Stored>>;
   for_each_vector<L>(n, [&](std::size_t first, std::size_t count) HWY_ATTR {
-    const Lookahead<L, Inverse, Stored> lookahead(first, clover, inverse, psi, out);
+    const Lookahead<L, Inverse, Stored> lookahead(first, n, clover, inverse, psi, out);
     const Tile<L, Content::clover, const Stored> own_clover(clover, first, count);
     const Tile<L, Content::spinors, const Stored> own_psi(psi, first, count);
     Tile<L, Content::spinors, Stored> own_out(out, first, count);
