@@ -7,7 +7,7 @@
 namespace ulpgate {
 namespace {
 
-class List {
+class Listing {
  public:
   std::vector<Option> options() { return backends_.options(); }
 
@@ -46,7 +46,7 @@ class List {
 }  // namespace
 
 Command list_command() {
-  return make_command<List>("list", "List the operations and backends", "list --plugin ./mine.so");
+  return make_command<Listing>("list", "List the operations and backends", "list --plugin ./mine.so");
 }
 
 }  // namespace ulpgate

@@ -27,9 +27,7 @@ struct Elite {
   std::uint32_t region = 0;
 };
 
-bool is_worse(const Score& a, const Score& b) {
-  return ulpgate::is_worse(a.error, a.budget, b.error, b.budget);
-}
+bool scores_worse(const Score& a, const Score& b) { return is_worse(a.error, a.budget, b.error, b.budget); }
 
 Operation without_hints(Operation operation) {
   operation.cutoffs.clear();
@@ -64,7 +62,7 @@ class Hunt {
     search_until(1, options_.refine ? 0.8 : 0);
     if (!elites_.empty())
       hunted.worst = finish(*std::ranges::max_element(
-          elites_, [](const Elite& a, const Elite& b) { return is_worse(b.score, a.score); }));
+          elites_, [](const Elite& a, const Elite& b) { return scores_worse(b.score, a.score); }));
     for (Finding& finding : result_.findings) {
       shrink(sweep_, runner_, std::move(witnesses_.at(finding.kind)), finding);
     }
@@ -99,7 +97,7 @@ class Hunt {
     const Elite* chosen = &elites_[random.below(elites_.size())];
     for (std::size_t rivals = random.below(8); rivals > 0; --rivals) {
       const Elite& rival = elites_[random.below(elites_.size())];
-      if (is_worse(rival.score, chosen->score)) chosen = &rival;
+      if (scores_worse(rival.score, chosen->score)) chosen = &rival;
     }
     return *chosen;
   }
@@ -139,7 +137,7 @@ class Hunt {
                       runner_.call(operation_, batch.call), Trial::Failures::unconfirmed);
     const std::vector<Score>& scores = trial.scores();
     const auto worst =
-        std::ranges::max_element(scores, [](const Score& a, const Score& b) { return is_worse(b, a); });
+        std::ranges::max_element(scores, [](const Score& a, const Score& b) { return scores_worse(b, a); });
 
     const std::scoped_lock lock(mutex_);
     result_.cases += batch.regions.size();
@@ -154,11 +152,12 @@ class Hunt {
     if (rival == elites_.end()) {
       rival = elites_.size() < kept_cases
                   ? elites_.emplace(elites_.end())
-                  : std::ranges::max_element(
-                        elites_, [](const Elite& a, const Elite& b) { return is_worse(a.score, b.score); });
+                  : std::ranges::max_element(elites_, [](const Elite& a, const Elite& b) {
+                      return scores_worse(a.score, b.score);
+                    });
     }
     const auto index = static_cast<std::size_t>(worst - scores.begin());
-    if (is_worse(*worst, rival->score) || !rival->score.judged)
+    if (scores_worse(*worst, rival->score) || !rival->score.judged)
       *rival = {only(batch, index), *worst, lineage, batch.regions[0]};
   }
 

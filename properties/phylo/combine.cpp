@@ -6,7 +6,7 @@
 namespace ulpgate::phylo {
 namespace {
 
-CombineArrays declare_arrays(Operation& op, Form form) {
+CombineArrays declare_combine_arrays(Operation& op, Form form) {
   const bool eigen = form.basis == Basis::eigen;
   std::optional<ArrayId> ev;
   if (eigen) {
@@ -104,7 +104,7 @@ Declared<Kernels> declare_combine(Form form) {
   Operation op(form.name(eigen ? "newview" : "partials"), Format::f64);
   op.meaning = eigen ? "x3[c] = ev^T ((left[c] x1[c]) o (right[c] x2[c])), rescaled"
                      : "parent[c] = (p_left[c] left[c]) o (p_right[c] right[c]), rescaled";
-  const CombineArrays a = declare_arrays(op, form);
+  const CombineArrays a = declare_combine_arrays(op, form);
   op.domain = {
       std::string(eigen ? "vectors lie in [-1, 1]" : "vectors and matrices lie in [0, 1]") +
           "; children obey the scaling rule, with counts up to 10^6; the largest product under one count "

@@ -9,7 +9,7 @@ namespace {
 
 using Extended = Formulas<long double>;
 
-LogLikelihoodArrays declare_arrays(Operation& op, Form form) {
+LogLikelihoodArrays declare_likelihood_arrays(Operation& op, Form form) {
   const bool eigen = form.basis == Basis::eigen;
   const ArrayId factors = eigen ? op.shared("d", {rates, states}) : op.shared("frequencies", {states});
   const auto p = eigen ? std::nullopt : std::optional(op.shared("p", {rates, states, states}));
@@ -109,7 +109,7 @@ Declared<Kernels> declare_log_likelihood(Form form) {
                (eigen ? "x1[c][i] x2[c][i] d[c][i]" : "frequencies[i] x1[c][i] p[c][i][j] x2[c][j]");
   if (form.counting == Counting::per_rate)
     op.meaning += "; rates are first brought to the least k of those that are not zero";
-  const LogLikelihoodArrays a = declare_arrays(op, form);
+  const LogLikelihoodArrays a = declare_likelihood_arrays(op, form);
   op.domain = {
       "children obey the scaling rule; under one count, |L| is above 2^-1000 and at least 64 eps times the "
       "sum of |terms|, or all terms are 0; a site of zeros has a weight, and gives -inf",
