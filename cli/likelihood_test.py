@@ -1,4 +1,5 @@
 import gzip
+import itertools
 import json
 import math
 import unittest
@@ -51,8 +52,9 @@ class Likelihood(ProgramTest):
         self.assertIn("simulated", self.ulpgate("likelihood"))
         self.write("a.fasta", ">a\nAC\n>b\nA\n")
         self.assertIn("a.fasta:3: ragged", self.ulpgate("likelihood", "--alignment", "a.fasta", "--tree", "t", "--model", "JC", status=2))
-        self.write("a.gz", gzip.compress(b">a\n" + b"ACGT" * 999)[:-9])
-        self.assertIn("a.gz: unexpected end", self.ulpgate("likelihood", "--alignment", "a.gz", "--tree", "t", "--model", "JC", status=2))
+        for size, lost in itertools.product((4000, 2**16, 2**16 + 1, 2**17), (1, 8, 9, 20)):
+            self.write("a.gz", gzip.compress(b">a\n".ljust(size, b"A"))[:-lost])
+            self.assertIn("a.gz: unexpected end", self.ulpgate("likelihood", "--alignment", "a.gz", "--tree", "t", "--model", "JC", status=2))
 
 
 unittest.main()
