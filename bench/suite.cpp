@@ -68,18 +68,23 @@ class Suite {
     return false;
   }
 
-  Contender ceiling(const Operation& operation, const std::string& size, Workload& load) const {
+  // A whole-array kernel may be a search that skips nearly all of its bytes, so no bandwidth bounds it.
+  std::optional<Contender> ceiling(const Operation& operation, const std::string& size,
+                                   Workload& load) const {
+    const bool is_whole = operation.kind == Kind::whole_array;
 #ifdef ULPGATE_HAS_CUDA
     void* stream = load.memory().stream();
-    if (stream != nullptr && operation.kind == Kind::whole_array)
-      return {name("empty-launch", size), [=] { enqueue_empty_kernel(stream); }};
+    if (stream != nullptr && is_whole)
+      return Contender{name("empty-launch", size), [=] { enqueue_empty_kernel(stream); }};
     if (stream != nullptr) {
       const std::size_t half = load.bytes() / 2;
       auto* halves = load.memory().allocate<std::byte>(2 * half);
-      return {name("ceiling-cuda", size), [=] { enqueue_device_copy(halves + half, halves, half, stream); }};
+      return Contender{name("ceiling-cuda", size),
+                       [=] { enqueue_device_copy(halves + half, halves, half, stream); }};
     }
 #endif
-    return {name("ceiling", size), load.prepare(cpu_ceiling(operation)).run};
+    if (is_whole) return {};
+    return Contender{name("ceiling", size), load.prepare(cpu_ceiling(operation)).run};
   }
 
   void time_operation(const Operation& operation, const std::string& size, bool on_device) {
@@ -103,7 +108,7 @@ class Suite {
            }});
     }
     if (!load) return;
-    contenders.push_back(ceiling(operation, size, *load));
+    if (const auto bound = ceiling(operation, size, *load)) contenders.push_back(*bound);
     const bool is_whole = operation.kind == Kind::whole_array;
     for (Contender& contender : contenders) {
       contender = {contender.name,          contender.run,   load->count(), is_whole ? 0 : load->bytes(),

@@ -136,11 +136,10 @@ std::string timing_table(const Timings& timings, const std::vector<std::string>&
       ratios += fmt::format("{}{} x {}", ratios.empty() ? "" : ", ",
                             short_number(other->median() / timing->median()), peer);
     }
-    // A search skips nearly all of the bytes that its ceiling moves, so its share would mean nothing.
-    const bool has_share = ceiling != nullptr && ceiling->median() < 10 * timing->median();
-    rows.push_back({printable(timing->name), fmt::format("{:.2e}", 1 / timing->median()),
-                    has_share ? fmt::format("{:.0f} %", 100 * ceiling->median() / timing->median()) : "",
-                    ratios});
+    rows.push_back(
+        {printable(timing->name), fmt::format("{:.2e}", 1 / timing->median()),
+         ceiling != nullptr ? fmt::format("{:.0f} %", 100 * ceiling->median() / timing->median()) : "",
+         ratios});
   }
   return align_columns(rows, "lrrl");
 }

@@ -19,6 +19,12 @@ class Bench(ProgramTest):
         self.assertEqual(timed, {f"phylo.sum/f64/{backend}/l2" for backend in ("scalar", "good", "ceiling")})
         self.assertEqual(record["context"]["ulpgate"]["label"], "abc")
 
+    def test_a_search_has_no_bandwidth_ceiling(self):
+        printed = self.ulpgate("bench", "edges", "--backend", "scalar,classic", "--size", "l2", "--repetitions", 1)
+        timed = {run["name"] for run in self.record("bench.json", "bench")["benchmarks"]}
+        self.assertEqual(timed, {f"edges.find/u32/{backend}/l2" for backend in ("scalar", "classic")})
+        self.assertRegex(printed, r"scalar/l2 [^%]* x classic")
+
     def test_rounds_join_into_one_series(self):
         self.ulpgate("bench", "phylo.sum", "--backend", "scalar", "--size", "l2", "--repetitions", 19, "--seconds", 0.001)
         rows = [row for row in self.record("bench.json", "bench")["benchmarks"] if "/scalar/" in row["name"]]
@@ -69,6 +75,10 @@ class Compare(ProgramTest):
     def test_a_busy_machine_is_no_regression(self):
         self.compare({NAME: 100, CEILING: 50}, {NAME: 150, CEILING: 75}, 0)
         self.compare({NAME: 100, CEILING: 50}, {NAME: 180, CEILING: 75}, 1)
+
+    def test_a_ceiling_in_one_file_alone_is_ignored(self):
+        self.assertIn("1 the same", self.compare({NAME: 100, CEILING: 50}, {NAME: 100}, 0))
+        self.compare({NAME: 100, CEILING: 50}, {NAME: 150}, 1)
 
     def test_a_neighbour_through_most_of_a_run_is_no_regression(self):
         for name, slowed in (("old.json", 0), ("new.json", 30)):
