@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cmath>
 #include <optional>
 
@@ -43,6 +44,8 @@ struct Outcome {
   std::vector<Call> outputs;
   std::vector<Place> unwritten;
   std::vector<Fault> faults;
+  /// How long the call waited for its turn on the device.
+  std::chrono::nanoseconds queued{};
 };
 
 }  // namespace ulpgate

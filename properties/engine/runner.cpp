@@ -36,7 +36,9 @@ Outcome Runner::call(const Operation& operation, const Call& call, double patien
   // Processes take turns on a GPU in slices far longer than a call, so one worker at a time is fastest.
   static std::mutex device_mutex;
   std::unique_lock device_lock(device_mutex, std::defer_lock);
+  const auto arrival = std::chrono::steady_clock::now();
   if (!info_.device.empty()) device_lock.lock();
+  const auto queued = std::chrono::steady_clock::now() - arrival;
 
   std::unique_ptr<WorkerProcess> worker;
   if (const std::scoped_lock lock(idle_mutex_); !idle_.empty()) {
@@ -63,6 +65,7 @@ Outcome Runner::call(const Operation& operation, const Call& call, double patien
 
   const Ending ending = worker->request(Message::call, options_.timeout * patience);
   Outcome outcome = read_outcome(operation, info_.contract, channel, ending);
+  outcome.queued = queued;
   if (ending.way == Ending::Way::done) {
     const std::scoped_lock lock(idle_mutex_);
     idle_.push_back(std::move(worker));

@@ -72,8 +72,10 @@ class Shrinker {
     work_ += work_of_a_call + static_cast<std::int64_t>(call.count);
     const bool hunting_a_hang = finding_.kind == fault_kind::hang;
     Oracle oracle(operation_, call);
-    Trial trial(operation_, call, oracle, runner_.info().contract,
-                runner_.call(operation_, call, hunting_a_hang ? 0.1 : 1));
+    Outcome outcome = runner_.call(operation_, call, hunting_a_hang ? 0.1 : 1);
+    // Other findings share the GPU, and their number must not decide how far this one shrinks.
+    deadline_ += outcome.queued;
+    Trial trial(operation_, call, oracle, runner_.info().contract, std::move(outcome));
     trial.judge_pools();
     if (trial.worst_fault(fault_kind::hang) != nullptr) hangs_ += hunting_a_hang ? 1 : hang_limit;
     const Fault* fault = trial.worst_fault(finding_.kind);
