@@ -30,10 +30,21 @@ class Pages(ProgramTest):
         self.assertRegex(summary, r"\| `` phylo.sum f64 <img .*\\\|`]]>&. `` \| fail")
         self.assertNotIn("\x1b", summary)
 
-    @unittest.skipUnless(shutil.which("chromium"), "no chromium")
+    def in_browser(self, page):
+        if not shutil.which("chromium"):
+            self.skipTest("no chromium")
+        return self.call("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
+                         "--window-size=1280,800", f"--user-data-dir={self.here}/profile", "--dump-dom", page.as_uri(), timeout=120)
+
+    def test_a_laptop_shows_seven_backends_and_why_each_fails(self):
+        self.ulpgate("report", TOP / "reports/published/report.json", "--out", "wide")
+        measure = "<script>box = document.querySelector('.scroll'); document.title = box.scrollWidth - box.clientWidth</script>"
+        page = self.in_browser(self.write("measured.html", (self.here / "wide/index.html").read_text() + measure))
+        for content in ("<th>classic-cuda</th>", "<title>0</title>", "<b>fail</b><small>scaling</small>"):
+            self.assertTrue(content in page, content)
+
     def test_the_page_in_a_browser(self):
-        page = self.call("chromium", "--headless", "--no-sandbox", "--disable-gpu", "--disable-background-networking",
-                         f"--user-data-dir={self.here}/profile", "--dump-dom", (self.here / "out/index.html").as_uri(), timeout=120)
+        page = self.in_browser(self.here / "out/index.html")
         for content in ("<h1>ulpgate: fail</h1>", "Did not run", ">c1 = 0.004</text>", "jump across c1 = 0.004", "ulpgate replay cases/",
                         "&lt;img src x", "&lt;script&gt;alert(1)"):
             self.assertIn(content, page)

@@ -108,7 +108,7 @@ class ReportPage {
         {{"class", "faint"}});
     std::vector<std::string> headings{"operation and format", "cases"};
     headings.insert(headings.end(), backends_.begin(), backends_.end());
-    const Tag table = page_.body().add_table(headings);
+    const Tag table = page_.body().add_table(headings, "matrix");
     for (const Group& group : groups_) {
       const Tag row = table.add("tr");
       row.add("td").add_text("a", group.title, {{"href", "#" + group.anchor}});
@@ -121,9 +121,15 @@ class ReportPage {
         }
         const Result& result = **found;
         const Tag cell = row.add("td", {{"class", status_class(result.status)}, {"title", result.reason}});
-        if (result.status != Status::not_run)
-          cell.text(error_against_budget(result.worst_error, result.budget) + " ");
+        if (result.status != Status::not_run) {
+          cell.add_text("span", error_against_budget(result.worst_error, result.budget));
+          cell.text(" ");
+        }
         cell.add_text("b", status_text(result));
+        // The figure alone does not explain a failure within the budget.
+        const auto cause = std::ranges::find(result.findings, "", &Finding::waiver);
+        if (cause != result.findings.end() && result.worst_error <= result.budget)
+          cell.add_text("small", cause->kind);
       }
     }
   }
