@@ -22,6 +22,25 @@ def test_torch_softmax_passes_on_views(torch, tensors):
     )
 
 
+def test_torch_layer_norm_passes(torch, tensors):
+    def layer_norm(x, weight, bias, eps):
+        return torch.nn.functional.layer_norm(x, x.shape[1:], weight, bias, eps)
+
+    ulpgate.assert_accurate(layer_norm, "nn.layer_norm", effort="quick", **tensors)
+
+
+@pytest.mark.parametrize("format", ["f32", "bf16"])
+def test_torch_attention_passes_only_with_its_own_mask(torch, tensors, format):
+    def attention(q, k, v, is_causal=False):
+        # The fused kernels take only batches of heads.
+        heads = (array[None, None] for array in (q, k, v))
+        return torch.nn.functional.scaled_dot_product_attention(*heads, is_causal=is_causal)[0, 0]
+
+    ulpgate.assert_accurate(attention, "nn.attention", format=format, effort="quick", **tensors)
+    causal = quick(lambda q, k, v: attention(q, k, v, is_causal=True), "nn.attention", format=format, **tensors)
+    assert "accuracy" in kinds(causal)
+
+
 def test_a_torch_failure_is_code_for_torch(torch, tensors):
     finding = quick(lambda x, out: torch.log(1 + x, out=out), "math.log1p", **tensors).findings[0]
     made = {"torch": torch}
