@@ -29,7 +29,7 @@ Cell<Number> Walker<Number>::gathered(const Node& node, Terms& terms) {
     case Op::sum: {
       Partial sum = reduce(node);
       terms = sum.terms;
-      if (node.scaled) terms.lowest_bit = -infinity;
+      if (node.never_exact) terms.lowest_bit = -infinity;
       // A kernel may start from either zero, or from its first term.
       sum.cell.either_zero = true;
       arithmetic_.round(sum.cell, node.integer);

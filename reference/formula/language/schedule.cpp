@@ -91,9 +91,14 @@ class Scheduler {
     std::vector<int> factors{node.operands[2]};
     if (term.op == Op::multiply) factors = term.operands;
     if (term.op == Op::square) factors = {term.operands[0], term.operands[0]};
+    // A kernel must scale products of `extreme` values.
     for (std::size_t i = 0; i < program_.inputs.size(); ++i) {
-      node.scaled |=
+      node.never_exact |=
           factors.size() == 2 && term.inputs[i] && program_.arrays[program_.inputs[i]].also.extreme;
+    }
+    // A one-pass method, such as Welford's, has only a running mean, and takes that from each term.
+    for (const int factor : factors) {
+      if (Node* mean = sum_subtracted_in(factor)) node.never_exact = mean->never_exact = true;
     }
     const auto is_strided = [&](int factor) {
       const Node& read = program_.nodes[factor];
@@ -101,6 +106,27 @@ class Scheduler {
              std::ranges::all_of(read.operands, [&](int index) { return is_linear(index, node.target); });
     };
     if (!term.integer && std::ranges::all_of(factors, is_strided)) node.strided = factors;
+  }
+
+  // Looks through the names of intermediates.
+  Node& resolved(int place) {
+    Node& node = program_.nodes[place];
+    return node.op == Op::defined ? resolved(program_.definitions[node.target].root) : node;
+  }
+
+  // The sum in `x - sum(...) / n`, or in the square of that.
+  Node* sum_subtracted_in(int place) {
+    const Node& node = resolved(place);
+    if (node.op == Op::square) return sum_subtracted_in(node.operands[0]);
+    if (node.op != Op::subtract) return nullptr;
+    for (const int side : node.operands) {
+      const Node& mean = resolved(side);
+      if (mean.op != Op::divide && mean.op != Op::multiply) continue;
+      for (const int operand : mean.operands) {
+        if (Node& sum = resolved(operand); sum.op == Op::sum) return &sum;
+      }
+    }
+    return nullptr;
   }
 
   bool is_linear(int place, int index) const {

@@ -14,6 +14,12 @@ namespace {
 constexpr double u = 0x1p-24;
 constexpr float eps = 1e-5F;
 
+Floats one_spike(std::size_t length, std::size_t place) {
+  Floats row(length);
+  row[place] = 1;
+  return row;
+}
+
 // Each pattern of values at each length.
 std::vector<Floats> rows(const std::vector<std::size_t>& lengths) {
   std::mt19937 random(1);
@@ -114,6 +120,10 @@ TEST(Tolerance, SoundKernelsPass) {
        reducing([](Row x) { return dot(x, Floats(x.size(), 1 / count_of(x))); })},
       {"two-pass variance", "array.variance", reducing(two_pass_variance)},
       {"Welford's variance", "array.variance", reducing(welford_variance), rows({2, 3, 300, 4096, 65536})},
+      {"Welford's variance of terms that happen to be exact",
+       "array.variance",
+       reducing(welford_variance),
+       {one_spike(4096, 2095)}},
       {"norm of scaled terms", "blas.nrm2", reducing(scaled_norm), rows({2, 3, 300, 4096, 65536})},
       {"stable softmax", "nn.softmax", [](Row x) { return softmax(x, -INFINITY); }},
       {"stable log_softmax", "nn.log_softmax", [](Row x) { return log_softmax(x, false); }},
@@ -128,6 +138,10 @@ TEST(Tolerance, SoundKernelsPass) {
   for (const Trial& trial : trials) EXPECT_LT(worst_error(trial), 2.5) << trial.name;
 }
 
+float variance_without_last_square(Row x) {
+  return two_pass_variance(x) - std::pow(x.back() - mean_of(x), 2.0F) / count_of(x);
+}
+
 TEST(Tolerance, FaultyKernelsFail) {
   const Trial trials[] = {
       {"one-pass variance", "array.variance", reducing(one_pass_variance)},
@@ -138,10 +152,10 @@ TEST(Tolerance, FaultyKernelsFail) {
        "array.sum",
        reducing([](Row x) { return pairwise_sum(x.first(x.size() - 1)); }),
        {rows({65573}).back()}},
-      {"one square lost in 4,096", "array.variance", reducing([](Row x) {
-         return two_pass_variance(x) - std::pow(x.back() - mean_of(x), 2.0F) / count_of(x);
-       }),
-       rows({4096})},
+      {"one square lost in 4,096",
+       "array.variance",
+       reducing(variance_without_last_square),
+       {one_spike(4096, 4095)}},
       {"bf16 accumulator", "array.sum", reducing(sum_in_bf16), {Floats(300, 1)}, 8},
       {"TF32 products", "blas.dot", reducing([](Row x) { return dot(x, x, 0, 1, 11); })},
       {"tanh for erf", "nn.gelu", each(gelu_tanh), every_size()},
@@ -153,6 +167,10 @@ TEST(Tolerance, FaultyKernelsFail) {
       {"truncating store", "nn.silu", each([](float x) { return with_bits(silu(x), 8, true); }), every_size(),
        8}};
   for (const Trial& trial : trials) EXPECT_GT(worst_error(trial), 20) << trial.name;
+  // Among squares of like size it is past the budget still, though narrowly, since their sum is never exact.
+  EXPECT_GT(worst_error({"one square lost in a full row", "array.variance",
+                         reducing(variance_without_last_square), rows({4096})}),
+            4);
 }
 
 // With no allowance for the output's own rounding.
