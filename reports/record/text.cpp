@@ -18,14 +18,15 @@ std::string short_number(double value) {
   return size >= 100 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value);
 }
 
+double rounded_to_digits(double value, int digits) {
+  return std::strtod(fmt::format("{:.{}g}", value, digits).c_str(), nullptr);
+}
+
 double rounded_toward(double value, double toward, int digits) {
-  const auto nearest = [digits](double x) {
-    return std::strtod(fmt::format("{:.{}g}", x, digits).c_str(), nullptr);
-  };
-  const double near = nearest(value);
+  const double near = rounded_to_digits(value, digits);
   if (near == value || !std::isfinite(value) || (near > value) == (toward > value)) return near;
   const double step = std::pow(10.0, std::floor(std::log10(std::abs(value))) + 1 - digits);
-  return nearest(toward > value ? near + step : near - step);
+  return rounded_to_digits(toward > value ? near + step : near - step, digits);
 }
 
 std::string grouped(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }

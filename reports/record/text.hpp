@@ -10,7 +10,9 @@ namespace ulpgate {
 
 /// Three significant digits, as in "2.61", "1500" and "1.0e+06".
 std::string short_number(double value);
-/// To so many significant digits, on the side of `toward`.
+/// To so many significant digits.
+double rounded_to_digits(double value, int digits);
+/// The same, on the side of `toward`.
 double rounded_toward(double value, double toward, int digits);
 /// With thousands separated, as in "24,000".
 std::string grouped(std::uint64_t count);

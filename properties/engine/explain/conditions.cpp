@@ -65,8 +65,7 @@ Bound bound_at(End end, const Feature& feature, const Operation& operation) {
   if (!is_floating(element)) return {fmt::format("{:.0f}", end.failing)};
   for (int digits = 2; digits < std::numeric_limits<double>::max_digits10; ++digits) {
     const double number = rounded_toward(end.failing, end.passing, digits);
-    for (const double plain :
-         {number, std::strtod(fmt::format("{:.{}g}", end.failing, digits).c_str(), nullptr)}) {
+    for (const double plain : {number, rounded_to_digits(end.failing, digits)}) {
       if (const double held = round_to(element, plain); lies_between(held))
         return {fmt::format("{}", plain), held == end.passing};
     }

@@ -2,8 +2,6 @@
 // smaller sizes, and numbers with fewer digits. The case stays as valid as the one that it came from.
 #include <ulpgate/properties/engine/search/shrink.hpp>
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <deque>
@@ -13,6 +11,7 @@
 #include <ulpgate/properties/engine/files/case_file.hpp>
 #include <ulpgate/properties/engine/generate/sizes.hpp>
 #include <ulpgate/properties/engine/search/failing_call.hpp>
+#include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {
 namespace {
@@ -23,7 +22,7 @@ constexpr std::size_t most_lone_suspects = 8;
 
 template <int Digits>
 double with_digits(double value) {
-  return std::strtod(fmt::format("{:.{}g}", value, Digits).c_str(), nullptr);
+  return rounded_to_digits(value, Digits);
 }
 
 // From the simplest form of a number to the least simple.
