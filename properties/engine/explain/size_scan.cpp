@@ -44,8 +44,12 @@ class Scanner {
     // The size that is known comes first, since a crash at every other one would end the experiment.
     try_size(held_[axis_]);
     for (const std::size_t size : sizes_to_scan(operation_, held_[axis_])) try_size(size);
-    drop_faded_sizes();
     if (used_.empty()) return;
+    if (operation_.most_shapes == 0) {
+      seek_a_period(held_[axis_]);
+      seek_a_period(used_.begin()->first);
+    }
+    drop_faded_sizes();
     // A wrong result may be within the tolerance by chance, and one such size spoils every rule.
     for (std::uint32_t variant = 1; variant < most_variants && rules_of_sizes("", outcomes).size() != 1;
          ++variant) {
@@ -53,7 +57,9 @@ class Scanner {
         if (!failed && size < used_.rbegin()->first) judge_size(size, variant);
       }
     }
-    if (operation_.most_shapes == 0) bisect_edges();
+    if (operation_.most_shapes > 0) return;
+    bisect_edges();
+    drop_faded_sizes();
   }
 
   SizeOutcomes outcomes;
@@ -69,12 +75,28 @@ class Scanner {
     return fits && work_of(operation_, sizes) <= most_scanned_work;
   }
 
+  // A long size that fails between two that pass is seldom alone, but its like lie off the scan's own sizes.
+  void seek_a_period(std::size_t known) {
+    if (known <= last_small_size || !used_.contains(known)) return;
+    for (const std::size_t neighbour : {known - 1, known + 1}) {
+      try_size(neighbour);
+      if (used_.contains(neighbour)) return;
+    }
+    for (std::size_t step = 4; step < known; step *= 2) {
+      for (const std::size_t size : {known - step, known + step, known % step + step}) try_size(size);
+    }
+  }
+
   // A sum's tolerance grows with its length, until it hides a lost term. That is no end of the fault.
   void drop_faded_sizes() {
-    const auto last_gross =
-        std::find_if(used_.rbegin(), used_.rend(), [](const auto& one) { return one.second > gross_error; });
-    if (last_gross == used_.rend() || last_gross == used_.rbegin()) return;
-    const std::size_t last = last_gross->first;
+    const double worst =
+        std::ranges::max_element(used_, {}, [](const auto& one) { return one.second; })->second;
+    const double clear = std::min(gross_error, worst / 4);
+    const auto last_clear =
+        std::find_if(used_.rbegin(), used_.rend(), [&](const auto& one) { return one.second > clear; });
+    if (last_clear == used_.rend() || last_clear == used_.rbegin()) return;
+    // A clear error takes some length to fade.
+    const std::size_t last = last_clear->first + last_clear->first / 4;
     outcomes.erase(outcomes.upper_bound(last), outcomes.end());
     places.erase(places.upper_bound(last), places.end());
   }
