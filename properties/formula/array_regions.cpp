@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <ulpgate/properties/engine/declare/walk.hpp>
 #include <ulpgate/properties/formula/regions.hpp>
 
 namespace ulpgate::derived {
@@ -46,9 +47,10 @@ class PatternFiller {
   void fill(const Pattern& pattern, Random& random, Draft item) const {
     const std::size_t chosen = patterned_.empty() ? 0 : patterned_[random.below(patterned_.size())];
     const bool is_sparse = &pattern == &pattern_named("sparse");
-    const Pattern& others = is_sparse                                     ? dense
-                            : pattern.exposes_terms || random.chance(0.5) ? pattern
-                                                                          : all_patterns()[0];
+    const Pattern& others = is_sparse ? dense
+                            : pattern.exposes_terms || pattern.walks || random.chance(0.5)
+                                ? pattern
+                                : all_patterns()[0];
     domain_->with_ranges(item.call(), [&](const std::vector<Range>& ranges) {
       for (const std::size_t i : inputs_) {
         if (layout().declared(i).indexes) {
@@ -124,6 +126,7 @@ class PatternFiller {
     if (std::ranges::any_of(declared, &formula::Axis::reduced) && random.chance(share_along_a_reduction)) {
       while (!declared[axis].reduced) axis = random.below(axes.size());
     }
+    if (pattern.walks) axis = longest_axis(axes);
     const double least =
         is_floating(range.element) ? smallest_normal(range.element) * epsilon(range.element) : 1;
     fill_along(pattern, random, {std::max(range.swept.smallest, least), std::max(range.swept.largest, least)},
@@ -156,8 +159,10 @@ void add_scope(const SharedDomain& domain, Scope scope, Operation& operation) {
                return is_realistic ? filler->is_realistic(item) : filler->shows(pattern, item);
              },
          .scope = scope,
+         .only_least_cases = pattern.walks,
          .optional = !is_realistic,
-         .exposes_terms = exposes_terms && domain->layout.formula.has_reduction()});
+         .exposes_terms = exposes_terms && domain->layout.formula.has_reduction(),
+         .walks = pattern.walks});
   };
   // The regions that expose terms come in the same order in both scopes, so a sparse item meets dense shared
   // arrays.
@@ -168,6 +173,10 @@ void add_scope(const SharedDomain& domain, Scope scope, Operation& operation) {
                      (sums_exponentials && &pattern == &pattern_named("one outlier")));
   }
   if (sums_exponentials && scope == Scope::item) add(zeros, true);
+  // A kernel that sums exponentials first seeks their maximum, though its formula need not.
+  const bool seeks_extremes = domain->layout.formula.seeks_extremes() ||
+                              (sums_exponentials && domain->layout.formula.has_reduction());
+  if (seeks_extremes && scope == Scope::item) add(walking_pattern(), false);
 }
 
 }  // namespace

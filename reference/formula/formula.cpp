@@ -24,6 +24,11 @@ bool Formula::admits_nan() const { return program_->admits_nan; }
 bool Formula::has_general_requirement() const { return program_->general_requirement; }
 
 bool Formula::has_reduction() const { return std::ranges::any_of(program_->nodes, is_reduction, &Node::op); }
+bool Formula::seeks_extremes() const {
+  return std::ranges::any_of(
+      program_->nodes, [](const Node& node) { return node.op == Op::largest || node.op == Op::smallest; });
+}
+
 bool Formula::uses_stored() const { return std::ranges::count(program_->nodes, Op::stored, &Node::op) > 0; }
 
 bool Formula::calls(std::string_view function) const {

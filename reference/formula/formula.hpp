@@ -124,6 +124,8 @@ class Formula {
   /// number.
   std::optional<std::size_t> item_size() const;
   bool has_reduction() const;
+  /// Whether one of its reductions is a `max` or a `min`.
+  bool seeks_extremes() const;
   /// Whether it calls the function of this name.
   bool calls(std::string_view function) const;
   bool uses_stored() const;

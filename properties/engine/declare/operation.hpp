@@ -28,7 +28,7 @@ struct Region {
   bool alone = false;
   /// The fewest cases at any effort, for a region that enumerates or feeds a pooled measure.
   std::size_t least_cases = 0;
-  /// Gets no more than those, because its cases are very large.
+  /// Gets no more than those, because its cases are very large, or are planned apart.
   bool only_least_cases = false;
   /// For a whole-array operation: the array's length, if the region needs to choose it.
   std::function<std::size_t(Random&)> count;
@@ -39,6 +39,8 @@ struct Region {
   /// Its sums are so short or so exact that one lost term shows, so every long size is tried with it. Such
   /// regions of items and of shared arrays go together, in their order.
   bool exposes_terms = false;
+  /// A case's index says where its deciding values lie, so rows of some lengths get a case for each place.
+  bool walks = false;
 };
 
 /// A number that describes an input. Reports plot the error against its magnitude from `low` to `high`.

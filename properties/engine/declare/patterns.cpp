@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include <ulpgate/properties/engine/declare/walk.hpp>
+
 namespace ulpgate {
 namespace {
 
@@ -167,6 +169,10 @@ std::size_t step_of(const std::vector<std::size_t>& axes, std::size_t axis) {
 
 std::span<const Pattern> all_patterns() { return patterns; }
 
+std::size_t longest_axis(const std::vector<std::size_t>& axes) {
+  return static_cast<std::size_t>(std::ranges::max_element(axes) - axes.begin());
+}
+
 void fill_along(const Pattern& pattern, Random& random, Magnitudes magnitudes,
                 const std::vector<std::size_t>& axes, std::size_t axis, std::span<double> values) {
   if (values.empty()) return;
@@ -206,17 +212,19 @@ void Operation::pattern_regions(const std::vector<ArrayId>& inputs, double small
     // The axes that one view has.
     filled.back().second.whole |= kind != Kind::whole_array;
   }
-  for (const Pattern& pattern : patterns) {
+  const Scope scope = filled.at(0).second.scope;
+  const auto add = [&](const Pattern& pattern) {
     const auto generate = [=, &pattern](Random& random, Draft item) {
       // Half of the time, all inputs but one are Gaussian. Terms are exact or sparse only if all follow.
-      const std::size_t only =
-          pattern.exposes_terms || random.chance(0.5) ? SIZE_MAX : random.below(filled.size());
+      const std::size_t only = pattern.exposes_terms || pattern.walks || random.chance(0.5)
+                                   ? SIZE_MAX
+                                   : random.below(filled.size());
       for (std::size_t i = 0; i < filled.size(); ++i) {
         const auto& [id, array] = filled[i];
         const std::vector<std::size_t> axes = array.axes(item.call().sizes());
-        const std::size_t axis = axes.empty()         ? 0
-                                 : random.chance(0.5) ? axes.size() - 1
-                                                      : random.below(axes.size());
+        const std::size_t axis = axes.empty() || pattern.walks ? longest_axis(axes)
+                                 : random.chance(0.5)          ? axes.size() - 1
+                                                               : random.below(axes.size());
         fill_along(only == SIZE_MAX || only == i ? pattern : patterns[0], random,
                    {smallest, std::min(largest, type_of(array.element).largest)}, axes, axis, item[id]);
       }
@@ -231,10 +239,14 @@ void Operation::pattern_regions(const std::vector<ArrayId>& inputs, double small
     regions.push_back({.name = names + ": " + pattern.name,
                        .generate = generate,
                        .contains = contains,
-                       .scope = filled.at(0).second.scope,
+                       .scope = scope,
+                       .only_least_cases = pattern.walks,
                        .optional = !is_realistic,
-                       .exposes_terms = pattern.exposes_terms});
-  }
+                       .exposes_terms = pattern.exposes_terms,
+                       .walks = pattern.walks});
+  };
+  std::ranges::for_each(patterns, add);
+  if (scope == Scope::item) add(walking_pattern());
 }
 
 }  // namespace ulpgate

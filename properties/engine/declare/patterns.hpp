@@ -17,10 +17,15 @@ struct Pattern {
   /// Whether a row that is not empty shows the pattern.
   bool (*shows)(std::span<const double> row);
   bool exposes_terms = false;
+  /// It runs along the longest axis, in every array; see walk.hpp.
+  bool walks = false;
 };
 
 /// The first is Gaussian, which is the realistic one.
 std::span<const Pattern> all_patterns();
+
+/// 0 if there are no axes.
+std::size_t longest_axis(const std::vector<std::size_t>& axes);
 
 /// Fills each line of an array along one of its axes, within the magnitudes.
 void fill_along(const Pattern& pattern, Random& random, Magnitudes magnitudes,

@@ -9,6 +9,7 @@
 
 #include <ulpgate/properties/engine/generate/added_regions.hpp>
 #include <ulpgate/properties/engine/generate/cutoffs.hpp>
+#include <ulpgate/properties/engine/generate/plan_paths.hpp>
 #include <ulpgate/properties/engine/generate/plan_sizes.hpp>
 #include <ulpgate/properties/engine/generate/planner.hpp>
 #include <ulpgate/properties/engine/generate/sizes.hpp>
@@ -29,6 +30,9 @@ constexpr std::size_t most_quick_cases = 8'000;
 constexpr std::size_t deep_factor = 10;
 // Where shapes vary, one case may cost as much as a thousand, so work ends the filling too.
 constexpr double work_a_case = 100;
+
+constexpr int version_of_sizes = 2;
+constexpr std::uint32_t first_later_spacing = 1U << 30U;
 
 class ValuePlan {
  public:
@@ -133,7 +137,14 @@ std::vector<PlannedCall> plan_sweep(const Operation& operation, const std::vecto
   std::vector<PlannedCall> calls = ValuePlan(operation, regions).make(effort);
   // Half of the calls have no gaps, since that is the path which most kernels tune.
   for (std::uint32_t i = 0; i < calls.size(); i += 2) calls[i].spacing = i + 1;
-  std::ranges::move(plan_sizes(operation, regions, added, effort), std::back_inserter(calls));
+  for (std::vector<PlannedCall> later :
+       {plan_sizes(operation, regions, added, effort), plan_paths(operation, regions, effort)}) {
+    for (std::uint32_t i = 0; i < later.size(); ++i) {
+      later[i].handling.since = version_of_sizes;
+      if (i % 2 == 1) later[i].spacing = first_later_spacing + i;
+    }
+    std::ranges::move(later, std::back_inserter(calls));
+  }
   std::size_t cases = 0;
   for (PlannedCall& call : calls) call.first_case = std::exchange(cases, cases + call.items.size());
   return calls;

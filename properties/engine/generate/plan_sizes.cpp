@@ -8,12 +8,12 @@
 #include <ulpgate/properties/engine/generate/added_regions.hpp>
 #include <ulpgate/properties/engine/generate/domain_search.hpp>
 #include <ulpgate/properties/engine/generate/planner.hpp>
+#include <ulpgate/properties/engine/generate/purse.hpp>
 #include <ulpgate/properties/engine/generate/sizes.hpp>
 
 namespace ulpgate {
 namespace {
 
-constexpr int sizes_version = 2;
 // Above the draws of the first version, and below those of stand-ins.
 constexpr std::uint32_t first_size_draw = 1U << 30U;
 // A prime. Realistic items are much alike, so a few will do.
@@ -21,11 +21,7 @@ constexpr std::size_t few_items = 5;
 constexpr std::size_t longest_quick_size = 4097;
 constexpr std::size_t searched_items = 32;
 
-// What one size may spend: values that pass through the kernel, and work for the reference.
-struct Purse {
-  double values = 0;
-  double work = 0;
-};
+// What one size may spend.
 constexpr Purse quick_purse{0x1p19, 0x1p17};
 constexpr Purse standard_purse{0x1p21, 0x1p21};
 constexpr Purse deep_purse{0x1p26, 0x1p24};
@@ -54,15 +50,11 @@ class SizePlan {
     if (effort != Effort::quick) {
       climb(long_edges, octave_sizes(), standard_purse);
       add_long_beside_middling(4097, 33, standard_purse);
+      add_tails();
     }
     if (effort == Effort::deep) climb({}, octave_sizes(), deep_purse);
 
-    std::vector<PlannedCall> calls = planner_.take();
-    for (std::uint32_t i = 0; i < calls.size(); ++i) {
-      calls[i].handling.since = sizes_version;
-      if (i % 2 == 1) calls[i].spacing = first_size_draw + i;
-    }
-    return calls;
+    return planner_.take();
   }
 
  private:
@@ -70,9 +62,7 @@ class SizePlan {
     return static_cast<std::uint32_t>(regions_.size() + index);
   }
   std::uint32_t realistic() const { return planner_.item_regions.front(); }
-  std::optional<std::uint32_t> realistic_shared() const {
-    return planner_.shared_regions.empty() ? std::nullopt : std::optional(planner_.shared_regions.front());
-  }
+  std::optional<std::uint32_t> realistic_shared() const { return planner_.realistic_shared(); }
 
   void add_added_regions() {
     for (std::size_t i = 0; i < added_.regions.size(); ++i) {
@@ -134,29 +124,6 @@ class SizePlan {
     }
   }
 
-  static void make_brief(std::span<PlannedCall> calls, bool measures_invariance = false) {
-    for (PlannedCall& call : calls)
-      call.handling = {.brief = true, .measures_invariance = measures_invariance};
-  }
-
-  bool fits_in_memory(const Sizes& sizes, std::size_t distinct) const {
-    return memory_for(operation_, sizes, distinct) <= most_call_memory &&
-           values_in(operation_, evaluated(sizes, 1)) <= 2 * most_distinct_values;
-  }
-
-  Sizes evaluated(Sizes sizes, std::size_t distinct) const {
-    if (operation_.kind != Kind::whole_array) sizes[0] = std::min(sizes[0], distinct);
-    return sizes;
-  }
-
-  bool pay(Purse& purse, const Sizes& sizes, std::size_t distinct) const {
-    const Purse price{values_in(operation_, sizes), work_of(operation_, evaluated(sizes, distinct))};
-    if (price.values > purse.values || price.work > purse.work || !fits_in_memory(sizes, distinct))
-      return false;
-    purse = {purse.values - price.values, purse.work - price.work};
-    return true;
-  }
-
   // Block edges come first and have a purse each, since they are the few sizes that no sweep should lack.
   void climb(const std::vector<std::size_t>& edges, const std::vector<std::size_t>& others, Purse purse) {
     for (std::size_t size = 0; size < operation_.sizes.size(); ++size) {
@@ -171,6 +138,20 @@ class SizePlan {
     if (operation_.sizes.size() > 1) add_middling(purse);
   }
 
+  // A wide item fills vectors by itself, so a kernel for those seldom has tails of its own at long counts.
+  void add_tails() {
+    constexpr double most_values_of_a_narrow_item = 4;
+    if (!operation_.has_sized_shapes() &&
+        (operation_.kind == Kind::whole_array ||
+         values_in(operation_, Sizes(operation_.sizes.size(), 1)) > most_values_of_a_narrow_item))
+      return;
+    for (std::size_t size = 0; size < operation_.sizes.size(); ++size) {
+      Purse purse = scaled_to_reference(operation_, standard_purse);
+      double sparse_values = sparse_values_a_value * standard_purse.values;
+      for (const std::size_t value : tail_sizes()) add_long(size, value, false, purse, sparse_values);
+    }
+  }
+
   void add_long(std::size_t size, std::size_t value, bool is_edge, Purse& purse, double& sparse_values) {
     const SizeSpec& bounds = operation_.sizes[size];
     if (value / 2 >= bounds.most) return;
@@ -179,11 +160,11 @@ class SizePlan {
     // The first version has a count past 65,536.
     const bool is_known = size == 0 && value > std::size_t{1} << top_octave && operation_.kind == Kind::map &&
                           values_in(operation_, *sizes) > standard_purse.values / 4;
-    if (!is_known && pay(purse, *sizes, few_items))
+    if (!is_known && purse.pay(operation_, *sizes, few_items))
       make_brief(planner_.add_pure(sizes, few_items, realistic(), realistic_shared()), is_edge);
     add_exposing(*sizes, purse);
     if (size == 0) add_sharp_sums(*sizes, sparse_values);
-    if (is_edge && operation_.has_sized_shapes() && pay(purse, *sizes, few_items))
+    if (is_edge && operation_.has_sized_shapes() && purse.pay(operation_, *sizes, few_items))
       make_brief(planner_.add_mixed(sizes, few_items));
   }
 
@@ -194,7 +175,7 @@ class SizePlan {
     };
     const std::vector<std::uint32_t> shared = exposing(planner_.shared_regions);
     const std::vector<std::uint32_t> items = exposing(planner_.item_regions);
-    for (std::size_t i = 0; i < items.size() && pay(purse, sizes, few_items); ++i) {
+    for (std::size_t i = 0; i < items.size() && purse.pay(operation_, sizes, few_items); ++i) {
       make_brief(planner_.add_pure(sizes, few_items, items[i],
                                    i < shared.size() ? std::optional(shared[i]) : realistic_shared()));
     }
@@ -205,7 +186,7 @@ class SizePlan {
   void add_sharp_sums(const Sizes& sizes, double& sparse_values) {
     const std::size_t count = sizes[0];
     const SumProbes& sums = added_.sums;
-    if (count <= sums.longest_dense || !fits_in_memory(sizes, Planner::repeated_items)) return;
+    if (count <= sums.longest_dense || !fits_in_memory(operation_, sizes, Planner::repeated_items)) return;
     if (sums.exact)
       make_brief(
           planner_.add_pure(sizes, Planner::repeated_items, added_index(*sums.exact), realistic_shared()));
@@ -233,7 +214,7 @@ class SizePlan {
         if (!sizes) continue;
         (*sizes)[other] = middling_value;
         sizes = valid_sizes_near(operation_, *sizes, size);
-        if (Purse own = purse; sizes && pay(own, *sizes, few_items))
+        if (Purse own = purse; sizes && own.pay(operation_, *sizes, few_items))
           make_brief(planner_.add_pure(sizes, few_items, realistic(), realistic_shared()));
       }
     }
@@ -255,8 +236,8 @@ class SizePlan {
       }
       const std::optional<Sizes> sizes = valid_sizes_near(operation_, wanted, 0);
       // No one call may take so much that few others are left.
-      if (!sizes || work_of(operation_, evaluated(*sizes, few_items)) > purse.work / 4 ||
-          !pay(purse, *sizes, few_items))
+      if (!sizes || work_of(operation_, evaluated_sizes(operation_, *sizes, few_items)) > purse.work / 4 ||
+          !purse.pay(operation_, *sizes, few_items))
         continue;
       make_brief(attempt % 2 == 0 ? planner_.add_pure(sizes, few_items, realistic(), realistic_shared())
                                   : planner_.add_mixed(sizes, few_items),

@@ -97,4 +97,12 @@ std::span<PlannedCall> Planner::add_pure(const std::optional<Sizes>& sizes, std:
       sizes, distinct, [region](std::size_t) { return region; }, shared_region);
 }
 
+std::optional<std::uint32_t> Planner::realistic_shared() const {
+  return shared_regions.empty() ? std::nullopt : std::optional(shared_regions.front());
+}
+
+void make_brief(std::span<PlannedCall> calls, bool measures_invariance) {
+  for (PlannedCall& call : calls) call.handling = {.brief = true, .measures_invariance = measures_invariance};
+}
+
 }  // namespace ulpgate

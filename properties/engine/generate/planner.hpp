@@ -29,6 +29,9 @@ class Planner {
   std::span<PlannedCall> add_pure(const std::optional<Sizes>& sizes, std::size_t distinct,
                                   std::uint32_t region, std::optional<std::uint32_t> shared_region = {});
 
+  /// Empty if the operation has no shared arrays.
+  std::optional<std::uint32_t> realistic_shared() const;
+
   std::vector<PlannedCall> take() { return std::move(calls_); }
 
   /// Regions by their use: of items, of items that may be mixed, and of shared arrays.
@@ -48,5 +51,8 @@ class Planner {
   std::size_t mixed_calls_ = 0;
   std::vector<PlannedCall> calls_;
 };
+
+/// Each is made in one placement only.
+void make_brief(std::span<PlannedCall> calls, bool measures_invariance = false);
 
 }  // namespace ulpgate

@@ -51,6 +51,18 @@ std::vector<std::size_t> octave_sizes() {
   return sizes;
 }
 
+std::vector<std::size_t> tail_sizes() {
+  constexpr std::size_t vector = 16;
+  constexpr std::size_t past_one_block = 4096;
+  constexpr std::size_t longest = std::size_t{1} << top_octave;
+  std::vector<std::size_t> sizes{1000, 10'000};
+  for (std::size_t tail = 2; tail < vector; ++tail) sizes.push_back(past_one_block + tail);
+  for (std::size_t factor = vector; factor < past_one_block; factor *= 2)
+    sizes.push_back(past_one_block + factor);
+  for (std::size_t factor = 2; factor <= past_one_block; factor *= 2) sizes.push_back(longest + factor);
+  return sizes;
+}
+
 Sizes usual_sizes(const Operation& operation, Random& random) {
   constexpr std::size_t few = 8;
   constexpr std::size_t past_two_vectors = 40;

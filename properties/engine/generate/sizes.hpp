@@ -14,6 +14,9 @@ inline constexpr unsigned top_octave = 16;
 std::vector<std::size_t> block_edge_sizes();
 /// The rest of each octave: the power and the size below it, half as much again, an odd size and an even one.
 std::vector<std::size_t> octave_sizes();
+/// Long sizes with every remainder by 16, with each power of two as their largest such factor, and round
+/// ones.
+std::vector<std::size_t> tail_sizes();
 
 /// A small value for each size.
 Sizes usual_sizes(const Operation& operation, Random& random);
