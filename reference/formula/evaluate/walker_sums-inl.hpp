@@ -29,7 +29,8 @@ Cell<Number> Walker<Number>::gathered(const Node& node, Terms& terms) {
     case Op::sum: {
       Partial sum = reduce(node);
       terms = sum.terms;
-      if (node.never_exact) terms.lowest_bit = -infinity;
+      if (node.scaled || node.one_pass) terms.lowest_bit = -infinity;
+      if (node.one_pass) terms.count = std::max(terms.count, static_cast<double>(sum.end - sum.first));
       // A kernel may start from either zero, or from its first term.
       sum.cell.either_zero = true;
       arithmetic_.round(sum.cell, node.integer);

@@ -59,8 +59,10 @@ struct Node {
   /// It is a sum, with any factors and addends that it takes in through operands that are `open`.
   bool gathers = false;
   bool open = false;
-  /// A sum that a sound kernel may compute from other terms, so that it never counts as exact.
-  bool never_exact = false;
+  /// A sum of products of `extreme` values, which a kernel must scale, so that no sum of them is exact.
+  bool scaled = false;
+  /// A variance's sum or its mean's, which a kernel may update in one pass, rounding even at a term of zero.
+  bool one_pass = false;
   /// Where its value is kept, if it does not depend on every index around it.
   int memo = -1;
   /// Where a reduction keeps its state, if only its end moves with some index, as in a prefix sum.

@@ -91,14 +91,13 @@ class Scheduler {
     std::vector<int> factors{node.operands[2]};
     if (term.op == Op::multiply) factors = term.operands;
     if (term.op == Op::square) factors = {term.operands[0], term.operands[0]};
-    // A kernel must scale products of `extreme` values.
     for (std::size_t i = 0; i < program_.inputs.size(); ++i) {
-      node.never_exact |=
+      node.scaled |=
           factors.size() == 2 && term.inputs[i] && program_.arrays[program_.inputs[i]].also.extreme;
     }
-    // A one-pass method, such as Welford's, has only a running mean, and takes that from each term.
+    // Welford's method has only a running mean to take from each term.
     for (const int factor : factors) {
-      if (Node* mean = sum_subtracted_in(factor)) node.never_exact = mean->never_exact = true;
+      if (Node* mean = sum_subtracted_in(factor)) node.one_pass = mean->one_pass = true;
     }
     const auto is_strided = [&](int factor) {
       const Node& read = program_.nodes[factor];

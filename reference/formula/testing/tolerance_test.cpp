@@ -20,6 +20,12 @@ Floats one_spike(std::size_t length, std::size_t place) {
   return row;
 }
 
+Floats opposite_spikes(std::size_t length) {
+  Floats row = one_spike(length, length - 1);
+  row[0] = -1;
+  return row;
+}
+
 // Each pattern of values at each length.
 std::vector<Floats> rows(const std::vector<std::size_t>& lengths) {
   std::mt19937 random(1);
@@ -109,6 +115,14 @@ auto each(Function function) {
   return [function](Row x) { return mapped(x, function); };
 }
 
+Floats running_layer_norm(Row x) {
+  float mean = 0;
+  float count = 0;
+  for (const float value : x) mean += (value - mean) / ++count;
+  const float scale = 1 / std::sqrt(welford_variance(x) + eps);
+  return mapped(x, [=](float value) { return (value - mean) * scale; });
+}
+
 TEST(Tolerance, SoundKernelsPass) {
   const Trial trials[] = {
       {"sequential sum", "array.sum", reducing(sequential_sum), rows({1, 2, 3, 300, 65573})},
@@ -128,6 +142,10 @@ TEST(Tolerance, SoundKernelsPass) {
       {"stable softmax", "nn.softmax", [](Row x) { return softmax(x, -INFINITY); }},
       {"stable log_softmax", "nn.log_softmax", [](Row x) { return log_softmax(x, false); }},
       {"layer norm", "nn.layer_norm", [](Row x) { return layer_norm(x, eps, false); }},
+      {"layer norm by a running mean, among zeros",
+       "nn.layer_norm",
+       running_layer_norm,
+       {opposite_spikes(4097)}},
       {"silu", "nn.silu", each(silu), every_size()},
       {"gelu with erf", "nn.gelu", each(gelu), every_size()},
       {"gelu with tanh", "nn.gelu_tanh", each(gelu_tanh), every_size()},
