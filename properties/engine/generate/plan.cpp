@@ -137,14 +137,15 @@ std::vector<PlannedCall> plan_sweep(const Operation& operation, const std::vecto
   std::vector<PlannedCall> calls = ValuePlan(operation, regions).make(effort);
   // Half of the calls have no gaps, since that is the path which most kernels tune.
   for (std::uint32_t i = 0; i < calls.size(); i += 2) calls[i].spacing = i + 1;
-  for (std::vector<PlannedCall> later :
-       {plan_sizes(operation, regions, added, effort), plan_paths(operation, regions, effort)}) {
+  const auto append = [&calls](std::vector<PlannedCall> later) {
     for (std::uint32_t i = 0; i < later.size(); ++i) {
       later[i].handling.since = version_of_sizes;
       if (i % 2 == 1) later[i].spacing = first_later_spacing + i;
     }
     std::ranges::move(later, std::back_inserter(calls));
-  }
+  };
+  append(plan_sizes(operation, regions, added, effort));
+  append(plan_paths(operation, regions, effort));
   std::size_t cases = 0;
   for (PlannedCall& call : calls) call.first_case = std::exchange(cases, cases + call.items.size());
   return calls;
