@@ -1,11 +1,10 @@
-#include <fmt/format.h>
-
 #include <cmath>
 
 #include <ulpgate/device/stout/kernels.hpp>
 #include <ulpgate/fixtures/common/complex.hpp>
 #include <ulpgate/properties/common/values.hpp>
 #include <ulpgate/properties/stout/arrays.hpp>
+#include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate::stout {
 namespace {
@@ -151,7 +150,7 @@ void add_regions(Operation& op, const Arrays& a) {
       [](Shape shape) { return shape.delta() <= 1e-2; });
   // People put their cut-offs on such values, and a case must land on one to test the comparison.
   const auto is_round = [a](Shape shape) {
-    const double digits = std::strtod(fmt::format("{:.2g}", shape.c1).c_str(), nullptr);
+    const double digits = rounded_to_digits(shape.c1, 2);
     int exponent = 0;
     return round_to(working_element(a.format), digits) == shape.c1 ||
            std::fmod(8 * std::frexp(shape.c1, &exponent), 1) == 0;
