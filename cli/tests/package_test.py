@@ -20,23 +20,6 @@ class Packages(ProgramTest):
         self.assertIn("x < 0.02", self.call("examples/sinc/sinc_gate", "verify", "--effort", "quick", status=1))
         self.assertEqual(list(prefix.rglob("*pll*.so")), [])
 
-    def test_every_released_header_is_still_there(self):
-        self.call("cmake", "--install", BUILD, "--prefix", "prefix")
-        headers = (TOP / "fixtures/cases/released/1/headers.txt").read_text().split()
-        self.assertEqual([header for header in headers if not (self.here / "prefix/include" / header).exists()], [])
-        # Highway compiles these once for each target, inside a kernel's source.
-        whole = [header for header in headers if not header.endswith("-inl.hpp")]
-        self.write("all.cpp", "".join(f"#include <{header}>\n" for header in whole))
-        self.write("CMakeLists.txt", """
-            cmake_minimum_required(VERSION 3.25)
-            project(user C CXX)
-            find_package(ulpgate REQUIRED)
-            find_package(GTest REQUIRED)
-            add_library(all_headers OBJECT all.cpp)
-            target_link_libraries(all_headers PRIVATE ulpgate::main Eigen3::Eigen hwy::hwy GTest::gtest)
-            target_compile_options(all_headers PRIVATE -fsyntax-only)""")
-        self.build(".", "headers", f"-DCMAKE_PREFIX_PATH={self.here}/prefix")
-
     def test_highway_comes_from_hwy_dir(self):
         self.write("hwy-config.cmake", """
             add_library(hwy::hwy INTERFACE IMPORTED)

@@ -100,7 +100,7 @@ class Baselines(ProgramTest):
         self.assertIn("no longer does", self.verify("x", "--baseline", self.write("b.json", json.dumps(old)), status=1))
         self.verify("x", "phylo.sum", "--baseline", "b.json", status=0)
 
-    def test_a_wider_sweep_does_not_turn_it_red(self):
+    def test_what_a_wider_sweep_finds_is_inconclusive(self):
         fault = "(x == 0 ? 1 : x)"
         self.verify(fault, "--out", "old", status=1)
         old = self.record("old/report.json")
@@ -108,7 +108,7 @@ class Baselines(ProgramTest):
         result["findings"] = [finding for finding in result["findings"] if finding["region"] != "zero sites"]
         self.verify(fault, "--baseline", self.write("b.json", json.dumps(old)), status=1)
         result["regions"] = [region for region in result["regions"] if region["name"] != "zero sites"]
-        self.assertIn("wider-sweep", self.verify(fault, "--baseline", self.write("b.json", json.dumps(old)), status=0))
+        self.assertIn("store a new one", self.verify(fault, "--baseline", self.write("b.json", json.dumps(old)), status=3))
 
     def test_the_published_report_still_opens(self):
         self.record(TOP / "reports/published/report.json")

@@ -201,7 +201,7 @@ class CutoffSearch {
                         std::min(value + reach, range.upper),
                         domain->layout.inputs.size() > 1 ? others(random) : Call());
     };
-    add({array.name, value, path, fmt::format("{:.7g}, where {}", value, event), array.scope, 1,
+    add({array.name, value, path, fmt::format("{:.7g}, where {}", value, event), array.scope,
          format_named_for(range.element), true});
   }
 
@@ -229,7 +229,7 @@ class CutoffSearch {
     const Quantity* known = operation_.find_quantity(threshold.quantity);
     if (known == nullptr) operation_.quantities.push_back({threshold.quantity, quantity});
     ++surfaces_;
-    add({threshold.quantity, threshold.value, path, "", Scope::item, 1, format_named_for(element), true});
+    add({threshold.quantity, threshold.value, path, "", Scope::item, format_named_for(element), true});
   }
 
   bool can_cross(double value, const std::function<double(Item)>& quantity,

@@ -74,13 +74,14 @@ struct SavedCase {
   std::string formula;
   std::string function;
   std::string contract;
+  /// The calls that the same process must make first, in this order, for the finding to show.
+  std::vector<SavedCase> earlier_calls;
   ULPGATE_FIELDS(format, operation, number_format, backend, kind, region, n, sizes, strides, period, formula,
-                 function, contract, inputs)
+                 function, contract, inputs, earlier_calls)
 };
 
-/// The part of a finding that one version of the engine's sweep added. An older baseline knows nothing of it.
+/// Some of a finding's failures, and the worst of them.
 struct Share {
-  int since = 1;
   std::uint64_t failures = 0;
   /// Those that are so far past the budget that no other compiler or processor could make them pass.
   std::uint64_t clear_failures = 0;
@@ -88,7 +89,7 @@ struct Share {
   std::uint64_t cases = 0;
   double error = 0;
   double budget = 0;
-  ULPGATE_FIELDS(since, failures, clear_failures, cases, error, budget)
+  ULPGATE_FIELDS(failures, clear_failures, cases, error, budget)
 };
 
 /// What varying a failing case has shown. It is kept until the findings are grouped, so shards hold it too.
@@ -111,6 +112,12 @@ struct Evidence {
   ULPGATE_FIELDS(key, same_as, sentence, details, realistic_tried, realistic_failed, realistic_where, regions,
                  onset)
 };
+
+/// What making a failing call again has shown.
+enum class Recurrence { repeats, race, after_earlier_call };
+constexpr std::array<std::string_view, 3> enum_names(Recurrence) {
+  return {"repeats", "race", "after-earlier-call"};
+}
 
 struct Finding {
   std::string kind;
@@ -136,12 +143,14 @@ struct Finding {
   SavedCase saved;
   /// The shrunk case's sizes, if `n` is not the only one.
   std::vector<NamedNumber> sizes;
-  /// In order of version. Empty in a record from the first sweep.
-  std::vector<Share> shares;
+  /// Its failures in the calls that every build gets, and in those around this build's own cut-offs.
+  Share common;
+  Share at_found_cutoffs;
   /// At most one.
   std::vector<Evidence> evidence;
+  Recurrence recurrence = Recurrence::repeats;
   ULPGATE_FIELDS(kind, region, origin, failures, first_case, error, budget, call, n, sizes, input, detail,
-                 case_, replay, waiver, shares, evidence)
+                 case_, replay, waiver, common, at_found_cutoffs, evidence, recurrence)
 };
 
 /// What tells a result's findings apart, in baselines and waivers too.
@@ -171,16 +180,18 @@ struct RegionResult {
   std::uint64_t cases = 0;
   double worst_error = 0;
   double budget = 0;
-  /// The version of the sweep that added or last widened the region.
-  int since = 1;
-  /// The worst case as each earlier version of the engine's sweep, from the first, would have had it.
-  std::vector<double> earlier_errors;
-  std::vector<double> earlier_budgets;
   /// Cases whose right answer is not zero, and those of them on which zeros would have passed all the same.
   std::uint64_t nonzero_cases = 0;
   std::uint64_t blunt_cases = 0;
-  ULPGATE_FIELDS(name, coverage, cases, worst_error, budget, since, nonzero_cases, blunt_cases,
-                 earlier_errors, earlier_budgets)
+  ULPGATE_FIELDS(name, coverage, cases, worst_error, budget, nonzero_cases, blunt_cases)
+};
+
+/// How many of one output's values the sweep met, and how many of them had an answer to be held to.
+struct OutputResult {
+  std::string name;
+  std::uint64_t values = 0;
+  std::uint64_t judged = 0;
+  ULPGATE_FIELDS(name, values, judged)
 };
 
 struct CutoffResult {
@@ -264,8 +275,13 @@ struct Enumeration {
   /// With --exhaustive, an undecided input makes the sweep incomplete.
   bool was_asked_for = false;
   bool proved = false;
+  /// Of the tried inputs, those whose bound admits any finite result.
+  std::uint64_t unbounded = 0;
+  /// The inputs were tried only in long calls, and so not in a vector's tail.
+  bool long_calls_only = false;
   ULPGATE_FIELDS(inputs, step, tried, judged, undecided, outside, correctly_rounded, failures, worst_error,
-                 worst_index, worst_input, failing, errors, marks, was_asked_for, proved)
+                 worst_index, worst_input, failing, errors, marks, was_asked_for, proved, unbounded,
+                 long_calls_only)
 };
 
 struct Result {
@@ -278,8 +294,6 @@ struct Result {
   /// The options that choose this backend on a command line.
   std::string selector;
   int sweep_version = 1;
-  /// The version of the sweep that last widened its counts and guards.
-  int guards_since = 1;
   std::uint64_t cases = 0;
   /// The case that came nearest to its budget, or went furthest past it.
   double worst_error = 0;
@@ -324,11 +338,14 @@ struct Result {
   /// second fault may hide. They are kept as long as `Evidence` is.
   std::vector<Finding> clues;
   std::vector<ErrorMap> maps;
-  ULPGATE_FIELDS(operation, number_format, backend, status, reason, contract, selector, sweep_version,
-                 guards_since, cases, worst_error, budget, worst_call, worst_item, worst_confirmed, unsettled,
+  std::vector<OutputResult> outputs;
+  /// With fewer distinct cases than this, the sweep has seen too little of the domain.
+  std::uint64_t least_cases = 0;
+  ULPGATE_FIELDS(operation, number_format, backend, status, reason, contract, selector, sweep_version, cases,
+                 least_cases, worst_error, budget, worst_call, worst_item, worst_confirmed, unsettled,
                  rounded_in_double, undefined, left_out, realistic_region, untried, abandoned, invariance,
                  build, inputs, plan, failed_calls, clearly_failed_calls, causes, findings, clues, regions,
-                 cutoffs, profiles, maps, pools, found_cutoffs, enumeration)
+                 outputs, cutoffs, profiles, maps, pools, found_cutoffs, enumeration)
 };
 
 /// Accepts a known finding. An empty format, backend, kind or region matches any.
@@ -358,6 +375,7 @@ struct Provenance {
   ULPGATE_FIELDS(version, commit, compiler, flags, processor, gpu, date, label, machine)
 };
 
+/// What looks worse than a baseline from another sweep may be new, or only newly seen.
 enum class Trend { worse, better, wider_sweep };
 constexpr std::array<std::string_view, 3> enum_names(Trend) { return {"worse", "better", "wider-sweep"}; }
 

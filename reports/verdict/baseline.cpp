@@ -1,6 +1,6 @@
 // A known finding excuses only itself. It is known if the baseline had one of the same kind in the same
-// region, on the same inputs, and it is itself if it has neither grown nor spread. Only what both sweeps
-// tried is compared: what a newer sweep adds is listed, and fails nothing.
+// region, on the same inputs, and it is itself if it has neither grown nor spread. A baseline from another
+// sweep cannot tell a new fault from one that is newly seen, so what it does not hold is inconclusive.
 #include <ulpgate/reports/verdict/baseline.hpp>
 
 #include <fmt/format.h>
@@ -26,9 +26,15 @@ const Result* counterpart(const Report& report, const Result& result) {
   return found == report.results.end() || found->status == Status::not_run ? nullptr : &*found;
 }
 
-const Finding* counterpart(const Result& result, const Finding& finding) {
-  const auto found =
+// Shrinking gives a region to a finding that has none of its own, and another sweep shrinks another call.
+const Finding* counterpart(const Result& result, const Finding& finding, bool is_other_sweep) {
+  auto found =
       std::ranges::find(result.findings, title_of(finding), [](const Finding& f) { return title_of(f); });
+  if (found == result.findings.end() && is_other_sweep) {
+    found = std::ranges::find_if(result.findings, [&](const Finding& other) {
+      return other.kind == finding.kind && other.origin == finding.origin;
+    });
+  }
   return found == result.findings.end() ? nullptr : &*found;
 }
 
@@ -37,23 +43,14 @@ const RegionResult* find_region(const Result& result, const std::string& name) {
   return found == result.regions.end() ? nullptr : &*found;
 }
 
-// A finding as the sweep of one version has it.
-Share up_to(int version, const Finding& finding) {
-  // The first version's records have only totals, which are bounds on the finer counts.
-  if (finding.shares.empty())
-    return {1, finding.failures, 0, finding.failures, finding.error, finding.budget};
-  Share total;
-  for (const Share& share : finding.shares) {
-    if (share.since > version) break;
-    total.failures += share.failures;
-    total.clear_failures += share.clear_failures;
-    total.cases += share.cases;
-    keep_worse(total.error, total.budget, share.error, share.budget);
-  }
-  return total;
+// A pool's finding has only totals, and so has one that release 0.1.0 may have stored. They bound the finer
+// counts.
+Share common_share(const Finding& finding) {
+  if (finding.common.failures + finding.at_found_cutoffs.failures > 0) return finding.common;
+  return {finding.failures, 0, finding.failures, finding.error, finding.budget};
 }
 
-// The first version kept no digest of --inputs, so there the cases in each region stand for one.
+// Where a report has no digest of --inputs, the cases in each region stand for one.
 bool on_same_inputs(const Result& now, const Result& before) {
   if (!before.inputs.empty()) return before.inputs == now.inputs;
   if (find_region(before, no_region) == nullptr || find_region(now, no_region) == nullptr)
@@ -61,24 +58,26 @@ bool on_same_inputs(const Result& now, const Result& before) {
   return std::ranges::equal(now.regions, before.regions, {}, &RegionResult::cases, &RegionResult::cases);
 }
 
+// Another release, or a declaration that has changed. Another seed or effort alone is the user's own choice.
+bool is_other_sweep(const Result& now, const Result& before, bool same_settings) {
+  return now.sweep_version != before.sweep_version || (same_settings && now.plan != before.plan) ||
+         !std::ranges::equal(now.regions, before.regions, {}, &RegionResult::name, &RegionResult::name);
+}
+
 class Comparison {
  public:
-  Comparison(const Result& now, const Result& before, bool same_settings, double factor,
+  Comparison(const Result& now, const Result& before, bool same_settings, bool other_sweep, double factor,
              std::vector<Change>& changes)
-      : now_(now), before_(before), factor_(factor), changes_(changes) {
-    // A region that a declaration gains moves the other cases. One that the engine gains has calls of its
-    // own.
-    const auto moves_cases = [&](const RegionResult& region) {
-      return !was_swept(region.name) && region.name != found_region &&
-             (before.guards_since == now.guards_since || region.since != now.guards_since);
-    };
-    same_cases_ = same_settings && !before.abandoned &&
-                  (before.guards_since == now.guards_since && !before.plan.empty()
-                       ? before.plan == now.plan
-                       : std::ranges::none_of(now.regions, moves_cases));
-  }
+      : now_(now),
+        before_(before),
+        factor_(factor),
+        changes_(changes),
+        other_sweep_(other_sweep),
+        worse_(other_sweep ? Trend::wider_sweep : Trend::worse),
+        same_cases_(same_settings && !before.abandoned && now.plan == before.plan) {}
 
-  void run() {
+  /// Returns whether anything looks worse.
+  bool run() {
     const std::size_t first_change = changes_.size();
     for (const Finding& finding : now_.findings) {
       if (finding.waiver.empty()) compare(finding);
@@ -88,27 +87,21 @@ class Comparison {
     for (const Finding& finding : before_.findings) {
       const RegionResult* region = find_region(now_, finding.region);
       const bool tried = !now_.abandoned && now_.cases > 0 && (region == nullptr || region->cases > 0);
-      if (tried && counterpart(now_, finding) == nullptr) add(Trend::better, title_of(finding) + " is gone");
+      if (tried && counterpart(now_, finding, other_sweep_) == nullptr)
+        add(Trend::better, title_of(finding) + " is gone");
     }
-    compare_worst_errors();
+    if (!other_sweep_) compare_worst_errors();
+    return any_worse_from(first_change);
   }
 
  private:
   void add(Trend trend, const std::string& detail) { changes_.push_back({trend, title_of(now_), detail}); }
 
   bool any_worse_from(std::size_t first) const {
-    return std::ranges::count(std::span(changes_).subspan(first), Trend::worse, &Change::trend) > 0;
+    return std::ranges::count(std::span(changes_).subspan(first), worse_, &Change::trend) > 0;
   }
 
   bool grew(double from, double to) const { return to > factor_ * std::max(from, 1.0); }
-
-  // Whether the baseline's sweep had the cases that this one has in a region.
-  bool was_swept(const std::string& name) const {
-    const RegionResult* region = find_region(now_, name);
-    if (region == nullptr || before_.regions.empty()) return true;
-    const RegionResult* old = find_region(before_, name);
-    return old != nullptr && region->since <= old->since;
-  }
 
   // On the same cases, a clear failure that did not fail at all before is proof. Failures near the budget
   // come and go with the compiler, and other cases give other counts, so those must grow past chance.
@@ -124,28 +117,24 @@ class Comparison {
   }
 
   void compare(const Finding& finding) {
-    if (const std::string cause =
-            was_swept(found_region) ? worse_at_found_cutoffs(now_, finding, before_, factor_) : "";
-        !cause.empty()) {
-      add(Trend::worse, fmt::format("{}: {}", title_of(finding), cause));
+    if (const std::string cause = worse_at_found_cutoffs(now_, finding, before_, factor_); !cause.empty()) {
+      add(worse_, fmt::format("{}: {}", title_of(finding), cause));
       return;
     }
-    const Share shared = up_to(before_.guards_since, finding);
-    const Trend trend = shared.failures > 0 && was_swept(finding.region) ? Trend::worse : Trend::wider_sweep;
-    const Finding* old = counterpart(before_, finding);
+    const Share shared = common_share(finding);
+    if (shared.failures == 0) return;
+    const Finding* old = counterpart(before_, finding, other_sweep_);
     if (old == nullptr) {
-      add(trend, fmt::format("new finding: {}: {}", title_of(finding), finding.detail));
+      add(worse_, fmt::format("new finding: {}: {}", title_of(finding), finding.detail));
       return;
     }
     const auto went = [&](const std::string& from, const std::string& to) {
       return fmt::format("{} went from {} to {}", title_of(finding), from, to);
     };
     if (grew(old->error, shared.error)) {
-      add(trend, went(short_number(old->error), short_number(shared.error)));
-    } else if (has_spread(up_to(before_.guards_since, *old), shared)) {
-      add(trend, went(grouped(old->failures), counted(shared.failures, "failure")));
-    } else if (grew(old->error, finding.error)) {
-      add(Trend::wider_sweep, went(short_number(old->error), short_number(finding.error)));
+      add(worse_, went(short_number(old->error), short_number(shared.error)));
+    } else if (has_spread(common_share(*old), shared)) {
+      add(worse_, went(grouped(old->failures), counted(shared.failures, "failure")));
     } else if (grew(finding.error, old->error)) {
       add(Trend::better, went(short_number(old->error), short_number(finding.error)));
     }
@@ -154,14 +143,9 @@ class Comparison {
   // A fault may leave some calls and reach others, with its count no higher. A waiver covers any call.
   void compare_failed_calls() {
     const auto is_waived = [](const Finding& finding) { return !finding.waiver.empty(); };
-    const bool same_plan = same_cases_ && !now_.plan.empty() && now_.plan == before_.plan;
-    const auto is_shared = [&](const RegionResult& region) { return was_swept(region.name); };
-    if (!same_plan || std::ranges::any_of(now_.findings, is_waived) ||
-        !std::ranges::all_of(now_.regions, is_shared))
-      return;
+    if (!same_cases_ || std::ranges::any_of(now_.findings, is_waived)) return;
     if (const std::size_t calls = calls_beyond(now_.clearly_failed_calls, before_.failed_calls); calls > 0)
-      add(Trend::worse,
-          fmt::format("a known finding has spread to {} that passed before", counted(calls, "call")));
+      add(worse_, fmt::format("a known finding has spread to {} that passed before", counted(calls, "call")));
   }
 
   // The judge sees only a few of an enumeration's failures, and the screen counts the rest.
@@ -174,8 +158,8 @@ class Comparison {
     const auto known = static_cast<double>(from.failures);
     if (from.inputs == to.inputs && from.step == to.step && std::ranges::any_of(now_.findings, is_counted) &&
         static_cast<double>(to.failures) > factor_ * known + deviations_past_chance * std::sqrt(known + 1))
-      add(Trend::worse, fmt::format("the enumerated inputs that fail went from {} to {}",
-                                    grouped(from.failures), grouped(to.failures)));
+      add(worse_, fmt::format("the enumerated inputs that fail went from {} to {}", grouped(from.failures),
+                              grouped(to.failures)));
   }
 
   // Errors within the budget can grow too.
@@ -184,13 +168,11 @@ class Comparison {
     double to = 0;
     for (const RegionResult& region : now_.regions) {
       const RegionResult* old = find_region(before_, region.name);
-      if (old == nullptr || old->cases == 0 || region.cases == 0 || !was_swept(region.name)) continue;
+      if (old == nullptr || old->cases == 0 || region.cases == 0) continue;
       if (region.name == found_region || region.worst_error > region.budget || old->worst_error > old->budget)
         continue;
-      const auto version = static_cast<std::size_t>(before_.guards_since - 1);
       from = std::max(from, old->worst_error);
-      to = std::max(
-          to, version < region.earlier_errors.size() ? region.earlier_errors[version] : region.worst_error);
+      to = std::max(to, region.worst_error);
     }
     if (!grew(from, to) && !grew(to, from)) return;
     add(to > from ? Trend::worse : Trend::better,
@@ -202,7 +184,9 @@ class Comparison {
   const Result& before_;
   double factor_;
   std::vector<Change>& changes_;
-  bool same_cases_ = false;
+  bool other_sweep_;
+  Trend worse_;
+  bool same_cases_;
 };
 
 }  // namespace
@@ -210,8 +194,10 @@ class Comparison {
 void compare_with_baseline(Report& report, const Report& baseline, const std::string& name, double factor) {
   report.baseline = name;
   report.changes.clear();
-  const bool same_sweep = baseline.seed == report.seed && baseline.effort == report.effort;
-  for (const Result& result : report.results) {
+  const bool same_seed_and_effort = baseline.seed == report.seed && baseline.effort == report.effort;
+  const bool same_settings = same_seed_and_effort && baseline.configuration == report.configuration;
+  bool any_other_sweep = false;
+  for (Result& result : report.results) {
     if (result.status == Status::not_run) continue;
     const Result* before = counterpart(baseline, result);
     if (before == nullptr && result.status == Status::pass)
@@ -222,19 +208,27 @@ void compare_with_baseline(Report& report, const Report& baseline, const std::st
           ": the baseline was made on other inputs or with another formula, so it excuses nothing");
       before = nullptr;
     }
-    const Result nothing{.guards_since = result.guards_since};
-    Comparison(result, before != nullptr ? *before : nothing,
-               same_sweep && baseline.configuration == report.configuration, factor, report.changes)
-        .run();
+    const bool other_sweep = before != nullptr && is_other_sweep(result, *before, same_settings);
+    any_other_sweep |= other_sweep;
+    const Result nothing;
+    Comparison comparison(result, before != nullptr ? *before : nothing, same_settings, other_sweep, factor,
+                          report.changes);
+    if (comparison.run() && other_sweep && result.reason.empty())
+      result.reason = "the baseline is from another sweep, and does not hold all that this one found";
   }
   for (const Result& result : baseline.results) {
     if (result.status == Status::not_run || counterpart(report, result) != nullptr) continue;
     report.changes.push_back({Trend::worse, title_of(result), "used to run, and no longer does"});
   }
-  if (!same_sweep) {
+  if (!same_seed_and_effort) {
     report.notes.push_back(
         fmt::format("the baseline has seed {} and {} effort, so its cases were not the same", baseline.seed,
                     name_of(baseline.effort)));
+  }
+  if (any_other_sweep) {
+    report.notes.emplace_back(
+        "the baseline is from another sweep; store a new one, by running this command on the build that you "
+        "last accepted, with --out and without --baseline");
   }
   std::ranges::stable_sort(report.changes, {}, &Change::trend);
   report.verdict = verdict_of(report);

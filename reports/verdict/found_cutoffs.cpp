@@ -26,12 +26,11 @@ std::map<double, bool> failures_along(const Result& result, const std::string& i
 
 std::string worse_at_found_cutoffs(const Result& now, const Finding& finding, const Result& before,
                                    double factor) {
-  const auto share = std::ranges::find(finding.shares, found_cutoffs_version, &Share::since);
-  if (share == finding.shares.end()) return "";
+  if (finding.at_found_cutoffs.failures == 0) return "";
   const auto is_of_kind = [&](const Finding& old) { return old.kind == finding.kind; };
   if (std::ranges::none_of(before.findings, is_of_kind)) return finding.detail;
   const bool was_as_bad = std::ranges::any_of(before.findings, [&](const Finding& old) {
-    return is_of_kind(old) && share->error <= factor * old.error;
+    return is_of_kind(old) && finding.at_found_cutoffs.error <= factor * old.error;
   });
   for (const FoundCutoffs& found : now.found_cutoffs) {
     const std::map<double, bool> old = failures_along(before, found.input);

@@ -4,10 +4,6 @@
 
 namespace ulpgate {
 
-/// The version of the sweep that added the calls around a kernel's own cut-offs. They differ from build to
-/// build.
-inline constexpr int found_cutoffs_version = 3;
-
 /// Why a finding's failures at found cut-offs are a change for the worse, or nothing. Only the cut-offs that
 /// both runs tried can show a spread. At any other, a failure counts unless a fault that was known explains
 /// it.

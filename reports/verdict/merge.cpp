@@ -70,34 +70,11 @@ void check_shards(const std::vector<Run>& shards, const std::vector<std::string>
   }
 }
 
-void add_share(std::vector<Share>& shares, const Share& other) {
-  const auto same = std::ranges::lower_bound(shares, other.since, {}, &Share::since);
-  if (same == shares.end() || same->since != other.since) {
-    shares.insert(same, other);
-    return;
-  }
-  same->failures += other.failures;
-  same->clear_failures += other.clear_failures;
-  same->cases += other.cases;
-  keep_worse(same->error, same->budget, other.error, other.budget);
-}
-
-// A finding from no one region gets its region from shrinking its worst case. Each version of the sweep keeps
-// its own, or a worse case in a newer one could rename the finding that a baseline or a waiver knows.
-int version_kept_apart(const Finding& finding) {
-  const bool is_named_later = finding.origin == any_region || finding.origin == mixed_regions;
-  return is_named_later && !finding.shares.empty() ? finding.shares[0].since : 0;
-}
-
 void merge_into(RegionResult& region, const RegionResult& other) {
   region.cases += other.cases;
   region.nonzero_cases += other.nonzero_cases;
   region.blunt_cases += other.blunt_cases;
   keep_worse(region.worst_error, region.budget, other.worst_error, other.budget);
-  for (std::size_t i = 0; i < region.earlier_errors.size(); ++i) {
-    keep_worse(region.earlier_errors[i], region.earlier_budgets.at(i), other.earlier_errors.at(i),
-               other.earlier_budgets.at(i));
-  }
   if (other.coverage == Coverage::excluded) region.coverage = Coverage::excluded;
 }
 
@@ -126,6 +103,13 @@ void merge_into(Invariance& invariance, const Invariance& other) {
   invariance.size |= other.size;
 }
 
+void merge_into(Share& share, const Share& other) {
+  share.failures += other.failures;
+  share.clear_failures += other.clear_failures;
+  share.cases += other.cases;
+  keep_worse(share.error, share.budget, other.error, other.budget);
+}
+
 double mean_of(const PoolResult& pool) {
   if (pool.samples == 0) return 0;
   return static_cast<double>(pool.sum) * PoolResult::unit / static_cast<double>(pool.samples);
@@ -134,18 +118,19 @@ double mean_of(const PoolResult& pool) {
 bool merge_into(Finding& finding, Finding other) {
   other.failures = finding.failures += other.failures;
   other.first_case = finding.first_case = std::min(finding.first_case, other.first_case);
-  for (const Share& share : other.shares) add_share(finding.shares, share);
+  for (const auto share : {&Finding::common, &Finding::at_found_cutoffs}) {
+    merge_into(finding.*share, other.*share);
+    other.*share = finding.*share;
+  }
   if (!takes_over(other.error, other.budget, other.call, finding.error, finding.budget, finding.call))
     return false;
-  other.shares = std::move(finding.shares);
   finding = std::move(other);
   return true;
 }
 
 Finding* add_finding(std::vector<Finding>& findings, Finding finding) {
   const auto same = std::ranges::find_if(findings, [&](const Finding& held) {
-    return held.kind == finding.kind && held.origin == finding.origin &&
-           version_kept_apart(held) == version_kept_apart(finding);
+    return held.kind == finding.kind && held.origin == finding.origin;
   });
   if (same == findings.end()) return &findings.emplace_back(std::move(finding));
   return merge_into(*same, std::move(finding)) ? &*same : nullptr;
@@ -179,6 +164,10 @@ void merge_into(Result& result, const Result& other) {
   add_calls(result.clearly_failed_calls, other.clearly_failed_calls);
   for (const Finding& finding : other.findings) add_finding(result.findings, finding);
   for (std::size_t i = 0; i < result.regions.size(); ++i) merge_into(result.regions[i], other.regions[i]);
+  for (std::size_t i = 0; i < result.outputs.size(); ++i) {
+    result.outputs[i].values += other.outputs.at(i).values;
+    result.outputs[i].judged += other.outputs.at(i).judged;
+  }
   for (std::size_t i = 0; i < result.cutoffs.size(); ++i) {
     result.cutoffs[i].jump = std::max(result.cutoffs[i].jump, other.cutoffs[i].jump);
     result.cutoffs[i].pairs += other.cutoffs[i].pairs;

@@ -68,9 +68,7 @@ void settle_pools(Result& result) {
 
 // Shrinking may have led findings of different origins to the same region.
 void unite_findings(std::vector<Finding>& findings) {
-  std::ranges::sort(findings, {}, [](const Finding& f) {
-    return std::tuple(f.kind, f.region, f.origin, f.shares.empty() ? 0 : f.shares[0].since);
-  });
+  std::ranges::sort(findings, {}, [](const Finding& f) { return std::tuple(f.kind, f.region, f.origin); });
   std::vector<Finding> united;
   for (Finding& finding : findings) {
     if (!united.empty() && united.back().kind == finding.kind && united.back().region == finding.region) {

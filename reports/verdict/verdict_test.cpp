@@ -12,27 +12,25 @@ Result swept(int version) {
   return {.operation = "f",
           .backend = "mine",
           .status = Status::pass,
-          .guards_since = version,
+          .sweep_version = version,
           .cases = 1000,
           .regions = {{"ordinary", Coverage::reached, 1000}}};
 }
 
-Report report_of(Result result, const std::vector<Share>& shares) {
-  Finding finding{.kind = "accuracy", .region = "ordinary", .budget = 1, .shares = shares};
-  for (const Share& share : shares) {
-    finding.failures += share.failures;
-    finding.error = std::max(finding.error, share.error);
+// With `cases` failures of this error, against a budget of 1.
+Report report_of(Result result, std::uint64_t cases = 0, double error = 0, const char* region = "ordinary") {
+  if (cases > 0) {
+    result.findings.push_back({.kind = "accuracy",
+                               .region = region,
+                               .origin = region,
+                               .failures = cases,
+                               .error = error,
+                               .budget = 1,
+                               .common = {cases, error > 2 ? cases : 0, cases, error, 1}});
   }
-  // The first version's records have no shares.
-  if (result.guards_since == 1) finding.shares.clear();
-  if (!shares.empty()) result.findings = {finding};
   ulpgate::Run run{{.results = {result}}};
   conclude(run);
   return run.report;
-}
-
-Share failing(int since, std::uint64_t cases, double error) {
-  return {since, cases, error > 2 ? cases : 0, cases, error, 1};
 }
 
 Status against(Report now, const Report& before) {
@@ -40,19 +38,50 @@ Status against(Report now, const Report& before) {
   return now.verdict;
 }
 
-TEST(Baseline, OfAnOlderSweepIsComparedOnTheCallsThatItHad) {
-  const Report before = report_of(swept(1), {failing(1, 10, 50)});
-  EXPECT_EQ(against(report_of(swept(2), {failing(1, 10, 50), failing(2, 900, 1e9)}), before), Status::pass);
-  EXPECT_EQ(against(report_of(swept(2), {failing(1, 11, 50)}), before), Status::fail);
-  EXPECT_EQ(against(report_of(swept(2), {failing(1, 10, 101)}), before), Status::fail);
-  EXPECT_EQ(against(report_of(swept(2), {failing(2, 1, 50)}), report_of(swept(1), {})), Status::pass);
-  EXPECT_EQ(against(report_of(swept(2), {failing(2, 1, 50)}), report_of(swept(2), {})), Status::fail);
+TEST(Baseline, OfTheSameSweepFailsWhatItDoesNotHold) {
+  const Report before = report_of(swept(2), 10, 50);
+  EXPECT_EQ(against(before, before), Status::pass);
+  EXPECT_EQ(against(report_of(swept(2), 11, 50), before), Status::fail);
+  EXPECT_EQ(against(report_of(swept(2), 10, 101), before), Status::fail);
+  EXPECT_EQ(against(report_of(swept(2), 1, 50, "other"), before), Status::fail);
+}
+
+TEST(Baseline, OfAnotherSweepExcusesOnlyWhatItHolds) {
+  Result with_new_region = swept(2);
+  with_new_region.regions.push_back({"other", Coverage::reached, 10});
+  Result with_other_calls = swept(2);
+  with_other_calls.plan = "other";
+  const Report before = report_of(swept(2), 10, 50);
+  for (const Result& now : {swept(3), with_new_region, with_other_calls}) {
+    EXPECT_EQ(against(report_of(now), before), Status::pass);
+    EXPECT_EQ(against(report_of(now, 10, 50), before), Status::pass);
+    EXPECT_EQ(against(report_of(now, 900, 50), before), Status::inconclusive);
+    EXPECT_EQ(against(report_of(now, 10, 1e9), before), Status::inconclusive);
+    EXPECT_EQ(against(report_of(now, 1, 50, "other"), before), Status::inconclusive);
+  }
+}
+
+TEST(Baseline, OfAnotherSweepSaysWhatToDo) {
+  Report now = report_of(swept(2), 1, 50);
+  compare_with_baseline(now, report_of(swept(1)), "before", 2);
+  EXPECT_THAT(now.results[0].reason, testing::HasSubstr("from another sweep"));
+  EXPECT_THAT(now.notes, testing::Contains(testing::HasSubstr("store a new one")));
+}
+
+TEST(Baseline, OfAnotherSweepKnowsAFindingThatShrankToAnotherRegion) {
+  const auto shrunk_to = [](int version, const char* region) {
+    Report report = report_of(swept(version), 10, 50, any_region);
+    report.results[0].findings[0].region = region;
+    return report;
+  };
+  EXPECT_EQ(against(shrunk_to(2, "ordinary"), shrunk_to(1, "other")), Status::pass);
+  EXPECT_EQ(against(shrunk_to(2, "ordinary"), shrunk_to(2, "other")), Status::fail);
 }
 
 TEST(Baseline, LetsFailuresNearTheBudgetComeAndGo) {
-  const Report before = report_of(swept(2), {failing(1, 10, 1.5)});
-  EXPECT_EQ(against(report_of(swept(2), {failing(1, 15, 1.6)}), before), Status::pass);
-  EXPECT_EQ(against(report_of(swept(2), {failing(1, 100, 1.6)}), before), Status::fail);
+  const Report before = report_of(swept(2), 10, 1.5);
+  EXPECT_EQ(against(report_of(swept(2), 15, 1.6), before), Status::pass);
+  EXPECT_EQ(against(report_of(swept(2), 100, 1.6), before), Status::fail);
 }
 
 TEST(Baseline, DoesNotExcuseCallsThatWereNeverMade) {
@@ -61,7 +90,7 @@ TEST(Baseline, DoesNotExcuseCallsThatWereNeverMade) {
   Result untried = swept(2);
   untried.untried = "no address space";
   for (const Result& result : {abandoned, untried}) {
-    const Report report = report_of(result, {failing(1, 10, 50)});
+    const Report report = report_of(result, 10, 50);
     EXPECT_EQ(against(report, report), Status::inconclusive);
   }
 }

@@ -11,6 +11,7 @@
 #include <ulpgate/reports/record/message.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
 #include <ulpgate/reports/record/text.hpp>
+#include <ulpgate/reports/writers/migration.hpp>
 #include <ulpgate/reports/writers/ownership.hpp>
 #include <ulpgate/reports/writers/pages.hpp>
 
@@ -173,7 +174,8 @@ std::optional<fs::path> write_run_aside(Run& run, const std::string& program) {
 
 Report read_report(const fs::path& path) {
   const fs::path file = fs::is_directory(path) ? path / file_name::report : path;
-  auto report = decode<Report>(read_record(file, "results", "a report.json of ulpgate"), file);
+  auto report =
+      decode<Report>(migrated_report(read_record(file, "results", "a report.json of ulpgate"), file), file);
   check_shape(report, file);
   return report;
 }

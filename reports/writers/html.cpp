@@ -100,7 +100,7 @@ class ReportPage {
     add_list("Did not run", {not_run.begin(), not_run.end()}, "not-run");
     for (const auto& [trend, heading, style] :
          {std::tuple(Trend::worse, "Worse than the baseline", "fail"),
-          std::tuple(Trend::wider_sweep, "Found by a wider sweep than the baseline's", "not-run"),
+          std::tuple(Trend::wider_sweep, "Not in the baseline, which is from another sweep", "inconclusive"),
           std::tuple(Trend::better, "Better than the baseline", "pass")}) {
       std::vector<std::string> lines;
       for (const Change& change : report_.changes) {

@@ -32,8 +32,6 @@ struct Region {
   bool only_least_cases = false;
   /// For a whole-array operation: the array's length, if the region needs to choose it.
   std::function<std::size_t(Random&)> count;
-  /// The sweep version that added or last widened it, so that older baselines do not turn red.
-  int since = 1;
   /// Whether a sweep may miss it, as when a derived quantity never equals its cut-off exactly.
   bool optional = false;
   /// Its sums are so short or so exact that one lost term shows, so every long size is tried with it. Such
@@ -65,7 +63,6 @@ struct Cutoff {
   /// How the value reads in region names, if not as a decimal.
   std::string label;
   Scope scope = Scope::item;
-  int since = 1;
   /// The format in which a kernel compares with the value, if not the operation's.
   std::optional<Format> format;
   /// Whether a sweep may miss a side of it, as at an end of the domain.
@@ -255,6 +252,8 @@ struct Operation {
   std::vector<Tie> ties;
   /// If not 0, a sweep keeps to this many shapes, since the kernel may be compiled for each.
   std::size_t most_shapes = 0;
+  /// At most this many different cases lie in the domain, if that is known.
+  std::optional<double> domain_size;
   /// Shared by the copies of one declaration.
   std::shared_ptr<const char> lineage = std::make_shared<const char>();
 };

@@ -38,8 +38,6 @@ struct Fault {
   double budget = 0;
   /// Empty for an error of measure, which `explain` words only on demand.
   std::string detail;
-  /// The first version of the sweep that could have seen it on this call.
-  int since = 1;
 };
 
 struct Place {

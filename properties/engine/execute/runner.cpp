@@ -11,9 +11,6 @@
 namespace ulpgate {
 namespace {
 
-// The first version of the sweep called only a kernel's first form, and never in place.
-constexpr int version_of_variants = 2;
-
 // The places of a pair's output and input, if the operation has two such arrays that are alike.
 std::optional<std::pair<std::size_t, std::size_t>> find_pair(const Operation& operation,
                                                              const InPlace& pair) {
@@ -38,8 +35,7 @@ void add_variant(Outcome& outcome, Outcome other, const std::string& variant) {
   }
   for (Fault& fault : other.faults) {
     if (std::ranges::count(outcome.faults, fault.kind, &Fault::kind) > 0) continue;
-    outcome.faults.push_back(
-        {.kind = fault.kind, .detail = fault.detail + ", " + variant, .since = version_of_variants});
+    outcome.faults.push_back({.kind = fault.kind, .detail = fault.detail + ", " + variant});
   }
   outcome.unwritten.insert(outcome.unwritten.end(), other.unwritten.begin(), other.unwritten.end());
   outcome.queued += other.queued;

@@ -7,12 +7,10 @@
 #include <ulpgate/properties/engine/declare/summands.hpp>
 #include <ulpgate/properties/engine/generate/range_ends.hpp>
 #include <ulpgate/properties/engine/generate/sizes.hpp>
-#include <ulpgate/reports/verdict/found_cutoffs.hpp>
 
 namespace ulpgate {
 namespace {
 
-constexpr int regions_version = 2;
 constexpr std::size_t most_crossings = 4096;
 constexpr std::size_t least_sum_cases = 64;
 // A lost term must be this many times the tolerance. A realistic term may be far below the mean.
@@ -59,7 +57,6 @@ Region crossed_specials(const Operation& operation, const std::vector<ArrayId>& 
           .contains = [](Item) { return true; },
           .alone = operation.kind == Kind::reduction,
           .least_cases = static_cast<std::size_t>(std::min<double>(crossings, most_crossings)),
-          .since = regions_version,
           .optional = true};
 }
 
@@ -170,19 +167,17 @@ AddedRegions::AddedRegions(const Operation& operation) {
                        .generate = ends->generate,
                        .contains = [](Item) { return true; },
                        .least_cases = ends->cases,
-                       .since = regions_version,
                        .optional = true});
   }
   // No plan has calls of these two. What a kernel does decides them.
-  const auto add_unplanned = [&](const char* name, int since) {
+  const auto add_unplanned = [&](const char* name) {
     regions.push_back({.name = name,
                        .generate = first_region(operation, Scope::item).generate,
                        .contains = [](Item) { return true; },
-                       .since = since,
                        .optional = true});
   };
-  if (has_only_numbers(operation)) add_unplanned(found_region, found_cutoffs_version);
-  if (operation.input_space) add_unplanned(enumerated_region, regions_version);
+  if (has_only_numbers(operation)) add_unplanned(found_region);
+  if (operation.input_space) add_unplanned(enumerated_region);
   if (operation.kind != Kind::reduction || operation.references.empty()) return;
 
   const TermSearch search(operation);
@@ -197,7 +192,6 @@ AddedRegions::AddedRegions(const Operation& operation) {
                        .generate = generate,
                        .contains = [](Item) { return true; },
                        .least_cases = least_sum_cases,
-                       .since = regions_version,
                        .optional = true});
     return regions.size() - 1;
   };

@@ -99,7 +99,6 @@ Region cutoff_region(const Operation& operation, const Cutoff& cutoff, Side side
           .generate = generate,
           .contains = [side, actual = side_of(operation, cutoff)](Item item) { return actual(item) == side; },
           .scope = cutoff.scope,
-          .since = cutoff.since,
           .optional = cutoff.optional || side == Side::on};
 }
 

@@ -1,5 +1,4 @@
-// The calls that try an operation's values: every region, in every lane, alone and among the others. Stored
-// baselines were made on exactly these cases, so whatever is new goes into plan_sizes.cpp or a file like it.
+// The calls that try an operation's values: every region, in every lane, alone and among the others.
 #include <ulpgate/properties/engine/generate/plan.hpp>
 
 #include <algorithm>
@@ -30,9 +29,6 @@ constexpr std::size_t most_quick_cases = 8'000;
 constexpr std::size_t deep_factor = 10;
 // Where shapes vary, one case may cost as much as a thousand, so work ends the filling too.
 constexpr double work_a_case = 100;
-
-constexpr int version_of_sizes = 2;
-constexpr std::uint32_t first_later_spacing = 1U << 30U;
 
 class ValuePlan {
  public:
@@ -134,16 +130,14 @@ class ValuePlan {
 
 std::vector<PlannedCall> plan_sweep(const Operation& operation, const std::vector<Region>& regions,
                                     const AddedRegions& added, Effort effort) {
-  std::vector<PlannedCall> calls = ValuePlan(operation, regions).make(effort);
-  // Half of the calls have no gaps, since that is the path which most kernels tune.
-  for (std::uint32_t i = 0; i < calls.size(); i += 2) calls[i].spacing = i + 1;
-  const auto append = [&calls](std::vector<PlannedCall> later) {
-    for (std::uint32_t i = 0; i < later.size(); ++i) {
-      later[i].handling.since = version_of_sizes;
-      if (i % 2 == 1) later[i].spacing = first_later_spacing + i;
-    }
-    std::ranges::move(later, std::back_inserter(calls));
+  std::vector<PlannedCall> calls;
+  const auto append = [&calls](std::vector<PlannedCall> part) {
+    // Half of the calls have no gaps, since that is the path which most kernels tune. Each part counts for
+    // itself, so that more effort changes no call's strides.
+    for (std::uint32_t i = 0; i < part.size(); i += 2) part[i].spacing = i + 1;
+    std::ranges::move(part, std::back_inserter(calls));
   };
+  append(ValuePlan(operation, regions).make(effort));
   append(plan_sizes(operation, regions, added, effort));
   append(plan_paths(operation, regions, effort));
   std::size_t cases = 0;

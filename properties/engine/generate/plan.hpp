@@ -5,9 +5,9 @@
 
 namespace ulpgate {
 
-/// The version of the engine's own part of every sweep: sizes, mixing and guards. A new version only adds
-/// calls, and marks them, so that a baseline can be compared on the calls that it had.
-inline constexpr int engine_sweep_version = 2;
+/// Raise it when a release makes other calls, or judges them more sharply. A baseline of another version
+/// cannot tell a new fault from one that is newly seen.
+inline constexpr int sweep_version = 4;
 
 /// One case: the `index`th of a region.
 struct Draw {
@@ -23,8 +23,6 @@ struct FarStrides {
 
 /// How a call is run and counted, whatever its inputs are.
 struct Handling {
-  /// The version of the engine's sweep that added the call.
-  int since = 1;
   /// One placement will do, unless it leaves an output in doubt.
   bool brief = false;
   bool measures_invariance = false;

@@ -14,7 +14,7 @@
 namespace ulpgate {
 namespace {
 
-// Above the draws of the first version, and below those of stand-ins.
+// Above the draws that try values, and below those of stand-ins.
 constexpr std::uint32_t first_size_draw = 1U << 30U;
 // A prime. Realistic items are much alike, so a few will do.
 constexpr std::size_t few_items = 5;
@@ -87,7 +87,7 @@ class SizePlan {
     }
   }
 
-  // The first version tries these counts with all regions mixed, and a crash on one region hides whatever
+  // The plan of values tries these counts with all regions mixed, and a crash on one region hides whatever
   // else goes wrong at that count. So they come again with realistic items alone.
   void add_small_sizes() {
     std::vector<std::size_t> values(counts_around_blocks.begin(), counts_around_blocks.end());
@@ -157,7 +157,7 @@ class SizePlan {
     if (value / 2 >= bounds.most) return;
     const std::optional<Sizes> sizes = planner_.sizes_with(size, value);
     if (!sizes) return;
-    // The first version has a count past 65,536.
+    // The plan of values has such a count already.
     const bool is_known = size == 0 && value > std::size_t{1} << top_octave && operation_.kind == Kind::map &&
                           values_in(operation_, *sizes) > standard_purse.values / 4;
     if (!is_known && purse.pay(operation_, *sizes, few_items))

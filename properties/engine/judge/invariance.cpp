@@ -12,7 +12,6 @@
 namespace ulpgate {
 namespace {
 
-constexpr int invariance_version = 2;
 // Each lone item is a call of its own. A promise is worth more of them than a mere measurement.
 constexpr std::size_t lone_items_if_promised = 16;
 constexpr std::size_t lone_items = 3;
@@ -83,8 +82,7 @@ class InvarianceProbe {
          .detail = fmt::format("{} is {}, and {} {}; it depends on {}",
                                element_name(operation_[place->array], index, call_.sizes()),
                                own[place->array][place->index], other[place->array][place->index], how,
-                               dependences_of(outcome_.invariance)),
-         .since = invariance_version});
+                               dependences_of(outcome_.invariance))});
     return true;
   }
 

@@ -154,12 +154,6 @@ double Oracle::budget(std::size_t result, ArrayId output, const std::string& bac
   return largest;
 }
 
-double Oracle::with_textbook_sum(double budget) const {
-  return budget + (operation_.kind == Kind::reduction
-                       ? operation_.budget.per_item * static_cast<double>(call_.count)
-                       : 0);
-}
-
 // Adding zero never rounds, in any order.
 double Oracle::with_sum(double budget) const {
   const double per_item = operation_.budget.per_item;

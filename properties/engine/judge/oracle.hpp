@@ -37,9 +37,8 @@ class Oracle {
 
   /// The budget of one output, without what a sum adds to it.
   double budget(std::size_t result, ArrayId output, const std::string& backend) const;
-  /// With what an uncompensated sum adds: by the terms that can round, or by the textbook's count of all.
+  /// With what an uncompensated sum adds for the terms that can round.
   double with_sum(double budget) const;
-  double with_textbook_sum(double budget) const;
 
   /// Checks the answer that holds `value`, and raises its precision until it stands. Returns whether it
   /// changed.

@@ -51,8 +51,7 @@ Score Scorer::score_against(std::span<const Call> runs, std::size_t result,
     const double budget = oracle_.budget(result, part.array, backend_);
     Score score{.judged = true,
                 .budget = contract_.compensated ? budget : oracle_.with_sum(budget),
-                .value = part.size > 0 ? part.first : 0,
-                .textbook_budget = contract_.compensated ? budget : oracle_.with_textbook_sum(budget)};
+                .value = part.size > 0 ? part.first : 0};
     for (std::size_t run = 0; run < runs.size(); ++run) {
       double before = 0;
       for (std::size_t i = 0; i < part.size; ++i) {

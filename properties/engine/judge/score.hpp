@@ -13,8 +13,6 @@ struct Score {
   /// Its index among the result's values, and the run that gave it.
   std::size_t value = 0;
   std::size_t run = 0;
-  /// The budget as the first version of the sweep had it, which counted every term of a sum.
-  double textbook_budget = 0;
 
   bool fails() const { return error > budget; }
 };

@@ -67,13 +67,6 @@ std::optional<std::uint32_t> sole_region(const Operation& operation, const Batch
   return pure ? std::optional(batch.regions[0]) : std::nullopt;
 }
 
-void tally_in_region(const Score& score, int since, RegionResult& region) {
-  keep_worse(region.worst_error, region.budget, score.error, score.budget);
-  for (auto version = static_cast<std::size_t>(since); version <= region.earlier_errors.size(); ++version)
-    keep_worse(region.earlier_errors[version - 1], region.earlier_budgets[version - 1], score.error,
-               score.textbook_budget);
-}
-
 void tally_scores(const Sweep& sweep, std::size_t call, const Batch& batch, const Trial& trial,
                   Result& result) {
   if (batch.regions.empty()) return;
@@ -86,9 +79,9 @@ void tally_scores(const Sweep& sweep, std::size_t call, const Batch& batch, cons
           std::tie(score.error, score.budget, i, score.value);
     }
     for (const auto region : {sole_region(sweep.operation(), batch, i), batch.shared_region}) {
-      if (region)
-        tally_in_region(score, std::max(batch.handling.since, trial.version_of(score)),
-                        result.regions[*region]);
+      if (!region) continue;
+      RegionResult& held = result.regions[*region];
+      keep_worse(held.worst_error, held.budget, score.error, score.budget);
     }
   }
   if (worst.cases == 0) return;
@@ -126,6 +119,7 @@ void tally_cases(const Operation& operation, const Batch& batch, const Trial& tr
 void tally_faults(const Sweep& sweep, std::size_t call, const Batch& batch, const Trial& trial,
                   Result& result) {
   std::set<std::pair<std::string_view, std::size_t>> failed_cases;
+  const bool is_found = !batch.regions.empty() && sweep.regions()[batch.regions[0]].name == found_region;
   for (const Fault& fault : trial.faults()) {
     std::string origin = any_region;
     if (fault.result) {
@@ -141,8 +135,7 @@ void tally_faults(const Sweep& sweep, std::size_t call, const Batch& batch, cons
     // Only a planned call is the same in the next run.
     if (call < sweep.size()) add_call(result.failed_calls, call);
     if (call < sweep.size() && is_clear) add_call(result.clearly_failed_calls, call);
-    const Share share{.since = std::max(batch.handling.since, fault.since),
-                      .failures = 1,
+    const Share share{.failures = 1,
                       .clear_failures = is_clear ? 1U : 0U,
                       .cases = is_new_case ? 1U : 0U,
                       .error = fault.error,
@@ -155,7 +148,8 @@ void tally_faults(const Sweep& sweep, std::size_t call, const Batch& batch, cons
                                                      .error = fault.error,
                                                      .budget = fault.budget,
                                                      .call = call,
-                                                     .shares = {share}});
+                                                     .common = is_found ? Share{} : share,
+                                                     .at_found_cutoffs = is_found ? share : Share{}});
     if (witness != nullptr) witness->detail = trial.explain(fault);
   }
 }
@@ -193,8 +187,7 @@ Result blank_result(const Sweep& sweep, const std::string& backend, const Backen
                 .backend = backend,
                 .status = Status::inconclusive,
                 .contract = describe_contract(operation, info),
-                .sweep_version = engine_sweep_version,
-                .guards_since = engine_sweep_version,
+                .sweep_version = sweep_version,
                 .build = info.build,
                 .plan = fmt::format("{:016x}", sweep.digest())};
   if (sweep.generates()) {
@@ -203,15 +196,8 @@ Result blank_result(const Sweep& sweep, const std::string& backend, const Backen
     result.inputs = result.plan;
   }
   if (!operation.formula.empty()) result.inputs += digest_of_formula(operation.formula);
-  const std::vector<double> earlier(engine_sweep_version - 1);
-  for (const Region& region : sweep.regions()) {
-    result.regions.push_back({.name = region.name,
-                              .coverage = region.optional ? Coverage::optional : Coverage::unreached,
-                              .since = region.since,
-                              .earlier_errors = earlier,
-                              .earlier_budgets = earlier});
-    result.sweep_version = std::max(result.sweep_version, region.since);
-  }
+  for (const Region& region : sweep.regions())
+    result.regions.push_back({region.name, region.optional ? Coverage::optional : Coverage::unreached});
   for (const Cutoff& cutoff : operation.cutoffs) {
     result.cutoffs.push_back({cutoff_name(cutoff), cutoff.quantity, cutoff.value});
   }

@@ -12,8 +12,6 @@
 namespace ulpgate {
 namespace {
 
-// The version of the sweep that began to count only a sum's rounding terms, and to call a kernel's variants.
-constexpr int sharper_version = 2;
 // A wrong sign is a kind of its own only where the value is this many budgets from zero.
 constexpr double budgets_from_zero = 64;
 // So many standard errors that a single call's mean is proof.
@@ -153,11 +151,6 @@ void Trial::note_doubts() {
   }
 }
 
-int Trial::version_of(const Score& score) const {
-  const bool is_variant = score.run < outcome_.variants.size() && !outcome_.variants[score.run].empty();
-  return is_variant || (score.fails() && score.error <= score.textbook_budget) ? sharper_version : 1;
-}
-
 const char* Trial::kind_of_error(std::size_t result) const {
   const Score& score = scores_[result];
   const double actual = got(result, score);
@@ -174,11 +167,8 @@ const char* Trial::kind_of_error(std::size_t result) const {
 
 void Trial::add_faults(std::size_t result) {
   if (const Score& score = scores_[result]; score.fails()) {
-    outcome_.faults.push_back({.kind = kind_of_error(result),
-                               .result = result,
-                               .error = score.error,
-                               .budget = score.budget,
-                               .since = version_of(score)});
+    outcome_.faults.push_back(
+        {.kind = kind_of_error(result), .result = result, .error = score.error, .budget = score.budget});
   }
   for (const Rule& rule : operation_.rules) {
     if (rule.scope == Scope::item && !obeys(rule, result))

@@ -35,8 +35,6 @@ class Trial {
 
   /// Whether an earlier result has the same inputs and got the same bits, and so says all that this one does.
   bool is_repeat(std::size_t result) const { return twins_[result] != result; }
-  /// The first version of the sweep that would have had this score.
-  int version_of(const Score& score) const;
   Scorer::Zeros zeros(std::size_t result) const { return scorer_.zeros(result, scores_[result].budget); }
 
   /// The fault of this kind that is furthest past its budget.

@@ -48,9 +48,7 @@ struct ManifestCall {
   std::vector<std::size_t> straddles;
   /// The sizes that follow `n`.
   std::vector<std::size_t> other_sizes;
-  /// The version of the sweep that added it.
-  int since = 1;
-  ULPGATE_FIELDS(folder, n, other_sizes, since, digests, regions, shared_region, excluded, straddles)
+  ULPGATE_FIELDS(folder, n, other_sizes, digests, regions, shared_region, excluded, straddles)
 };
 
 struct ManifestSweep {
@@ -88,9 +86,9 @@ void for_each_exported_batch(const Sweep& sweep, const std::function<void(const 
                         operation.sizes[0].most == SizeSpec::unlimited;
   std::vector<std::size_t> straddles;
   Batch joined;
-  const auto flush = [&](int next_version) {
+  const auto flush = [&] {
     if (joined.call.count > 0) visit(joined);
-    joined = {.call = blank_call(operation, 0), .handling = {.since = next_version}};
+    joined = {.call = blank_call(operation, 0)};
   };
   for (std::size_t i = 0; i < sweep.size(); ++i) {
     const Batch batch = sweep.batch(i);
@@ -102,15 +100,13 @@ void for_each_exported_batch(const Sweep& sweep, const std::function<void(const 
     } else if (batch.straddled) {
       straddles.push_back(i);
     } else {
-      if (i == 0 || batch.handling.since != joined.handling.since ||
-          values_in(operation, joined.call.sizes()) > most_joined_values)
-        flush(batch.handling.since);
+      if (i == 0 || values_in(operation, joined.call.sizes()) > most_joined_values) flush();
       append_items(operation, repeat_items(operation, batch.call, batch.regions.size()), joined.call);
       std::ranges::copy(batch.regions, std::back_inserter(joined.regions));
       std::ranges::copy(batch.excluded, std::back_inserter(joined.excluded));
     }
   }
-  if (joinable) flush(0);
+  if (joinable) flush();
   for (const std::size_t i : straddles) {
     if (const Batch batch = sweep.batch(i); batch.call.count > 0) visit(batch);
   }
@@ -131,8 +127,7 @@ ManifestSweep export_sweep(const Sweep& sweep, const fs::path& top) {
                       .n = batch.call.count,
                       .regions = batch.regions,
                       .excluded = batch.excluded,
-                      .other_sizes = batch.call.other_sizes,
-                      .since = batch.handling.since};
+                      .other_sizes = batch.call.other_sizes};
     if (batch.shared_region) call.shared_region = {*batch.shared_region};
     if (batch.straddled) call.straddles = {*batch.straddled};
     for (const ArrayId id : operation.arrays_of(Role::input)) call.digests.push_back(digest(batch.call[id]));
@@ -153,7 +148,6 @@ Batch read_batch(const Sweep& sweep, const ManifestSweep& entry, const ManifestC
                  const fs::path& top) {
   const Operation& operation = sweep.operation();
   Batch batch{read_arrays(operation, Role::input, top / call.folder, sizes_of(operation, call, top))};
-  batch.handling.since = call.since;
   for (const ArrayId id : operation.arrays_of(Role::input)) {
     const auto index = static_cast<std::size_t>(id);
     if (index < call.digests.size() && digest(batch.call[id]) == call.digests[index]) continue;

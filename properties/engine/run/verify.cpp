@@ -34,11 +34,6 @@ constexpr int most_crashes_of_a_formula = 250;
 // more.
 constexpr std::size_t most_cutoff_calls = 1U << 16U;
 
-struct Losses {
-  std::atomic<int> hangs = 0;
-  std::atomic<double> seconds = 0;
-};
-
 // One backend's part in one sweep.
 struct Entrant {
   Entrant(Runner& backend, std::size_t threads, const Result& blank)
@@ -47,9 +42,8 @@ struct Entrant {
   Runner& runner;
   /// One for each thread. The first ends up with all.
   std::vector<Result> tallies;
-  /// Later versions' calls count apart, so that they bring a known hang or crash no nearer to ending the
-  /// sweep.
-  Losses losses, later_losses;
+  std::atomic<int> hangs = 0;
+  std::atomic<double> seconds_lost = 0;
   std::atomic<int> crashes = 0;
   std::atomic<bool> abandoned = false;
   /// The calls outside the plan that a finding or the worst case may lie in.
@@ -171,12 +165,11 @@ class Verification {
     entrant.failures.add_failures(operation_, batch, bins, trial);
     if (options_.mode == Mode::count) entrant.tried.add_all(operation_, batch, bins);
     if (inspect) inspect(trial);
-    Losses& losses = batch.handling.since == 1 ? entrant.losses : entrant.later_losses;
-    if (trial.worst_fault(fault_kind::hang) != nullptr) ++losses.hangs;
+    if (trial.worst_fault(fault_kind::hang) != nullptr) ++entrant.hangs;
     if (trial.worst_fault(fault_kind::crash) != nullptr)
-      losses.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+      entrant.seconds_lost += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (trial.outcome().lost_worker && !operation_.formula.empty()) ++entrant.crashes;
-    if (losses.hangs >= most_hangs || losses.seconds > most_seconds_lost_to_crashes ||
+    if (entrant.hangs >= most_hangs || entrant.seconds_lost > most_seconds_lost_to_crashes ||
         entrant.crashes >= most_crashes_of_a_formula ||
         (options_.mode == Mode::first_fault && !result.findings.empty()))
       entrant.abandoned = true;

@@ -119,10 +119,9 @@ class Enumerator::Unit {
     for (std::size_t first = 0; first < inside.size(); first += block_cases) {
       const auto items =
           std::span(inside).subspan(first, std::min<std::size_t>(block_cases, inside.size() - first));
-      const std::vector<ItemVerdict> some =
-          judge_(batch_of_items(owner_.sweep_, select_items(owner_.operation_, all, items), enumerated_region,
-                                engine_sweep_version),
-                 next_call_++, confirms);
+      const std::vector<ItemVerdict> some = judge_(
+          batch_of_items(owner_.sweep_, select_items(owner_.operation_, all, items), enumerated_region),
+          next_call_++, confirms);
       for (std::size_t i = 0; i < items.size(); ++i) {
         verdicts[items[i]] = some[i];
         if (some[i].judged) note_worst(found_, some[i].error, indices[items[i]]);

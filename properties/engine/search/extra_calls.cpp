@@ -23,12 +23,12 @@ void note_verdicts(const Trial& trial, std::vector<ItemVerdict>& verdicts) {
   }
 }
 
-Batch batch_of_items(const Sweep& sweep, const Call& items, const char* region, int since) {
+Batch batch_of_items(const Sweep& sweep, const Call& items, const char* region) {
   Sizes sizes = items.sizes();
   while (sizes[0] < most_unplanned_items && !sizes_are_valid(sweep.operation(), sizes)) ++sizes[0];
   return {.call = sizes[0] == items.count ? items : repeat_items(sweep.operation(), items, sizes[0]),
           .regions = std::vector(items.count, sweep.find_region(region).value()),
-          .handling = {.since = since, .brief = true}};
+          .handling = {.brief = true}};
 }
 
 }  // namespace ulpgate

@@ -23,6 +23,6 @@ using ExtraJudge =
 void note_verdicts(const Trial& trial, std::vector<ItemVerdict>& verdicts);
 
 /// The items as a call of a region. They repeat until their count is one that the operation allows.
-Batch batch_of_items(const Sweep& sweep, const Call& items, const char* region, int since);
+Batch batch_of_items(const Sweep& sweep, const Call& items, const char* region);
 
 }  // namespace ulpgate

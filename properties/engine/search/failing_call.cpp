@@ -36,11 +36,8 @@ FailingCall::FailingCall(const Sweep& sweep, Runner& runner, Batch batch, Findin
   call_.strides = admitted_strides(operation_, runner.info().contract, call_);
   // The error may fall as the input gets simpler, but not to where it is a matter of opinion.
   const double used = budget_used(finding.error, finding.budget);
-  least_budget_used_ = std::isinf(used) ? 1 : std::sqrt(used);
-  // A fault that begins at some size is slightest there. The first sweep's cases must shrink as they did,
-  // since baselines know some findings by the region that they end in.
-  if (batch.handling.since > 1 || operation_.has_sized_shapes())
-    least_budget_used_ = std::min(least_budget_used_, clear_failure);
+  // A fault that begins at some size is slightest there.
+  least_budget_used_ = std::isinf(used) ? 1 : std::min(std::sqrt(used), clear_failure);
   for (std::size_t i = 0; i < view_count(operation_, call_) && !batch.regions.empty(); ++i)
     regions_.push_back(batch.region_of(i));
 }
@@ -62,8 +59,7 @@ bool FailingCall::shows_fault(const Call& call, std::size_t period, std::string&
   // Other findings share the GPU, and their number must not decide how far this one shrinks.
   deadline_ += trial.outcome().queued;
   trial.judge_pools();
-  // Baselines know the other operations' findings by the regions that unhurried shrinking gives them.
-  if (trial.outcome().lost_worker && !operation_.formula.empty()) work_ += work_of_a_new_worker;
+  if (trial.outcome().lost_worker) work_ += work_of_a_new_worker;
   if (trial.worst_fault(fault_kind::hang) != nullptr) hangs_ += is_hang ? 1 : hang_limit;
   const Fault* fault = trial.worst_fault(finding_.kind);
   if (fault == nullptr || budget_used(fault->error, fault->budget) < least_budget_used_) return false;
@@ -110,7 +106,7 @@ bool FailingCall::keep_only(const std::vector<std::size_t>& items) {
     return false;
   Call smaller = select_items(operation_, call_, items);
   if (whole ? !settle_call(operation_, smaller) : !sizes_are_valid(operation_, smaller.sizes())) {
-    if (!operation_.formula.empty()) work_ += work_of_copying_an_item * static_cast<double>(call_.count);
+    work_ += work_of_copying_an_item * static_cast<double>(call_.count);
     return false;
   }
   const bool is_one_run = items.back() - items.front() + 1 == items.size();

@@ -7,7 +7,6 @@
 #include <ulpgate/properties/engine/declare/inputs.hpp>
 #include <ulpgate/properties/engine/search/input_line.hpp>
 #include <ulpgate/properties/engine/search/turns.hpp>
-#include <ulpgate/reports/verdict/found_cutoffs.hpp>
 
 namespace ulpgate {
 namespace {
@@ -118,8 +117,8 @@ void try_cutoffs(const Sweep& sweep, std::vector<FoundCutoffs>& found, const Ext
           owners.resize(values.size(), cutoff);
         }
         if (values.empty()) continue;
-        const std::vector<ItemVerdict> verdicts = judge(
-            batch_of_items(sweep, line.items(values), found_region, found_cutoffs_version), calls++, false);
+        const std::vector<ItemVerdict> verdicts =
+            judge(batch_of_items(sweep, line.items(values), found_region), calls++, false);
         for (std::size_t i = 0; i < values.size(); ++i) {
           const auto add = [&](std::vector<double>& list) {
             if (list.empty() || list.back() != owners[i]) list.push_back(owners[i]);

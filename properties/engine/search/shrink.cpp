@@ -51,7 +51,6 @@ class Shrinker {
         operation_(sweep.operation()),
         backend_(runner.name()),
         finding_(finding),
-        is_from_first_sweep_(batch.handling.since == 1 && !operation_.has_sized_shapes()),
         best_(sweep, runner, std::move(batch), finding) {}
 
   void run() {
@@ -129,10 +128,9 @@ class Shrinker {
     for (const std::size_t item : singles) {
       if (item < call().count && best_.keep_only({item})) return;
     }
-    // The shortest failing prefix first, since many faults depend on the count alone. The first version of
-    // the sweep only bisected, and its findings must keep the regions that baselines know them by.
+    // The shortest failing prefix first, since many faults depend on the count alone.
     std::size_t passing = 0;
-    for (const std::size_t count : likely_sizes_below(is_from_first_sweep_ ? 0 : call().count)) {
+    for (const std::size_t count : likely_sizes_below(call().count)) {
       if (drop_range(count, call().count)) break;
       passing = count;
     }
@@ -146,7 +144,7 @@ class Shrinker {
     for (std::size_t chunk = call().count / 2; chunk > 0; chunk /= 2) {
       // A long call that can spare no eighth of itself needs its length, and the work is better spent on its
       // numbers.
-      if (!is_from_first_sweep_ && call().count > last_small_size && chunk < call().count / 16) break;
+      if (call().count > last_small_size && chunk < call().count / 16) break;
       for (std::size_t first = 0; first < call().count && !best_.exhausted();) {
         if (!drop_range(first, first + chunk)) first += chunk;
       }
@@ -215,7 +213,6 @@ class Shrinker {
   const Operation& operation_;
   std::string backend_;
   Finding& finding_;
-  bool is_from_first_sweep_;
   FailingCall best_;
 };
 

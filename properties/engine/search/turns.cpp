@@ -62,7 +62,7 @@ std::vector<LinePoint> sample(const InputLine& line, Runner& runner,
   std::vector<double> values(ordinals.size());
   std::ranges::transform(ordinals, values.begin(), [&](std::int64_t ordinal) { return line.at(ordinal); });
   const Operation& operation = line.sweep().operation();
-  const Call call = batch_of_items(line.sweep(), line.items(values), found_region, 0).call;
+  const Call call = batch_of_items(line.sweep(), line.items(values), found_region).call;
   Outcome outcome = runner.call(operation, call, {.brief = true});
   if (outcome.outputs.empty()) return {};
   std::vector<LinePoint> samples;
