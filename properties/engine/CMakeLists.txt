@@ -9,7 +9,7 @@ ulpgate_room(gate
     declare/inputs.cpp declare/make_kernel.cpp declare/measures.cpp declare/operation.cpp declare/patterns.cpp
     declare/region_helpers.cpp declare/same_declaration.cpp declare/walk.cpp declare/wording.cpp
     generate/added_regions.cpp generate/cutoffs.cpp generate/domain_search.cpp generate/plan.cpp
-    generate/plan_sizes.cpp generate/planner.cpp generate/range_ends.cpp generate/sizes.cpp generate/strides.cpp
+    generate/plan_sizes.cpp generate/planner.cpp generate/range_ends.cpp generate/enough_cases.cpp generate/sizes.cpp generate/valid_sizes.cpp generate/strides.cpp
     generate/few_shapes.cpp generate/plan_paths.cpp generate/purse.cpp generate/sweep.cpp
     execute/channel.cpp execute/local_runner.cpp execute/process.cpp execute/read_outcome.cpp execute/request.cpp
     execute/python_kernel.cpp execute/runner.cpp execute/worker_runner.cpp execute/workspace.cpp

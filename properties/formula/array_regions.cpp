@@ -33,10 +33,9 @@ std::vector<std::size_t> view_axes(const ArraySpec& array, const Call& call) {
 
 class PatternFiller {
  public:
-  PatternFiller(SharedDomain domain, Scope scope) : domain_(std::move(domain)), scope_(scope) {
-    for (std::size_t i = 0; i < layout().inputs.size(); ++i) {
-      if (layout().inputs[i].scope != scope) continue;
-      inputs_.push_back(i);
+  PatternFiller(SharedDomain domain, Scope scope)
+      : domain_(std::move(domain)), scope_(scope), inputs_(layout().inputs_in(scope)) {
+    for (const std::size_t i : inputs_) {
       if (!layout().declared(i).axes.empty() && !layout().declared(i).indexes) patterned_.push_back(i);
     }
   }
@@ -143,10 +142,7 @@ class PatternFiller {
 void add_scope(const SharedDomain& domain, Scope scope, Operation& operation) {
   const auto filler = std::make_shared<const PatternFiller>(domain, scope);
   if (filler->inputs().empty() && scope == Scope::call) return;
-  std::string prefix;
-  for (const std::size_t i : filler->inputs())
-    prefix += (prefix.empty() ? "" : ", ") + domain->layout.inputs[i].name;
-  prefix = scope == Scope::call ? prefix + ": " : "";
+  const std::string prefix = region_prefix(domain->layout, scope);
 
   const bool sums_exponentials = domain->layout.formula.calls("exp") || domain->layout.formula.calls("exp2");
   const auto add = [&](const Pattern& pattern, bool exposes_terms) {
@@ -180,6 +176,13 @@ void add_scope(const SharedDomain& domain, Scope scope, Operation& operation) {
 }
 
 }  // namespace
+
+std::string region_prefix(const Layout& layout, Scope scope) {
+  std::string names;
+  for (const std::size_t i : layout.inputs_in(scope))
+    names += (names.empty() ? "" : ", ") + layout.inputs[i].name;
+  return scope == Scope::call ? names + ": " : "";
+}
 
 void add_array_regions(const SharedDomain& domain, Operation& operation) {
   for (const Scope scope : {Scope::item, Scope::call}) add_scope(domain, scope, operation);

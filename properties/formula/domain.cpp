@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include <ulpgate/core/error.hpp>
 
@@ -41,8 +42,8 @@ double last_until(Element element, double bound, bool is_strict) {
 
 // `require` overrides the default where it names a magnitude, and where it leaves no room for the default.
 Magnitudes swept_magnitudes(const Range& range, const formula::Bounds& bounds) {
-  const double nearest = std::max({range.lower, -range.upper, range.least_magnitude, 0.0});
-  const double farthest = std::max(-range.lower, range.upper);
+  const double nearest = range.nearest();
+  const double farthest = range.farthest();
   Magnitudes swept{std::min(summed_magnitudes.smallest, farthest / summed_magnitudes.largest),
                    summed_magnitudes.largest * std::max(nearest, 1.0)};
   for (const double bound : {bounds.lower, bounds.upper}) {
@@ -52,7 +53,65 @@ Magnitudes swept_magnitudes(const Range& range, const formula::Bounds& bounds) {
   return {swept.smallest, std::min(swept.largest, farthest)};
 }
 
+// One side of each `or` at a time: every combination if there are few, and else enough to have each side.
+std::vector<std::vector<std::size_t>> choices_of_sides(const formula::Formula& formula) {
+  constexpr std::size_t most_combinations = 16;
+  std::map<std::size_t, std::vector<std::size_t>> sides;
+  for (std::size_t i = 0; i < formula.conditions().size(); ++i) {
+    if (const auto whole = formula.conditions()[i].side_of) sides[*whole].push_back(i);
+  }
+  std::size_t combinations = sides.empty() ? 0 : 1;
+  std::size_t most_sides = 0;
+  for (const auto& [whole, own] : sides) {
+    combinations = std::min(combinations * own.size(), most_combinations + 1);
+    most_sides = std::max(most_sides, own.size());
+  }
+  const bool takes_all = combinations <= most_combinations;
+  std::vector<std::vector<std::size_t>> choices(takes_all ? combinations : most_sides + most_combinations);
+  Random random(0);
+  for (std::size_t choice = 0; choice < choices.size(); ++choice) {
+    std::size_t digits = choice;
+    for (const auto& [whole, own] : sides) {
+      choices[choice].push_back(
+          own[takes_all || choice < most_sides ? digits % own.size() : random.below(own.size())]);
+      if (takes_all) digits /= own.size();
+    }
+  }
+  return choices;
+}
+
+// Large enough that a bound such as `label < cols` leaves room.
+Call any_call(const Layout& layout) {
+  constexpr std::size_t large_size = 1024;
+  return {.count = large_size, .other_sizes = Sizes(layout.size_places.size(), large_size)};
+}
+
+double count_of_values(const Range& range) {
+  const auto steps = [&](double value) { return static_cast<double>(to_ordinal(range.element, value)); };
+  const auto within = [&](double low, double high) { return low <= high ? steps(high) - steps(low) + 1 : 0; };
+  if (range.least_magnitude == 0) return within(range.lower, range.upper);
+  return within(range.lower, std::min(range.upper, -range.least_magnitude)) +
+         within(std::max(range.lower, range.least_magnitude), range.upper);
+}
+
 }  // namespace
+
+bool Range::holds_exactly(long double value) const {
+  return holds_integer(element, value) && lower <= value && std::abs(value) >= least_magnitude &&
+         (value <= upper || upper == type_of(element).largest);
+}
+
+int Range::side_of_swept(double value) const {
+  if (!std::isfinite(value) || value == 0) return 0;
+  return std::abs(value) > swept.largest ? 1 : std::abs(value) < swept.smallest ? -1 : 0;
+}
+
+double Range::nearest_to(double value) const {
+  const double inside = std::min(std::max(value, lower), upper);
+  if (std::abs(inside) >= least_magnitude) return round_to(element, inside);
+  return holds(std::copysign(least_magnitude, inside)) ? std::copysign(least_magnitude, inside)
+                                                       : -std::copysign(least_magnitude, inside);
+}
 
 double Range::fit(double value, Random& random) const {
   if (!is_floating(element)) value = std::rint(value);
@@ -60,12 +119,12 @@ double Range::fit(double value, Random& random) const {
   if (holds(-value)) return round_to(element, -value);
   const bool is_negative = upper <= 0 || (lower < 0 && std::signbit(value) && lower <= -least_magnitude) ||
                            upper < least_magnitude;
-  const double nearest = std::max(is_negative ? -upper : lower, least_magnitude);
-  const double farthest = std::min(is_negative ? -lower : upper, swept.largest);
-  double size = nearest + std::abs(random.gaussian()) * std::max(1.0, nearest / largest_gaussian);
-  if (size > farthest || is_bounded()) {
-    const bool is_wide = nearest > 0 && nearest >= swept.smallest && farthest > widest_linear_range * nearest;
-    size = is_wide ? random.logarithmic(nearest, farthest) : random.uniform(nearest, farthest);
+  const double least = std::max(is_negative ? -upper : lower, least_magnitude);
+  const double most = std::min(is_negative ? -lower : upper, swept.largest);
+  double size = least + std::abs(random.gaussian()) * std::max(1.0, least / largest_gaussian);
+  if (size > most || is_bounded()) {
+    const bool is_wide = least > 0 && least >= swept.smallest && most > widest_linear_range * least;
+    size = is_wide ? random.logarithmic(least, most) : random.uniform(least, most);
   }
   return round_to(element, std::clamp(is_negative ? -size : size, lower, upper));
 }
@@ -78,13 +137,16 @@ double Range::realistic(Random& random) const {
 }
 
 bool Range::is_realistic(double value) const {
-  const double nearest = std::max({lower, -upper, least_magnitude, 0.0});
-  if (is_bounded() && (nearest > 0 || !is_floating(element))) return true;
-  return std::abs(value) <= 2 * nearest + largest_gaussian * (is_floating(element) ? 1 : integer_deviation);
+  if (is_bounded() && (nearest() > 0 || !is_floating(element))) return true;
+  return std::abs(value) <= 2 * nearest() + largest_gaussian * (is_floating(element) ? 1 : integer_deviation);
 }
 
-FormulaDomain::FormulaDomain(const Specification& specification, Layout formula_layout)
-    : layout(std::move(formula_layout)), source_(specification.formula.source) {
+FormulaDomain::FormulaDomain(const Specification& specification, Layout formula_layout,
+                             std::vector<std::size_t> sides)
+    : layout(std::move(formula_layout)),
+      sides_(std::move(sides)),
+      room_{epsilon(layout.compute) / 2, smallest_normal(layout.compute), type_of(layout.compute).largest,
+            type_of(working_element(specification.format)).largest} {
   for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
     const auto choice = std::ranges::find(specification.arrays, layout.inputs[i].name, &ArrayChoice::name);
     constants_.push_back(choice != specification.arrays.end() && choice->is_fixed
@@ -92,13 +154,47 @@ FormulaDomain::FormulaDomain(const Specification& specification, Layout formula_
                              : std::nullopt);
     is_pinned_.push_back(layout.formula.has_pins(layout.formula.inputs()[i]));
   }
-  if (!layout.formula.has_sized_bounds())
-    fixed_ranges_ = ranges({.count = 1, .other_sizes = Sizes(layout.size_places.size(), 1)});
+  if (!layout.formula.has_sized_bounds() && !sides_.empty()) fixed_ranges_ = ranges(any_call(layout));
+  if (!sides_.empty()) return;
+  for (std::vector<std::size_t>& choice : choices_of_sides(layout.formula)) {
+    auto part = std::make_shared<const FormulaDomain>(specification, layout, std::move(choice));
+    // A side may have no value of the input's type, or contradict another requirement.
+    if (std::ranges::none_of(part->ranges(any_call(layout)), &Range::is_empty))
+      parts_.push_back(std::move(part));
+  }
+  if (layout.formula.has_sized_bounds()) return;
+  fixed_ranges_ = ranges(any_call(layout));
+  for (std::size_t i = 0; i < fixed_ranges_.size(); ++i) {
+    if (!fixed_ranges_[i].is_empty()) continue;
+    throw InputError(specification.formula.source,
+                     fmt::format("no value of type {} meets what is required of {}",
+                                 name_of(layout.inputs[i].element), layout.inputs[i].name));
+  }
+}
+
+Range FormulaDomain::span_of_parts(std::size_t input, const std::vector<std::size_t>& sizes) const {
+  Range span = parts_[0]->range_of(input, sizes);
+  for (const SharedDomain& part : std::span(parts_).subspan(1)) {
+    const Range own = part->range_of(input, sizes);
+    if (own.is_empty()) continue;
+    if (span.is_empty()) span = own;
+    // Zero is swept in any case, so a side that is only zero says nothing of the smallest magnitude.
+    const double smallest = own.farthest() == 0    ? span.swept.smallest
+                            : span.farthest() == 0 ? own.swept.smallest
+                                                   : std::min(span.swept.smallest, own.swept.smallest);
+    span = {own.element,
+            std::min(span.lower, own.lower),
+            std::max(span.upper, own.upper),
+            std::min(span.least_magnitude, own.least_magnitude),
+            {smallest, std::max(span.swept.largest, own.swept.largest)}};
+  }
+  return span;
 }
 
 Range FormulaDomain::range_of(std::size_t input, const std::vector<std::size_t>& sizes) const {
+  if (!parts_.empty()) return span_of_parts(input, sizes);
   const Element element = layout.inputs[input].element;
-  const formula::Bounds bounds = layout.formula.bounds(layout.formula.inputs()[input], sizes);
+  const formula::Bounds bounds = layout.formula.bounds(layout.formula.inputs()[input], sizes, sides_);
   Range range{element, first_from(element, bounds.lower, bounds.lower_strict),
               last_until(element, bounds.upper, bounds.upper_strict),
               first_from(element, bounds.least_magnitude, bounds.least_strict)};
@@ -108,17 +204,13 @@ Range FormulaDomain::range_of(std::size_t input, const std::vector<std::size_t>&
       (bounds.lower == bounds.upper || bounds.lower == std::nextafter(bounds.upper, HUGE_VAL));
   if (constants_[input] || is_one_number)
     range.lower = range.upper = round_to(element, constants_[input].value_or(bounds.lower));
-  const double farthest = std::max(-range.lower, range.upper);
-  if (!layout.formula.has_sized_bounds() &&
-      !(range.lower <= range.upper && range.least_magnitude <= farthest))
-    throw InputError(source_, fmt::format("no value of type {} meets what is required of {}",
-                                          name_of(element), layout.inputs[input].name));
   // Integers are added exactly, so large ones cost no sharpness, and only they show a narrow accumulator.
   const auto is_integer = [](const ArraySpec& array) { return !is_floating(array.element); };
   const bool is_exact = is_integer(layout.inputs[input]) && std::ranges::all_of(layout.outputs, is_integer);
-  const bool takes_every_size =
-      is_exact || layout.is_pointwise() || layout.declared(input).also.extreme || range.lower == range.upper;
-  range.swept = takes_every_size ? Magnitudes{0, farthest} : swept_magnitudes(range, bounds);
+  const bool takes_every_size = is_exact || layout.is_pointwise() || layout.declared(input).also.extreme;
+  range.swept = takes_every_size             ? Magnitudes{0, range.farthest()}
+                : range.lower == range.upper ? Magnitudes{range.farthest(), range.farthest()}
+                                             : swept_magnitudes(range, bounds);
   return range;
 }
 
@@ -149,6 +241,12 @@ bool FormulaDomain::contains(Item item) const {
     const formula::Array& array = layout.declared(input);
     const std::span<const double> values = item[ArrayId{input}];
     const std::size_t row = array.sorted ? row_length(input, item.call()) : 1;
+    const std::span<const double> remainders = item.remainders(ArrayId{input});
+    const auto exact = [&](std::size_t i) { return values[i] + static_cast<long double>(remainders[i]); };
+    for (std::size_t i = 0; i < remainders.size(); ++i) {
+      if (!range.holds_exactly(exact(i)) || (array.sorted && i % row > 0 && exact(i - 1) > exact(i)))
+        return false;
+    }
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (!range.holds(values[i]) && !array.also.admits(values[i])) return false;
       if (array.sorted && i % row > 0 && values[i - 1] > values[i]) return false;
@@ -157,7 +255,8 @@ bool FormulaDomain::contains(Item item) const {
            std::ranges::all_of(
                layout.formula.pins(layout.formula.inputs()[input], layout.view_sizes(item.call())),
                [&](const formula::Pin& pin) {
-                 return values[pin.offset] == round_to(range.element, pin.value);
+                 return values[pin.offset] == round_to(range.element, pin.value) &&
+                        (remainders.empty() || remainders[pin.offset] == 0);
                });
   };
   const bool is_within = with_ranges(item.call(), [&](const std::vector<Range>& all) {
@@ -174,14 +273,32 @@ bool FormulaDomain::contains(Item item) const {
 bool FormulaDomain::is_swept(Item item) const {
   return with_ranges(item.call(), [&](const std::vector<Range>& all) {
     for (std::size_t i = 0; i < all.size(); ++i) {
-      const auto is_outside = [&](double value) {
-        return std::isfinite(value) && value != 0 &&
-               (std::abs(value) < all[i].swept.smallest || std::abs(value) > all[i].swept.largest);
-      };
-      if (is_floating(all[i].element) && std::ranges::any_of(item[ArrayId{i}], is_outside)) return false;
+      const auto is_outside = [&](double value) { return all[i].side_of_swept(value) != 0; };
+      if (!layout.declared(i).indexes && std::ranges::any_of(item[ArrayId{i}], is_outside)) return false;
     }
     return true;
   });
+}
+
+bool FormulaDomain::may_be_tried(Item item) const {
+  return is_swept(item) || formula::leaves_room(layout.formula, layout.view_sizes(item.call()),
+                                                layout.view_inputs(item), room_);
+}
+
+double FormulaDomain::size(const Operation& operation) const {
+  constexpr std::size_t moderate_size = 64;
+  Sizes sizes;
+  for (const SizeSpec& size : operation.sizes)
+    sizes.push_back(std::clamp(moderate_size, size.least, size.most));
+  const std::vector<std::size_t> own_sizes = layout.formula_sizes(sizes);
+  double cases = 1;
+  for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
+    double in_parts = parts_.empty() ? HUGE_VAL : 0;
+    for (const SharedDomain& part : parts_) in_parts += count_of_values(part->range_of(i, own_sizes));
+    const double values = std::min(in_parts, count_of_values(range_of(i, own_sizes)));
+    cases *= std::pow(values, static_cast<double>(layout.inputs[i].size(sizes)));
+  }
+  return cases;
 }
 
 void FormulaDomain::repair(Draft item, Scope scope) const {

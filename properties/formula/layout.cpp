@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include <ulpgate/core/error.hpp>
-
 namespace ulpgate::derived {
 namespace {
 
@@ -26,12 +24,18 @@ void declare_sizes(const Specification& specification, Layout& layout, Operation
     const auto [least, most] = formula.size_range(order[place]);
     layout.size_places[order[place]] = place;
     operation.sizes[place] = {formula.sizes()[order[place]], least,
-                              most == formula::limits::elements ? SizeSpec::unlimited : most};
+                              most == formula::limits::elements ? SizeSpec::unlimited : most,
+                              formula.size_landmarks(order[place])};
+    if (!operation.sizes[place].landmarks.empty())
+      operation.sizes[place].fits = [formula, size = order[place]](std::size_t value) {
+        return formula.admits_size(size, value);
+      };
   }
   for (SizeSpec& size : operation.sizes) {
     const auto choice = std::ranges::find(specification.sizes, size.name, &SizeChoice::name);
-    if (choice != specification.sizes.end())
-      size = {size.name, std::max(size.least, choice->least), std::min(size.most, choice->most)};
+    if (choice == specification.sizes.end()) continue;
+    size.least = std::max(size.least, choice->least);
+    size.most = std::min(size.most, choice->most);
   }
   operation.sizes_fit = [formula, places = layout.size_places](const Sizes& sizes) {
     return formula.admits(reordered(sizes, places));
@@ -43,14 +47,8 @@ Extent extent_of(const Layout& layout, std::size_t array, std::size_t index) {
   if (axis.size)
     return {axis.extent,
             [place = layout.size_places[*axis.size]](const Sizes& sizes) { return sizes[place]; }};
-  const auto of = [=, formula = layout.formula,
-                   places = layout.size_places](const Sizes& sizes) -> std::size_t {
-    try {
-      return formula.shape(array, reordered(sizes, places))[index];
-    } catch (const InputError&) {
-      // The planner also weighs sizes that it then finds to be invalid.
-      return 0;
-    }
+  const auto of = [=, formula = layout.formula, places = layout.size_places](const Sizes& sizes) {
+    return formula.extent(array, index, reordered(sizes, places));
   };
   const bool is_constant = axis.extent.find_first_not_of("0123456789+-*/%^()") == std::string::npos;
   return is_constant ? Extent(of(Sizes(layout.size_places.size() + 1))) : Extent(axis.extent, of);
@@ -135,9 +133,31 @@ std::vector<std::size_t> Layout::view_sizes(const Call& call) const {
 
 std::vector<std::span<const double>> Layout::view_inputs(Item item) const {
   std::vector<std::span<const double>> values;
-  values.reserve(inputs.size());
+  values.reserve(2 * inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) values.emplace_back(item[ArrayId{i}]);
+  for (std::size_t i = 0; i < inputs.size(); ++i) values.emplace_back(item.remainders(ArrayId{i}));
   return values;
+}
+
+std::vector<std::span<const double>> Layout::call_inputs(const Call& call) const {
+  std::vector<std::span<const double>> values;
+  for (const auto part : {&Column::values, &Column::remainders}) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) values.emplace_back(call.columns[i].*part);
+  }
+  return values;
+}
+
+std::vector<std::size_t> Layout::inputs_in(Scope scope) const {
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].scope == scope) places.push_back(i);
+  }
+  return places;
+}
+
+Scope Layout::scope_of(const std::vector<std::size_t>& places) const {
+  const auto is_shared = [&](std::size_t i) { return inputs[i].scope == Scope::call; };
+  return std::ranges::all_of(places, is_shared) ? Scope::call : Scope::item;
 }
 
 bool Layout::is_pointwise() const {

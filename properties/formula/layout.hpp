@@ -15,6 +15,11 @@ struct Layout {
   /// The sizes of what one `Item` sees: one item of a map, or else the whole call.
   std::vector<std::size_t> view_sizes(const Call& call) const;
   std::vector<std::span<const double>> view_inputs(Item item) const;
+  /// The same for all items.
+  std::vector<std::span<const double>> call_inputs(const Call& call) const;
+  std::vector<std::size_t> inputs_in(Scope scope) const;
+  /// The scope whose regions can see all of these inputs: the items', if any of them has it.
+  Scope scope_of(const std::vector<std::size_t>& places) const;
   const formula::Array& declared(std::size_t input) const {
     return formula.arrays()[formula.inputs()[input]];
   }

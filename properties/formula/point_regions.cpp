@@ -108,11 +108,7 @@ using PointMaker = std::function<void(Random&, const std::vector<Range>&, std::s
 class PointRegions {
  public:
   PointRegions(const SharedDomain& domain, Operation& operation, Scope scope)
-      : domain_(domain), operation_(operation), scope_(scope) {
-    for (std::size_t i = 0; i < domain->layout.inputs.size(); ++i) {
-      if (domain->layout.inputs[i].scope == scope) inputs_.push_back(i);
-    }
-  }
+      : domain_(domain), operation_(operation), scope_(scope), inputs_(domain->layout.inputs_in(scope)) {}
 
   void add_all() {
     if (inputs_.empty() && scope_ == Scope::call) return;

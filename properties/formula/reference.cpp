@@ -82,7 +82,7 @@ class FormulaReference final : public BoundedReference {
       for (const ArraySpec& output : layout_.outputs)
         result_size_ += part_sizes_.emplace_back(output.size(sizes));
       if (layout_.size_places.empty()) return;
-      for (std::size_t i = 0; i < layout_.inputs.size(); ++i) inputs_.emplace_back(call[ArrayId{i}]);
+      inputs_ = layout_.call_inputs(call);
       evaluation_.emplace(layout_.formula, layout_.formula_sizes(sizes), inputs_, reference.rounding_);
     }
 

@@ -42,14 +42,22 @@ void add_quantities(const derived::Layout& layout, Operation& operation) {
 
 void set_domain(const derived::SharedDomain& domain, Operation& operation) {
   const derived::Layout& layout = domain->layout;
-  operation.domain.meaning =
-      layout.is_pointwise() ? "finite inputs that meet the formula's requirements"
-                            : "finite inputs that meet the formula's requirements; the sweep keeps to 0 and "
-                              "magnitudes from 2^-30 to 2^15, unless the formula says otherwise";
+  operation.domain.meaning = "finite inputs that meet the formula's requirements";
+  if (!layout.is_pointwise())
+    operation.domain.meaning +=
+        "; magnitudes below 2^-30 and above 2^15 are swept as far as they leave room for any order of adding";
+  operation.domain_size = domain->size(operation);
   operation.domain.contains = [domain](Item item) { return domain->contains(item); };
   operation.domain.repair = [domain](Draft item) { domain->repair(item, Scope::item); };
   // The user's own inputs may lie outside, but no search may go there.
-  if (!layout.is_pointwise()) operation.allowed = [domain](Item item) { return domain->is_swept(item); };
+  if (!layout.is_pointwise()) operation.allowed = [domain](Item item) { return domain->may_be_tried(item); };
+}
+
+void add_regions_of_values(const derived::SharedDomain& domain, Operation& operation) {
+  if (domain->layout.is_pointwise()) return derived::add_point_regions(domain, operation);
+  derived::add_array_regions(domain, operation);
+  derived::add_far_regions(domain, operation);
+  derived::add_comparison_regions(domain, operation);
 }
 
 }  // namespace
@@ -72,8 +80,8 @@ Operation declare_formula(const Specification& specification) {
   if (layout.is_pointwise())
     operation.input_space =
         std::make_shared<InputSpace>(derived::input_space_of(*domain, specification, operation));
-  layout.is_pointwise() ? derived::add_point_regions(domain, operation)
-                        : derived::add_array_regions(domain, operation);
+  derived::add_regions_within_conditions(domain, operation, add_regions_of_values);
+  derived::fill_wide_integers(domain, operation);
   if (layout.is_pointwise()) derived::add_cutoffs(domain, operation);
 
   const std::size_t plain_regions = operation.regions.size();

@@ -2,7 +2,7 @@ set(language language/calls.cpp language/declarations.cpp language/describe.cpp 
     language/items.cpp language/lexer.cpp language/nodes.cpp language/parser.cpp language/schedule.cpp language/source.cpp
     language/statements.cpp language/work.cpp)
 ulpgate_room(formula
-  SOURCES ${language} builtin.cpp domain.cpp evaluation.cpp exercise.cpp formula.cpp probes.cpp underflow.cpp
+  SOURCES ${language} builtin.cpp domain.cpp evaluation.cpp exercise.cpp formula.cpp inspection.cpp probes.cpp underflow.cpp
           evaluate/ball_level.cpp evaluate/fast_level.cpp evaluate/strided.cpp evaluate/value.cpp
           numbers/ball.cpp numbers/ball_functions.cpp numbers/ball_pairs.cpp numbers/fast.cpp
           numbers/fast_functions.cpp numbers/functions.cpp numbers/wide.cpp

@@ -1,5 +1,6 @@
 // What a formula's declarations and requirements mean at given sizes.
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include <ulpgate/core/error.hpp>
@@ -28,13 +29,21 @@ class Domain {
     return *levels_[wanted];
   }
 
+  std::size_t positions(const Requirement& requirement) {
+    return product_of(level().shape(requirement.loops.extents));
+  }
+
+  bool holds(const Requirement& requirement, std::size_t offset) {
+    Answer answer = Answer::unknown;
+    for (int i = 0; i <= top_level && answer == Answer::unknown; ++i)
+      answer = level(i).holds(requirement, offset);
+    return answer == Answer::yes;
+  }
+
   bool holds(const Requirement& requirement) {
-    const std::size_t count = product_of(level().shape(requirement.loops.extents));
+    const std::size_t count = positions(requirement);
     for (std::size_t offset = 0; offset < count; ++offset) {
-      Answer answer = Answer::unknown;
-      for (int i = 0; i <= top_level && answer == Answer::unknown; ++i)
-        answer = level(i).holds(requirement, offset);
-      if (answer != Answer::yes) return false;
+      if (!holds(requirement, offset)) return false;
     }
     return true;
   }
@@ -82,6 +91,24 @@ bool is_constant(const Program& program, int place) {
          std::ranges::all_of(node.operands, [&](int operand) { return is_constant(program, operand); });
 }
 
+using SizeSet = std::bitset<limits::sizes>;
+
+SizeSet sizes_read(const Program& program, int place) {
+  const Node& node = program.nodes[place];
+  if (node.op == Op::defined) return sizes_read(program, program.definitions[node.target].root);
+  SizeSet read;
+  if (node.op == Op::size) read.set(node.target);
+  for (const int operand : node.operands) read |= sizes_read(program, operand);
+  return read;
+}
+
+void add_constants(const Program& program, int place, std::vector<int>& constants) {
+  const Node& node = program.nodes[place];
+  if (is_constant(program, place) && !is_condition(node.op)) return constants.push_back(place);
+  if (node.op == Op::defined) add_constants(program, program.definitions[node.target].root, constants);
+  for (const int operand : node.operands) add_constants(program, operand, constants);
+}
+
 }  // namespace
 
 bool Also::admits(double value) const {
@@ -93,6 +120,7 @@ bool Also::admits(double value) const {
 bool Formula::admits(Sizes sizes) const {
   try {
     Domain domain(*program_, sizes);
+    for (const std::vector<int>& extents : program_->extents) domain.level().shape(extents);
     for (const Definition& definition : program_->definitions) domain.level().shape(definition.loops.extents);
     return std::ranges::all_of(program_->requirements, [&](const Requirement& requirement) {
       return program_->nodes[requirement.condition].inputs.any() || domain.holds(requirement);
@@ -126,6 +154,47 @@ std::pair<std::size_t, std::size_t> Formula::size_range(std::size_t size) const 
   return {static_cast<std::size_t>(std::min(least, largest)), static_cast<std::size_t>(std::max(most, 0.0))};
 }
 
+bool Formula::admits_size(std::size_t size, std::size_t value) const {
+  try {
+    Domain domain(*program_, std::vector(program_->sizes.size(), value));
+    return std::ranges::all_of(program_->requirements, [&](const Requirement& requirement) {
+      return program_->nodes[requirement.condition].inputs.any() ||
+             sizes_read(*program_, requirement.condition) != SizeSet().set(size) || domain.holds(requirement);
+    });
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+std::vector<std::size_t> Formula::size_landmarks(std::size_t size) const {
+  std::vector<int> constants;
+  for (const Requirement& requirement : program_->requirements) {
+    const Node& node = program_->nodes[requirement.condition];
+    const auto is_plain = [&](int side) {
+      return program_->nodes[side].op == Op::size || is_constant(*program_, side);
+    };
+    const bool is_bound = is_comparison(node.op) && std::ranges::all_of(node.operands, is_plain);
+    if (node.inputs.none() && !is_bound && sizes_read(*program_, requirement.condition)[size])
+      add_constants(*program_, requirement.condition, constants);
+  }
+  Domain domain(*program_, std::vector<std::size_t>(program_->sizes.size()));
+  std::set<std::size_t> landmarks;
+  for (const int constant : constants) {
+    const double value = std::abs(domain.constant(constant).high);
+    if (value >= 1 && value <= limits::elements) landmarks.insert(static_cast<std::size_t>(value));
+  }
+  return {landmarks.begin(), landmarks.end()};
+}
+
+std::size_t Formula::extent(std::size_t array, std::size_t axis, Sizes sizes) const {
+  try {
+    return std::max<std::int64_t>(
+        Domain(*program_, sizes).level().extent(program_->extents.at(array).at(axis)), 0);
+  } catch (const InputError&) {
+    return 0;
+  }
+}
+
 std::vector<std::size_t> Formula::shape(std::size_t array, Sizes sizes) const {
   return Domain(*program_, sizes).level().shape(program_->extents.at(array));
 }
@@ -134,12 +203,13 @@ std::size_t Formula::elements(std::size_t array, Sizes sizes) const {
   return product_of(shape(array, sizes));
 }
 
-Bounds Formula::bounds(std::size_t array, Sizes sizes) const {
+Bounds Formula::bounds(std::size_t array, Sizes sizes, std::span<const std::size_t> sides) const {
   Domain domain(*program_, sizes);
   Bounds result;
   double negated_upper = -infinity;
   for (const Limit& limit : program_->limits) {
     if (program_->inputs[program_->nodes[limit.element].target] != array) continue;
+    if (limit.side && std::ranges::count(sides, *limit.side) == 0) continue;
     const Value value = domain.constant(limit.limit);
     const bool both_sides = limit.kind == Limit::Kind::most_magnitude;
     if (limit.kind == Limit::Kind::lower || both_sides) {
@@ -187,11 +257,26 @@ bool Formula::meets_general_requirements(Sizes sizes, Inputs inputs) const {
   });
 }
 
+const std::vector<Condition>& Formula::conditions() const { return program_->conditions; }
+
+std::vector<bool> Formula::where_met(std::size_t condition, Sizes sizes, Inputs inputs) const {
+  const Requirement& test = program_->condition_tests.at(condition);
+  Domain domain(*program_, sizes, inputs);
+  std::vector<bool> met(domain.positions(test));
+  try {
+    for (std::size_t offset = 0; offset < met.size(); ++offset) met[offset] = domain.holds(test, offset);
+  } catch (const InputError&) {
+    // A side may read past an array where the side before it holds.
+    if (!program_->conditions[condition].side_of) throw;
+  }
+  return met;
+}
+
 bool Formula::in_domain(Sizes sizes, Inputs inputs) const {
   if (!admits(sizes)) return false;
   Domain domain(*program_, sizes, inputs);
   check_inputs(domain.arguments(), domain.level());
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
+  for (std::size_t i = 0; i < program_->inputs.size(); ++i) {
     const std::size_t array = program_->inputs[i];
     const std::vector<std::size_t> extents = domain.level().shape(program_->extents[array]);
     if (!holds_values(program_->arrays[array], inputs[i], extents.empty() ? 1 : extents.back())) return false;

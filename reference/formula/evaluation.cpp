@@ -23,7 +23,8 @@ void check_sizes(const Program& program, Sizes sizes) {
 
 void check_inputs(const Arguments& arguments, Level& level) {
   const Program& program = arguments.program;
-  if (arguments.inputs.size() != program.inputs.size()) {
+  if (arguments.inputs.size() != program.inputs.size() &&
+      arguments.inputs.size() != 2 * program.inputs.size()) {
     throw InputError(program.source.name, fmt::format("expected {} inputs, not {}", program.inputs.size(),
                                                       arguments.inputs.size()));
   }

@@ -32,7 +32,9 @@ inline constexpr double work = 0x1p34;
 
 /// One value for each of Formula::sizes().
 using Sizes = std::span<const std::size_t>;
-/// One dense row-major span for each of Formula::inputs(). An `inout` array holds its old values.
+/// One dense row-major span for each of Formula::inputs(). An `inout` array holds its old values. As many
+/// spans may follow them, each empty or with what the values of a 64-bit integer input have beyond their
+/// doubles.
 using Inputs = std::span<const std::span<const double>>;
 
 enum class Role { in, out, inout };
@@ -93,6 +95,16 @@ struct Pin {
   double value = 0;
 };
 
+/// A requirement that reads an array and is no bound and no pin, or one side of an `or` in such a
+/// requirement.
+struct Condition {
+  std::string text;
+  /// Places in Formula::inputs().
+  std::vector<std::size_t> inputs;
+  /// For a side: its requirement's place in Formula::conditions().
+  std::optional<std::size_t> side_of;
+};
+
 struct Program;
 
 /// A parsed and checked formula. It never changes, so copies are cheap and threads may share it.
@@ -136,10 +148,18 @@ class Formula {
   bool admits(Sizes sizes) const;
   /// The least and the most that `require` allows a size, where it compares it with a constant.
   std::pair<std::size_t, std::size_t> size_range(std::size_t size) const;
+  /// Whether a value meets every `require` that reads only this size.
+  bool admits_size(std::size_t size, std::size_t value) const;
+  /// The whole numbers in the conditions on a size, beside its bounds, such as the 1024 of `n % 1024 == 0`.
+  std::vector<std::size_t> size_landmarks(std::size_t size) const;
+  /// One extent of an array, at sizes that need not be valid. It is 0 where it would be less, or has no
+  /// value.
+  std::size_t extent(std::size_t array, std::size_t axis, Sizes sizes) const;
   /// `array` is a place in arrays(). These throw InputError if an extent is negative or too large.
   std::vector<std::size_t> shape(std::size_t array, Sizes sizes) const;
   std::size_t elements(std::size_t array, Sizes sizes) const;
-  Bounds bounds(std::size_t array, Sizes sizes) const;
+  /// Where the given sides, which are places in conditions(), hold too.
+  Bounds bounds(std::size_t array, Sizes sizes, std::span<const std::size_t> sides = {}) const;
   std::vector<Pin> pins(std::size_t array, Sizes sizes) const;
   bool has_pins(std::size_t array) const;
   /// Some bound depends on a size.
@@ -148,6 +168,9 @@ class Formula {
   bool has_general_requirement() const;
   /// Those requirements alone.
   bool meets_general_requirements(Sizes sizes, Inputs inputs) const;
+  const std::vector<Condition>& conditions() const;
+  /// Whether a condition holds at each position of the arrays that it names bare, or once if it names none.
+  std::vector<bool> where_met(std::size_t condition, Sizes sizes, Inputs inputs) const;
   /// The whole domain. A value that `also` names is always in it; any other infinity or NaN never is.
   bool in_domain(Sizes sizes, Inputs inputs) const;
 

@@ -108,10 +108,7 @@ void Probes::add(Probe::Kind kind, std::string text, Recipe recipe) {
   InputSet used;
   for (const int step : steps) used |= program.nodes[step].inputs;
   if (used.none()) return;
-  list_.push_back({kind, std::move(text)});
-  for (std::size_t i = 0; i < used.size(); ++i) {
-    if (used[i]) list_.back().inputs.push_back(i);
-  }
+  list_.push_back({kind, std::move(text), places_in(used)});
   recipe.steps.assign(steps.begin(), steps.end());
   recipes_.push_back(std::move(recipe));
 }

@@ -37,12 +37,15 @@ DistinctCounts count_distinct(Fingerprints& fingerprints) {
   return counts;
 }
 
+bool is_exhausted(const Result& result) {
+  return result.enumeration.step == 1 && result.enumeration.undecided == 0 && !result.abandoned;
+}
+
 void settle_counts(Result& result, const DistinctCounts& distinct) {
   // Enumerated inputs are distinct as they are made, and keep no fingerprints.
   const Enumeration& enumeration = result.enumeration;
   const std::uint64_t enumerated = enumeration.tried - enumeration.outside - enumeration.undecided;
-  const bool is_exhausted = enumeration.step == 1 && enumeration.undecided == 0 && !result.abandoned;
-  result.cases = (is_exhausted ? 0 : std::min(result.cases, distinct.total)) + enumerated;
+  result.cases = (is_exhausted(result) ? 0 : std::min(result.cases, distinct.total)) + enumerated;
   for (std::size_t i = 0; i < std::min(result.regions.size(), distinct.by_region.size()); ++i) {
     RegionResult& region = result.regions[i];
     region.cases =
@@ -134,6 +137,19 @@ std::string doubt_about(const Result& result, bool is_shard) {
   if (is_shard) return "";
   if (!result.worst_confirmed) return "the reference did not settle on the worst case";
   if (result.cases == 0) return "no case was judged";
+  if (result.cases < result.least_cases && !is_exhausted(result)) {
+    return fmt::format(
+        "only {} could be judged, out of a large domain; state what is required as bounds, or "
+        "compute one input from the others",
+        counted(result.cases, "case"));
+  }
+  for (const OutputResult& output : result.outputs) {
+    if (output.values == 0 ||
+        output.judged >= std::max<std::uint64_t>(std::min(result.least_cases, output.values / 16), 1))
+      continue;
+    return fmt::format("only {} of the {} of {} had an answer to be held to", grouped(output.judged),
+                       counted(output.values, "value"), output.name);
+  }
   std::vector<std::string> unreached;
   for (const RegionResult& region : result.regions) {
     if (region.coverage == Coverage::untested && region.name == result.realistic_region)

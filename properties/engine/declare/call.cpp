@@ -41,4 +41,10 @@ Sizes Call::sizes() const {
   return all;
 }
 
+void Column::set_exact(Element element, std::size_t index, long double value) {
+  values[index] = round_to(element, static_cast<double>(value));
+  if (value != values[index]) remainders.resize(values.size());
+  if (!remainders.empty()) remainders[index] = static_cast<double>(value - values[index]);
+}
+
 }  // namespace ulpgate

@@ -72,8 +72,16 @@ struct Column {
   std::vector<double> values;
   /// The values in one item. With 0, every item sees them all.
   std::size_t stride = 0;
-  /// For an output of 64-bit integers: what each value lacks of the one that the kernel wrote.
+  /// For 64-bit integers: what each value lacks of the one in the kernel's memory. Empty if none lacks
+  /// anything.
   std::vector<double> remainders;
+
+  /// With all 64 bits.
+  long double exact(std::size_t index) const {
+    return static_cast<long double>(values[index]) + (remainders.empty() ? 0 : remainders[index]);
+  }
+  /// Sets an input of this integer element, which must hold the value.
+  void set_exact(Element element, std::size_t index, long double value);
 };
 
 /// The inputs or the outputs of one call. The columns of the other role are empty.
@@ -88,6 +96,8 @@ struct Call {
 
   Sizes sizes() const;
 
+  Column& column(ArrayId array) { return columns[static_cast<std::size_t>(array)]; }
+  const Column& column(ArrayId array) const { return columns[static_cast<std::size_t>(array)]; }
   std::vector<double>& operator[](ArrayId array) { return columns[static_cast<std::size_t>(array)].values; }
   const std::vector<double>& operator[](ArrayId array) const {
     return columns[static_cast<std::size_t>(array)].values;
@@ -108,6 +118,13 @@ class ItemView {
     auto& column = call_->columns[static_cast<std::size_t>(array)];
     return CheckedSpan(std::span(column.values.data() + index_ * column.stride,
                                  column.stride == 0 ? column.values.size() : column.stride));
+  }
+
+  /// What the values of a 64-bit integer array lack; see Column. Empty if the whole call has none.
+  auto remainders(ArrayId array) const {
+    auto& column = call_->column(array);
+    const std::span all(column.remainders);
+    return all.empty() || column.stride == 0 ? all : all.subspan(index_ * column.stride, column.stride);
   }
 
   /// The value that a size has in this call.

@@ -20,6 +20,10 @@ struct SizeSpec {
   std::string name;
   std::size_t least = 0;
   std::size_t most = unlimited;
+  /// Numbers near which, or near whose multiples, its valid values may lie.
+  std::vector<std::size_t> landmarks;
+  /// If set, the part of `Operation::sizes_fit` that concerns this size alone.
+  std::function<bool(std::size_t)> fits;
 };
 
 /// The length of one axis: a number, a size, or arithmetic on those.

@@ -26,6 +26,30 @@ void round_inputs(const Operation& operation, Draft item, Scope scope) {
   });
 }
 
+// Code that changes a value knows nothing of its remainder, which may then belong to it no longer.
+void drop_stale_remainders(const Operation& operation, Draft item, Scope scope) {
+  for (std::size_t array = 0; array < operation.arrays.size(); ++array) {
+    if (operation.arrays[array].scope != scope) continue;
+    const Element element = operation.arrays[array].element;
+    const std::span<double> remainders = item.remainders(ArrayId{array});
+    for (std::size_t i = 0; i < remainders.size(); ++i) {
+      const double value = item[ArrayId{array}][i];
+      const long double exact = static_cast<long double>(value) + remainders[i];
+      if (!holds_integer(element, exact) || round_to(element, static_cast<double>(exact)) != value)
+        remainders[i] = 0;
+    }
+  }
+}
+
+// Calls `copy` with a column's values and those of the column that they go to, and then with any remainders.
+template <class Copy>
+void copy_column(const Column& from, Column& to, Copy copy) {
+  copy(from.values, to.values);
+  if (from.remainders.empty()) return;
+  to.remainders.resize(to.values.size());
+  copy(from.remainders, to.remainders);
+}
+
 // A call of other sizes that lies in memory as this one does.
 Call blank_like(const Operation& operation, const Call& call, const Sizes& sizes, Role role) {
   Call blank = blank_call(operation, sizes, role);
@@ -112,12 +136,14 @@ Call select_items(const Operation& operation, const Call& call, std::span<const 
   Call selected = blank_like(operation, call, sizes, role);
   for (const ArrayId id : operation.arrays_of(role)) {
     if (!operation[id].has_items()) {
-      selected[id] = call[id];
+      copy_column(call.column(id), selected.column(id), [](const auto& from, auto& to) { to = from; });
       continue;
     }
     const std::size_t size = operation[id].size(sizes);
-    for (std::size_t i = 0; i < items.size(); ++i)
-      std::copy_n(call[id].data() + items[i] * size, size, selected[id].data() + i * size);
+    copy_column(call.column(id), selected.column(id), [&](const auto& from, auto& to) {
+      for (std::size_t i = 0; i < items.size(); ++i)
+        std::copy_n(from.data() + items[i] * size, size, to.data() + i * size);
+    });
   }
   return selected;
 }
@@ -135,14 +161,23 @@ Call repeat_items(const Operation& operation, const Call& call, std::size_t coun
 
 Call crop(const Operation& operation, const Call& call, const Sizes& sizes, KeptEnd kept) {
   Call cropped = blank_like(operation, call, sizes, Role::input);
-  for (const ArrayId id : operation.arrays_of(Role::input))
-    copy_corner(call[id], operation[id].axes(call.sizes()), cropped[id], operation[id].axes(sizes), kept);
+  for (const ArrayId id : operation.arrays_of(Role::input)) {
+    copy_column(call.column(id), cropped.column(id), [&](const auto& from, auto& to) {
+      copy_corner(from, operation[id].axes(call.sizes()), to, operation[id].axes(sizes), kept);
+    });
+  }
   return cropped;
 }
 
 void append_items(const Operation& operation, const Call& source, Call& call) {
   for (const ArrayId id : operation.arrays_of(Role::input)) {
-    if (operation[id].has_items()) call[id].insert(call[id].end(), source[id].begin(), source[id].end());
+    if (!operation[id].has_items()) continue;
+    Column& column = call.column(id);
+    const std::size_t before = column.values.size();
+    column.values.resize(before + source[id].size());
+    if (!column.remainders.empty()) column.remainders.resize(column.values.size());
+    copy_column(source.column(id), column,
+                [&](const auto& from, auto& to) { std::ranges::copy(from, to.data() + before); });
   }
   call.count += source.count;
 }
@@ -150,13 +185,16 @@ void append_items(const Operation& operation, const Call& source, Call& call) {
 void clear_inputs(const Operation& operation, Draft item, Scope scope) {
   for_each_input(operation, item, scope,
                  [](const ArraySpec&, std::span<double> values) { std::ranges::fill(values, 0.0); });
+  drop_stale_remainders(operation, item, scope);
 }
 
 void settle_inputs(const Operation& operation, Draft item, Scope scope) {
   round_inputs(operation, item, scope);
-  if (scope == Scope::call) return;
-  operation.domain.repair(item);
-  round_inputs(operation, item, scope);
+  if (scope == Scope::item) {
+    operation.domain.repair(item);
+    round_inputs(operation, item, scope);
+  }
+  drop_stale_remainders(operation, item, scope);
 }
 
 bool same_value(double a, double b) {
@@ -186,7 +224,8 @@ bool in_domain(const Operation& operation, Item item) {
 }
 
 void narrow(Operation& operation, const Predicate& kept) {
-  operation.allowed = [kept, before = operation.allowed](Item item) { return before(item) && kept(item); };
+  for (Predicate* part : {&operation.allowed, &operation.configured})
+    *part = [kept, before = *part](Item item) { return kept(item) && before(item); };
   operation.narrowed = true;
 }
 
@@ -213,10 +252,11 @@ bool same_bits(const Operation& operation, Role role, Item a, Item b) {
     if (operation.arrays[i].role != role || operation.arrays[i].scope != Scope::item) continue;
     const std::span<const double> values = a[ArrayId{i}];
     if (!same(values.data(), b[ArrayId{i}].data(), values.size())) return false;
-    const auto remainders = [&](Item item) {
-      return item.call().columns[i].remainders.data() + item.index() * values.size();
-    };
-    if (!a.call().columns[i].remainders.empty() && !same(remainders(a), remainders(b), values.size()))
+    const std::span<const double> of_a = a.remainders(ArrayId{i});
+    const std::span<const double> of_b = b.remainders(ArrayId{i});
+    const auto is_zero = [](double remainder) { return remainder == 0; };
+    if (of_a.size() == of_b.size() ? !std::ranges::equal(of_a, of_b)
+                                   : !std::ranges::all_of(of_a.empty() ? of_b : of_a, is_zero))
       return false;
   }
   return true;
@@ -230,6 +270,11 @@ std::uint64_t fingerprint(const Operation& operation, Item item, Scope scope, st
     }
     hash = mix(hash, values.size());
   });
+  for (std::size_t array = 0; array < operation.arrays.size(); ++array) {
+    if (operation.arrays[array].scope != scope) continue;
+    for (const double remainder : item.remainders(ArrayId{array}))
+      hash = remainder == 0 ? hash : mix(hash, std::bit_cast<std::uint64_t>(remainder));
+  }
   return hash;
 }
 

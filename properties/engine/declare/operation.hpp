@@ -220,8 +220,10 @@ struct Operation {
   std::size_t cases = 24'000;
   /// Calls that every sweep makes first.
   std::vector<Call> known_cases;
-  /// What the user's configuration leaves of the domain.
+  /// The part of the domain that a sweep or a search may try.
   Predicate allowed = [](Item) { return true; };
+  /// What the user's configuration leaves of the domain. It holds all that is allowed.
+  Predicate configured = [](Item) { return true; };
 
   /// Whether the configuration has changed `allowed`.
   bool narrowed = false;

@@ -14,23 +14,30 @@ constexpr std::size_t most_shown = 32;
 // A shorter array reads better in full, zeros and all.
 constexpr std::ptrdiff_t shortest_sparse = 9;
 
-std::string text_of(Element element, double value) {
+std::string text_of(Element element, long double value) {
   if (!is_floating(element)) return fmt::format("{:.0f}", value);
-  return element == Element::f64 ? fmt::to_string(value) : fmt::to_string(static_cast<float>(value));
+  return element == Element::f64 ? fmt::to_string(static_cast<double>(value))
+                                 : fmt::to_string(static_cast<float>(value));
 }
 
 }  // namespace
 
-std::string describe_values(const ArraySpec& array, std::span<const double> values, const Sizes& sizes) {
+std::string describe_values(const ArraySpec& array, std::span<const double> values, const Sizes& sizes,
+                            std::span<const double> remainders) {
+  const auto text_at = [&](std::size_t i) {
+    return text_of(array.element,
+                   remainders.empty() ? values[i] : values[i] + static_cast<long double>(remainders[i]));
+  };
   const auto size = std::ssize(values);
-  if (size > 2 && std::ranges::all_of(values, [&](double value) { return same_value(value, values[0]); }))
-    return array.name + " = all " + text_of(array.element, values[0]);
+  if (size > 2 && std::ranges::all_of(values, [&](double value) { return same_value(value, values[0]); }) &&
+      std::ranges::adjacent_find(remainders, std::not_equal_to<>()) == remainders.end())
+    return array.name + " = all " + text_at(0);
   const bool sparse = size >= shortest_sparse && 4 * std::ranges::count(values, 0.0) >= 3 * size;
   std::vector<std::string> shown;
   for (std::size_t i = 0; i < values.size() && shown.size() <= most_shown; ++i) {
     if (sparse && values[i] == 0) continue;
     const std::string place = sparse ? element_name(array, i, sizes).substr(array.name.size()) + "=" : "";
-    shown.push_back(place + text_of(array.element, values[i]));
+    shown.push_back(place + text_at(i));
   }
   if (shown.size() > most_shown) shown.back() = fmt::format("... ({} values)", values.size());
   return fmt::format("{} = {}{}", array.name, sparse ? "0 but " : "", fmt::join(shown, " "));
@@ -39,7 +46,8 @@ std::string describe_values(const ArraySpec& array, std::span<const double> valu
 std::vector<std::string> describe_inputs(const Operation& operation, const Call& call) {
   std::vector<std::string> lines;
   for (const ArrayId id : operation.arrays_of(Role::input)) {
-    if (!call[id].empty()) lines.push_back(describe_values(operation[id], call[id], call.sizes()));
+    if (!call[id].empty())
+      lines.push_back(describe_values(operation[id], call[id], call.sizes(), call.column(id).remainders));
   }
   for (std::size_t i = 0; i < call.strides.size(); ++i) {
     if (call.strides[i] != 0)

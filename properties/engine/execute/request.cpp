@@ -81,8 +81,11 @@ void write_payload(const CallRequest& request, const Call& call, std::span<std::
   for (std::size_t i = 0; i < request.arrays.size(); ++i) {
     const ArrayRequest& array = request.arrays[i];
     if (array.role == Role::output) continue;
-    store_elements(array.element, std::span(call[ArrayId{i}]).first(array.stored_rows * array.row_values),
-                   payload.data() + layout.offset(i));
+    const Column& column = call.columns[i];
+    const std::size_t stored = array.stored_rows * array.row_values;
+    store_elements(array.element, std::span(column.values).first(stored), payload.data() + layout.offset(i));
+    if (!column.remainders.empty())
+      store_remainders(std::span(column.remainders).first(stored), payload.data() + layout.offset(i));
   }
 }
 

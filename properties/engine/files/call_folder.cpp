@@ -56,7 +56,7 @@ std::size_t likeliest_format(const std::vector<const Operation*>& formats, const
 
 void split_into(const Operation& operation, const Call& call, std::vector<Call>& calls) {
   if (operation.kind == Kind::whole_array) {
-    if (operation.allowed(Item(call, 0))) calls.push_back(call);
+    if (operation.configured(Item(call, 0))) calls.push_back(call);
     return;
   }
   const std::size_t first_part = calls.size();
@@ -69,7 +69,7 @@ void split_into(const Operation& operation, const Call& call, std::vector<Call>&
       can_split ? std::clamp<std::size_t>(2 * fitting, 1, most_items_of_a_map) : call.count;
   std::vector<std::size_t> items;
   for (std::size_t item = 0; item < call.count; ++item) {
-    if (operation.allowed(Item(call, item))) items.push_back(item);
+    if (operation.configured(Item(call, item))) items.push_back(item);
     if (items.empty() || (items.size() < most_items && item + 1 < call.count)) continue;
     calls.push_back(select_items(operation, call, items));
     items.clear();
@@ -120,7 +120,8 @@ fs::path file_of(const fs::path& folder, const ArraySpec& array) { return folder
 void write_inputs(const Operation& operation, const Call& call, const fs::path& folder) {
   for (const ArrayId id : operation.arrays_of(Role::input)) {
     const ArraySpec& array = operation[id];
-    write_file(file_of(folder, array), format_npy(array.element, array.axes(call.sizes()), call[id]));
+    write_file(file_of(folder, array),
+               format_npy(array.element, array.axes(call.sizes()), call[id], call.column(id).remainders));
   }
 }
 
@@ -135,8 +136,6 @@ Call read_arrays(const Operation& operation, Role role, const fs::path& folder,
       throw InputError(file, fmt::format("has the type {}, and {} needs {}", array.type, operation.key(),
                                          numpy_type(spec.element)));
     }
-    if (role == Role::input && std::ranges::any_of(array.remainders, [](double rest) { return rest != 0; }))
-      throw InputError(file, "has an integer of more than 53 significant bits, which an input cannot have");
   }
   const Sizes sizes = given_sizes ? *given_sizes : sizes_from_shapes(operation, arrays, folder);
   for (const auto& [id, array] : arrays) {
@@ -151,8 +150,11 @@ Call read_arrays(const Operation& operation, Role role, const fs::path& folder,
   Call call = blank_call(operation, sizes, role);
   for (auto& [id, array] : arrays) {
     call[id] = std::move(array.values);
-    if (role == Role::output)
-      call.columns[static_cast<std::size_t>(id)].remainders = std::move(array.remainders);
+    Column& column = call.column(id);
+    column.remainders = std::move(array.remainders);
+    // The nearest double of an integer may lie past the type's end, where no input may be.
+    for (std::size_t i = 0; role == Role::input && i < column.remainders.size(); ++i)
+      column.set_exact(operation[id].element, i, column.exact(i));
   }
   return call;
 }

@@ -19,21 +19,20 @@ constexpr std::size_t most_listed_values = std::size_t{1} << 18U;
 // The most that a small file with a period may make the gate allocate.
 constexpr double most_repeated_values = 0x1p25;
 
-double parse_value(const ArraySpec& array, std::size_t index, const Sizes& sizes, const std::string& text,
-                   const std::string& source) {
+void parse_value(const ArraySpec& array, std::size_t index, const Sizes& sizes, const std::string& text,
+                 const std::string& source, Column& column) {
   char* end = nullptr;
   const long double exact = std::strtold(text.c_str(), &end);
   // A decimal stands for the nearest double. An integer must be held exactly.
-  const double value =
-      is_floating(array.element) ? std::strtod(text.c_str(), nullptr) : static_cast<double>(exact);
-  const double rounded = round_to(array.element, value);
-  const bool is_held = std::isnan(value) ? std::isnan(rounded)
-                                         : rounded == value && (is_floating(array.element) || exact == value);
+  const double value = std::strtod(text.c_str(), nullptr);
+  const bool is_held = is_floating(array.element) ? same_value(round_to(array.element, value), value)
+                                                  : holds_integer(array.element, exact);
   if (text.empty() || end != text.c_str() + text.size() || !is_held) {
     throw InputError(source, fmt::format("{} is '{}', which is not a value of type {}",
                                          element_name(array, index, sizes), text, name_of(array.element)));
   }
-  return value;
+  column.values[index] = value;
+  if (!is_floating(array.element)) column.set_exact(array.element, index, exact);
 }
 
 // The fewest items after which the call repeats itself, or 0.
@@ -94,9 +93,9 @@ SavedCase save_case(const Operation& operation, const Call& call) {
     SavedArray& array = saved.inputs.emplace_back(SavedArray{spec.name, spec.element});
     const std::size_t listed =
         saved.period > 0 && spec.has_items() ? saved.period * spec.size(sizes) : call[id].size();
-    for (const double value : std::span(call[id]).first(listed))
-      array.values.push_back(is_floating(array.element) ? fmt::format("{:a}", value)
-                                                        : fmt::format("{:.0f}", value));
+    for (std::size_t i = 0; i < listed; ++i)
+      array.values.push_back(is_floating(array.element) ? fmt::format("{:a}", call[id][i])
+                                                        : fmt::format("{:.0f}", call.column(id).exact(i)));
   }
   return saved;
 }
@@ -137,9 +136,8 @@ Call load_case(const Operation& operation, const SavedCase& saved, const std::st
     throw InputError(source, "its sizes are far larger than its inputs");
   Call call = blank_call(operation, listed);
   for (std::size_t array = 0; array < arrays.size(); ++array) {
-    std::vector<double>& column = call[ArrayId{array}];
-    for (std::size_t i = 0; i < column.size(); ++i)
-      column[i] = parse_value(operation.arrays[array], i, sizes, arrays[array]->values[i], source);
+    for (std::size_t i = 0; i < call[ArrayId{array}].size(); ++i)
+      parse_value(operation.arrays[array], i, sizes, arrays[array]->values[i], source, call.columns[array]);
   }
   if (listed != sizes) call = repeat_items(operation, call, saved.n);
   call.strides = saved_strides(operation, saved, source);
@@ -153,6 +151,13 @@ void require_domain(const Operation& operation, const Call& call, const std::str
                                          fmt::join(call.sizes(), ", "), operation.name));
   }
   for (const ArrayId id : operation.arrays_of(Role::input)) {
+    if (operation.formula.empty() &&
+        std::ranges::any_of(call.column(id).remainders, [](double rest) { return rest != 0; })) {
+      throw InputError(source,
+                       operation[id].name +
+                           " has an integer of more than 53 significant bits, which a reference in C++ "
+                           "cannot be given");
+    }
     const auto stray =
         std::ranges::find_if_not(call[id], [&](double value) { return is_admitted(operation[id], value); });
     if (stray == call[id].end()) continue;

@@ -195,8 +195,8 @@ std::string read_npy_type(const std::filesystem::path& file, std::optional<Eleme
   return read_layout(file, expected).type;
 }
 
-std::string format_npy(Element element, const std::vector<std::size_t>& shape,
-                       std::span<const double> values) {
+std::string format_npy(Element element, const std::vector<std::size_t>& shape, std::span<const double> values,
+                       std::span<const double> remainders) {
   std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
                                    size_of(element) == 1 ? '|' : '<', type_code(element), shape_text(shape));
   const std::size_t unpadded = short_preamble + header.size() + sizeof '\n';
@@ -209,6 +209,7 @@ std::string format_npy(Element element, const std::vector<std::size_t>& shape,
   const std::size_t start = bytes.size();
   bytes.resize(start + values.size() * size_of(element));
   store_elements(element, values, &bytes[start]);
+  store_remainders(remainders, &bytes[start]);
   return bytes;
 }
 

@@ -29,8 +29,8 @@ NpyArray read_npy(const std::filesystem::path& file, std::optional<Element> expe
 /// The type alone, from the header.
 std::string read_npy_type(const std::filesystem::path& file, std::optional<Element> expected = {});
 
-std::string format_npy(Element element, const std::vector<std::size_t>& shape,
-                       std::span<const double> values);
+std::string format_npy(Element element, const std::vector<std::size_t>& shape, std::span<const double> values,
+                       std::span<const double> remainders = {});
 
 /// As NumPy prints it, such as "(5, 3)".
 std::string shape_text(const std::vector<std::size_t>& shape);

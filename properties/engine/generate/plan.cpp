@@ -33,9 +33,7 @@ constexpr double work_a_case = 100;
 class ValuePlan {
  public:
   ValuePlan(const Operation& operation, const std::vector<Region>& regions)
-      : operation_(operation), regions_(regions), planner_(operation, regions, regions.size(), 0) {
-    equal_sizes(operation, 1);
-  }
+      : operation_(operation), regions_(regions), planner_(operation, regions, regions.size(), 0) {}
 
   // Each effort begins with the calls of the one below, so a finding never vanishes with more effort.
   std::vector<PlannedCall> make(Effort effort) {
@@ -58,6 +56,10 @@ class ValuePlan {
       call.handling.measures_invariance = std::has_single_bit(count - 1);
   }
 
+  std::uint32_t any_mixable_region() {
+    return planner_.mixable_regions[planner_.random.below(planner_.mixable_regions.size())];
+  }
+
   // A long sum hides one term's error, so a reduction gets mostly short calls. Where shared arrays or other
   // sizes change from call to call, there must be many calls.
   std::optional<Sizes> usual() {
@@ -76,8 +78,10 @@ class ValuePlan {
   void reach(std::uint32_t region) {
     const std::size_t least = regions_[region].least_cases;
     if (regions_[region].scope == Scope::call) {
+      const auto any_mixable = [&](std::size_t) { return any_mixable_region(); };
       while (planner_.drawn[region] < std::max(least, least_shared_cases))
-        planner_.add_mixed(equal_sizes(operation_, operation_.has_sized_shapes() ? 3 : 1), SIZE_MAX);
+        planner_.add(equal_sizes(operation_, operation_.has_sized_shapes() ? 3 : 1), SIZE_MAX, any_mixable,
+                     region);
       return;
     }
     do {
@@ -96,11 +100,8 @@ class ValuePlan {
 
   // Vector code takes yet other paths when a few lanes differ from the rest.
   void add_outliers(const std::optional<Sizes>& sizes) {
-    const auto any_mixable = [&] {
-      return planner_.mixable_regions[planner_.random.below(planner_.mixable_regions.size())];
-    };
-    const std::uint32_t common = any_mixable();
-    const std::uint32_t rare = any_mixable();
+    const std::uint32_t common = any_mixable_region();
+    const std::uint32_t rare = any_mixable_region();
     planner_.add(sizes, SIZE_MAX,
                  [&](std::size_t) { return planner_.random.chance(share_of_outliers) ? rare : common; });
   }
@@ -130,6 +131,12 @@ class ValuePlan {
 
 std::vector<PlannedCall> plan_sweep(const Operation& operation, const std::vector<Region>& regions,
                                     const AddedRegions& added, Effort effort) {
+  // Where the count can only be 0, no number of calls would make a case.
+  if (const Sizes sizes = equal_sizes(operation, 1); sizes[0] == 0 && operation.kind != Kind::whole_array) {
+    Planner planner(operation, regions, regions.size(), 0);
+    planner.add_mixed(sizes, 0);
+    return planner.take();
+  }
   std::vector<PlannedCall> calls;
   const auto append = [&calls](std::vector<PlannedCall> part) {
     // Half of the calls have no gaps, since that is the path which most kernels tune. Each part counts for

@@ -40,6 +40,7 @@ class SizePlan {
     add_added_regions();
     add_domain_searches();
     add_small_sizes();
+    add_landmarks();
     add_far_strides();
     std::vector<std::size_t> short_edges = block_edge_sizes();
     std::vector<std::size_t> long_edges = short_edges;
@@ -99,6 +100,17 @@ class SizePlan {
       for (std::size_t size = 1; size < operation_.sizes.size(); ++size) {
         planner_.add_mixed(planner_.sizes_with(size, value), few_items);
         planner_.add_pure(planner_.sizes_with(size, value), few_items, realistic(), realistic_shared());
+      }
+    }
+  }
+
+  // A condition such as `n == 5 or n == 100000` names sizes that no other call may come near.
+  void add_landmarks() {
+    for (std::size_t size = 0; size < operation_.sizes.size(); ++size) {
+      for (const std::size_t value : operation_.sizes[size].landmarks) {
+        Purse own = standard_purse;
+        double sparse_values = 0;
+        add_long(size, value, true, own, sparse_values);
       }
     }
   }

@@ -14,7 +14,7 @@ Planner::Planner(const Operation& operation, const std::vector<Region>& regions,
     : drawn(all), random(first_draw), operation_(operation), first_draw_(first_draw) {
   for (std::uint32_t i = 0; i < regions.size(); ++i) {
     if (regions[i].scope == Scope::call) {
-      shared_regions.push_back(i);
+      if (!regions[i].only_least_cases || shared_regions.empty()) shared_regions.push_back(i);
     } else if (!regions[i].only_least_cases) {
       item_regions.push_back(i);
       if (!regions[i].alone) mixable_regions.push_back(i);

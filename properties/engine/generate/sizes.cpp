@@ -2,35 +2,10 @@
 
 #include <algorithm>
 
-#include <ulpgate/core/error.hpp>
-#include <ulpgate/properties/engine/declare/inputs.hpp>
-
 namespace ulpgate {
 namespace {
 
 constexpr unsigned first_octave = 7;
-// Far enough to meet a multiple of any block size in use.
-constexpr std::size_t farthest_move = 256;
-
-bool move_one_size(const Operation& operation, Sizes& sizes, std::size_t index) {
-  const Sizes start = sizes;
-  const auto is_valid_at = [&](std::size_t value) {
-    sizes[index] = value;
-    return sizes_are_valid(operation, sizes);
-  };
-  for (std::size_t step = 1; step <= farthest_move; ++step) {
-    if (is_valid_at(start[index] + step) || (step <= start[index] && is_valid_at(start[index] - step)))
-      return true;
-  }
-  if (std::ranges::any_of(start, is_valid_at)) return true;
-  sizes = start;
-  return false;
-}
-
-void clamp_sizes(const Operation& operation, Sizes& sizes) {
-  for (std::size_t i = 0; i < sizes.size(); ++i)
-    sizes[i] = std::clamp(sizes[i], operation.sizes[i].least, operation.sizes[i].most);
-}
 
 }  // namespace
 
@@ -71,29 +46,6 @@ Sizes usual_sizes(const Operation& operation, Random& random) {
     sizes.push_back(std::max<std::size_t>(size.least, 1) +
                     random.below(random.chance(0.7) ? few : past_two_vectors));
   return sizes;
-}
-
-std::optional<Sizes> valid_sizes_near(const Operation& operation, const Sizes& sizes, std::size_t kept) {
-  // Several conditions at once most often ask for multiples, so each round coarsens the other sizes.
-  for (const bool moves_kept : {false, true}) {
-    Sizes trial = sizes;
-    for (std::size_t unit = 1; unit <= farthest_move; unit *= 2) {
-      for (std::size_t i = 0; i < trial.size(); ++i) {
-        if (i != kept || moves_kept) trial[i] = (trial[i] + unit - 1) / unit * unit;
-      }
-      clamp_sizes(operation, trial);
-      if (sizes_are_valid(operation, trial)) return trial;
-      for (std::size_t i = 0; i < trial.size(); ++i) {
-        if ((i != kept || moves_kept) && move_one_size(operation, trial, i)) return trial;
-      }
-    }
-  }
-  return {};
-}
-
-Sizes equal_sizes(const Operation& operation, std::size_t value) {
-  if (const auto sizes = valid_sizes_near(operation, Sizes(operation.sizes.size(), value), 0)) return *sizes;
-  throw InputError("operation " + operation.key(), "no sizes were found that meet its conditions on them");
 }
 
 double values_in(const Operation& operation, const Sizes& sizes) {

@@ -44,6 +44,10 @@ class Sweep {
   std::size_t size() const { return given_.size() + plan_.size(); }
   /// False if it has only given calls.
   bool generates() const { return !plan_.empty(); }
+  /// How many cases it sets out to make.
+  std::size_t planned_cases() const {
+    return generates() ? plan_.back().first_case + plan_.back().items.size() : 0;
+  }
   /// Equal for two sweeps that make the same calls, if their regions mean the same.
   std::uint64_t digest() const;
 

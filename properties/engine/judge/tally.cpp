@@ -9,6 +9,7 @@
 
 #include <ulpgate/properties/engine/declare/inputs.hpp>
 #include <ulpgate/properties/engine/generate/cutoffs.hpp>
+#include <ulpgate/properties/engine/generate/enough_cases.hpp>
 #include <ulpgate/reports/record/call_set.hpp>
 
 namespace ulpgate {
@@ -116,6 +117,19 @@ void tally_cases(const Operation& operation, const Batch& batch, const Trial& tr
   }
 }
 
+void tally_outputs(const Trial& trial, Result& result) {
+  const std::vector<ResultPart>& parts = trial.oracle().parts();
+  for (std::size_t i = 0; i < trial.scores().size(); ++i) {
+    if (!trial.scores()[i].judged || trial.is_repeat(i)) continue;
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      result.outputs[part].values += parts[part].size;
+      result.outputs[part].judged +=
+          std::ranges::count_if(trial.oracle().wanted(i).subspan(parts[part].first, parts[part].size),
+                                [](const Wanted& wanted) { return wanted.scale != unjudged; });
+    }
+  }
+}
+
 void tally_faults(const Sweep& sweep, std::size_t call, const Batch& batch, const Trial& trial,
                   Result& result) {
   std::set<std::pair<std::string_view, std::size_t>> failed_cases;
@@ -192,6 +206,7 @@ Result blank_result(const Sweep& sweep, const std::string& backend, const Backen
                 .plan = fmt::format("{:016x}", sweep.digest())};
   if (sweep.generates()) {
     result.realistic_region = sweep.regions()[sweep.first_region(Scope::item).value()].name;
+    result.least_cases = enough_cases(operation, sweep.planned_cases());
   } else {
     result.inputs = result.plan;
   }
@@ -201,6 +216,8 @@ Result blank_result(const Sweep& sweep, const std::string& backend, const Backen
   for (const Cutoff& cutoff : operation.cutoffs) {
     result.cutoffs.push_back({cutoff_name(cutoff), cutoff.quantity, cutoff.value});
   }
+  for (const ArrayId output : operation.measured_outputs())
+    result.outputs.push_back({operation[output].name});
   add_blank_plots(operation, result);
   for (const Pool& pool : operation.pools) {
     if (sweep.generates()) result.pools.push_back({pool.name, pool.region, pool.budget, pool.least_samples});
@@ -217,6 +234,7 @@ void tally(const Sweep& sweep, std::size_t call, const Batch& batch, const Profi
   tally_scores(sweep, call, batch, trial, result);
   tally_plots(batch, bins, trial, result);
   tally_cases(sweep.operation(), batch, trial, result);
+  tally_outputs(trial, result);
   tally_faults(sweep, call, batch, trial, result);
   if (batch.straddled) tally_jumps(trial, result.cutoffs[*batch.straddled]);
   for (std::size_t i = 0; i < result.pools.size(); ++i) {

@@ -140,6 +140,18 @@ void load_elements(Element element, const void* source, std::span<double> values
   });
 }
 
+bool holds_integer(Element element, long double value) {
+  // The type's `largest` is its last value that a double holds.
+  const long double past_largest = std::ldexp(1.0L, std::ilogb(type_of(element).largest) + 1);
+  return value == std::trunc(value) && type_of(element).lowest <= value && value < past_largest;
+}
+
+void store_remainders(std::span<const double> remainders, void* destination) {
+  auto* stored = static_cast<std::uint64_t*>(destination);
+  for (std::size_t i = 0; i < remainders.size(); ++i)
+    stored[i] += static_cast<std::uint64_t>(static_cast<std::int64_t>(remainders[i]));
+}
+
 void load_remainders(Element element, const void* source, std::span<double> remainders) {
   static_assert(std::numeric_limits<long double>::digits >= 64);
   visit_element(element, [&]<class T>(T) {

@@ -29,6 +29,11 @@ constexpr bool is_wide_integer(Element element) {
   return !is_floating(element) && size_of(element) == sizeof(double);
 }
 
+/// Whether an integer element holds this number.
+bool holds_integer(Element element, long double value);
+
+/// Adds to the wide integers that `store_elements` has written what their doubles lacked.
+void store_remainders(std::span<const double> remainders, void* destination);
 /// For a wide integer: what `load_elements` rounded off each value.
 void load_remainders(Element element, const void* source, std::span<double> remainders);
 

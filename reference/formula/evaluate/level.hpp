@@ -9,6 +9,15 @@
 
 namespace ulpgate::formula {
 
+/// Is told of an evaluation's inner values, as far as they are finite.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+  /// A value's size and bound. A sum also tells the sum of its terms' sizes.
+  virtual void saw(const Node& /*node*/, Wide /*size*/, Wide /*bound*/) {}
+  virtual void compared(const Node& /*node*/, Wide /*left*/, Wide /*right*/, Wide /*margin*/) {}
+};
+
 /// What every level of one evaluation works on.
 struct Arguments {
   const Program& program;
@@ -19,6 +28,12 @@ struct Arguments {
   double most_work = limits::work;
   /// At the top level, numbers that cannot be told apart count as equal.
   bool admits_ties = false;
+  Observer* observer = nullptr;
+
+  std::span<const double> remainders(std::size_t input) const {
+    const std::size_t place = program.inputs.size() + input;
+    return place < inputs.size() ? inputs[place] : std::span<const double>();
+  }
 };
 
 /// `undefined` is for a comparison with a value that is.
@@ -34,6 +49,8 @@ class Level {
   virtual Answer holds(const Requirement& requirement, std::size_t offset) = 0;
   /// These take nodes that only the sizes decide.
   virtual Value constant(int node) = 0;
+  /// Unlike `shape`, it may be negative or too large.
+  virtual std::int64_t extent(int node) = 0;
   virtual std::vector<std::size_t> shape(const std::vector<int>& extents) = 0;
   virtual std::size_t offset_in_input(const Node& element) = 0;
 };

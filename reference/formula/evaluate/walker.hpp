@@ -13,6 +13,14 @@
 
 namespace ulpgate::formula {
 
+/// The quotient rounds down, so the remainder has the divisor's sign.
+template <class Whole>
+Whole divided_down(const Program& program, const Node& node, Whole a, Whole b) {
+  if (b == 0) program.source.fail(node.span, "an integer is divided by 0");
+  const Whole quotient = a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+  return node.op == Op::quotient ? quotient : a - quotient * b;
+}
+
 template <class Number>
 class Walker final : public Level {
  public:
@@ -21,6 +29,7 @@ class Walker final : public Level {
   void fill(const Definition& definition, std::size_t first, std::span<Value> values) override;
   Answer holds(const Requirement& requirement, std::size_t offset) override;
   Value constant(int node) override;
+  std::int64_t extent(int node) override { return index(node); }
   std::vector<std::size_t> shape(const std::vector<int>& extents) override;
   std::size_t offset_in_input(const Node& element) override;
 
@@ -65,6 +74,9 @@ class Walker final : public Level {
   // walker_values-inl.hpp
   Bounded value(int node);
   Bounded computed(const Node& node);
+  Bounded divided_whole(const Node& node);
+  void observe(const Node& node, const Bounded& cell) const;
+  void observe(const Node& node, const Bounded& left, const Bounded& right) const;
   Bounded literal(int place);
   Bounded input(const Node& node);
   Bounded function(const Node& node);
@@ -101,6 +113,7 @@ class Walker final : public Level {
   const Arguments& arguments_;
   const Program& program_;
   const Node* nodes_;
+  Observer* observer_;
   Arithmetic<Number> arithmetic_;
   bool takes_ties_;
   double terms_ = 0;

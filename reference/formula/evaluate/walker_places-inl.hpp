@@ -12,6 +12,7 @@ Walker<Number>::Walker(const Arguments& arguments, int level)
     : arguments_(arguments),
       program_(arguments.program),
       nodes_(program_.nodes.data()),
+      observer_(arguments.observer),
       arithmetic_{Wide::of(arguments.rounding.unit), level_bits[level], program_.integer_outputs},
       takes_ties_(level == top_level && arguments.admits_ties),
       indices_(program_.indices),
@@ -23,7 +24,9 @@ Walker<Number>::Walker(const Arguments& arguments, int level)
     const Array& array = program_.arrays[program_.inputs[i]];
     const bool exact = array.exact || array.integer || (arguments.rounding.exact_inputs >> i & 1) != 0;
     input_units_.push_back(exact ? Wide{} : arithmetic_.unit);
-    input_shapes_.push_back(Walker::shape(program_.extents[program_.inputs[i]]));
+    // Without inputs, the sizes need not be valid ones.
+    if (!arguments.inputs.empty())
+      input_shapes_.push_back(Walker::shape(program_.extents[program_.inputs[i]]));
   }
 }
 
@@ -100,7 +103,8 @@ typename Walker<Number>::Index Walker<Number>::computed_index(const Node& node, 
   };
   if (node.op == Op::size) return static_cast<Index>(arguments_.sizes[node.target]);
   if (node.op == Op::literal) return static_cast<Index>(program_.literals[node.target].value.high);
-  if (node.op < Op::add || node.op > Op::min) {
+  const bool divides_inputs = (node.op == Op::quotient || node.op == Op::modulo) && node.inputs.any();
+  if (node.op < Op::add || node.op > Op::min || divides_inputs) {
     const Fast whole = value(place).value.narrow();
     checked(whole.is_exact() ? whole.rough().to_double() : infinity);
     return static_cast<Index>(scaled(whole.high, whole.exponent)) +
@@ -114,12 +118,8 @@ typename Walker<Number>::Index Walker<Number>::computed_index(const Node& node, 
     case Op::multiply: checked(static_cast<double>(a) * static_cast<double>(b)); return a * b;
     case Op::max: return std::max(a, b);
     case Op::min: return std::min(a, b);
-    default: break;
+    default: return divided_down(program_, node, a, b);
   }
-  if (b == 0) program_.source.fail(node.span, "an integer is divided by 0");
-  // The quotient rounds down, so the remainder has the divisor's sign.
-  const Index quotient = a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
-  return node.op == Op::quotient ? quotient : a - quotient * b;
 }
 
 template <class Number>
@@ -153,6 +153,9 @@ std::size_t Walker<Number>::locate(const Node& element, const std::vector<std::s
 template <class Number>
 std::size_t Walker<Number>::offset_in_input(const Node& element) {
   Indices found;
+  if (input_shapes_.empty()) [[unlikely]] {
+    return locate(element, shape(program_.extents[program_.inputs[element.target]]), found);
+  }
   return locate(element, input_shapes_[element.target], found);
 }
 

@@ -14,6 +14,7 @@ Cell<Number> Walker<Number>::addend(int node, Terms& terms) {
   if (nodes_[node].open) {
     Terms inner;
     Bounded cell = gathered(nodes_[node], inner);
+    if (observer_ != nullptr) observer_->saw(nodes_[node], inner.total, cell.bound);
     terms.add(inner);
     return cell;
   }
@@ -99,6 +100,7 @@ void Walker<Number>::extend(const Node& node, Partial& partial, Index end) {
       cell.bound += next.bound;
     } else if (node.op == Op::product) {
       cell = arithmetic_.multiply(cell, value(term), node.integer);
+      observe(node, cell);
     } else {
       cell = extreme(node.op, cell, value(term));
     }
@@ -118,6 +120,7 @@ bool Walker<Number>::extend_strided(const Node& node, Partial& partial, Index en
     for (std::size_t i = 0; i < node.strided.size(); ++i) {
       // The indices are linear, so they stay in the array if both ends do.
       const Node& element = nodes_[node.strided[i]];
+      if (!arguments_.remainders(element.target).empty()) return false;
       indices_[node.target] = partial.end;
       const auto first = static_cast<Index>(offset_in_input(element));
       indices_[node.target] = end - 1;

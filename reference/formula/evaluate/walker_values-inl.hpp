@@ -10,7 +10,44 @@ template <class Number>
 Cell<Number> Walker<Number>::value(int node) {
   const Node& known = nodes_[node];
   if (known.op == Op::input) return input(known);
-  return known.memo >= 0 ? remembered(known) : computed(known);
+  if (observer_ == nullptr) [[likely]] {
+    return known.memo >= 0 ? remembered(known) : computed(known);
+  }
+  Bounded cell = known.memo >= 0 ? remembered(known) : computed(known);
+  observe(known, cell);
+  return cell;
+}
+
+template <class Number>
+void Walker<Number>::observe(const Node& node, const Bounded& cell) const {
+  if (observer_ == nullptr) return;
+  // What this level cannot tell may have any size.
+  if (!cell.value.known()) observer_->saw(node, Wide{infinity}, {});
+  if (cell.value.is_finite()) observer_->saw(node, cell.size(), cell.bound);
+}
+
+template <class Number>
+void Walker<Number>::observe(const Node& node, const Bounded& left, const Bounded& right) const {
+  if (observer_ != nullptr && left.value.is_finite() && right.value.is_finite())
+    observer_->compared(node, left.value.rough(), right.value.rough(), (left.value - right.value).rough());
+}
+
+// The quotient or the remainder of integers that inputs give, which may have more bits than an index.
+template <class Number>
+Cell<Number> Walker<Number>::divided_whole(const Node& node) {
+  __extension__ using Whole = __int128;
+  constexpr double largest_whole = 0x1p100;
+  std::array<Whole, 2> operands{};
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    const Fast whole = value(node.operands[i]).value.narrow();
+    if (!whole.is_exact() || !(abs(whole.rough()) < Wide{largest_whole})) return {Number::unknown()};
+    operands[i] = static_cast<Whole>(scaled(whole.high, whole.exponent)) +
+                  static_cast<Whole>(scaled(whole.low, whole.exponent));
+  }
+  const Whole result = divided_down(program_, node, operands[0], operands[1]);
+  const auto leading = static_cast<double>(result);
+  return {arithmetic_.number(leading) +
+          arithmetic_.number(static_cast<double>(result - static_cast<Whole>(leading)))};
 }
 
 template <class Number>
@@ -18,6 +55,7 @@ Cell<Number> Walker<Number>::computed(const Node& node) {
   if (node.gathers) {
     Terms terms;
     Bounded cell = gathered(node, terms);
+    if (observer_ != nullptr) observer_->saw(node, terms.total, {});
     const bool exact = node.integer && arithmetic_.exact_integers;
     if (cell.value.is_finite() && !exact) cell.bound += terms.allowance(arithmetic_.unit);
     return cell;
@@ -45,18 +83,22 @@ Cell<Number> Walker<Number>::computed(const Node& node) {
     case Op::max:
     case Op::min:
     case Op::fmax:
-    case Op::fmin: return extreme(node.op, operand(0), operand(1));
+    case Op::fmin: {
+      const Bounded a = operand(0);
+      const Bounded b = operand(1);
+      observe(node, a, b);
+      return extreme(node.op, a, b);
+    }
+    case Op::quotient:
+    case Op::modulo: return divided_whole(node);
     case Op::choose: return choose(node);
     case Op::product:
     case Op::largest:
     case Op::smallest: return reduce(node).cell;
     default: break;
   }
-  // A size, an index, a quotient or a remainder, which may have more bits than a double.
-  const Index whole = index(static_cast<int>(&node - nodes_));
-  const auto leading = static_cast<double>(whole);
-  return {arithmetic_.number(leading) +
-          arithmetic_.number(static_cast<double>(whole - static_cast<Index>(leading)))};
+  // A size or an index.
+  return {arithmetic_.number(static_cast<double>(index(static_cast<int>(&node - nodes_))))};
 }
 
 template <class Number>
@@ -79,7 +121,10 @@ Cell<Number> Walker<Number>::literal(int place) {
 
 template <class Number>
 Cell<Number> Walker<Number>::input(const Node& node) {
-  const double x = arguments_.inputs[node.target][offset_in_input(node)];
+  const std::size_t offset = offset_in_input(node);
+  const double x = arguments_.inputs[node.target][offset];
+  if (node.integer && !arguments_.remainders(node.target).empty())
+    return {arithmetic_.number(x) + arithmetic_.number(arguments_.remainders(node.target)[offset])};
   return {arithmetic_.number(x),
           std::isfinite(x) ? input_units_[node.target] * Wide::of(std::abs(x)) : Wide{}};
 }
@@ -183,6 +228,7 @@ typename Walker<Number>::Truth Walker<Number>::compare(const Node& node) {
   } else {
     Bounded a = value(node.operands[0]);
     Bounded b = value(node.operands[1]);
+    observe(node, a, b);
     side = order(a.value, b.value);
     if (left.verbatim) a.bound = {};
     if (right.verbatim) b.bound = {};

@@ -6,8 +6,13 @@
 namespace ulpgate::formula {
 namespace {
 
-// `small` is less than `large`, or equal to it, as `op` says. One of them may be an input.
-bool add_limit(Program& program, const Requirement& requirement, Op op, int small, int large) {
+// Returns false unless the node compares an input with what only the sizes decide.
+bool add_limit(Program& program, const Requirement& requirement, int comparison,
+               std::optional<std::size_t> side = {}) {
+  const Op op = program.nodes[comparison].op;
+  if (!is_comparison(op) || op == Op::not_equal) return false;
+  const int small = program.nodes[comparison].operands[0];
+  const int large = program.nodes[comparison].operands[1];
   const bool upper = program.nodes[small].inputs.any();
   int element = upper ? small : large;
   const int limit = upper ? large : small;
@@ -18,11 +23,11 @@ bool add_limit(Program& program, const Requirement& requirement, Op op, int smal
   if (read.op != Op::input) return false;
 
   const auto add = [&](Limit::Kind kind) {
-    program.limits.push_back({kind, op == Op::less, element, limit});
+    program.limits.push_back({kind, op == Op::less, element, limit, side});
   };
   if (std::ranges::find(requirement.items, element) == requirement.items.end()) {
     const auto fixed = [&](int index) { return program.nodes[index].inputs.none(); };
-    if (op != Op::equal || magnitude || !std::ranges::all_of(read.operands, fixed)) return false;
+    if (op != Op::equal || magnitude || side || !std::ranges::all_of(read.operands, fixed)) return false;
     add(Limit::Kind::pin);
     return true;
   }
@@ -32,13 +37,35 @@ bool add_limit(Program& program, const Requirement& requirement, Op op, int smal
   return true;
 }
 
+// The operands of a run of `and`s or of `or`s.
+std::vector<int> links_of(const Program& program, int place, Op op) {
+  if (program.nodes[place].op != op) return {place};
+  std::vector<int> links;
+  for (const int operand : program.nodes[place].operands)
+    std::ranges::copy(links_of(program, operand, op), std::back_inserter(links));
+  return links;
+}
+
+std::size_t add_condition(Program& program, Requirement test, std::optional<std::size_t> side_of) {
+  const Node& node = program.nodes[test.condition];
+  program.conditions.push_back({program.source.excerpt(node.span), places_in(node.inputs), side_of});
+  // A value of `also` waives a requirement, and does not show that a side was met.
+  if (side_of) test.items.clear();
+  program.condition_tests.push_back(std::move(test));
+  return program.conditions.size() - 1;
+}
+
 void find_limits(Program& program) {
   for (Requirement& requirement : program.requirements) {
-    const Node& node = program.nodes[requirement.condition];
-    if (node.inputs.none()) continue;
-    if (!is_comparison(node.op) || node.op == Op::not_equal ||
-        !add_limit(program, requirement, node.op, node.operands[0], node.operands[1])) {
-      program.general_requirement = requirement.general = true;
+    const int root = requirement.condition;
+    if (program.nodes[root].inputs.none() || add_limit(program, requirement, root)) continue;
+    program.general_requirement = requirement.general = true;
+    const std::size_t whole = add_condition(program, requirement, {});
+    if (program.nodes[root].op != Op::either) continue;
+    for (const int alternative : links_of(program, root, Op::either)) {
+      const std::size_t side = add_condition(program, {requirement.loops, alternative}, whole);
+      for (const int link : links_of(program, alternative, Op::both))
+        add_limit(program, requirement, link, side);
     }
   }
 }

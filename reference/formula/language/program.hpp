@@ -36,6 +36,14 @@ constexpr bool is_element(Op op) { return op == Op::input || op == Op::defined; 
 using IndexSet = std::bitset<limits::indices>;
 using InputSet = std::bitset<limits::arrays>;
 
+inline std::vector<std::size_t> places_in(const InputSet& inputs) {
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i]) places.push_back(i);
+  }
+  return places;
+}
+
 struct Node {
   Op op = Op::literal;
   std::vector<int> operands;
@@ -108,6 +116,8 @@ struct Limit {
   bool strict = false;
   int element = 0;
   int limit = 0;
+  /// The side of an `or` on which alone it holds.
+  std::optional<std::size_t> side;
 };
 
 struct Program {
@@ -126,6 +136,9 @@ struct Program {
   std::vector<Definition> definitions;
   std::vector<Requirement> requirements;
   std::vector<Limit> limits;
+  std::vector<Condition> conditions;
+  /// For each condition.
+  std::vector<Requirement> condition_tests;
   int indices = 0;
   int memos = 0;
   int runnings = 0;

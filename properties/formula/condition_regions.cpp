@@ -1,0 +1,142 @@
+// Meets the requirements that are no plain bounds. Drawing inputs until they happen to fit would never find
+// the -100 of `0 <= label < cols or label == -100`, nor a long row in which x < y everywhere.
+#include <algorithm>
+#include <map>
+
+#include <ulpgate/properties/formula/regions.hpp>
+
+namespace ulpgate::derived {
+namespace {
+
+constexpr std::size_t least_cases_of_a_side = 256;
+constexpr double share_of_mixed_items = 0.5;
+
+std::vector<bool> where_met(const Layout& layout, std::size_t condition, Item item) {
+  return layout.formula.where_met(condition, layout.view_sizes(item.call()), layout.view_inputs(item));
+}
+
+// An item takes one generator's values, or at some positions another's. The positions are the same in all
+// arrays, since a side may tie several of them together.
+Generator mixture_of(const SharedDomain& domain, Scope scope, std::vector<Generator> generators) {
+  return [domain, scope, generators = std::move(generators), inputs = domain->layout.inputs_in(scope)](
+             Random& random, Draft item) {
+    generators[random.below(generators.size())](random, item);
+    const auto is_long = [&](std::size_t i) { return item[ArrayId{i}].size() > 1; };
+    if (std::ranges::none_of(inputs, is_long) || !random.chance(share_of_mixed_items)) return;
+    std::vector<std::vector<double>> first;
+    for (const std::size_t i : inputs) first.emplace_back(item[ArrayId{i}].begin(), item[ArrayId{i}].end());
+    generators[random.below(generators.size())](random, item);
+    const Random positions(random.bits());
+    const double share = random.pick({0.05, 0.5, 0.95});
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      Random own = positions;
+      for (std::size_t at = 0; at < first[i].size(); ++at) {
+        if (own.chance(share)) item[ArrayId{inputs[i]}][at] = first[i][at];
+      }
+    }
+    domain->repair(item, scope);
+  };
+}
+
+// Regions of one name in several parts of the domain become one.
+std::vector<Region> joined(const SharedDomain& domain, const std::vector<std::vector<Region>>& parts) {
+  std::vector<Region> regions;
+  std::map<std::string, std::vector<Region>> namesakes;
+  for (const std::vector<Region>& part : parts) {
+    for (const Region& region : part) {
+      if (namesakes[region.name].empty()) regions.push_back(region);
+      namesakes[region.name].push_back(region);
+    }
+  }
+  for (Region& region : regions) {
+    std::vector<Generator> generators;
+    for (const Region& namesake : namesakes[region.name]) generators.push_back(namesake.generate);
+    region.generate = mixture_of(domain, region.scope, std::move(generators));
+    region.contains = [all = namesakes[region.name], is_realistic = !region.optional](Item item) {
+      // Each side has realistic values of its own, and an item may hold some of each.
+      return is_realistic || std::ranges::any_of(all, [&](const Region& one) { return one.contains(item); });
+    };
+  }
+  return regions;
+}
+
+// A side that the sweep cannot reach leaves it incomplete.
+void add_side_region(const SharedDomain& domain, std::size_t side,
+                     const std::vector<std::vector<Region>>& parts, Operation& operation) {
+  const formula::Condition& condition = domain->layout.formula.conditions()[side];
+  const Scope scope = domain->layout.scope_of(condition.inputs);
+  std::vector<Generator> generators;
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    if (std::ranges::count(domain->parts()[part]->sides(), side) == 0) continue;
+    for (const Region& region : parts[part]) {
+      if (region.scope == scope && !region.only_least_cases) generators.push_back(region.generate);
+    }
+  }
+  const std::string name = "where " + condition.text;
+  if (generators.empty() || condition.inputs.empty() ||
+      std::ranges::count(operation.regions, name, &Region::name) > 0)
+    return;
+  operation.regions.push_back({.name = name,
+                               .generate =
+                                   [generators](Random& random, Draft item) {
+                                     generators[random.chance(0.5) ? 0 : random.below(generators.size())](
+                                         random, item);
+                                   },
+                               .contains =
+                                   [domain, side](Item item) {
+                                     const std::vector<bool> met = where_met(domain->layout, side, item);
+                                     return std::ranges::find(met, true) != met.end();
+                                   },
+                               .scope = scope,
+                               .least_cases = scope == Scope::item ? least_cases_of_a_side : 0});
+}
+
+// Where a requirement on each position fails at some, those take the values of one at which it holds.
+void mend(const Layout& layout, std::size_t requirement, Random& random, Draft item) {
+  const std::vector<std::size_t>& inputs = layout.formula.conditions()[requirement].inputs;
+  if (std::ranges::none_of(inputs, [&](std::size_t i) { return item[ArrayId{i}].size() > 1; })) return;
+  const std::vector<bool> met = where_met(layout, requirement, item);
+  std::vector<std::size_t> sound;
+  for (std::size_t at = 0; at < met.size(); ++at) {
+    if (met[at]) sound.push_back(at);
+  }
+  for (std::size_t at = 0; at < met.size() && !sound.empty(); ++at) {
+    if (met[at]) continue;
+    const std::size_t source = sound[random.below(sound.size())];
+    for (const std::size_t i : inputs) {
+      if (item[ArrayId{i}].size() == met.size()) item[ArrayId{i}][at] = item[ArrayId{i}][source];
+    }
+  }
+}
+
+}  // namespace
+
+void add_regions_within_conditions(const SharedDomain& domain, Operation& operation,
+                                   RegionMaker add_regions) {
+  const std::vector<formula::Condition>& conditions = domain->layout.formula.conditions();
+  if (domain->parts().empty()) {
+    add_regions(domain, operation);
+  } else {
+    std::vector<std::vector<Region>> parts;
+    for (const SharedDomain& part : domain->parts()) {
+      Operation within = operation;
+      add_regions(part, within);
+      parts.push_back(std::move(within.regions));
+    }
+    operation.regions = joined(domain, parts);
+    for (std::size_t side = 0; side < conditions.size(); ++side) {
+      if (conditions[side].side_of) add_side_region(domain, side, parts, operation);
+    }
+  }
+  for (std::size_t i = 0; i < conditions.size(); ++i) {
+    for (Region& region : operation.regions) {
+      if (conditions[i].side_of || region.scope != domain->layout.scope_of(conditions[i].inputs)) continue;
+      region.generate = [domain, i, plain = region.generate](Random& random, Draft item) {
+        plain(random, item);
+        mend(domain->layout, i, random, item);
+      };
+    }
+  }
+}
+
+}  // namespace ulpgate::derived

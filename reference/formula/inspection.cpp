@@ -1,0 +1,181 @@
+// Runs the fast level with an observer, to learn how large a formula's inner values get and how its
+// comparisons fall.
+#include <ulpgate/reference/formula/inspection.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include <ulpgate/reference/formula/evaluate/level.hpp>
+
+namespace ulpgate::formula {
+namespace {
+
+constexpr double margin_for_any_order = 0x1p32;
+// For sizes that only some other spelling of the formula has, and no sum multiplies further.
+constexpr double margin_for_other_spellings = 0x1p8;
+constexpr Rounding no_bounds;
+
+bool is_arithmetic(Op op) {
+  return op == Op::square || op == Op::stored || op == Op::function || op == Op::sum || op == Op::product ||
+         (op >= Op::add && op <= Op::modulo);
+}
+
+// Calls `visit` after each value of each output, until it returns false.
+template <class Visitor>
+void for_each_value(const Arguments& arguments, Visitor visit) {
+  constexpr std::size_t values_at_once = 16;
+  const std::unique_ptr<Level> level = make_fast_level(arguments);
+  std::array<Value, values_at_once> values;
+  for (const int output : arguments.program.output_definitions) {
+    const Definition& definition = arguments.program.definitions[output];
+    const std::size_t count = product_of(level->shape(definition.loops.extents));
+    for (std::size_t first = 0; first < count; first += values_at_once) {
+      level->fill(definition, first, std::span(values).first(std::min(values_at_once, count - first)));
+      if (!visit()) return;
+    }
+  }
+}
+
+Arguments observed(const Formula& formula, Sizes sizes, Inputs inputs, const Rounding& rounding,
+                   Observer& observer) {
+  return {.program = formula.program(),
+          .sizes = {sizes.begin(), sizes.end()},
+          .inputs = {inputs.begin(), inputs.end()},
+          .rounding = rounding,
+          .observer = &observer};
+}
+
+class RoomObserver final : public Observer {
+ public:
+  RoomObserver(const Program& program, const Room& room)
+      : program_(program), room_(room), is_computed_with_(program.nodes.size()) {
+    // A value that is only compared, chosen or copied may have any size.
+    for (std::size_t place = 0; place < program.nodes.size(); ++place) {
+      if (!is_arithmetic(program.nodes[place].op)) continue;
+      is_computed_with_[place] = true;
+      for (const int operand : program.nodes[place].operands) is_computed_with_[operand] = true;
+    }
+  }
+
+  // Sums of inputs are read in runs, which the observer does not see.
+  void see_inputs(Inputs inputs) {
+    std::vector<double> octaves(program_.inputs.size());
+    for (const Node& node : program_.nodes) {
+      if (node.op != Op::input) continue;
+      double largest = 0;
+      for (const double value : inputs[node.target]) {
+        if (!std::isfinite(value)) continue;
+        largest = std::max(largest, std::abs(value));
+        saw(node, Wide::of(std::abs(value)), {});
+      }
+      octaves[node.target] = largest > 0 ? std::log2(largest) : 0;
+    }
+    for (const Node& node : program_.nodes) {
+      if (node.op == Op::multiply || node.op == Op::divide) see_factors(node.inputs, octaves);
+    }
+  }
+
+  void saw(const Node& node, Wide size, Wide bound) override {
+    if (node.inputs.none() || !is_computed_with_[&node - program_.nodes.data()]) return;
+    // A kernel keeps integers in 64 bits at most.
+    constexpr double largest_integer = 0x1p62;
+    const double most = node.integer            ? largest_integer
+                        : node.op == Op::stored ? std::min(room_.largest_stored / 2, largest())
+                                                : largest();
+    // A bound is a rounding of the sizes that have gone into a value, even if they cancel in it.
+    const Wide widest_bound = Wide::of(room_.unit * room_.largest / margin_for_other_spellings);
+    has_room &= size <= Wide::of(most) && bound <= widest_bound &&
+                (size.is_zero() || node.integer || Wide::of(room_.smallest * margin_for_any_order) <= size);
+  }
+
+  bool has_room = true;
+
+ private:
+  double largest() const { return room_.largest / margin_for_any_order; }
+
+  // A kernel may multiply its factors in any order, as a BLAS takes alpha into b first.
+  void see_factors(const InputSet& factors, const std::vector<double>& octaves) {
+    double up = 0;
+    double down = 0;
+    for (std::size_t i = 0; i < octaves.size(); ++i)
+      (octaves[i] > 0 ? up : down) += factors[i] ? octaves[i] : 0;
+    has_room &=
+        factors.count() < 2 || std::max(up, -down) <= std::log2(room_.largest / margin_for_other_spellings);
+  }
+
+  const Program& program_;
+  Room room_;
+  std::vector<bool> is_computed_with_;
+};
+
+class ComparisonObserver final : public Observer {
+ public:
+  explicit ComparisonObserver(const Node& node) : node_(node) {}
+
+  void compared(const Node& node, Wide left, Wide right, Wide margin) override {
+    if (&node == &node_) seen.push_back({left.to_double(), right.to_double(), margin.to_double()});
+  }
+
+  std::vector<Compared> seen;
+
+ private:
+  const Node& node_;
+};
+
+}  // namespace
+
+bool leaves_room(const Formula& formula, Sizes sizes, Inputs inputs, const Room& room) {
+  RoomObserver observer(formula.program(), room);
+  observer.see_inputs(inputs);
+  if (!observer.has_room) return false;
+  for_each_value(observed(formula, sizes, inputs, {room.unit}, observer), [&] { return observer.has_room; });
+  return observer.has_room;
+}
+
+std::vector<Comparison> comparisons_of(const Formula& formula) {
+  const Program& program = formula.program();
+  // Operands come first, so one pass from the end finds all that the definitions use, and no requirement.
+  std::vector<bool> is_used(program.nodes.size());
+  for (const Definition& definition : program.definitions) is_used[definition.root] = true;
+  std::vector<Comparison> all;
+  for (auto place = static_cast<int>(program.nodes.size()); place-- > 0;) {
+    const Node& node = program.nodes[place];
+    if (!is_used[place]) continue;
+    for (const int operand : node.operands) is_used[operand] = true;
+    if (node.inputs.none() || !(is_comparison(node.op) || (node.op >= Op::max && node.op <= Op::fmin)))
+      continue;
+    all.push_back({place, program.source.excerpt(node.span), places_in(node.inputs)});
+  }
+  std::ranges::reverse(all);
+  return all;
+}
+
+std::vector<Compared> compared_for(const Formula& formula, const Comparison& comparison, Sizes sizes,
+                                   Inputs inputs, double place) {
+  const Program& program = formula.program();
+  ComparisonObserver observer(program.nodes[comparison.node]);
+  const Arguments arguments = observed(formula, sizes, inputs, no_bounds, observer);
+  const std::unique_ptr<Level> level = make_fast_level(arguments);
+  for (const int output : program.output_definitions) {
+    const Definition& definition = program.definitions[output];
+    const std::size_t count = product_of(level->shape(definition.loops.extents));
+    Value value;
+    if (count > 0)
+      level->fill(definition, static_cast<std::size_t>(place * static_cast<double>(count)), {&value, 1});
+  }
+  return std::move(observer.seen);
+}
+
+bool is_ever_compared(const Formula& formula, const Comparison& comparison, Sizes sizes, Inputs inputs,
+                      bool (*test)(const Compared&)) {
+  ComparisonObserver observer(formula.program().nodes[comparison.node]);
+  bool found = false;
+  for_each_value(observed(formula, sizes, inputs, no_bounds, observer), [&] {
+    found = std::ranges::any_of(observer.seen, test);
+    observer.seen.clear();
+    return !found;
+  });
+  return found;
+}
+
+}  // namespace ulpgate::formula
