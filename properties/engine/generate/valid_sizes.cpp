@@ -15,7 +15,15 @@ namespace {
 constexpr std::size_t farthest_step = 256;
 constexpr std::size_t largest_unit = std::size_t{1} << 20U;
 
-// Around the multiples of each unit that lie next to `value`, the nearest by ratio first.
+// A little more keeps a size past the edge of its block. Much more makes a dear call of a cheap one.
+double cost_of_move(std::size_t from, std::size_t to) {
+  constexpr double a_little_more = 1.25;
+  const double ratio = static_cast<double>(to) / static_cast<double>(std::max<std::size_t>(from, 1));
+  if (ratio < 1) return a_little_more / ratio;
+  return ratio <= a_little_more ? ratio : ratio * ratio * ratio;
+}
+
+// Around the multiples of each unit that lie next to `value`, the best moves first.
 std::vector<std::size_t> around_multiples(std::size_t value, const std::vector<std::size_t>& units,
                                           const std::vector<std::size_t>& remainders) {
   std::vector<std::size_t> values;
@@ -26,10 +34,8 @@ std::vector<std::size_t> around_multiples(std::size_t value, const std::vector<s
     }
   }
   std::erase(values, 0);
-  std::ranges::sort(values, {}, [value](std::size_t other) {
-    const auto larger = static_cast<double>(std::max(value, other));
-    return std::pair(larger / static_cast<double>(std::max<std::size_t>(std::min(value, other), 1)), other);
-  });
+  std::ranges::sort(values, {},
+                    [value](std::size_t other) { return std::pair(cost_of_move(value, other), other); });
   values.erase(std::unique(values.begin(), values.end()), values.end());
   return values;
 }
