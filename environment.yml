@@ -21,6 +21,8 @@ dependencies:
   - sleef
   - tomlplusplus
   - zlib
+  # For ./run wheel
+  - llvm-openmp
   # For ./run test
   - gmock
   - gtest

@@ -1,0 +1,1 @@
+"""Packs a built engine, the libraries that it needs and their licences into one wheel."""
