@@ -141,6 +141,31 @@ class Phyml(RunTest):
         self.assertIn("protein runs", self.judge(self.run_phyml("-o n -d aa -c 1", "protein.phy"), status=2))
 
 
+class OlderVersions(RunTest):
+    """Debian has neither PhyML 3.0 nor IQ-TREE 1.6, so their reports are written here."""
+
+    PRECISE_TREE = re.sub(r"0\.\d+", lambda length: f"{float(length[0]):.10f}", TREE)
+
+    def test_phyml_does_not_say_whether_it_took_medians(self):
+        self.write("a.phy_phyml_tree.txt", self.PRECISE_TREE)
+        for median, word in ((False, "means"), (True, "medians")):
+            lnl = log_likelihood(ROWS, TREE, rates=gamma_rates(1, 5, median=median))
+            report = (f". Sequence filename: a.phy\n\n. Model of nucleotides substitution: JC69\n\n. Number of taxa: 8\n\n. Log-likelihood: {lnl:.5f}\n\n"
+                      ". Discrete gamma model: Yes\n  - Number of categories: 5\n  - Gamma shape parameter: 1.000\n")
+            result = self.assert_holds_only_as_written(self.write("a.phy_phyml_stats.txt", report).name)
+            self.assertAlmostEqual(float(result["reference"]), lnl, delta=1e-9)
+            self.assertIn(f"nearer to that of the {word}", " ".join(result["notes"]))
+
+    def test_iqtree_flattens_names(self):
+        self.write("a.fasta", "".join(f">gb|{name}/2019 a remark\n{row}\n" for name, row in ROWS.items()))
+        self.write("a.treefile", re.sub(r"t\d", r"gb_\g<0>_2019", self.PRECISE_TREE))
+        rates = "".join(f"  {pair}: 1.0000\n" for pair in ("A-C", "A-G", "A-T", "C-G", "C-T", "G-T"))
+        lnl = log_likelihood(ROWS, TREE)
+        self.write("a.iqtree", f"Input data: 8 sequences with 307 nucleotide sites\nModel of substitution: JC\n{rates}State frequencies: (equal frequencies)\n"
+                               f"Model of rate heterogeneity: Uniform\nLog-likelihood of the tree: {lnl:.4f}\n")
+        self.assertAlmostEqual(float(self.judge("a.iqtree", alignment="a.fasta")["reference"]), lnl, delta=1e-9)
+
+
 class RaxmlNg(RunTest):
     RATES, PI = (1.5, 6, 0.8, 1.3, 9, 1), (0.35, 0.27, 0.15, 0.23)
     MATRIX = ("   Base frequencies (ML): 0.350000 0.270000 0.150000 0.230000 \n"

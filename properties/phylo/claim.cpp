@@ -11,9 +11,18 @@ namespace {
 // the ridge between the Gamma shape and the invariant sites several such gains can remain.
 constexpr double most_shortfall = 0.3;
 
+Model nearer_of_means_and_medians(const Model& means, long double lnl, const ModelLikelihood& lnl_of) {
+  Model medians = means;
+  medians.median = true;
+  return std::abs(lnl_of(medians) - lnl) < std::abs(lnl_of(means) - lnl) ? medians : means;
+}
+
 }  // namespace
 
 Model Claim::model() const {
+  if (stated_.run && stated_.run->may_use_medians)
+    return nearer_of_means_and_medians(stated_.problem.model, lnl_.value,
+                                       model_likelihood(catalog_, stated_.problem));
   if (printing() != Printing::under_other_rates) return stated_.problem.model;
   return refit({stated_.problem.model, stated_.parameters}, model_likelihood(catalog_, stated_.problem));
 }
@@ -82,6 +91,12 @@ void Claim::doubt_shortfall(Measurement& measurement, const Allowance& allowance
 
 Measurement Claim::judge(const ReferenceLikelihood& reference, std::vector<std::string>& notes) {
   if (!rounded_) return judge_as_exact(reference);
+  if (stated_.run && stated_.run->may_use_medians) {
+    notes.push_back(
+        fmt::format("{} does not say whether its Gamma rates are means or medians, and its lnL is nearer to "
+                    "that of the {}",
+                    stated_.run->program, stated_.problem.model.median ? "medians" : "means"));
+  }
   Allowance allowance = rounding();
   allowance.unprinted = unprinted_part(reference.error_of(lnl_.value), allowance.total(), notes);
   allowance_ = allowance;
