@@ -1,4 +1,4 @@
-"""The survey's pages, which are written from its records alone."""
+"""The survey's pages, which are written from its records."""
 
 import json
 from collections.abc import Iterable
@@ -20,6 +20,14 @@ METHOD = """
 `./run survey` writes all this again, for the libraries that the machine has, and keeps the other pages. `./run survey numpy scipy` takes only those.
 Each case replays as its page says. For a function in Python, that is `ulpgate.replay(function, CASE)`.
 """
+# What later releases changed, by the title and version of the one that was judged.
+LATER_RELEASES = {
+    (
+        "SLEEF",
+        "3.5.1",
+    ): "SLEEF 3.8 fixed the early overflows of `exp`, `pow` and `log1p`. In 3.9, `sin` still misses its bound at "
+    "the case below, and `sinh`, `cosh`, `asinh`, `acosh`, `lgamma` and `tgamma` still overflow early in f64.\n\n",
+}
 
 
 def _table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
@@ -55,9 +63,11 @@ def _library_page(record: Record) -> str:
             for row in rows
         ),
     )
+    later = LATER_RELEASES.get((record["title"], record["version"]), "")
     return (
         f"# {record['title']} {record['version']}\n\nOn {record['machine']}, {record['date']}.\n\n"
-        f"Its promise: {record['promise']}\n\n## Defects\n\n{defects or 'None.' + chr(10)}\n## All functions\n\n{table}"
+        f"Its promise: {record['promise']}\n\n{later}## Defects\n\n{defects or 'None.' + chr(10)}\n"
+        f"## All functions\n\n{table}"
     )
 
 
