@@ -64,6 +64,9 @@ def _verify(kernel: Kernel, formula: File, given: Options) -> Report:
     record = _test_run.new_record()
     options = checked({**given, **_test_run.overrides}, Options)
     _require_callable(kernel)
+    # Without strides, the promise would go unchecked.
+    if options.get("negative_strides") and not options.setdefault("strides", True):
+        raise UsageError("negative_strides needs an array with strides")
     # Only a view is less aligned than this, and a GPU cannot load a vector from one.
     if options.get("device", "cpu") != "cpu" and options.get("arrays") != "jax" and not options.get("strides"):
         options.setdefault("alignment", GPU_VECTOR_BYTES)

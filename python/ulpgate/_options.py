@@ -2,11 +2,14 @@
 
 import difflib
 import json
+import math
 import os
 import re
 import sys
 from collections.abc import Callable, Collection, Mapping
 from typing import Any, Literal, TypedDict, cast
+
+import numpy as np
 
 from ulpgate._errors import UsageError
 
@@ -32,6 +35,7 @@ class ReplayOptions(TypedDict, total=False):
     padding: int
     padding_value: float
     negative_strides: bool
+    int_offsets: bool
     flushes_subnormals: bool
     invariant: bool
     unordered: bool
@@ -56,11 +60,28 @@ class Options(ReplayOptions, total=False):
 
 
 PROGRAM_OPTIONS = "format effort seed budget timeout config out label machine threads inputs baseline factor shard"
-CONTRACT_KEYS = "in_place alignment padding padding_value negative_strides flushes_subnormals invariant unordered"
+CONTRACT_KEYS = (
+    "in_place alignment padding padding_value negative_strides int_offsets flushes_subnormals invariant unordered"
+)
 FRAMEWORKS = ("numpy", "torch", "jax", "cupy")
 COMPILING_FRAMEWORKS = ("torch", "jax")
 MOST_SHAPES = {"quick": 32, "standard": 128, "deep": 512}
 MOST_NUMPY_WORKERS = 4
+
+
+def _without_numpy(value: object) -> object:
+    """NumPy's numbers and arrays as Python's, at any depth."""
+    if isinstance(value, np.floating):
+        # A long double has no Python type of its own.
+        return float(value)
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, Mapping):
+        return {_without_numpy(key): _without_numpy(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        entries = map(_without_numpy, value)
+        return list(entries) if isinstance(value, list) else tuple(entries)
+    return value
 
 
 def checked(given: Mapping[str, object], kind: type) -> Options:
@@ -69,7 +90,7 @@ def checked(given: Mapping[str, object], kind: type) -> Options:
     for key in given.keys() - known.keys():
         nearest = "".join(f"; did you mean '{name}'?" for name in difflib.get_close_matches(key, known, 1))
         raise TypeError(f"unexpected keyword argument '{key}'{nearest}")
-    options = cast(Options, {key: value for key, value in given.items() if value is not None})
+    options = cast(Options, {key: _without_numpy(value) for key, value in given.items() if value is not None})
     arrays = options.get("arrays", "numpy")
     if arrays not in FRAMEWORKS:
         raise UsageError(f"arrays must be one of {', '.join(FRAMEWORKS)}, and got {arrays!r}")
@@ -80,7 +101,7 @@ def checked(given: Mapping[str, object], kind: type) -> Options:
         raise UsageError(f"device must be cpu, cuda or cuda:N, and got {device!r}")
     if arrays == ("cupy" if device == "cpu" else "numpy"):
         raise UsageError(f"{arrays} has no arrays on {device}; see the keyword 'arrays'")
-    if options.get("strides") and arrays == "jax":
+    if (options.get("strides") or options.get("negative_strides")) and arrays == "jax":
         raise UsageError("JAX's arrays have no strides")
     if options.get("negative_strides") and arrays == "torch":
         raise UsageError("PyTorch's tensors have no negative strides")
@@ -119,10 +140,19 @@ def _most_shapes(options: Options) -> int:
 
 
 def _size_entry(name: str, given: int | tuple[int, int | None]) -> dict[str, Any]:
-    least, most = given if isinstance(given, tuple | list) else (given, given)
-    if least < 0 or (most is not None and most < least):
-        raise UsageError(f"the size {name} must be a number, or the least and the most, and got {given!r}")
-    return {"name": name, "least": least} | ({} if most is None else {"most": most})
+    match given if isinstance(given, tuple | list) else (given, given):
+        case int(least), None if least >= 0:
+            return {"name": name, "least": least}
+        case int(least), int(most) if 0 <= least <= most:
+            return {"name": name, "least": least, "most": most}
+    raise UsageError(f"the size {name} must be a whole number, or the least and the most, and got {given!r}")
+
+
+def _constant(name: str, given: float) -> float:
+    value = float(given)
+    if not math.isfinite(value) or (isinstance(given, int) and value != given):
+        raise UsageError(f"the constant {name} must be a finite number that a double holds, and got {given!r}")
+    return value
 
 
 def kernel_description(options: Options) -> dict[str, Any]:
@@ -147,7 +177,7 @@ def kernel_description(options: Options) -> dict[str, Any]:
                 "type": types.get(name, ""),
                 "is_strided": name in strided,
                 "is_fixed": name in constants,
-                "value": float(constants.get(name, 0)),
+                "value": _constant(name, constants.get(name, 0)),
             }
             for name in dict.fromkeys([*strided, *types, *constants])
         ],
