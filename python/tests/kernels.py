@@ -1,5 +1,9 @@
 """Kernels that several tests use."""
 
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 
 import ulpgate
@@ -23,3 +27,16 @@ def softmax(x, start=-np.inf):
 
 def softmax_from_zero(x):
     return softmax(x, start=0)
+
+
+def on_one_case(kernel, case, **options):
+    """Asserts that the kernel doubles the one input of the fixture `case`."""
+    report = ulpgate.replay(kernel, case, **options)
+    assert report.passed, str(report)
+    return report
+
+
+def run_script(text, *arguments):
+    """From a file in the current folder, so that Triton can read it. Returns what it prints."""
+    Path("script.py").write_text(text)
+    return subprocess.check_output([sys.executable, "script.py", *map(str, arguments)], text=True)

@@ -1,19 +1,11 @@
 """PyTorch, JAX and CuPy, where they are installed, on the GPU if they have one."""
 
+import time
+
 import pytest
-from kernels import DOUBLE, kinds, quick
+from kernels import DOUBLE, kinds, on_one_case, quick
 
 import ulpgate
-
-
-@pytest.fixture
-def torch():
-    return pytest.importorskip("torch")
-
-
-@pytest.fixture
-def tensors(torch):
-    return {"arrays": "torch", "device": "cuda" if torch.cuda.is_available() else "cpu"}
 
 
 def test_torch_softmax_passes_on_views(torch, tensors):
@@ -49,18 +41,6 @@ def test_a_torch_failure_is_code_for_torch(torch, tensors):
     assert torch.log(1 + made["x"]).item() == finding.got
 
 
-def test_torch_switches_reach_the_worker(torch, tensors):
-    def kernel(x):
-        assert torch.get_float32_matmul_precision() == "high"
-        return 2 * x
-
-    torch.set_float32_matmul_precision("high")
-    try:
-        assert quick(kernel, DOUBLE, **tensors).passed
-    finally:
-        torch.set_float32_matmul_precision("highest")
-
-
 def test_torch_compile_never_falls_back_on_eager_code(torch, tensors):
     def right_only_if_compiled(x):
         return 2 * x if torch.compiler.is_compiling() else x
@@ -68,6 +48,45 @@ def test_torch_compile_never_falls_back_on_eager_code(torch, tensors):
     report = quick(torch.compile(right_only_if_compiled, backend="eager", dynamic=False), DOUBLE, **tensors)
     assert report.passed, str(report)
     assert report.timing.compiling > 0
+
+
+@pytest.mark.parametrize("dynamic", [True, False])
+def test_torch_compile_keeps_its_options(torch, tensors, case, dynamic):
+    def backend(graph, inputs):
+        assert any(isinstance(value, torch.SymInt) for value in inputs) == dynamic
+        return graph
+
+    double = torch.compile(lambda x: 2 * x, backend=backend, dynamic=dynamic)
+    on_one_case(lambda x: double(x.repeat(5))[: len(x)], case, **tensors)
+
+
+def test_a_module_that_was_compiled_in_place_stays_so(torch, tensors, case):
+    class RightOnlyIfCompiled(torch.nn.Module):
+        def forward(self, x):
+            return 2 * x if torch.compiler.is_compiling() else x
+
+    module = RightOnlyIfCompiled()
+    module.compile(backend="eager")
+    on_one_case(module, case, **tensors)
+
+
+def test_compiling_a_backward_graph_is_no_hang(torch, tensors, case):
+    from torch._dynamo.backends.common import aot_autograd
+
+    def at_once(graph, inputs):
+        return torch._functorch.aot_autograd.make_boxed_func(graph)
+
+    def slowly(graph, inputs):
+        time.sleep(4)
+        return at_once(graph, inputs)
+
+    square = torch.compile(lambda x: (x * x).sum(), backend=aot_autograd(fw_compiler=at_once, bw_compiler=slowly))
+
+    def gradient(x):
+        x = x.clone().requires_grad_()
+        return torch.autograd.grad(square(x), x)[0]
+
+    assert on_one_case(gradient, case, timeout=3, **tensors).timing.compiling > 3
 
 
 def test_jax():

@@ -5,18 +5,14 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
 import pytest
-from kernels import DOUBLE, kinds, quick
+from kernels import DOUBLE, kinds, on_one_case, quick
 
 import ulpgate
-
-
-@pytest.fixture(scope="module")
-def case(tmp_path_factory):
-    return quick(lambda x: 3 * x, DOUBLE, out=tmp_path_factory.mktemp("report")).findings[0].case
 
 
 def wait_until(condition):
@@ -61,6 +57,36 @@ def test_compiling_is_no_hang_until_its_own_time_out(case):
     assert report.passed
     assert report.timing.compiling > 1 > report.timing.kernel
     assert kinds(ulpgate.replay(kernel, case, timeout=0.5, compile_timeout=0.1)) == {"hang"}
+
+
+def test_compiling_in_another_thread_is_no_hang(case):
+    source = "def compile_fx_backward(): time.sleep(1.5)"
+    inductor = {"time": time}
+    exec(compile(source, "site-packages/torch/_inductor/compile_fx.py", "exec"), inductor)
+    unstarted = [inductor["compile_fx_backward"]]
+
+    def kernel(x):
+        if unstarted:
+            thread = threading.Thread(target=unstarted.pop())
+            thread.start()
+            thread.join()
+        return 2 * x
+
+    assert on_one_case(kernel, case, timeout=0.5).timing.compiling > 1
+
+
+@pytest.mark.parametrize(("program", "found"), [("x86_64-gcc-12", set()), ("solver", {"hang"})])
+def test_waiting_for_a_compiler_is_no_hang(case, tmp_path, program, found):
+    (tmp_path / program).write_text("#!/bin/sh\nsleep 2\ntrue\n")
+    (tmp_path / program).chmod(0o755)
+    commands = [f"./{program}; true"]
+
+    def kernel(x):
+        if commands:
+            os.system(commands.pop())
+        return 2 * x
+
+    assert kinds(ulpgate.replay(kernel, case, timeout=1)) == found
 
 
 def test_what_a_kernel_prints_is_shown(case, capsys):

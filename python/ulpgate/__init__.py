@@ -3,6 +3,7 @@
 from ulpgate._api import assert_accurate, replay, verify
 from ulpgate._case import Case, load_case
 from ulpgate._errors import AccuracyError, UsageError
+from ulpgate._operators import watch_registrations as _watch_registrations
 from ulpgate._report import Cause, Finding, Report, SafeRange
 from ulpgate._timing import Timing
 
@@ -20,3 +21,5 @@ __all__ = [
     "replay",
     "verify",
 ]
+
+_watch_registrations()

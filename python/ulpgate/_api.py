@@ -14,7 +14,7 @@ from ulpgate._case import load_case
 from ulpgate._errors import AccuracyError, UsageError
 from ulpgate._options import File, Options, ReplayOptions, checked, kernel_description, program_options
 from ulpgate._parcel import pack
-from ulpgate._process import run_program
+from ulpgate._process import REFUSAL_FILE, run_program
 from ulpgate._report import Finding, Report, read_report
 from ulpgate._timing import read_timing
 
@@ -95,6 +95,8 @@ def _judge(kernel: Kernel, command: list[str], options: Options, record: Path | 
         Path(f"{description}.pickle").write_bytes(pack(kernel, options))
         plugin = ["--plugin", f"{options.get('name', 'python')}={description}"]
         verdict = run_program([*command, *plugin, *program_options({**options, "out": out})])
+        if (logs / REFUSAL_FILE).exists():
+            raise UsageError((logs / REFUSAL_FILE).read_text(encoding="utf-8"))
         # A run that did not pass leaves a baseline in its folder alone.
         place = out / "rejected" if verdict != "pass" and _holds_baseline(out, options) else out
         report = read_report(place, options, read_timing(logs, time.perf_counter() - start), "out" in options)

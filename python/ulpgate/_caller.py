@@ -1,5 +1,6 @@
 """Makes one call: matches the formula's names to the kernel's parameters, and checks what comes back."""
 
+import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import Any
 from ulpgate._errors import UsageError
 from ulpgate._formats import is_integer, numpy_type
 from ulpgate._frameworks import NumPy, Place, host_view
+from ulpgate._switches import Context
 
 
 class WrongResult(Exception):
@@ -47,9 +49,24 @@ def _further_parameters(kernel: Callable[..., object], inputs: list[str]) -> lis
     ]
 
 
+def _within(kernel: Callable[..., object], context: Context) -> Callable[..., object]:
+    def call(*arguments: object, **keywords: object) -> object:
+        with context():
+            return kernel(*arguments, **keywords)
+
+    return call
+
+
 class Caller:
-    def __init__(self, kernel: Callable[..., object], framework: NumPy, sizes: list[str], slots: list[Slot]) -> None:
-        self._kernel = kernel
+    def __init__(
+        self,
+        kernel: Callable[..., object],
+        contexts: list[Context],
+        framework: NumPy,
+        sizes: list[str],
+        slots: list[Slot],
+    ) -> None:
+        self._kernel = functools.reduce(_within, reversed(contexts), kernel)
         self._framework = framework
         self._sizes = sizes
         self._slots = [(slot, numpy_type(slot.element)) for slot in slots]

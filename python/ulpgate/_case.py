@@ -9,6 +9,7 @@ import numpy as np
 
 from ulpgate import _native
 from ulpgate._errors import UsageError
+from ulpgate._float_mode import default_float_mode
 from ulpgate._formats import Array, is_integer, numpy_type
 
 
@@ -33,6 +34,7 @@ def _parse(text: str, element: str) -> float:
     return float.fromhex(text) if "x" in text.lower() else float(text)
 
 
+@default_float_mode()
 def load_case(path: str | os.PathLike[str]) -> Case:
     """Reads a `.case.json` file of a formula. Raises UsageError if it is none."""
     path = Path(path).absolute()

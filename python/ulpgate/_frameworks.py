@@ -85,14 +85,12 @@ class Jax(NumPy):
 
     can_write = False
 
-    def __init__(self, device: str, elements: set[str]) -> None:
+    def __init__(self, device: str) -> None:
         # The user's own process may hold most of the GPU already.
         os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
         self._jax = importlib.import_module("jax")
         self._device = self._jax.devices(device.partition(":")[0])[max(gpu_number(device), 0)]
         self._jax.config.update("jax_default_device", self._device)
-        if any(element.endswith("64") for element in elements):
-            self._jax.config.update("jax_enable_x64", True)
 
     def view(self, place: Place) -> Any:
         return self._jax.device_put(host_view(place).copy(), self._device)
@@ -164,9 +162,9 @@ class Torch(NumPy):
         self.view(place).fill_(number)
 
 
-def open_framework(arrays: str, device: str, elements: set[str]) -> NumPy:
+def open_framework(arrays: str, device: str) -> NumPy:
     if arrays == "jax":
-        return Jax(device, elements)
+        return Jax(device)
     if arrays == "torch":
         return Torch(device)
     return CuPy(device) if arrays == "cupy" else NumPy()

@@ -2,29 +2,24 @@
 
 import contextlib
 import functools
-import importlib
-import inspect
-import io
-import linecache
-import marshal
-import operator
-import os
 import pickle
 import sys
-import sysconfig
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from types import CodeType, FunctionType, ModuleType
-from typing import Any
 
 import cloudpickle
 
 from ulpgate._errors import UsageError
+from ulpgate._float_mode import read_float_mode, set_float_mode
+from ulpgate._frameworks import NumPy, open_framework
+from ulpgate._globals import Setting, read_globals, set_globals
+from ulpgate._imports import file_of, is_users_own, module_of, when_imported
+from ulpgate._operators import Operators, read_operators, set_operators
 from ulpgate._options import Options
-from ulpgate._switches import read_switches
+from ulpgate._pickling import Pickled, pickled
+from ulpgate._switches import Context, Switches, read_contexts, read_switches, set_jax_switches, set_switches
 
 SECONDS_TO_COMPILE = 600
-TRITON_KEYWORDS = ("do_not_specialize", "do_not_specialize_on_alignment", "debug", "noinline")
 
 
 @dataclass(frozen=True)
@@ -32,101 +27,73 @@ class Parcel:
     arrays: str
     device: str
     compile_timeout: float
-    switches: dict[str, object]
-    sources: dict[str, list[str]]
-    """The lines of code that has no file, as in a notebook. Tracebacks show them, and Triton compiles them."""
-    modules: list[str]
-    """To import first, since importing may register a framework's operators."""
-    pickled: bytes
+    kernel: Pickled
+    contexts: Pickled
+    switches: Switches
+    globals: dict[str, dict[str, Setting]]
+    operators: Operators | None
+    float_mode: bytes
 
-    def load_kernel(self) -> Callable[..., object]:
-        for name, lines in self.sources.items():
-            linecache.cache[name] = (0, None, lines, name)
-        for name in self.modules:
-            with contextlib.suppress(ImportError):
-                importlib.import_module(name)
-        kernel: Callable[..., object] = pickle.loads(self.pickled)
-        return kernel
-
-
-def _triton_jit(function: object, keywords: dict[str, object]) -> object:
-    return importlib.import_module("triton").jit(function, **keywords)
-
-
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    def __init__(self, file: io.BytesIO) -> None:
-        super().__init__(file)
-        self.sources: dict[str, list[str]] = {}
-
-    def reducer_override(self, value: Any) -> Any:
-        # cloudpickle would drop the name of its file, which tracebacks and Triton need.
-        if isinstance(value, CodeType):
-            if not os.path.isfile(value.co_filename) and (lines := linecache.getlines(value.co_filename)):
-                self.sources[value.co_filename] = lines
-            return marshal.loads, (marshal.dumps(value),)
-        # It holds locks and compiled code, so it is made again from its function.
-        if (type(value).__module__, type(value).__name__) == ("triton.runtime.jit", "JITFunction"):
-            return _triton_jit, (value.fn, {key: getattr(value, key) for key in TRITON_KEYWORDS if hasattr(value, key)})
-        # What torch.compile returns cannot be pickled, but the context that made it can, with all its options.
-        if isinstance(value, FunctionType) and value.__code__.co_filename.endswith("/_dynamo/eval_frame.py"):
-            made_from = inspect.getclosurevars(value).nonlocals
-            if {"self", "fn"} <= made_from.keys():
-                return operator.call, (made_from["self"], made_from["fn"])
-        return super().reducer_override(value)
-
-
-def _users_module(kernel: object) -> ModuleType | None:
-    while isinstance(kernel, functools.partial):
-        kernel = kernel.func
-    module = sys.modules.get(getattr(kernel, "__module__", None) or "")
-    file = getattr(module, "__file__", None) or ""
-    is_installed = file.startswith(sysconfig.get_path("stdlib")) or "-packages/" in file
-    return module if module and file.endswith(".py") and not is_installed and module.__name__ != "__main__" else None
+    def unpack(self, elements: set[str]) -> tuple[NumPy, Callable[..., object], list[Context]]:
+        """Modules are imported before the switches are set, as in most programs, and since an import may set some."""
+        if self.arrays == "jax" and any(element.endswith("64") for element in elements):
+            self.switches.jax["jax_enable_x64"] = pickled(True)
+        # Some of JAX's cannot change once it has a device.
+        set_jax_switches(self.switches)
+        framework = open_framework(self.arrays, self.device)
+        self.kernel.import_modules()
+        self.contexts.import_modules()
+        if self.operators:
+            when_imported("torch", functools.partial(set_operators, self.operators))
+        set_globals(self.globals)
+        set_switches(self.switches)
+        kernel, contexts = self.kernel.load("the kernel"), self.contexts.load("an active mode of PyTorch")
+        set_float_mode(self.float_mode)
+        return framework, kernel, contexts
 
 
 @contextlib.contextmanager
-def _by_value(module: ModuleType) -> Iterator[None]:
-    was_listed = module.__name__ in cloudpickle.list_registry_pickle_by_value()
-    cloudpickle.register_pickle_by_value(module)
+def _by_value(module: str) -> Iterator[None]:
+    was_listed = module in cloudpickle.list_registry_pickle_by_value()
+    cloudpickle.register_pickle_by_value(sys.modules[module])
     try:
         yield
     finally:
         if not was_listed:
-            cloudpickle.unregister_pickle_by_value(module)
+            cloudpickle.unregister_pickle_by_value(sys.modules[module])
 
 
-def _pickle(kernel: object) -> tuple[bytes, dict[str, list[str]]]:
-    file = io.BytesIO()
-    pickler = _Pickler(file)
-    pickler.dump(kernel)
-    return file.getvalue(), pickler.sources
-
-
-def _pickle_as_it_is_now(kernel: object, module: ModuleType | None) -> tuple[bytes, dict[str, list[str]]]:
+def _pickle_as_it_is_now(kernel: object, module: str | None) -> Pickled:
     """The user's own module goes by value if it can: its file or its globals may have changed since its import."""
     if module:
-        with contextlib.suppress(Exception), _by_value(module):
-            return _pickle(kernel)
-    try:
-        return _pickle(kernel)
-    except Exception as error:
+        with contextlib.suppress(ValueError), _by_value(module):
+            if not (result := pickled(kernel)).obstacle:
+                return result
+    if (result := pickled(kernel)).obstacle:
         raise UsageError(
-            f"the kernel cannot be sent to a worker: {error}. Make that object inside the kernel, or define the "
-            "kernel at the top level of a module that can be imported"
-        ) from error
+            f"the kernel cannot be sent to a worker: {result.obstacle}. Make that object inside the kernel, or define "
+            "the kernel at the top level of a module that can be imported"
+        )
+    return result
 
 
 def pack(kernel: object, options: Options) -> bytes:
-    module = _users_module(kernel)
-    pickled, sources = _pickle_as_it_is_now(kernel, module)
+    module = module_of(kernel) if is_users_own(module_of(kernel)) else None
+    sent = _pickle_as_it_is_now(kernel, module)
     arrays = options.get("arrays", "numpy")
+    if module and arrays != "numpy":
+        # Importing it may register a framework's operators.
+        sent.modules[module] = file_of(module)
+    torch = sys.modules.get("torch")
     parcel = Parcel(
         arrays=arrays,
         device=options.get("device", "cpu"),
         compile_timeout=float(options.get("compile_timeout", SECONDS_TO_COMPILE)),
+        kernel=sent,
+        contexts=pickled(read_contexts()),
         switches=read_switches(),
-        sources=sources,
-        modules=[module.__name__] if module and arrays != "numpy" else [],
-        pickled=pickled,
+        globals=read_globals(sent.modules),
+        operators=read_operators(torch, sent.words) if torch else None,
+        float_mode=read_float_mode(),
     )
     return pickle.dumps(parcel)

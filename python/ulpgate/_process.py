@@ -18,6 +18,8 @@ MOST_SHOWN_BYTES = 8192
 SECONDS_TO_DIE = 5
 # Set in a worker, where a kernel's module that judges a kernel as it is imported would start workers without end.
 WORKER_VARIABLE = "ULPGATE_PYTHON_WORKER"
+# Among the workers' logs, it says why what they called was not the user's kernel.
+REFUSAL_FILE = "refusal"
 
 
 def _living_members(session: int) -> list[int]:

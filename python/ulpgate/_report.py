@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from ulpgate._case import load_case
 from ulpgate._code import input_code
+from ulpgate._float_mode import default_float_mode
 from ulpgate._formats import Array
 from ulpgate._options import Options
 from ulpgate._timing import Timing
@@ -159,6 +160,7 @@ def _in_python_terms(detail: str) -> str:
     return detail.replace("int ulpgate_unordered(void)", "unordered=True")
 
 
+@default_float_mode()
 def read_report(folder: Path, options: Options, timing: Timing, is_kept: bool) -> Report:
     record = json.loads((folder / "report.json").read_bytes())
     (result,) = record["results"]

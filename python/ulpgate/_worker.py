@@ -17,11 +17,10 @@ from ulpgate import _native
 from ulpgate._caller import Caller, Slot, WrongResult
 from ulpgate._compile_watch import CompileWatch
 from ulpgate._errors import UsageError
-from ulpgate._frameworks import gpu_number, open_framework
+from ulpgate._frameworks import gpu_number
 from ulpgate._parcel import Parcel
-from ulpgate._process import WORKER_VARIABLE
-from ulpgate._switches import keep_torch_compiling, set_switches
-from ulpgate._timing import CALLING, STARTING, WorkerLog
+from ulpgate._process import REFUSAL_FILE, WORKER_VARIABLE
+from ulpgate._timing import CALLING, COMPILING, STARTING, WorkerLog
 
 OpenKernel = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
 CallKernel = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_int64), ctypes.c_size_t)
@@ -36,12 +35,18 @@ def _traceback(error: BaseException) -> str:
     return "".join(traceback.format_exception(type(error), error, trace)).rstrip()[-MOST_EXPLAINED_CHARACTERS:]
 
 
+def _refusal(error: BaseException | None) -> str:
+    """What the kernel needed and this worker could not be given, if that is what went wrong. It is no crash."""
+    while error and not isinstance(error, UsageError):
+        error = error.__context__
+    return str(error or "")
+
+
 class Worker:
     def __init__(self, description: str) -> None:
         self._parcel: Parcel = pickle.loads(Path(f"{description}.pickle").read_bytes())
         self._folder = Path(f"{description}.workers")
         self._log = WorkerLog(self._folder)
-        self._keeps_compiling = False
 
     def serve(self) -> None:
         gpu = -1 if self._parcel.arrays == "jax" else gpu_number(self._parcel.device)
@@ -58,17 +63,16 @@ class Worker:
             self._obstacle = ctypes.create_string_buffer(text.encode(errors="replace"))
             return ctypes.addressof(self._obstacle)
         self._log.totals[STARTING] = time.perf_counter() - start
+        self._log.totals[COMPILING] = 0
         return None
 
     def _load(self, signature: dict[str, Any]) -> None:
-        parcel = self._parcel
+        # From now on, since importing the kernel's module may build an extension.
+        self._watch = CompileWatch(self._parcel.compile_timeout, self._log)
         slots = [Slot(**array) for array in signature["arrays"]]
-        framework = open_framework(parcel.arrays, parcel.device, {slot.element for slot in slots})
-        kernel = parcel.load_kernel()
-        set_switches(parcel.switches)
+        framework, kernel, contexts = self._parcel.unpack({slot.element for slot in slots})
         self._size_count = len(signature["sizes"])
-        self._caller = Caller(kernel, framework, signature["sizes"], slots)
-        self._watch = CompileWatch(parcel.compile_timeout, self._log)
+        self._caller = Caller(kernel, contexts, framework, signature["sizes"], slots)
 
     def _call(self, address: Any, count: int) -> int:
         start = time.perf_counter()
@@ -76,23 +80,26 @@ class Worker:
             words = address[:count]
             self._log.count_call(tuple(words[: self._size_count]))
             self._watch.start_call()
-            if not self._keeps_compiling and "torch._dynamo" in sys.modules:
-                keep_torch_compiling()
-                self._keeps_compiling = True
             self._caller(words)
         except WrongResult as error:
             return self._explain(os.getpid(), str(error))
         except BaseException as error:
+            if refusal := _refusal(error):
+                self._leave(REFUSAL_FILE, refusal)
             return self._explain(-os.getpid(), f"raised {type(error).__name__}\n{_traceback(error)}")
         finally:
             self._log.totals[CALLING] += time.perf_counter() - start
         return 0
 
     def _explain(self, status: int, text: str) -> int:
-        """See explain_python_status. The status must get through even if the text cannot."""
-        with contextlib.suppress(OSError):
-            (self._folder / f"{status}.fault").write_text(text, encoding="utf-8", errors="replace")
+        """See explain_python_status."""
+        self._leave(f"{status}.fault", text)
         return status
+
+    def _leave(self, name: str, text: str) -> None:
+        """The status must get through even if the text cannot."""
+        with contextlib.suppress(OSError):
+            (self._folder / name).write_text(text, encoding="utf-8", errors="replace")
 
 
 def main() -> None:
