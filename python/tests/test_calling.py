@@ -2,14 +2,17 @@
 
 import ctypes
 import functools
+import importlib.util
 import linecache
 import subprocess
 import sys
+import sysconfig
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
-from kernels import DOUBLE, kinds, quick, softmax
+from kernels import DOUBLE, kinds, on_one_case, quick, softmax
 
 import ulpgate
 
@@ -46,6 +49,23 @@ def test_a_notebooks_traceback_shows_its_source(monkeypatch):
     assert "return 2 * x + 0 * x[0]" in finding.detail
     assert "IndexError" in finding.detail
     assert "_worker" not in finding.detail
+
+
+def test_an_extension_that_was_built_on_the_fly(case):
+    headers = Path(sysconfig.get_path("include"))
+    if not (headers / "Python.h").exists():
+        pytest.skip("Python's headers are not installed")
+    Path("twice.c").write_text("""
+        #include <Python.h>
+        static PyObject* twice(PyObject* module, PyObject* x) { return PyNumber_Add(x, x); }
+        static PyMethodDef functions[] = {{"twice", twice, METH_O}, {0}};
+        static PyModuleDef module = {PyModuleDef_HEAD_INIT, "on_the_fly", 0, 0, functions};
+        PyMODINIT_FUNC PyInit_on_the_fly(void) { return PyModuleDef_Init(&module); }""")
+    subprocess.check_call(["cc", "-shared", "-fPIC", f"-I{headers}", "twice.c", "-o", "on_the_fly.so"])
+    spec = importlib.util.spec_from_file_location("on_the_fly", Path("on_the_fly.so").absolute())
+    extension = importlib.util.module_from_spec(spec)
+    on_one_case(lambda x: extension.twice(x), case)
+    on_one_case(extension.twice, case)
 
 
 def test_out_is_written_between_guards():

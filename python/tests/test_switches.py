@@ -130,7 +130,7 @@ def test_the_rounding_mode_is_the_users():
 def test_flushing_subnormals_is_judged(torch):
     torch.set_flush_denormal(True)
     try:
-        report = quick(torch.sqrt, "y = sqrt(x)", arrays="torch")
+        report = quick(lambda x: (x * 1).sqrt(), "y = sqrt(x)", arrays="torch")
     finally:
         torch.set_flush_denormal(False)
     assert report.status == "fail"
@@ -172,8 +172,8 @@ def torch_state():
     def shown(read, *arguments):
         try:
             return repr(read(*arguments))
-        except RuntimeError:
-            return "refused"
+        except (AttributeError, RuntimeError) as error:
+            return type(error).__name__
 
     def is_switch(name):
         return name.startswith("_get_") and (hasattr(torch._C, f"_set{name[4:]}") or name.endswith("sdp_enabled"))

@@ -9,17 +9,18 @@ import dis
 import enum
 import functools
 import gc
+import inspect
 import operator
 import os
 import pickle
 import sys
 from collections.abc import Collection, Iterator
-from types import BuiltinFunctionType, FunctionType, SimpleNamespace
+from types import BuiltinFunctionType, CodeType, FunctionType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ulpgate._imports import is_users_own, namespace_of, when_imported
+from ulpgate._imports import file_of, is_users_own, namespace_of, when_imported
 from ulpgate._pickling import Pickled, pickled
 
 # Their switches are carried one by one.
@@ -85,35 +86,39 @@ def _settings(module: Any) -> Iterator[tuple[str, object]]:
             yield from ((f"{name}.{key}", entry) for key, entry in fields if key[0] != "_" and is_plain(entry))
 
 
+def _has_settings(module: str, named: Collection[str]) -> bool:
+    package = module.partition(".")[0]
+    is_named = module in named and file_of(module).endswith(".py") and package not in sys.stdlib_module_names
+    return package not in FRAMEWORKS and (is_named or is_users_own(module))
+
+
 def read_globals(named: Collection[str]) -> dict[str, dict[str, Setting]]:
     """Of the user's own modules, and of the installed ones that the kernel names."""
     return {
         name: {path: Setting(mark_of(value), pickled(value)) for path, value in _settings(module)}
         for name, module in list(sys.modules.items())
-        if (name in named or is_users_own(name))
-        and name.partition(".")[0] not in FRAMEWORKS
-        and (is_users_own(name) or name.partition(".")[0] not in sys.stdlib_module_names)
+        if _has_settings(name, named)
     }
 
 
-def _set_on_first_use(module: Any) -> set[str]:
-    """The globals of a function that tests one before it sets it. They record work that a worker has still to do."""
+def _set_on_first_use(code: CodeType) -> set[str]:
+    """The globals of any function that tests one and sets it. They record work that a worker has still to do."""
     names: set[str] = set()
-    for function in list(vars(module).values()):
-        if type(function) is FunctionType and function.__globals__ is vars(module):
-            steps = list(dis.get_instructions(function))
-            stored = {step.argval for step in steps if step.opname == "STORE_GLOBAL"}
-            for i, step in enumerate(steps):
-                is_read = step.opname == "LOAD_GLOBAL" and step.argval in stored
-                if is_read and any(later.opname.startswith("POP_JUMP") for later in steps[i + 1 : i + 4]):
-                    names |= stored
+    for function in filter(inspect.iscode, code.co_consts):
+        steps = list(dis.get_instructions(function))
+        stored = {step.argval for step in steps if step.opname == "STORE_GLOBAL"}
+        for i, step in enumerate(steps):
+            is_read = step.opname == "LOAD_GLOBAL" and step.argval in stored
+            if is_read and any(later.opname.startswith("POP_JUMP") for later in steps[i + 1 : i + 4]):
+                names |= stored
+        names |= _set_on_first_use(function)
     return names
 
 
 def _set(settings: dict[str, Setting], module: Any) -> None:
     fresh = dict(_settings(module))
     changed = [path for path in settings if path in fresh and mark_of(fresh[path]) != settings[path].mark]
-    held_back = _set_on_first_use(module) if changed else set()
+    held_back = _set_on_first_use(compile(inspect.getsource(module), "", "exec")) if changed else set()
     for path in changed:
         parent, _, name = path.rpartition(".")
         if (parent or name) in held_back:

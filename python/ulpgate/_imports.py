@@ -4,10 +4,13 @@ import contextlib
 import functools
 import importlib
 import importlib.util
+import os
+import re
 import sys
 import sysconfig
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -41,6 +44,12 @@ def module_of(function: object) -> str:
 def is_users_own(name: str) -> bool:
     file = file_of(name)
     return file.endswith(".py") and not file.startswith(STANDARD_LIBRARY) and "-packages/" not in file
+
+
+def built_extensions() -> dict[str, str]:
+    """The files of the shared libraries that may have been built on the fly, by name. sys.modules lacks them."""
+    mapped = re.findall(r" (/.*\.so)$", os.fsdecode(Path("/proc/self/maps").read_bytes()), re.MULTILINE)
+    return {Path(file).name.partition(".")[0]: file for file in mapped if "-packages/" not in file}
 
 
 def import_module(name: str, file: str) -> ModuleType:
@@ -89,7 +98,7 @@ class _Finder:
         if name not in _waiting:
             return None
         for finder in sys.meta_path[sys.meta_path.index(cls) + 1 :]:
-            if spec := finder.find_spec(name, path, target):
+            if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):
                 spec.loader = spec.loader and _Loader(spec)  # type: ignore[assignment]
                 return spec
         return None

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from ulpgate._errors import UsageError
 from ulpgate._globals import mark_of
-from ulpgate._imports import file_of, module_of, try_import, when_imported
+from ulpgate._imports import built_extensions, file_of, module_of, try_import, when_imported
 from ulpgate._pickling import Pickled, pickled
 
 COMPUTING_KEYS = ("", "CPU", "CUDA", "CompositeExplicitAutograd", "CompositeImplicitAutograd")
@@ -117,7 +117,7 @@ class Operators:
     named: set[str]
     """Those that the kernel's code seems to name."""
     files: dict[str, str]
-    """Of every module."""
+    """Of every module and extension."""
 
 
 def _find(torch: Any, name: str) -> Any:
@@ -178,7 +178,7 @@ def read_operators(torch: Any, words: set[str]) -> Operators:
         custom=_read_custom(torch),
         unseen=[key for key in _unseen & torch.library._impls if key.rpartition("/")[2] in COMPUTING_KEYS],
         named={name for name in names if words.issuperset(name.split("::"))},
-        files={name: file for name in list(sys.modules) if (file := file_of(name))},
+        files=built_extensions() | {name: file for name in list(sys.modules) if (file := file_of(name))},
     )
 
 

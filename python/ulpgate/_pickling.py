@@ -18,7 +18,7 @@ from typing import Any
 import cloudpickle
 
 from ulpgate._errors import UsageError
-from ulpgate._imports import file_of, import_module, is_module, namespace_of
+from ulpgate._imports import built_extensions, file_of, import_module, is_module, namespace_of
 
 # The parameters of triton.jit, and the attributes that keep them.
 TRITON_KEYWORDS = {
@@ -119,6 +119,11 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
                 return operator.call, (made_from["self"], made_from["fn"])
         if is_module(value):
             return self._reduce_module(value)
+        is_unlisted = (
+            isinstance(value, BuiltinFunctionType) and value.__module__ and value.__module__ not in sys.modules
+        )
+        if is_unlisted and (file := built_extensions().get(value.__module__)):
+            return _extension_function, (value.__module__, file, value.__name__)
         reduced = super().reducer_override(value)
         if reduced is NotImplemented and isinstance(value, FunctionType | BuiltinFunctionType | type):
             self._refer_to(value.__module__)
@@ -182,6 +187,10 @@ def _keywords(value: object, attributes: dict[str, str]) -> dict[str, Any]:
     """Those that this version of its class takes."""
     taken = inspect.signature(type(value).__init__).parameters
     return {key: getattr(value, name) for key, name in attributes.items() if key in taken and hasattr(value, name)}
+
+
+def _extension_function(module: str, file: str, name: str) -> object:
+    return getattr(import_module(module, file), name)
 
 
 def _custom_operator(name: str) -> object:
