@@ -14,7 +14,7 @@ from ulpgate._case import load_case
 from ulpgate._errors import AccuracyError, UsageError
 from ulpgate._options import File, Options, ReplayOptions, checked, kernel_description, program_options
 from ulpgate._parcel import pack
-from ulpgate._process import run_program
+from ulpgate._process import REFUSAL_FILE, run_program
 from ulpgate._report import Finding, Report, read_report
 from ulpgate._timing import read_timing
 
@@ -64,6 +64,9 @@ def _verify(kernel: Kernel, formula: File, given: Options) -> Report:
     record = _test_run.new_record()
     options = checked({**given, **_test_run.overrides}, Options)
     _require_callable(kernel)
+    # Without strides, the promise would go unchecked.
+    if options.get("negative_strides") and not options.setdefault("strides", True):
+        raise UsageError("negative_strides needs an array with strides")
     # Only a view is less aligned than this, and a GPU cannot load a vector from one.
     if options.get("device", "cpu") != "cpu" and options.get("arrays") != "jax" and not options.get("strides"):
         options.setdefault("alignment", GPU_VECTOR_BYTES)
@@ -92,6 +95,8 @@ def _judge(kernel: Kernel, command: list[str], options: Options, record: Path | 
         Path(f"{description}.pickle").write_bytes(pack(kernel, options))
         plugin = ["--plugin", f"{options.get('name', 'python')}={description}"]
         verdict = run_program([*command, *plugin, *program_options({**options, "out": out})])
+        if (logs / REFUSAL_FILE).exists():
+            raise UsageError((logs / REFUSAL_FILE).read_text(encoding="utf-8"))
         # A run that did not pass leaves a baseline in its folder alone.
         place = out / "rejected" if verdict != "pass" and _holds_baseline(out, options) else out
         report = read_report(place, options, read_timing(logs, time.perf_counter() - start), "out" in options)
