@@ -5,7 +5,7 @@ ulpgate_room(main
     commands/hunt.cpp commands/likelihood.cpp commands/list.cpp commands/merge.cpp commands/mutants.cpp
     commands/replay.cpp commands/report.cpp commands/smear.cpp commands/verify.cpp
     program.cpp
-    support/bind_python.cpp
+    support/bind_python.cpp support/library_questions.cpp
     support/measurements.cpp support/options.cpp support/problem_options.cpp support/progress.cpp
     support/publish.cpp support/subjects.cpp support/values.cpp
   PUBLIC ulpgate::gate
@@ -14,6 +14,8 @@ target_compile_options(ulpgate_main PRIVATE ${ULPGATE_COLD})
 
 add_executable(ulpgate main.cpp)
 target_link_libraries(ulpgate PRIVATE ulpgate::main ulpgate::families)
+# A RUNPATH, since the loader would search an RPATH for a plug-in's libraries too.
+target_link_options(ulpgate PRIVATE LINKER:--enable-new-dtags)
 ulpgate_warnings(ulpgate)
 install(TARGETS ulpgate)
 
@@ -38,7 +40,7 @@ if(ULPGATE_TESTS)
   endfunction()
   find_program(ULPGATE_PYTHON python3 VALIDATOR has_test_modules REQUIRED)
 
-  foreach(subject bench causes exchange exhaustive formula likelihood manual models mutants options output package paths released report rescale_limits runs smear verify)
+  foreach(subject bench causes contracts exchange exhaustive formula libraries likelihood manual models mutants options output package paths released report rescale_limits runs smear verify)
     add_test(NAME cli.${subject} COMMAND ${ULPGATE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/tests/${subject}_test.py -v)
     set_tests_properties(cli.${subject} PROPERTIES ENVIRONMENT "ULPGATE_BUILD=${PROJECT_BINARY_DIR}")
   endforeach()

@@ -10,6 +10,7 @@
 #include <filesystem>
 
 #include <ulpgate/bench/suite.hpp>
+#include <ulpgate/cli/support/library_questions.hpp>
 #include <ulpgate/cli/support/subjects.hpp>
 #include <ulpgate/cli/support/values.hpp>
 #include <ulpgate/core/error.hpp>
@@ -117,7 +118,7 @@ int report_error(const std::string& message) {
 int run_program(int argc, char** argv, Catalog catalog, std::vector<Command> more_commands) {
   guard_standard_streams();
   add_bench_job(catalog);
-  add_library_job(catalog);
+  add_library_jobs(catalog);
   // A sweep frees and allocates the same large buffers for every call, and giving them back costs page
   // faults.
   mallopt(M_MMAP_THRESHOLD, most_bytes_from_the_heap);

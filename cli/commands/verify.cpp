@@ -40,6 +40,7 @@ class Verify {
     publisher_.begin();
     Catalog& catalog = context.catalog;
     const Configuration configuration = subjects_.prepare(catalog, config_, &backends_);
+    subjects_.require_a_kernel(backends_, config_);
     settings_ = sweep_.verify_options(threads_.count());
     settings_.exhaustive = exhaustive_;
     if (exhaustive_ && !inputs_.empty())

@@ -6,10 +6,12 @@
 #include <cmath>
 
 #include <ulpgate/cli/support/bind_python.hpp>
+#include <ulpgate/cli/support/library_questions.hpp>
 #include <ulpgate/cli/support/values.hpp>
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/properties/engine/execute/contract_keys.hpp>
 #include <ulpgate/properties/engine/execute/python_kernel.hpp>
-#include <ulpgate/properties/engine/execute/worker/plugin.hpp>
+#include <ulpgate/properties/engine/execute/worker/elf_exports.hpp>
 #include <ulpgate/properties/formula/advice.hpp>
 #include <ulpgate/properties/formula/formulas.hpp>
 #include <ulpgate/reference/formula/formula.hpp>
@@ -21,7 +23,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* library_job = "find a library";
 constexpr const char* unnamed_formula = "formula";
 
 bool is_there(const fs::path& path) {
@@ -36,14 +37,6 @@ NamedFormula read_formula(const std::string& name, const std::string& given, con
   const bool is_file = is_there(file) || given.find_first_of("=( \n") == std::string::npos;
   if (!is_file) return {name, given, source};
   return {name, read_file(file, formula::limits::text_bytes), file};
-}
-
-std::string library_file(const std::string& library, const fs::path& folder, const WorkerOptions& options) {
-  if (library.find('/') != std::string::npos || is_there(folder / library)) return folder / library;
-  std::string file;
-  const Ending ending = run_job(options, library_job, library, file);
-  if (ending.way != Ending::Way::done) throw InputError(library, "while loading, it " + ending.detail);
-  return file;
 }
 
 std::string without_format(const std::string& filter) { return filter.substr(0, filter.find('/')); }
@@ -68,11 +61,31 @@ std::vector<std::string> common_parts(const std::string& listed, const std::vect
   return parts;
 }
 
-}  // namespace
-
-void add_library_job(Catalog& catalog) {
-  catalog.jobs[library_job] = [](const Catalog&, const std::string& name) { return file_of_library(name); };
+// Whether a 32-bit offset is a fault depends on the kernel's callers, whom only its owner knows.
+void advise_on_offsets(const Operation& operation, Report& report) {
+  const auto passes_an_int = [&](const Finding& finding) {
+    return std::ranges::any_of(finding.saved.strides, [&](const NamedNumber& stride) {
+      const ArraySpec& array = *std::ranges::find(operation.arrays, stride.name, &ArraySpec::name);
+      Sizes sizes(operation.sizes.size(), finding.saved.n);
+      std::ranges::transform(finding.saved.sizes, sizes.begin(), &NamedNumber::value);
+      return array.stride_type == Element::i32 &&
+             stride.value * static_cast<std::int64_t>(array.axes(sizes)[0]) > INT32_MAX;
+    });
+  };
+  for (const Result& result : report.results) {
+    const bool is_its_own =
+        result.operation == operation.name && result.number_format == operation.format &&
+        (operation.backends.empty() || std::ranges::count(operation.backends, result.backend) > 0);
+    if (is_its_own && std::ranges::any_of(result.findings, passes_an_int)) {
+      report.notes.push_back(
+          fmt::format("{} fails where a stride fits an int and its multiples do not; compute offsets in 64 "
+                      "bits, or say int_offsets = true if no caller goes that far",
+                      title_of(result)));
+    }
+  }
 }
+
+}  // namespace
 
 std::vector<Option> Subjects::formula_options() {
   return {
@@ -167,11 +180,85 @@ std::vector<KernelEntry> Subjects::choose_kernels(const ConfiguredKernels& confi
         return std::ranges::count(kernels, name, &KernelEntry::name) == 0;
       });
   if (filters.empty() && !names_others) {
+    for (const OperationEntry& operation : configured.operations) {
+      const auto judges_it = [&](const KernelEntry& kernel) {
+        return common_part(operation.name, kernel.operations[0]).has_value();
+      };
+      if (std::ranges::none_of(configured.kernels, judges_it))
+        notes_.push_back(fmt::format("no [[kernel]] is listed for {}, so it is not judged", operation.name));
+    }
     for (const KernelEntry& kernel : kernels) {
       if (std::ranges::count(filters, kernel.operations[0]) == 0) filters.push_back(kernel.operations[0]);
     }
   }
   return kernels;
+}
+
+// A contract may be for more than this run judges: a whole family, or a case from a release that let any key
+// stand. What is idle here is then no mistake, unless the command line says it.
+void Subjects::excuse_idle_keys(const KernelEntry& kernel, const Catalog& catalog, BackendSource& source) {
+  std::vector<const Operation*> judged;
+  for (const Operation& operation : catalog.operations) {
+    const auto names_it = [&](const std::string& filter) { return matches(operation, filter); };
+    const bool is_bound = source.bindings.empty() ||
+                          std::ranges::count(source.bindings, operation.key(), &Binding::operation) > 0;
+    const bool is_its_own =
+        operation.backends.empty() || std::ranges::count(operation.backends, source.name) > 0;
+    if (is_bound && is_its_own && std::ranges::any_of(kernel.operations, names_it))
+      judged.push_back(&operation);
+  }
+  Contract applied = source.contract;
+  const std::vector<IdleKey> idle = remove_idle_keys(applied, judged);
+  const std::string given = terms_over("").text;
+  if (judged.empty() ||
+      std::ranges::any_of(idle, [&](const IdleKey& key) { return states_key(given, key.name); }))
+    return;
+  for (const IdleKey& key : idle) notes_.push_back(fmt::format("{}: {}", source.name, key.reason));
+  source.contract = applied;
+  if (is_python_kernel(source.library)) return;
+
+  Contract any_export{.padding = 2};
+  for (const ContractFlag& flag : contract_flags()) any_export.*flag.member = true;
+  const std::vector<std::string> exported = exported_names(source.library);
+  for (const IdleKey& key : remove_idle_keys(any_export, judged)) {
+    if (std::ranges::count(exported, "ulpgate_" + key.name) > 0 && !states_key(source.terms, key.name))
+      source.terms += fmt::format("{} = {}\n", key.name, key.plain_value);
+  }
+}
+
+std::vector<BackendSource> Subjects::bind_kernels(std::vector<KernelEntry> kernels,
+                                                  const ConfiguredKernels& configured, Formulas& formulas,
+                                                  Catalog& catalog, const WorkerOptions& workers) {
+  std::vector<BackendSource> sources;
+  for (KernelEntry& kernel : kernels) {
+    if (!states_key(kernel.terms.text, "flushes_subnormals"))
+      kernel.terms.contract.flushes_subnormals = says_it_flushes(kernel.library, workers);
+    const bool is_part_of_its_entry = std::ranges::any_of(configured.kernels, [&](const KernelEntry& listed) {
+      return listed.source == kernel.source && listed.function.empty() &&
+             listed.operations != kernel.operations;
+    });
+    const auto add = [&](std::vector<BackendSource> bound, std::vector<BackendSource>& all) {
+      for (BackendSource& source : bound) {
+        if (is_part_of_its_entry || !case_file_.empty()) excuse_idle_keys(kernel, catalog, source);
+        all.push_back(std::move(source));
+      }
+    };
+    add(is_python_kernel(kernel.library) ? std::vector{bind_python(kernel, formulas, catalog, notes_)}
+                                         : formulas.bind(kernel),
+        sources);
+    // No declaration of a formula carries the budget of any other operation.
+    for (Operation& operation : catalog.operations) {
+      const auto names_it = [&](const std::string& filter) { return matches(operation, filter); };
+      if (kernel.terms.budget && operation.formula.empty() &&
+          (kernel.operations.empty() || std::ranges::any_of(kernel.operations, names_it)))
+        operation.configured_budgets.push_back(
+            {*kernel.terms.budget, [](Item) { return true; }, kernel.name});
+    }
+    if (old_library.empty()) continue;
+    kernel.library = library_file(old_library, {}, workers);
+    add(formulas.bind(kernel), old_sources);
+  }
+  return sources;
 }
 
 // A formula has its budget from its declaration too, but a [[budget]] would override that.
@@ -200,26 +287,13 @@ Configuration Subjects::prepare(Catalog& catalog, ConfigOption& config, BackendO
       throw InputError(fmt::format("--format {} contradicts {}", format_, filter));
     filter += "/" + format_;
   }
+  configures_built_ins_ = configured.operations.empty() &&
+                          std::ranges::any_of(configured.mentioned, [&](const std::string& filter) {
+                            return !formulas.knows(filter);
+                          });
   if (backends != nullptr) {
-    std::vector<BackendSource> sources;
-    for (KernelEntry kernel : choose_kernels(configured, folder, *backends)) {
-      std::ranges::move(is_python_kernel(kernel.library)
-                            ? std::vector{bind_python(kernel, formulas, catalog, notes_)}
-                            : formulas.bind(kernel),
-                        std::back_inserter(sources));
-      // No declaration of a formula carries the budget of any other operation.
-      for (Operation& operation : catalog.operations) {
-        const auto names_it = [&](const std::string& filter) { return matches(operation, filter); };
-        if (kernel.terms.budget && operation.formula.empty() &&
-            (kernel.operations.empty() || std::ranges::any_of(kernel.operations, names_it)))
-          operation.configured_budgets.push_back(
-              {*kernel.terms.budget, [](Item) { return true; }, kernel.name});
-      }
-      if (old_library.empty()) continue;
-      kernel.library = library_file(old_library, {}, backends->worker_options());
-      std::ranges::move(formulas.bind(kernel), std::back_inserter(old_sources));
-    }
-    backends->bound = std::move(sources);
+    backends->bound = bind_kernels(choose_kernels(configured, folder, *backends), configured, formulas,
+                                   catalog, backends->worker_options());
   }
   for (const std::string& filter : filters) formulas.declare(filter);
   for (const std::string& filter : configured.mentioned) formulas.declare(filter);
@@ -240,6 +314,18 @@ Configuration Subjects::prepare(Catalog& catalog, ConfigOption& config, BackendO
   apply_budget(catalog, configuration);
   if (!budget_.empty()) config.overrides = " --budget " + shell_word(budget_);
   return configuration;
+}
+
+// Otherwise a job whose list of kernels was lost would pass, on the built-in ones.
+void Subjects::require_a_kernel(const BackendOptions& backends, const ConfigOption& config) const {
+  const bool has_file = !config.path().empty() && !fs::is_character_file(config.path());
+  if (has_file && !configures_built_ins_ && filters.empty() && backends.backends.empty() &&
+      backends.plugins.empty()) {
+    throw InputError(
+        config.path(),
+        "lists no [[kernel]], so there is nothing to judge; for the built-in kernels, name their "
+        "families or give --config /dev/null");
+  }
 }
 
 bool Subjects::is_in_format(Format format) const { return format_.empty() || format_ == name_of(format); }
@@ -269,7 +355,10 @@ std::string Subjects::words() const {
 
 void Subjects::add_notes(const std::vector<const Operation*>& judged, Report& report) const {
   report.notes.insert(report.notes.end(), notes_.begin(), notes_.end());
-  for (const Operation* operation : judged) add_advice(*operation, report);
+  for (const Operation* operation : judged) {
+    add_advice(*operation, report);
+    advise_on_offsets(*operation, report);
+  }
 }
 
 }  // namespace ulpgate

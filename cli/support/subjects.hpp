@@ -23,6 +23,9 @@ class Subjects {
   /// configuration.
   Configuration prepare(Catalog& catalog, ConfigOption& config, BackendOptions* backends = nullptr);
 
+  /// Throws InputError if the configuration is one for the user's own kernels, and nothing names any.
+  void require_a_kernel(const BackendOptions& backends, const ConfigOption& config) const;
+
   std::vector<const Operation*> operations(const Catalog& catalog) const;
   /// Throws InputError unless they are the formats of one operation.
   std::vector<const Operation*> one_operation(const Catalog& catalog) const;
@@ -45,6 +48,10 @@ class Subjects {
                     const std::filesystem::path& folder);
   std::vector<KernelEntry> choose_kernels(const ConfiguredKernels& configured,
                                           const std::filesystem::path& folder, BackendOptions& backends);
+  std::vector<BackendSource> bind_kernels(std::vector<KernelEntry> kernels,
+                                          const ConfiguredKernels& configured, Formulas& formulas,
+                                          Catalog& catalog, const WorkerOptions& workers);
+  void excuse_idle_keys(const KernelEntry& kernel, const Catalog& catalog, BackendSource& source);
   KernelTerms terms_over(const std::string& earlier) const;
   void apply_budget(Catalog& catalog, Configuration& configuration) const;
 
@@ -57,9 +64,8 @@ class Subjects {
   SavedCase case_;
   std::string case_file_;
   std::vector<std::string> notes_;
+  /// The configuration changes what is asked of the program's own operations, and declares none.
+  bool configures_built_ins_ = false;
 };
-
-/// Lets a worker say which file the loader finds for a name.
-void add_library_job(Catalog& catalog);
 
 }  // namespace ulpgate

@@ -12,11 +12,12 @@ ulpgate_room(gate
     generate/plan_sizes.cpp generate/planner.cpp generate/range_ends.cpp generate/sizes.cpp generate/strides.cpp
     generate/few_shapes.cpp generate/plan_paths.cpp generate/purse.cpp generate/sweep.cpp
     execute/channel.cpp execute/local_runner.cpp execute/process.cpp execute/read_outcome.cpp execute/request.cpp
+    execute/contract_keys.cpp execute/cpp_runtime.cpp
     execute/python_kernel.cpp execute/runner.cpp execute/worker_runner.cpp execute/workspace.cpp
     execute/worker/arena.cpp execute/worker/bound_call.cpp execute/worker/direct_loops.cpp
     execute/worker/bulk_server.cpp execute/worker/code_constants.cpp execute/worker/host_screen.cpp
     execute/worker/screen_functions.cpp execute/worker/screen_lanes.cpp
-    execute/worker/elf_exports.cpp execute/worker/guards.cpp
+    execute/worker/elf_exports.cpp execute/worker/guards.cpp execute/worker/library_loader.cpp
     execute/worker/kernel_watch.cpp execute/worker/placed_array.cpp execute/worker/plugin.cpp
     execute/worker/serve.cpp
     judge/examine.cpp judge/invariance.cpp judge/oracle.cpp judge/oracle_bounds.cpp judge/oracle_precisions.cpp
@@ -39,6 +40,7 @@ if(ULPGATE_TESTS)
   ulpgate_tests(gate
     SOURCES
       support/cgroup_test.cpp support/numbers_test.cpp declare/catalog_test.cpp generate/plan_test.cpp
+      execute/contract_keys_test.cpp
       execute/worker/guards_test.cpp judge/oracle_test.cpp judge/score_test.cpp judge/sums_test.cpp
       files/call_folder_test.cpp files/config_test.cpp files/files_test.cpp search/search_test.cpp
       explain/size_patterns_test.cpp

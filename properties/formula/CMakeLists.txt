@@ -1,4 +1,4 @@
-set(setting_up advice.cpp bind.cpp c_types.cpp formulas.cpp input_space.cpp screen_compiler.cpp matching.cpp prototype.cpp standard_names.cpp)
+set(setting_up advice.cpp bind.cpp blas_contract.cpp c_types.cpp formulas.cpp input_space.cpp screen_compiler.cpp matching.cpp prototype.cpp standard_names.cpp)
 ulpgate_room(formulas
   SOURCES ${setting_up} array_regions.cpp cutoffs.cpp domain.cpp hard_angles.cpp layout.cpp point_regions.cpp reference.cpp
           specification.cpp

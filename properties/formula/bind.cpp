@@ -72,8 +72,7 @@ Element element_for(const Prototype& prototype, const Match& match, const Specif
 
 // BLAS has no negative leading dimension, and two of its functions do nothing for a negative increment.
 bool needs_positive_stride(const NamedFormula& named, const formula::Array& array) {
-  return is_built_in(named) && named.name.starts_with("blas.") &&
-         (array.axes.size() > 1 || named.name == "blas.asum" || named.name == "blas.scal");
+  return is_blas(named) && (array.axes.size() > 1 || named.name == "blas.asum" || named.name == "blas.scal");
 }
 
 SizeChoice size_choice(const Prototype& prototype, const Match& match) {
@@ -99,7 +98,7 @@ class Binder {
         operation_(operation),
         formula_(specification.formula.text),
         matches_(match_by_name(prototype, formula_)),
-        keeps_blas_rule_(is_built_in(specification.formula) && operation.family() == "blas"),
+        keeps_blas_rule_(is_blas(specification.formula)),
         binding_{.operation = operation.key(),
                  .symbol = prototype.function.name,
                  .prototype = prototype.source.text} {}
@@ -196,6 +195,8 @@ class Binder {
 };
 
 }  // namespace
+
+bool is_blas(const NamedFormula& named) { return is_built_in(named) && named.name.starts_with("blas."); }
 
 std::optional<Format> declared_format(const NamedFormula& named) {
   const formula::Formula formula(named.text, named.source);

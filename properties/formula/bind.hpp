@@ -16,6 +16,9 @@ Binding bind(const Prototype& prototype, const Specification& specification, con
 /// The same for the function that `describe` shows, in its form on the host or on a device.
 Binding bind_own_name(const Operation& operation, bool on_device);
 
+/// Whether it is one of our BLAS formulas, and so keeps BLAS's conventions.
+bool is_blas(const NamedFormula& formula);
+
 /// The format of a formula in which every array has a type.
 std::optional<Format> declared_format(const NamedFormula& formula);
 

@@ -10,6 +10,7 @@
 #include <ulpgate/properties/engine/execute/worker/elf_exports.hpp>
 #include <ulpgate/properties/engine/execute/worker/plugin.hpp>
 #include <ulpgate/properties/formula/bind.hpp>
+#include <ulpgate/properties/formula/blas_contract.hpp>
 #include <ulpgate/properties/formula/layout.hpp>
 #include <ulpgate/properties/formula/standard_names.hpp>
 #include <ulpgate/reference/formula/builtin.hpp>
@@ -44,6 +45,18 @@ void require_export(const derived::Prototype& prototype, const std::string& libr
                           fmt::format("{} has C++ linkage in {}; declare it extern \"C\"", name, library));
   prototype.source.fail(prototype.function.span, fmt::format("{} exports no '{}'{}", library, name,
                                                              formula::nearest_name(name, exported)));
+}
+
+// The functions of one backend share its workers, as far as they share a contract.
+void add_source(BackendSource source, std::vector<BackendSource>& sources) {
+  const auto like = std::ranges::find_if(sources, [&](const BackendSource& other) {
+    return other.name == source.name && other.terms == source.terms;
+  });
+  if (like == sources.end()) {
+    sources.push_back(std::move(source));
+  } else {
+    std::ranges::move(source.bindings, std::back_inserter(like->bindings));
+  }
 }
 
 }  // namespace
@@ -118,13 +131,15 @@ void Formulas::declare(const std::string& filter) {
   }
 }
 
-void Formulas::bind_prototype(const KernelEntry& kernel, const NamedFormula& formula,
-                              std::optional<Format> format, BackendSource& source) {
+const Operation& Formulas::bind_prototype(const KernelEntry& kernel, const NamedFormula& formula,
+                                          std::optional<Format> format, BackendSource& source) {
   const derived::Prototype prototype(kernel.function, kernel.source);
   Specification specification = specification_for(formula, kernel.terms);
   derived::specify(prototype, format, specification);
-  source.bindings.push_back(
-      derived::bind(prototype, specification, operation_for(specification, source.name)));
+  const Operation& operation = operation_for(specification, source.name);
+  source.bindings.push_back(derived::bind(prototype, specification, operation));
+  if (derived::is_blas(formula)) derived::assume_fortran_offsets(operation, source);
+  return operation;
 }
 
 void Formulas::bind_standard_names(const KernelEntry& kernel, const std::vector<std::string>& exported,
@@ -135,7 +150,7 @@ void Formulas::bind_standard_names(const KernelEntry& kernel, const std::vector<
     for (const NamedFormula* formula : named_by(filter)) {
       // Only a built-in formula is its own source.
       if (formula->source != formula->name) continue;
-      std::vector<derived::StandardName> names = derived::standard_names(*formula);
+      std::vector<derived::StandardName> names = derived::standard_names(*formula, exported);
       const bool has_names = !names.empty();
       std::erase_if(names, [&](const derived::StandardName& name) {
         return !std::ranges::binary_search(exported, name.symbol) ||
@@ -145,17 +160,15 @@ void Formulas::bind_standard_names(const KernelEntry& kernel, const std::vector<
       for (const derived::StandardName& name : names) {
         if (std::ranges::count(bound, name.prototype) > 0) continue;
         bound.push_back(name.prototype);
-        auto source = std::ranges::find(sources, kernel.name + name.variant, &BackendSource::name);
-        if (source == sources.end())
-          source = sources.insert(
-              source,
-              {kernel.name + name.variant, kernel.library, {}, kernel.terms.contract, kernel.terms.text});
-        if (name.takes_negative_strides && !std::exchange(source->contract.negative_strides, true) &&
-            source->terms.find("negative_strides") == std::string::npos)
-          source->terms += "negative_strides = true\n";
+        BackendSource source{
+            kernel.name + name.variant, kernel.library, {}, kernel.terms.contract, kernel.terms.text};
         KernelEntry standard = kernel;
         standard.function = name.prototype;
-        bind_prototype(standard, *formula, name.format, *source);
+        const Operation& operation = bind_prototype(standard, *formula, name.format, source);
+        const std::string note =
+            derived::is_blas(*formula) ? derived::assume_blas_contract(catalog_, operation, source) : "";
+        if (!note.empty()) notes_.push_back(kernel.library + ": " + note);
+        add_source(std::move(source), sources);
       }
     }
   }

@@ -26,14 +26,14 @@ class Formulas {
   /// the ones under the standard names of `kernel.operations`, and under the names that `describe` shows.
   std::vector<BackendSource> bind(const KernelEntry& kernel);
 
-  /// Which standard functions the libraries lacked.
+  /// Which standard functions the libraries lacked, and which keep an older rule.
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
   std::vector<const NamedFormula*> named_by(const std::string& filter) const;
   const Operation& operation_for(const Specification& specification, const std::string& backend);
-  void bind_prototype(const KernelEntry& kernel, const NamedFormula& formula, std::optional<Format> format,
-                      BackendSource& source);
+  const Operation& bind_prototype(const KernelEntry& kernel, const NamedFormula& formula,
+                                  std::optional<Format> format, BackendSource& source);
   void bind_standard_names(const KernelEntry& kernel, const std::vector<std::string>& exported,
                            std::vector<BackendSource>& sources);
   void bind_own_names(const KernelEntry& kernel, const std::vector<std::string>& exported,

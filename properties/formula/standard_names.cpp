@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include <ulpgate/reference/formula/formula.hpp>
 
 namespace ulpgate::derived {
@@ -64,46 +66,70 @@ std::vector<StandardName> math_names(const std::string& function, const formula:
   return names;
 }
 
-// {0} is the type. 101 is row-major, 111 no transpose, and 112 a transpose.
+/// How a build of BLAS changes CBLAS's names.
+struct BlasSpelling {
+  const char* prefix;
+  const char* suffix;
+  const char* integer;
+  const char* variant;
+};
+
+// A plain name may take 64-bit integers too, and the call of an `int` serves both. The suffixes are those of
+// OpenBLAS and of the reference BLAS and MKL, and the prefix is that of NumPy's and SciPy's wheels.
+constexpr std::array blas_spellings{
+    BlasSpelling{"", "", "int", ""}, BlasSpelling{"", "64_", "int64_t", "-64_"},
+    BlasSpelling{"", "_64", "int64_t", "-64"}, BlasSpelling{"scipy_", "", "int", "-scipy"},
+    BlasSpelling{"scipy_", "64_", "int64_t", "-scipy-64_"}};
+
+// {0} is the type of a number, and {1} of a size. 101 is row-major, 111 no transpose, and 112 a transpose.
 std::string blas_parameters(const std::string& function) {
   const auto transpose = [&](std::size_t from_end) {
     return function.find('_') != std::string::npos && function[function.size() - from_end] == 't' ? 112 : 111;
   };
   if (function.starts_with("gemv")) {
-    return fmt::format("int order = 101, int trans = {}, int m, int n, ", transpose(1)) +
-           "{0} alpha, const {0} *a, int lda, const {0} *x, int incx, {0} beta, {0} *y, int incy";
+    return fmt::format("int order = 101, int trans = {}, ", transpose(1)) +
+           "{1} m, {1} n, {0} alpha, const {0} *a, {1} lda, const {0} *x, {1} incx, {0} beta, {0} *y, {1} "
+           "incy";
   }
   if (function.starts_with("gemm")) {
-    return fmt::format("int order = 101, int transa = {}, int transb = {}, int m, int n, int k, ",
-                       transpose(2), transpose(1)) +
-           "{0} alpha, const {0} *a, int lda, const {0} *b, int ldb, {0} beta, {0} *c, int ldc";
+    return fmt::format("int order = 101, int transa = {}, int transb = {}, ", transpose(2), transpose(1)) +
+           "{1} m, {1} n, {1} k, {0} alpha, const {0} *a, {1} lda, const {0} *b, {1} ldb, "
+           "{0} beta, {0} *c, {1} ldc";
   }
-  if (function == "dot") return "int n, const {0} *x, int incx, const {0} *y, int incy";
-  if (function == "axpy") return "int n, {0} alpha, const {0} *x, int incx, {0} *y, int incy";
-  return function == "scal" ? "int n, {0} alpha, {0} *x, int incx" : "int n, const {0} *x, int incx";
+  if (function == "dot") return "{1} n, const {0} *x, {1} incx, const {0} *y, {1} incy";
+  if (function == "axpy") return "{1} n, {0} alpha, const {0} *x, {1} incx, {0} *y, {1} incy";
+  return function == "scal" ? "{1} n, {0} alpha, {0} *x, {1} incx" : "{1} n, const {0} *x, {1} incx";
 }
 
-std::vector<StandardName> blas_names(const std::string& function, const formula::Formula& formula) {
+std::vector<StandardName> blas_names(const std::string& function, const formula::Formula& formula,
+                                     const std::vector<std::string>& exported) {
   std::vector<StandardName> names;
+  const bool returns = formula.arrays()[formula.outputs()[0]].role == formula::Role::out;
   for (const Format format : {Format::f64, Format::f32}) {
     const std::string_view type = type_of(working_element(format)).c_name;
-    const std::string symbol =
-        fmt::format("cblas_{}{}", format == Format::f32 ? 's' : 'd', function.substr(0, function.find('_')));
-    const bool returns = formula.arrays()[formula.outputs()[0]].role == formula::Role::out;
-    names.push_back({symbol,
-                     fmt::format("{} {}({})", returns ? type : "void", symbol,
-                                 fmt::format(fmt::runtime(blas_parameters(function)), type)),
-                     format, "", true});
+    bool has_earlier = false;
+    for (const BlasSpelling& spelling : blas_spellings) {
+      const std::string symbol =
+          fmt::format("{}cblas_{}{}{}", spelling.prefix, format == Format::f32 ? 's' : 'd',
+                      function.substr(0, function.find('_')), spelling.suffix);
+      names.push_back(
+          {symbol,
+           fmt::format("{} {}({})", returns ? type : "void", symbol,
+                       fmt::format(fmt::runtime(blas_parameters(function)), type, spelling.integer)),
+           format, has_earlier ? spelling.variant : ""});
+      has_earlier |= std::ranges::binary_search(exported, symbol);
+    }
   }
   return names;
 }
 
 }  // namespace
 
-std::vector<StandardName> standard_names(const NamedFormula& named) {
+std::vector<StandardName> standard_names(const NamedFormula& named,
+                                         const std::vector<std::string>& exported) {
   const std::string function = named.name.substr(named.name.find('.') + 1);
   if (named.name.starts_with("math.")) return math_names(function, formula::Formula(named.text));
-  if (named.name.starts_with("blas.")) return blas_names(function, formula::Formula(named.text));
+  if (named.name.starts_with("blas.")) return blas_names(function, formula::Formula(named.text), exported);
   return {};
 }
 

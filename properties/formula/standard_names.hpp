@@ -11,10 +11,11 @@ struct StandardName {
   Format format = Format::f32;
   /// Added to the plug-in's name, since a library may have a form for each instruction set and accuracy.
   std::string variant;
-  bool takes_negative_strides = false;
 };
 
 /// C's, libmvec's and SLEEF's names for `math`, and CBLAS's for `blas`. Empty for any other formula.
-std::vector<StandardName> standard_names(const NamedFormula& formula);
+/// `exported` is sorted, and only decides which of CBLAS's spellings needs no variant.
+std::vector<StandardName> standard_names(const NamedFormula& formula,
+                                         const std::vector<std::string>& exported);
 
 }  // namespace ulpgate::derived

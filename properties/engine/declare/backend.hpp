@@ -47,7 +47,7 @@ struct Contract {
   bool invariant = false;
   std::vector<InPlace> in_place;
   std::vector<ChosenContract> weaker;
-  /// Its callers keep every offset within the type of the stride, as Fortran's do.
+  /// Its callers keep every offset within the range of an `int`, as Fortran's do.
   bool int_offsets = false;
   ULPGATE_FIELDS(alignment, padding, unordered, compensated, padding_value, negative_strides,
                  flushes_subnormals, invariant, in_place, weaker, int_offsets)

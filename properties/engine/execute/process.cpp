@@ -16,6 +16,7 @@
 #include <filesystem>
 
 #include <ulpgate/properties/engine/execute/blackboard.hpp>
+#include <ulpgate/properties/engine/execute/cpp_runtime.hpp>
 #include <ulpgate/properties/engine/execute/protocol.hpp>
 #include <ulpgate/properties/engine/execute/python_kernel.hpp>
 #include <ulpgate/reports/record/message.hpp>
@@ -40,11 +41,16 @@ std::vector<char*> c_strings(std::vector<std::string>& strings) {
 }
 
 std::vector<std::string> worker_environment(int socket, int memory) {
-  // Idle OpenMP threads would spin on cores that other workers need. The user's own setting comes first.
   std::vector<std::string> variables;
   for (char** variable = environ; *variable != nullptr; ++variable) {
     if (!std::string_view(*variable).starts_with("GTEST_")) variables.emplace_back(*variable);
   }
+  if (const std::string runtime = newer_cpp_runtime(); !runtime.empty()) {
+    const char* preloaded = std::getenv("LD_PRELOAD");
+    std::erase_if(variables, [](const std::string& variable) { return variable.starts_with("LD_PRELOAD="); });
+    variables.push_back(fmt::format("LD_PRELOAD={}:{}", preloaded != nullptr ? preloaded : "", runtime));
+  }
+  // Idle OpenMP threads would spin on cores that other workers need. The user's own setting comes first.
   variables.insert(variables.end(),
                    {"OMP_WAIT_POLICY=passive", fmt::format("{}={},{}", worker_variable, socket, memory)});
   return variables;

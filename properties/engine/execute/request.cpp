@@ -16,12 +16,11 @@ constexpr double most_spanned_bytes = 0x1p40;
 
 std::size_t round_up(std::size_t value, std::size_t unit) { return (value + unit - 1) / unit * unit; }
 
-// Padding extends the first axis, wherever that is one of the call's sizes.
+}  // namespace
+
 bool is_padded(const ArraySpec& array) {
   return array.has_items() || (!array.extents.empty() && !array.extents[0].fixed());
 }
-
-}  // namespace
 
 std::vector<std::int64_t> admitted_strides(const Operation& operation, const Contract& contract,
                                            const Call& call) {
@@ -31,10 +30,13 @@ std::vector<std::int64_t> admitted_strides(const Operation& operation, const Con
     const ArraySpec& array = operation.arrays[i];
     const std::size_t rows = std::max<std::size_t>(array.axes(call.sizes())[0], 1);
     const auto row = static_cast<std::int64_t>(array.length(call.sizes()) / rows);
-    const std::int64_t size = std::max(std::abs(strides[i]), row);
-    const double span = static_cast<double>(size) * static_cast<double>(round_up(rows, contract.padding));
+    const auto padded_rows = static_cast<std::int64_t>(round_up(rows, contract.padding));
+    // A kernel may also work out where the row after the last would begin, so that offset fits as well.
+    const std::int64_t most = contract.int_offsets ? INT32_MAX / padded_rows : INT64_MAX;
+    const std::int64_t size = std::max(std::min(std::abs(strides[i]), most), row);
+    const double span = static_cast<double>(size) * static_cast<double>(padded_rows);
     const bool fits = span * static_cast<double>(size_of(array.element)) <= most_spanned_bytes &&
-                      span <= type_of(array.stride_type.value()).largest;
+                      static_cast<double>(size) <= type_of(array.stride_type.value()).largest;
     strides[i] = !fits ? 0 : strides[i] < 0 && contract.negative_strides ? -size : size == row ? 0 : size;
   }
   return strides;

@@ -46,6 +46,9 @@ struct CallRequest {
   ULPGATE_FIELDS(operation, form, sizes, brief, arrays)
 };
 
+/// Whether a contract's padding extends the array: its first axis is one of the call's sizes.
+bool is_padded(const ArraySpec& array);
+
 /// The call's strides as the contract admits them.
 std::vector<std::int64_t> admitted_strides(const Operation& operation, const Contract& contract,
                                            const Call& call);

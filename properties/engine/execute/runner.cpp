@@ -6,26 +6,12 @@
 #include <bit>
 
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/properties/engine/execute/contract_keys.hpp>
+#include <ulpgate/properties/engine/execute/python_kernel.hpp>
 #include <ulpgate/properties/engine/execute/request.hpp>
 
 namespace ulpgate {
 namespace {
-
-// The places of a pair's output and input, if the operation has two such arrays that are alike.
-std::optional<std::pair<std::size_t, std::size_t>> find_pair(const Operation& operation,
-                                                             const InPlace& pair) {
-  const auto output = std::ranges::find(operation.arrays, pair.output, &ArraySpec::name);
-  const auto input = std::ranges::find(operation.arrays, pair.input, &ArraySpec::name);
-  if (output == operation.arrays.end() || input == operation.arrays.end()) return {};
-  // Unequal primes, so that unlike shapes have unlike axes.
-  constexpr std::array<std::size_t, 8> primes{3, 5, 7, 11, 13, 17, 19, 23};
-  Sizes sizes;
-  for (std::size_t i = 0; i < operation.sizes.size(); ++i) sizes.push_back(primes[i % primes.size()]);
-  if (output->role != Role::output || output->updates || input->role != Role::input ||
-      size_of(output->element) != size_of(input->element) || output->axes(sizes) != input->axes(sizes))
-    return {};
-  return std::pair(output - operation.arrays.begin(), input - operation.arrays.begin());
-}
 
 void add_variant(Outcome& outcome, Outcome other, const std::string& variant) {
   outcome.variants.resize(outcome.outputs.size());
@@ -53,25 +39,25 @@ bool Runner::offers(const Operation& operation) const {
 void Runner::set_info(const Catalog& catalog, BackendInfo info) {
   info_ = std::move(info);
   const Contract& contract = info_.contract;
+  const bool is_library = !source_.library.empty() && !is_python_kernel(source_.library);
   const auto require = [&](bool holds, const std::string& cause) {
-    if (!holds)
-      throw InputError(source_.library.empty() ? "backend " + source_.name : source_.library, cause);
-  };
-  const auto some_operation = [&](const auto& has_it) {
-    return std::ranges::any_of(catalog.operations,
-                               [&](const Operation& one) { return offers(one) && has_it(one); });
+    if (!holds) throw InputError(is_library ? source_.library : "backend " + source_.name, cause);
   };
   require(
       std::popcount(contract.alignment) <= 1 && contract.alignment <= largest_alignment,
       fmt::format("its alignment (ulpgate_alignment) must be a power of two up to {}", largest_alignment));
   require(contract.padding >= 1 && contract.padding <= most_padding,
           fmt::format("its padding (ulpgate_padding) must be a number of items from 1 to {}", most_padding));
-  for (const InPlace& pair : contract.in_place) {
-    require(
-        some_operation([&](const Operation& one) { return find_pair(one, pair).has_value(); }),
-        fmt::format(
-            "it says that {} may be {}, and none of its operations has such an output and input of one shape",
-            pair.output, pair.input));
+  require(contract.padding_value == 0 || contract.padding > 1,
+          "its padding_value needs a padding of 2 or more");
+  std::vector<const Operation*> offered;
+  for (const Operation& operation : catalog.operations) {
+    if (offers(operation)) offered.push_back(&operation);
+  }
+  Contract applied = contract;
+  for (const IdleKey& idle : remove_idle_keys(applied, offered)) {
+    require(offered.empty(), fmt::format("{}; leave it out, or say {} = {} for this kernel", idle.reason,
+                                         idle.name, idle.plain_value));
   }
   for (const ChosenContract& chosen : contract.weaker) {
     const auto is_known = [&](const Operation& one) {
@@ -106,6 +92,7 @@ Outcome Runner::call(const Operation& operation, const Call& call, const CallOpt
     ++request.form;
     add_variant(outcome, run(operation, call, request, options.patience), form.variant);
   }
+  if (outcome.untried.empty()) outcome.untried = unchecked_promise(operation, info_.contract);
   return outcome;
 }
 

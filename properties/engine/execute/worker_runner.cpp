@@ -2,6 +2,7 @@
 #include <mutex>
 
 #include <ulpgate/properties/engine/execute/bulk.hpp>
+#include <ulpgate/properties/engine/execute/cpp_runtime.hpp>
 #include <ulpgate/properties/engine/execute/python_kernel.hpp>
 #include <ulpgate/properties/engine/execute/read_outcome.hpp>
 #include <ulpgate/properties/engine/execute/runner.hpp>
@@ -25,6 +26,7 @@ class WorkerRunner final : public Runner {
   WorkerRunner(const Catalog& catalog, BackendSource backend, WorkerOptions worker_options)
       : Runner(std::move(backend), std::move(worker_options)) {
     if (is_python()) most_workers_ = read_python_kernel(source().library).most_workers;
+    if (!is_python() && !source().library.empty()) consider_cpp_runtime_of(source().library);
     BackendInfo first;
     std::unique_ptr<WorkerProcess> worker = start_worker(first);
     set_info(catalog, first);

@@ -5,19 +5,22 @@
 
 #include <cmath>
 
+#include <ulpgate/properties/engine/execute/contract_keys.hpp>
 #include <ulpgate/properties/engine/files/config_entry.hpp>
 
 namespace ulpgate {
 namespace {
 
-const std::vector<std::string> term_keys{"in_place",      "alignment",        "padding",
-                                         "padding_value", "negative_strides", "flushes_subnormals",
-                                         "invariant",     "unordered",        "budget"};
+std::vector<std::string> term_keys() {
+  std::vector<std::string> keys{"in_place", "alignment", "padding", "padding_value", "budget"};
+  for (const ContractFlag& flag : contract_flags()) keys.emplace_back(flag.name);
+  return keys;
+}
 
 std::vector<InPlace> in_place_of(const ConfigEntry& entry) {
   std::vector<InPlace> pairs;
   const toml::node* node = entry.table().get("in_place");
-  if (node == nullptr) return pairs;
+  if (node == nullptr || (node->is_table() && node->as_table()->empty())) return pairs;
   if (!node->is_table() || !node->as_table()->is_homogeneous(toml::node_type::string))
     entry.fail("in_place", "'in_place' names the input that each output may be, as in {y = \"x\"}");
   for (const auto& [output, input] : *node->as_table())
@@ -25,24 +28,22 @@ std::vector<InPlace> in_place_of(const ConfigEntry& entry) {
   return pairs;
 }
 
-std::string text_of(const KernelTerms& terms) {
+// A key is kept even with its plain value, which overrides a library's export or a standard name's default.
+std::string text_of(const KernelTerms& terms, const ConfigEntry& entry) {
   const Contract& contract = terms.contract;
   std::vector<std::string> pairs;
   for (const InPlace& pair : contract.in_place)
     pairs.push_back(fmt::format("{} = \"{}\"", pair.output, pair.input));
-  std::string text = pairs.empty() ? "" : fmt::format("in_place = {{{}}}\n", fmt::join(pairs, ", "));
-  const auto add = [&](const char* key, const auto& value, const auto& absent) {
-    if (value != absent) text += fmt::format("{} = {}\n", key, value);
+  std::string text;
+  const auto add = [&](const char* key, const auto& value) {
+    if (entry.table().contains(key)) text += fmt::format("{} = {}\n", key, value);
   };
-  const Contract plain;
-  add("alignment", contract.alignment, plain.alignment);
-  add("padding", contract.padding, plain.padding);
-  add("padding_value", contract.padding_value, plain.padding_value);
-  add("negative_strides", contract.negative_strides, false);
-  add("flushes_subnormals", contract.flushes_subnormals, false);
-  add("invariant", contract.invariant, false);
-  add("unordered", contract.unordered, false);
-  add("budget", terms.budget.value_or(-1), -1.0);
+  add("in_place", fmt::format("{{{}}}", fmt::join(pairs, ", ")));
+  add("alignment", contract.alignment);
+  add("padding", contract.padding);
+  add("padding_value", contract.padding_value);
+  for (const ContractFlag& flag : contract_flags()) add(flag.name, contract.*flag.member);
+  add("budget", terms.budget.value_or(0));
   return text;
 }
 
@@ -56,15 +57,12 @@ KernelTerms terms_of(const ConfigEntry& entry) {
   contract.padding_value = is_nan ? NAN : entry.number("padding_value", 0);
   if (padding && contract.padding == 1)
     entry.fail("padding_value", "'padding_value' needs a 'padding' of 2 or more");
-  contract.unordered = entry.flag("unordered");
-  contract.negative_strides = entry.flag("negative_strides");
-  contract.flushes_subnormals = entry.flag("flushes_subnormals");
-  contract.invariant = entry.flag("invariant");
+  for (const ContractFlag& flag : contract_flags()) contract.*flag.member = entry.flag(flag.name);
   contract.in_place = in_place_of(entry);
   if (entry.table().contains("budget")) terms.budget = entry.number("budget");
   if (terms.budget && (*terms.budget < 0 || std::isinf(*terms.budget)))
     entry.fail("budget", "a budget is a finite number of 0 or more");
-  terms.text = text_of(terms);
+  terms.text = text_of(terms, entry);
   return terms;
 }
 
@@ -75,8 +73,8 @@ std::string filter_of(const ConfigEntry& entry) {
 }
 
 KernelEntry kernel_of(const ConfigEntry& entry) {
-  std::vector<std::string> keys{"name", "operation", "format", "plugin", "function"};
-  keys.insert(keys.end(), term_keys.begin(), term_keys.end());
+  std::vector<std::string> keys = term_keys();
+  keys.insert(keys.end(), {"name", "operation", "format", "plugin", "function"});
   entry.allow_only(keys);
   KernelEntry kernel;
   kernel.name = entry.text("name");
@@ -116,7 +114,7 @@ KernelTerms read_terms(const std::string& text, const std::string& later, const 
   toml::table table = parse_toml(later, source);
   for (auto&& [key, value] : parse_toml(text, source)) table.insert(key, std::move(value));
   const ConfigEntry entry(table, source);
-  entry.allow_only(term_keys);
+  entry.allow_only(term_keys());
   return terms_of(entry);
 }
 

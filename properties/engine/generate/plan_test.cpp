@@ -73,7 +73,7 @@ TEST(Plan, MoreEffortOnlyAddsCalls) {
   EXPECT_TRUE(std::ranges::includes(calls_of(Effort::deep), calls_of(Effort::standard)));
 }
 
-TEST(Plan, StridesAreOfEveryKindAndNoOffsetLeavesTheirType) {
+TEST(Plan, StridesAreOfEveryKindAndFitTheirType) {
   for (const Element type : {Element::i64, Element::i32}) {
     Operation op = shift();
     op.strided(ArrayId{0}, type);
@@ -81,7 +81,7 @@ TEST(Plan, StridesAreOfEveryKindAndNoOffsetLeavesTheirType) {
     for (const PlannedCall& call : plan_of(op, Effort::quick)) {
       const std::int64_t stride = choose_strides(op, call.sizes(), call)[0];
       const double last = std::abs(static_cast<double>(stride)) * (static_cast<double>(call.count) - 1);
-      ASSERT_LE(last, type_of(type).largest);
+      ASSERT_LE(std::abs(static_cast<double>(stride)), type_of(type).largest);
       kinds.insert(stride == 0        ? "tight"
                    : stride < 0       ? "negative"
                    : last > 0x1p32    ? "past 2^32"
@@ -90,8 +90,8 @@ TEST(Plan, StridesAreOfEveryKindAndNoOffsetLeavesTheirType) {
                    : stride % 64 == 0 ? "aligned"
                                       : "even");
     }
-    EXPECT_THAT(kinds, testing::IsSupersetOf({"tight", "negative", "odd", "aligned"}));
-    EXPECT_EQ(kinds.contains("past 2^31") && kinds.contains("past 2^32"), type == Element::i64);
+    EXPECT_THAT(kinds,
+                testing::IsSupersetOf({"tight", "negative", "odd", "aligned", "past 2^31", "past 2^32"}));
   }
 }
 

@@ -18,10 +18,10 @@ std::int64_t near_stride(Random& random, std::int64_t rows, std::int64_t row) {
   return random.chance(0.25) ? -stride : stride;
 }
 
-// A kernel may also work out where the row after the last would begin, so that offset fits the type as well.
+// Only the stride has to fit its type. Its multiples are the kernel's to compute in a wider one.
 std::int64_t far_stride(std::int64_t offset, std::int64_t rows, std::int64_t row, Element type) {
   const auto most = static_cast<std::int64_t>(std::min(type_of(type).largest, 0x1p62));
-  return std::max(row, std::min((offset + rows - 2) / (rows - 1) + 1, most / rows));
+  return std::max(row, std::min((offset + rows - 2) / (rows - 1) + 1, most));
 }
 
 }  // namespace
@@ -44,7 +44,7 @@ std::vector<std::int64_t> choose_strides(const Operation& operation, const Sizes
       if (array.has_positive_stride || type_of(*array.stride_type).lowest == 0)
         strides[i] = std::abs(strides[i]);
     }
-    const bool fits = static_cast<double>(std::abs(strides[i]) * rows) <= type_of(*array.stride_type).largest;
+    const bool fits = static_cast<double>(std::abs(strides[i])) <= type_of(*array.stride_type).largest;
     if (strides[i] == row || !fits) strides[i] = 0;
   }
   return strides;

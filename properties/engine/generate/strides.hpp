@@ -5,7 +5,7 @@
 namespace ulpgate {
 
 /// The strides of a planned call, as `Call::strides` holds them. A backend whose contract admits no negative
-/// stride gets its size.
+/// stride gets its size, and one with `int_offsets` the largest within that limit.
 std::vector<std::int64_t> choose_strides(const Operation& operation, const Sizes& sizes,
                                          const PlannedCall& planned);
 

@@ -16,25 +16,44 @@ namespace {
 constexpr std::size_t lone_items_if_promised = 16;
 constexpr std::size_t lone_items = 3;
 
+// Null if the kernel gave none in that form. Its first form has no name.
+const Call* outputs_in_form(const Outcome& outcome, const std::string& form) {
+  const auto place =
+      static_cast<std::size_t>(std::ranges::find(outcome.variants, form) - outcome.variants.begin());
+  return place < outcome.outputs.size() ? &outcome.outputs[place] : nullptr;
+}
+
+// An item is as good as alone among copies of itself, where the sizes admit no call of one.
+std::size_t fewest_items(const Operation& operation, const Call& call) {
+  Sizes sizes = call.sizes();
+  sizes[0] = std::max<std::size_t>(operation.sizes[0].least, 1);
+  while (sizes[0] < call.count && !sizes_are_valid(operation, sizes)) ++sizes[0];
+  return sizes[0];
+}
+
 class InvarianceProbe {
  public:
-  InvarianceProbe(const Operation& operation, const Call& call, Runner& runner, Outcome& outcome)
+  InvarianceProbe(const Operation& operation, const Call& call, Runner& runner, Outcome& outcome,
+                  std::string form)
       : operation_(operation),
         call_(call),
         runner_(runner),
         outcome_(outcome),
-        original_(outcome.outputs[0]) {}
+        form_(std::move(form)),
+        original_(*outputs_in_form(outcome, form_)),
+        fewest_(fewest_items(operation, call)) {}
 
   void run() {
     const bool promised = runner_.info().contract.invariant;
     const bool is_small =
         values_in(operation_, call_.sizes()) <= (promised ? most_distinct_values : most_distinct_values / 16);
     if (is_small && differs_in_reverse()) return;
+    if (fewest_ > 1 && !promised) return;
     const std::size_t tried = std::min(call_.count, promised ? lone_items_if_promised : lone_items);
     for (std::size_t i = 0; i < tried; ++i) {
       const std::size_t item = i * (call_.count - 1) / (tried - 1);
-      const std::optional<Call> alone = outputs_of({item});
-      if (alone && differs(item, Item(*alone, 0), "alone")) return;
+      const std::optional<Call> alone = outputs_of(std::vector(fewest_, item));
+      if (alone && differs(item, Item(*alone, 0), fewest_ == 1 ? "alone" : "among copies of itself")) return;
     }
   }
 
@@ -44,8 +63,8 @@ class InvarianceProbe {
     if (!sizes_are_valid(operation_, call.sizes())) return {};
     Outcome outcome = runner_.call(operation_, call, {.brief = true});
     outcome_.queued += outcome.queued;
-    if (outcome.outputs.empty()) return {};
-    return std::move(outcome.outputs[0]);
+    const Call* outputs = outputs_in_form(outcome, form_);
+    return outputs != nullptr ? std::optional(*outputs) : std::nullopt;
   }
 
   // One NaN is as good as another.
@@ -79,10 +98,10 @@ class InvarianceProbe {
     outcome_.faults.push_back(
         {.kind = fault_kind::invariance,
          .result = item,
-         .detail = fmt::format("{} is {}, and {} {}; it depends on {}",
+         .detail = fmt::format("{} is {}, and {} {}; it depends on {}{}",
                                element_name(operation_[place->array], index, call_.sizes()),
                                own[place->array][place->index], other[place->array][place->index], how,
-                               dependences_of(outcome_.invariance))});
+                               dependences_of(outcome_.invariance), form_.empty() ? "" : ", " + form_)});
     return true;
   }
 
@@ -95,7 +114,7 @@ class InvarianceProbe {
       for (std::size_t i = 1; i < call_.count && !found.place; ++i)
         found.place = first_difference(first, Item(*copies, i)).has_value();
       found.neighbours = first_difference(Item(original_, item), Item(*copies, item)).has_value();
-      const std::optional<Call> alone = outputs_of({item});
+      const std::optional<Call> alone = outputs_of(std::vector(fewest_, item));
       found.size = alone && first_difference(first, Item(*alone, 0));
     }
     found.neighbours = found.neighbours || !(found.place || found.size);
@@ -105,7 +124,9 @@ class InvarianceProbe {
   const Call& call_;
   Runner& runner_;
   Outcome& outcome_;
+  std::string form_;
   const Call& original_;
+  std::size_t fewest_;
 };
 
 }  // namespace
@@ -113,8 +134,16 @@ class InvarianceProbe {
 void measure_invariance(const Operation& operation, const Call& call, Runner& runner, Outcome& outcome) {
   // A call that went wrong already would only go wrong again, and a hang takes long.
   const bool is_sound = !outcome.outputs.empty() && outcome.faults.empty() && outcome.unwritten.empty();
-  if (operation.kind == Kind::map && call.count > 1 && is_sound)
-    InvarianceProbe(operation, call, runner, outcome).run();
+  if (operation.kind != Kind::map || call.count < 2 || !is_sound) return;
+  // A promise holds for every form of the kernel.
+  std::vector<std::string> forms{""};
+  for (const OtherForm& form : runner.info().other_forms) {
+    if (runner.info().contract.invariant && form.operation == operation.key()) forms.push_back(form.variant);
+  }
+  for (const std::string& form : forms) {
+    if (outcome.faults.empty() && outputs_in_form(outcome, form) != nullptr)
+      InvarianceProbe(operation, call, runner, outcome, form).run();
+  }
 }
 
 }  // namespace ulpgate

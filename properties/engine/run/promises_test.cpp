@@ -44,6 +44,10 @@ Toy any_toy() {
                        .negative_strides = *rc::gen::arbitrary<bool>(),
                        .invariant = *rc::gen::arbitrary<bool>()},
           .seed = *rc::gen::arbitrary<std::uint64_t>()};
+  // A key that cannot apply is refused.
+  toy.contract.negative_strides &= toy.is_strided;
+  toy.contract.invariant &= !toy.sums;
+  if (toy.contract.padding == 1) toy.contract.padding_value = 0;
   // A long sum would overflow the others, and so hide every flaw.
   if (toy.sums) toy.format = toy.format == Format::f32 ? Format::f32 : Format::bf16;
   return toy;

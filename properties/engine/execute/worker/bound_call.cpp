@@ -20,6 +20,11 @@ ffi_type* ffi_type_of(const BoundValue& value) {
   if (value.of == Of::nothing) return &ffi_type_void;
   if (value.of == Of::pointer || value.of == Of::stream || value.by_address) return &ffi_type_pointer;
   const NumberType& type = type_of(value.element);
+  // A function reads only its own part of a word, so a whole one serves an `int` and a `long` alike. A BLAS
+  // may have been built for either under the same names.
+  if (value.of == Of::size || value.of == Of::stride ||
+      (value.of == Of::constant && !type.floating && value.constant >= 0))
+    return &ffi_type_sint64;
   // libffi has no 16-bit floating type. One travels in the low half of a float's register.
   if (type.floating && !value.as_bits)
     return type.bytes == sizeof(double) ? &ffi_type_double : &ffi_type_float;

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
-#include <link.h>
 
 #include <algorithm>
 #include <cctype>
@@ -11,9 +10,11 @@
 #include <sstream>
 
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/properties/engine/execute/contract_keys.hpp>
 #include <ulpgate/properties/engine/execute/worker/bound_call.hpp>
 #include <ulpgate/properties/engine/execute/worker/direct_loops.hpp>
 #include <ulpgate/properties/engine/execute/worker/elf_exports.hpp>
+#include <ulpgate/properties/engine/execute/worker/library_loader.hpp>
 
 namespace ulpgate {
 namespace {
@@ -121,9 +122,9 @@ void check_exports(const Catalog& catalog, const BackendSource& source) {
   std::vector<std::string> kernels;
   std::vector<std::string> known;
   for (const char* name :
-       {"abi_version", "setup", "teardown", "alignment", "padding", "padding_value", "unordered",
-        "compensated", "negative_strides", "flushes_subnormals", "invariant", "in_place"})
+       {"abi_version", "setup", "teardown", "alignment", "padding", "padding_value", "in_place"})
     known.push_back(std::string("ulpgate_") + name);
+  for (const ContractFlag& flag : contract_flags()) known.push_back(std::string("ulpgate_") + flag.name);
   for (const Operation& operation : catalog.operations) {
     for (const WeakerContract& weaker : operation.weaker_contracts) known.push_back("ulpgate_" + weaker.name);
     kernels.push_back(symbol_of(operation));
@@ -168,14 +169,6 @@ std::string symbol_of(const Operation& operation) {
   return symbol;
 }
 
-std::string file_of_library(const std::string& name) {
-  link_map* loaded = nullptr;
-  void* handle = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  if (handle == nullptr || dlinfo(handle, RTLD_DI_LINKMAP, &loaded) != 0)
-    throw InputError(name, fmt::format("no such file, and the loader cannot open it either ({})", dlerror()));
-  return loaded->l_name;
-}
-
 void* Plugin::find(const std::string& symbol) const { return dlsym(handle_, symbol.c_str()); }
 
 template <class T>
@@ -184,21 +177,23 @@ T Plugin::ask(const char* symbol, T absent) const {
   return function == nullptr ? absent : reinterpret_cast<T (*)()>(function)();
 }
 
-void Plugin::read_contract(const Catalog& catalog) {
+// An export speaks for the whole library, so a key that the user gives for this kernel comes before it.
+void Plugin::read_contract(const Catalog& catalog, const std::string& terms) {
   if (const int version = ask("ulpgate_abi_version", 1); version != abi_version) {
     throw InputError(library_,
                      fmt::format("is written for ABI {}, and this ulpgate has {}", version, abi_version));
   }
   Contract& contract = backend_.contract;
-  contract.alignment = ask("ulpgate_alignment", contract.alignment);
-  contract.padding = ask("ulpgate_padding", contract.padding);
-  contract.padding_value = ask("ulpgate_padding_value", contract.padding_value);
-  contract.unordered |= ask("ulpgate_unordered", 0) != 0;
-  contract.compensated |= ask("ulpgate_compensated", 0) != 0;
-  contract.negative_strides |= ask("ulpgate_negative_strides", 0) != 0;
-  contract.flushes_subnormals |= ask("ulpgate_flushes_subnormals", 0) != 0;
-  contract.invariant |= ask("ulpgate_invariant", 0) != 0;
-  if (const char* pairs = ask<const char*>("ulpgate_in_place", nullptr))
+  const auto exported = [&](const std::string& key, auto absent) {
+    return states_key(terms, key) ? absent : ask(("ulpgate_" + key).c_str(), absent);
+  };
+  contract.alignment = exported("alignment", contract.alignment);
+  contract.padding = exported("padding", contract.padding);
+  if (contract.padding > 1 || !states_key(terms, "padding"))
+    contract.padding_value = exported("padding_value", contract.padding_value);
+  for (const ContractFlag& flag : contract_flags())
+    contract.*flag.member = exported(flag.name, contract.*flag.member ? 1 : 0) != 0;
+  if (const char* pairs = exported("in_place", static_cast<const char*>(nullptr)))
     contract.in_place = parse_in_place(library_, pairs);
   std::set<std::string> weaker;
   for (const Operation& operation : catalog.operations) {
@@ -261,9 +256,8 @@ Plugin::Plugin(const Catalog& catalog, const BackendSource& source)
     : library_(source.library), backend_{.name = source.name, .contract = source.contract} {
   check_exports(catalog, source);
   build_ = digest_of_library(library_);
-  handle_ = dlopen(std::filesystem::absolute(library_).c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (handle_ == nullptr) throw InputError(library_, fmt::format("cannot be loaded: {}", dlerror()));
-  read_contract(catalog);
+  handle_ = load_library(library_);
+  read_contract(catalog, source.terms);
   for (const Operation& operation : catalog.operations) add_kernel(operation);
   for (const Binding& binding : source.bindings) add_bound_kernel(catalog, binding);
   if (backend_.kernels.empty()) refuse_without_kernels(catalog, library_);

@@ -8,9 +8,6 @@ namespace ulpgate {
 /// Such as "ulpgate_stout_exp_f32".
 std::string symbol_of(const Operation& operation);
 
-/// The file that the loader finds for a name such as "libm.so.6". It loads it, so only workers may call this.
-std::string file_of_library(const std::string& name);
-
 /// A shared library of plain C functions, as a backend. It stays loaded until the process ends.
 class Plugin {
  public:
@@ -28,7 +25,7 @@ class Plugin {
   void* find(const std::string& symbol) const;
   template <class T>
   T ask(const char* symbol, T absent) const;
-  void read_contract(const Catalog& catalog);
+  void read_contract(const Catalog& catalog, const std::string& terms);
   void add_kernel(const Operation& operation);
   void add_bound_kernel(const Catalog& catalog, const Binding& binding);
 

@@ -1,0 +1,50 @@
+#include <ulpgate/cli/support/library_questions.hpp>
+
+#include <dlfcn.h>
+
+#include <ulpgate/core/error.hpp>
+#include <ulpgate/properties/engine/execute/cpp_runtime.hpp>
+#include <ulpgate/properties/engine/execute/python_kernel.hpp>
+#include <ulpgate/properties/engine/execute/worker/elf_exports.hpp>
+#include <ulpgate/properties/engine/execute/worker/library_loader.hpp>
+
+namespace ulpgate {
+namespace {
+
+constexpr const char* finding_job = "find a library";
+constexpr const char* flushing_job = "ask whether a library flushes";
+constexpr const char* flushing_export = "ulpgate_flushes_subnormals";
+
+std::string ask_a_worker(const char* job, const std::string& library, const WorkerOptions& options) {
+  std::string reply;
+  const Ending ending = run_job(options, job, library, reply);
+  if (ending.way != Ending::Way::done) throw InputError(library, "while loading, it " + ending.detail);
+  return reply;
+}
+
+}  // namespace
+
+void add_library_jobs(Catalog& catalog) {
+  catalog.jobs[finding_job] = [](const Catalog&, const std::string& name) { return file_of_library(name); };
+  catalog.jobs[flushing_job] = [](const Catalog&, const std::string& library) {
+    const auto flushes = reinterpret_cast<int (*)()>(dlsym(load_library(library), flushing_export));
+    return std::string(flushes() != 0 ? "yes" : "no");
+  };
+}
+
+std::string library_file(const std::string& library, const std::filesystem::path& folder,
+                         const WorkerOptions& options) {
+  std::error_code too_long;
+  if (library.find('/') != std::string::npos || std::filesystem::exists(folder / library, too_long))
+    return folder / library;
+  return ask_a_worker(finding_job, library, options);
+}
+
+bool says_it_flushes(const std::string& library, const WorkerOptions& options) {
+  if (is_python_kernel(library) || std::ranges::count(exported_names(library), flushing_export) == 0)
+    return false;
+  consider_cpp_runtime_of(library);
+  return ask_a_worker(flushing_job, library, options) == "yes";
+}
+
+}  // namespace ulpgate
