@@ -54,6 +54,7 @@ class Replay {
       if (result.status == Status::inconclusive) result.status = Status::pass;
     }
     run.report.verdict = verdict_of(run.report);
+    subjects_.add_notes({}, run.report);
     return publisher_.finish(run, context, Output::no_new_cases);
   }
 

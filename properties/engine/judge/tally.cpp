@@ -8,6 +8,7 @@
 #include <set>
 
 #include <ulpgate/properties/engine/declare/inputs.hpp>
+#include <ulpgate/properties/engine/execute/contract_keys.hpp>
 #include <ulpgate/properties/engine/generate/cutoffs.hpp>
 #include <ulpgate/reports/record/call_set.hpp>
 
@@ -18,7 +19,8 @@ namespace {
 constexpr double largest_sample = 1e3;
 
 std::string describe_contract(const Operation& operation, const BackendInfo& info) {
-  const Contract& contract = info.contract;
+  Contract contract = info.contract;
+  remove_idle_keys(contract, {&operation});
   std::vector<std::string> terms;
   if (info.loading_changed_floating_point_state)
     terms.emplace_back("loading it turns on flush-to-zero, as -ffast-math does");
@@ -31,9 +33,9 @@ std::string describe_contract(const Operation& operation, const BackendInfo& inf
   if (contract.unordered) terms.emplace_back("sums in no fixed order");
   if (contract.compensated) terms.emplace_back("compensated sums");
   if (contract.negative_strides) terms.emplace_back("negative strides");
+  if (contract.int_offsets) terms.emplace_back("offsets fit an int");
   if (contract.flushes_subnormals) terms.emplace_back("flushes subnormal numbers");
-  if (contract.invariant)
-    terms.emplace_back(operation.kind == Kind::map ? "invariant" : "invariant (not checked: this is no map)");
+  if (contract.invariant) terms.emplace_back("invariant");
   for (const InPlace& pair : contract.in_place) terms.push_back(pair.output + " may be " + pair.input);
   for (const WeakerContract& weaker : operation.weaker_contracts) {
     if (chooses(contract, weaker.name, weaker.value)) terms.push_back(weaker.meaning);
