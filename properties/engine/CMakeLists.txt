@@ -4,7 +4,7 @@ ulpgate_room(gate
   FRONT gate.hpp gtest.hpp
   SOURCES
     support/blame.cpp support/cgroup.cpp support/numbers.cpp support/parallel.cpp support/random.cpp
-    support/suggest.cpp
+    support/nans.cpp support/suggest.cpp
     declare/answer.cpp declare/call.cpp declare/catalog.cpp declare/check_declaration.cpp declare/extent.cpp
     declare/inputs.cpp declare/make_kernel.cpp declare/measures.cpp declare/operation.cpp declare/patterns.cpp
     declare/region_helpers.cpp declare/same_declaration.cpp declare/walk.cpp declare/wording.cpp
@@ -29,6 +29,7 @@ ulpgate_room(gate
     run/embedded.cpp run/exchange.cpp run/safe_range.cpp run/verify.cpp
   PUBLIC ulpgate::reports Boost::boost MPFR::MPFR
   PRIVATE FFI::FFI SLEEF::SLEEF fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Threads::Threads ${CMAKE_DL_LIBS})
+# Shows every double that enters a reference.
 ulpgate_cold_sources(
   ${explaining} files/config.cpp files/config_entry.cpp files/config_kernels.cpp files/describe.cpp files/stub.cpp)
 # These change no value. They let a select compute both of its sides, which is what makes the loops vector code.

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <vector>
 
+#include <ulpgate/properties/engine/support/nans.hpp>
+
 namespace ulpgate {
 namespace {
 
@@ -34,22 +36,22 @@ double narrow_size(Element element, std::int64_t ordinal) {
 
 std::int64_t sign_bit(Element element) { return std::int64_t{1} << (8 * size_of(element) - 1); }
 
-// With every other bit set, it is a quiet NaN in all four narrow types.
 std::int64_t narrow_bits(Element element, double value) {
   const double rounded = round_to(element, value);
-  const std::int64_t size =
-      std::isnan(rounded) ? sign_bit(element) - 1 : narrow_ordinal(element, std::abs(rounded));
-  return size + (std::signbit(value) ? sign_bit(element) : 0);
+  if (std::isnan(rounded)) return static_cast<std::int64_t>(bits_of_nan(element, rounded));
+  return narrow_ordinal(element, std::abs(rounded)) + (std::signbit(value) ? sign_bit(element) : 0);
 }
 
-const std::vector<float>& narrow_values(Element element) {
+const std::vector<double>& narrow_values(Element element) {
   static const auto tables = [] {
-    std::array<std::vector<float>, number_types.size()> all;
+    std::array<std::vector<double>, number_types.size()> all;
     for (std::size_t type = 0; type < all.size(); ++type) {
       const auto one = static_cast<Element>(type);
       for (std::int64_t bits = 0; is_narrow(one) && bits < 2 * sign_bit(one); ++bits) {
-        const auto size = static_cast<float>(narrow_size(one, bits % sign_bit(one)));
-        all[type].push_back(bits < sign_bit(one) ? size : -size);
+        const double size = narrow_size(one, bits % sign_bit(one));
+        all[type].push_back(std::isnan(size)       ? nan_with_bits(one, bits)
+                            : bits < sign_bit(one) ? size
+                                                   : -size);
       }
     }
     return all;
@@ -71,7 +73,7 @@ bool is_subnormal(Element element, double value) {
 }
 
 double round_to(Element element, double value) {
-  if (element == Element::f64) return value;
+  if (element == Element::f64 || (std::isnan(value) && is_floating(element))) return value;
   if (element == Element::f32) return static_cast<float>(value);
   const NumberType& type = type_of(element);
   // Adding zero turns -0 into 0.
@@ -122,6 +124,11 @@ void store_elements(Element element, std::span<const double> values, void* desti
     if (is_narrow(element)) {
       std::ranges::transform(values, stored,
                              [=](double v) { return static_cast<T>(narrow_bits(element, v)); });
+    } else if constexpr (std::is_same_v<T, float>) {
+      std::ranges::transform(values, stored, [](double v) {
+        return std::isnan(v) ? std::bit_cast<float>(static_cast<std::uint32_t>(bits_of_nan(Element::f32, v)))
+                             : static_cast<float>(v);
+      });
     } else {
       std::ranges::transform(values, stored, [](double v) { return static_cast<T>(v); });
     }
@@ -132,8 +139,12 @@ void load_elements(Element element, const void* source, std::span<double> values
   visit_element(element, [&]<class T>(T) {
     const std::span stored(static_cast<const T*>(source), values.size());
     if (is_narrow(element)) {
-      const std::vector<float>& table = narrow_values(element);
+      const std::vector<double>& table = narrow_values(element);
       std::ranges::transform(stored, values.begin(), [&](T v) { return table[static_cast<std::size_t>(v)]; });
+    } else if constexpr (std::is_same_v<T, float>) {
+      std::ranges::transform(stored, values.begin(), [](float v) {
+        return std::isnan(v) ? nan_with_bits(Element::f32, std::bit_cast<std::uint32_t>(v)) : double{v};
+      });
     } else {
       std::ranges::transform(stored, values.begin(), [](T v) { return static_cast<double>(v); });
     }

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <vector>
 
+#include <ulpgate/properties/engine/support/nans.hpp>
+
 namespace ulpgate {
 namespace {
 
@@ -64,7 +66,8 @@ TEST(Numbers, EveryNarrowBitPatternLoadsAndStores) {
       const double got = load(layout.element, bits);
       if (std::isnan(wanted)) {
         ASSERT_TRUE(std::isnan(got)) << bits;
-        ASSERT_TRUE(std::isnan(layout.value(static_cast<unsigned>(store(layout.element, got)))));
+        ASSERT_EQ(store(layout.element, got), bits);
+        ASSERT_EQ(is_signalling(got), (bits >> (layout.fraction_bits - 1) & 1U) == 0) << bits;
         continue;
       }
       ASSERT_EQ(got, wanted) << bits;
@@ -75,6 +78,25 @@ TEST(Numbers, EveryNarrowBitPatternLoadsAndStores) {
       ASSERT_EQ(from_ordinal(layout.element, steps), std::abs(wanted));
     }
   }
+}
+
+TEST(Numbers, ANanKeepsItsBitsThroughRoundingAndText) {
+  for (const auto& [element, bits, text] :
+       {std::tuple<Element, std::uint64_t, const char*>(Element::f32, 0x7f80'0001, "nan(0x1)"),
+        {Element::f32, 0xffff'ffff, "-nan(0x7fffff)"},
+        {Element::f64, 0x7ff0'0000'0000'0002, "nan(0x2)"},
+        {Element::f16, 0x7e00, "nan(0x200)"},
+        {Element::bf16, 0xff81, "-nan(0x1)"}}) {
+    EXPECT_EQ(store(element, round_to(element, load(element, bits))), bits);
+    EXPECT_EQ(nan_text(element, load(element, bits)), text);
+    EXPECT_EQ(store(element, parse_nan(element, text).value()), bits);
+  }
+  // Case files have always meant these by "nan".
+  EXPECT_EQ(store(Element::f32, NAN), 0x7fc0'0000U);
+  EXPECT_EQ(store(Element::bf16, NAN), 0x7fffU);
+  EXPECT_EQ(nan_text(Element::bf16, NAN), "nan");
+  for (const char* text : {"nan(0x0)", "nan(0x80)", "nan(0x)", "nan(0x1", "nan(0x1z)"})
+    EXPECT_FALSE(parse_nan(Element::bf16, text)) << text;
 }
 
 // After the largest number comes infinity, or NaN in e4m3.
