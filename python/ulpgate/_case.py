@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import numpy as np
 from ulpgate import _native
 from ulpgate._errors import UsageError
 from ulpgate._formats import Array, is_integer, numpy_type
+
+_NAN = re.compile(r"(?P<minus>-?)nan(?:\((?P<fraction>0x[0-9a-f]+)\))?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,23 @@ def _parse(text: str, element: str) -> float:
     return float.fromhex(text) if "x" in text.lower() else float(text)
 
 
+def _array(texts: list[str], element: str) -> Array:
+    """A NaN is set by its bits, since a conversion would lose its payload."""
+    nans = {i: found for i, text in enumerate(texts) if (found := _NAN.fullmatch(text)) and not is_integer(element)}
+    values = np.array(
+        [np.nan if i in nans else _parse(text, element) for i, text in enumerate(texts)], numpy_type(element)
+    )
+    bits = values.view(f"u{values.itemsize}")
+    sign = 1 << (8 * values.itemsize - 1)
+    for i, found in nans.items():
+        if found["fraction"]:
+            bits[i] = int(np.array(np.inf, values.dtype).view(bits.dtype)) | int(found["fraction"], 16)
+        elif values.itemsize < 4:
+            bits[i] = sign - 1
+        bits[i] = int(bits[i]) | (sign if found["minus"] else 0)
+    return values
+
+
 def load_case(path: str | os.PathLike[str]) -> Case:
     """Reads a `.case.json` file of a formula. Raises UsageError if it is none."""
     path = Path(path).absolute()
@@ -43,7 +63,7 @@ def load_case(path: str | os.PathLike[str]) -> Case:
     for name, shape in shapes.items():
         try:
             element = listed[name]["element"]
-            values = np.array([_parse(text, element) for text in listed[name]["values"]], numpy_type(element))
+            values = _array(listed[name]["values"], element)
             # A long call lists only the first round of its repeating items.
             inputs[name] = np.resize(values, shape) if saved.get("period") else values.reshape(shape)
         except (KeyError, ValueError, OverflowError) as error:

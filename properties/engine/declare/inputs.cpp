@@ -19,7 +19,8 @@ void for_each_input(const Operation& operation, View item, Scope scope, Visitor 
 void round_inputs(const Operation& operation, Draft item, Scope scope) {
   for_each_input(operation, item, scope, [](const ArraySpec& array, std::span<double> values) {
     if (array.element == Element::f32) {
-      for (double& value : values) value = static_cast<float>(value);
+      // The conversion would make a signalling NaN quiet.
+      for (double& value : values) value = std::isnan(value) ? value : static_cast<float>(value);
     } else if (array.element != Element::f64) {
       for (double& value : values) value = round_to(array.element, value);
     }

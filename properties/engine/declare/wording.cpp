@@ -4,8 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include <ulpgate/properties/engine/declare/inputs.hpp>
+#include <ulpgate/properties/engine/support/nans.hpp>
 
 namespace ulpgate {
 namespace {
@@ -16,6 +18,7 @@ constexpr std::ptrdiff_t shortest_sparse = 9;
 
 std::string text_of(Element element, double value) {
   if (!is_floating(element)) return fmt::format("{:.0f}", value);
+  if (std::isnan(value)) return nan_text(element, value);
   return element == Element::f64 ? fmt::to_string(value) : fmt::to_string(static_cast<float>(value));
 }
 

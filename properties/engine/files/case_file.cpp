@@ -9,6 +9,7 @@
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/properties/engine/declare/inputs.hpp>
 #include <ulpgate/properties/engine/generate/sizes.hpp>
+#include <ulpgate/properties/engine/support/nans.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {
@@ -21,13 +22,14 @@ constexpr double most_repeated_values = 0x1p25;
 
 double parse_value(const ArraySpec& array, std::size_t index, const Sizes& sizes, const std::string& text,
                    const std::string& source) {
+  if (const std::optional<double> nan = parse_nan(array.element, text)) return *nan;
   char* end = nullptr;
   const long double exact = std::strtold(text.c_str(), &end);
   // A decimal stands for the nearest double. An integer must be held exactly.
   const double value =
       is_floating(array.element) ? std::strtod(text.c_str(), nullptr) : static_cast<double>(exact);
   const double rounded = round_to(array.element, value);
-  const bool is_held = std::isnan(value) ? std::isnan(rounded)
+  const bool is_held = std::isnan(value) ? std::isnan(rounded) && !text.ends_with(')')
                                          : rounded == value && (is_floating(array.element) || exact == value);
   if (text.empty() || end != text.c_str() + text.size() || !is_held) {
     throw InputError(source, fmt::format("{} is '{}', which is not a value of type {}",
@@ -95,8 +97,9 @@ SavedCase save_case(const Operation& operation, const Call& call) {
     const std::size_t listed =
         saved.period > 0 && spec.has_items() ? saved.period * spec.size(sizes) : call[id].size();
     for (const double value : std::span(call[id]).first(listed))
-      array.values.push_back(is_floating(array.element) ? fmt::format("{:a}", value)
-                                                        : fmt::format("{:.0f}", value));
+      array.values.push_back(!is_floating(array.element) ? fmt::format("{:.0f}", value)
+                             : std::isnan(value)         ? nan_text(array.element, value)
+                                                         : fmt::format("{:a}", value));
   }
   return saved;
 }
