@@ -27,14 +27,17 @@ double difference_of_overflow(Element element, double got, const Wanted& wanted)
   return left > largest / 2 ? HUGE_VAL : sign * std::max(left, 0.0);
 }
 
+// Hardware converts to the 8-bit formats with or without saturation, of infinities too, and both are right.
+bool may_saturate(Element element) { return element == Element::e4m3 || element == Element::e5m2; }
+
 double difference_of(Element element, double got, const Wanted& wanted) {
   if (std::isnan(wanted.high)) return std::isnan(got) ? 0 : HUGE_VAL;
   const NumberType& type = type_of(element);
-  if (type.floating && !type.has_infinity) {
-    // e4m3 has no infinity. Its conversions either saturate or give NaN, and both are right.
-    if (std::abs(wanted.high) > type.largest && got == std::copysign(type.largest, wanted.high)) return 0;
-    if (std::isnan(got)) got = std::copysign(HUGE_VAL, wanted.high);
-  }
+  if (may_saturate(element) && std::abs(wanted.high) > type.largest &&
+      got == std::copysign(type.largest, wanted.high))
+    return 0;
+  // e4m3 has no infinity, and overflows to NaN.
+  if (type.floating && !type.has_infinity && std::isnan(got)) got = std::copysign(HUGE_VAL, wanted.high);
   return std::isinf(got) ? difference_of_overflow(element, got, wanted) : (got - wanted.high) - wanted.low;
 }
 
@@ -100,7 +103,7 @@ double signed_error(Format format, double got, const Wanted& wanted) {
   if (wanted.scale == unjudged) return 0;
   double difference = (got - wanted.high) - wanted.low;
   const Element element = working_element(format);
-  if (!std::isfinite(difference) || element == Element::e4m3) {
+  if (!std::isfinite(difference) || may_saturate(element)) {
     difference = difference_of(element, got, wanted);
     if (!std::isfinite(difference)) return HUGE_VAL;
   }

@@ -37,6 +37,15 @@ TEST(Score, E4m3MaySaturateOrGiveNan) {
   EXPECT_EQ(error_in_ulps(Format::e4m3, NAN, 100), HUGE_VAL);
 }
 
+TEST(Score, E5m2MaySaturateOrOverflow) {
+  for (const double exact : {60'000.0, 1e9, HUGE_VAL})
+    EXPECT_EQ(error_in_ulps(Format::e5m2, -57'344, -exact), 0);
+  EXPECT_EQ(error_in_ulps(Format::e5m2, HUGE_VAL, 1e9), 0);
+  for (const double got : {49'152.0, -57'344.0, double{NAN}})
+    EXPECT_EQ(error_in_ulps(Format::e5m2, got, HUGE_VAL), HUGE_VAL);
+  EXPECT_EQ(error_in_ulps(Format::e5m2, 57'344, NAN), HUGE_VAL);
+}
+
 TEST(Score, AToleranceThatZerosWouldMeetIsNoPass) {
   Operation op = catalog().operation("array.add", Format::f32);
   const Kernel& right = catalog().find_backend("good")->kernels.at(op.key());
