@@ -20,6 +20,11 @@ struct Rounding {
   double stored_smallest = 0;
   /// Bit i: input i starts with no bound. Those that the formula calls `exact` or integer always do.
   std::uint32_t exact_inputs = 0;
+  /// Takes account of tan being finite at every floating-point number. An infinite bound then means that a
+  /// kernel can land on a pole, and not only beside one.
+  bool tan_is_finite = false;
+  /// fmax, fmin, pow and hypot give NaN for a signalling NaN, which C leaves open.
+  bool signalling_nans_spread = false;
 };
 
 /// `undefined` takes the place of `nan` unless the formula admits NaN.
@@ -50,6 +55,9 @@ struct Value {
   bool below_range = false;
   /// It is a zero of either sign: a sum, or the larger or smaller of 0 and -0.
   bool either_zero = false;
+  /// Within the bound, a kernel may divide 0 by 0, leave a function's domain at a pole, or go on from
+  /// infinity.
+  bool may_be_nan = false;
 
   /// The radius is small beside the bound, or beside a double's ulp: a higher level would change little.
   bool settled() const;

@@ -14,7 +14,12 @@ struct Cell {
   /// 1 + exp(x) would reach 0 for large x, and any quotient by it would pass.
   Wide least;
   bool either_zero = false;
+  /// If the bound is infinite: the kernel's value may be so too, but is not NaN.
+  bool stays_a_number = false;
+  /// It is an input's signalling NaN, on which nothing has been computed.
+  bool signals = false;
 
+  bool may_be_nan() const { return bound.is_infinite() && !stays_a_number; }
   Wide size() const { return abs(value.rough()); }
   bool is_wide() const { return size() < bound + bound; }
   /// The least size that the kernel's value can have.
@@ -67,6 +72,7 @@ struct Arithmetic {
   int bits = 0;
   /// A kernel whose outputs are all integers must keep integers exact, however large.
   bool exact_integers = false;
+  bool tan_is_finite = false;
 
   bool derives() const { return !unit.is_zero(); }
   Number number(double x) const { return Number::of(x, bits); }
@@ -82,6 +88,12 @@ struct Arithmetic {
     if (!integer || (!exact_integers && Wide{1} < rounding)) cell.bound += rounding;
   }
 
+  /// A product or a quotient is not NaN if one side is neither zero nor infinite.
+  static bool product_is_a_number(const Bounded& a, const Bounded& b) {
+    const auto is_plain = [](const Bounded& x) { return !x.bound.is_infinite() && !x.smallest().is_zero(); };
+    return (is_plain(a) && !b.may_be_nan()) || (is_plain(b) && !a.may_be_nan());
+  }
+
   static Bounded negate(Bounded a) {
     a.value = -a.value;
     return a;
@@ -92,6 +104,9 @@ struct Arithmetic {
     result.either_zero = a.either_zero || b.either_zero;
     if (!derives()) return result;
     result.bound = a.bound + b.bound;
+    if (result.bound.is_infinite())
+      result.stays_a_number =
+          a.bound.is_infinite() != b.bound.is_infinite() && !a.may_be_nan() && !b.may_be_nan();
     if (result.is_wide() && a.value.negative() == b.value.negative() && !a.smallest().is_zero() &&
         !b.smallest().is_zero()) {
       result.least = a.smallest() + b.smallest();
@@ -105,7 +120,10 @@ struct Arithmetic {
     result.either_zero = a.either_zero || b.either_zero;
     if (!derives()) return result;
     result.bound = a.size() * b.bound + (b.size() + b.bound) * a.bound;
-    if (result.is_wide()) result.least = a.smallest() * b.smallest();
+    if (result.is_wide()) {
+      result.least = a.smallest() * b.smallest();
+      result.stays_a_number = product_is_a_number(a, b);
+    }
     round(result, integer);
     return result;
   }
@@ -119,6 +137,7 @@ struct Arithmetic {
     if (result.is_wide()) {
       result.bound = std::min(result.bound, result.size() + (a.size() + a.bound) / b.smallest());
       result.least = a.smallest() / (b.size() + b.bound);
+      result.stays_a_number = product_is_a_number(a, b);
     }
     round(result);
     return result;

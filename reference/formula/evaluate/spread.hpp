@@ -36,7 +36,10 @@ class Spread {
     }
     const std::array<Number, 2> points = ends(x);
     if (spans_pole(x, points)) {
-      result_.bound = {infinity};
+      constexpr Wide largest_tangent{0x1p62};
+      const bool is_finite =
+          function_ == Function::tan && arithmetic_.tan_is_finite && !x.bound.is_infinite();
+      result_.bound = is_finite ? largest_tangent : Wide{infinity};
       return;
     }
     const FunctionFacts& facts = facts_of(function_);

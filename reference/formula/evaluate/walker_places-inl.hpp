@@ -12,7 +12,8 @@ Walker<Number>::Walker(const Arguments& arguments, int level)
     : arguments_(arguments),
       program_(arguments.program),
       nodes_(program_.nodes.data()),
-      arithmetic_{Wide::of(arguments.rounding.unit), level_bits[level], program_.integer_outputs},
+      arithmetic_{Wide::of(arguments.rounding.unit), level_bits[level], program_.integer_outputs,
+                  arguments.rounding.tan_is_finite},
       takes_ties_(level == top_level && arguments.admits_ties),
       indices_(program_.indices),
       literals_(program_.literals.size()),
@@ -62,6 +63,7 @@ void Walker<Number>::fill(const Definition& definition, std::size_t first, std::
   for (Value& result : values) {
     const Bounded cell = value(definition.root);
     result = to_value(cell.value.narrow(), cell.bound, cell.either_zero, program_.admits_nan);
+    result.may_be_nan = cell.may_be_nan();
     for (std::size_t axis = extents.size(); axis-- > 0;) {
       Index& moved = indices_[definition.loops.indices[axis]];
       if (++moved < static_cast<Index>(extents[axis])) break;

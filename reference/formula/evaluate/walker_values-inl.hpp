@@ -80,8 +80,12 @@ Cell<Number> Walker<Number>::literal(int place) {
 template <class Number>
 Cell<Number> Walker<Number>::input(const Node& node) {
   const double x = arguments_.inputs[node.target][offset_in_input(node)];
-  return {arithmetic_.number(x),
-          std::isfinite(x) ? input_units_[node.target] * Wide::of(std::abs(x)) : Wide{}};
+  if (std::isfinite(x)) return {arithmetic_.number(x), input_units_[node.target] * Wide::of(std::abs(x))};
+  if (std::isinf(x)) return {arithmetic_.number(x)};
+  constexpr std::uint64_t quiet_bit = std::uint64_t{1} << 51U;
+  return {.value = arithmetic_.number(std::copysign(not_a_number, x)),
+          .signals = arguments_.rounding.signalling_nans_spread &&
+                     (std::bit_cast<std::uint64_t>(x) & quiet_bit) == 0};
 }
 
 template <class Number>
@@ -99,7 +103,8 @@ Cell<Number> Walker<Number>::function(const Node& node) {
   if (takes_two(node.function)) {
     const Bounded b = argument(node.operands[1]);
     // pow(NaN, 0) is 1, but the power of what is undefined stays so.
-    if (!program_.admits_nan && (a.value.is_nan() || b.value.is_nan()))
+    if ((!program_.admits_nan && (a.value.is_nan() || b.value.is_nan())) ||
+        (node.function != Function::copysign && (a.signals || b.signals)))
       return {arithmetic_.number(not_a_number)};
     result.value = apply(node.function, a.value, b.value);
     if (!arithmetic_.derives() || !result.value.is_finite()) return result;
@@ -119,6 +124,7 @@ Cell<Number> Walker<Number>::function(const Node& node) {
 template <class Number>
 Cell<Number> Walker<Number>::extreme(Op op, const Bounded& a, const Bounded& b) const {
   if (a.value.is_nan() || b.value.is_nan()) {
+    if (a.signals || b.signals) return {arithmetic_.number(not_a_number)};
     // C's fmax and fmin take a NaN for missing data. The others pass it on.
     const bool skips = program_.admits_nan && (op == Op::fmax || op == Op::fmin);
     return a.value.is_nan() == skips ? b : a;
