@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include <ulpgate/properties/engine/declare/bounded_reference.hpp>
+#include <ulpgate/properties/engine/support/nans.hpp>
 #include <ulpgate/reference/formula/evaluation.hpp>
 
 namespace ulpgate::derived {
@@ -44,6 +45,18 @@ formula::Rounding rounding_of(const Specification& specification, const Layout& 
   return rounding;
 }
 
+// What a kernel can truly meet. It gets its inputs as they are, unless it computes in fewer digits, and each
+// of its steps may use the whole budget.
+formula::Rounding rounding_as_computed(formula::Rounding rounding, const Layout& layout) {
+  rounding.unit *= default_budget;
+  rounding.tan_is_finite = true;
+  for (std::size_t i = 0; i < layout.inputs.size(); ++i)
+    rounding.exact_inputs |= epsilon(layout.inputs[i].element) >= epsilon(layout.compute) ? 1U << i : 0;
+  return rounding;
+}
+
+Wanted must_match(double value) { return {.high = value, .scale = 1, .has_absolute_scale = true}; }
+
 class FormulaReference final : public BoundedReference {
  public:
   FormulaReference(const Specification& specification, const Layout& layout)
@@ -57,13 +70,13 @@ class FormulaReference final : public BoundedReference {
         signs_zeros_(signs_zeros(layout)) {}
 
   void screen(const Call& call, std::span<Wanted> wanted) const override {
-    Evaluations evaluations(*this, call);
+    Evaluations evaluations(*this, call, rounding_);
     for (std::size_t value = 0; value < wanted.size(); ++value) wanted[value] = evaluations.at(value, 0);
   }
 
   void refine(const Call& call, std::span<const std::size_t> values,
               const std::function<bool(std::size_t)>& suffices, std::span<Wanted> wanted) const override {
-    Evaluations evaluations(*this, call);
+    Evaluations evaluations(*this, call, rounding_);
     for (const std::size_t value : values) {
       for (int level = 1; level <= formula::top_level; ++level) {
         wanted[value] = evaluations.at(value, level);
@@ -72,35 +85,58 @@ class FormulaReference final : public BoundedReference {
     }
   }
 
+  std::vector<std::vector<Wanted>> other_answers(const Call& call, std::size_t result,
+                                                 std::span<const Wanted> wanted) const override {
+    std::vector<std::vector<Wanted>> answers;
+    if (std::ranges::count(wanted, HUGE_VAL, &Wanted::scale) > 0)
+      answers = answers_at_poles(call, result, wanted);
+    if (has_signalling_nan(Item(call, result)))
+      answers.push_back(answer_if_nans_spread(call, result, wanted.size()));
+    return answers;
+  }
+
  private:
   // The judge numbers values result by result, and the formula output by output.
   class Evaluations {
    public:
-    Evaluations(const FormulaReference& reference, const Call& call)
-        : reference_(reference), layout_(reference.layout_), call_(call) {
+    Evaluations(const FormulaReference& reference, const Call& call, const formula::Rounding& rounding)
+        : reference_(reference), layout_(reference.layout_), call_(call), rounding_(rounding) {
       const Sizes sizes = call.sizes();
       for (const ArraySpec& output : layout_.outputs)
         result_size_ += part_sizes_.emplace_back(output.size(sizes));
       if (layout_.size_places.empty()) return;
       for (std::size_t i = 0; i < layout_.inputs.size(); ++i) inputs_.emplace_back(call[ArrayId{i}]);
-      evaluation_.emplace(layout_.formula, layout_.formula_sizes(sizes), inputs_, reference.rounding_);
+      evaluation_.emplace(layout_.formula, layout_.formula_sizes(sizes), inputs_, rounding_);
+    }
+
+    struct Place {
+      std::size_t result = 0;
+      std::size_t part = 0;
+      std::size_t offset = 0;
+    };
+
+    Place place_of(std::size_t value) const {
+      Place place{.result = value / result_size_, .offset = value % result_size_};
+      while (place.offset >= part_sizes_[place.part]) place.offset -= part_sizes_[place.part++];
+      return place;
+    }
+
+    formula::Value value_at(Place place, int level) {
+      if (!layout_.size_places.empty()) {
+        place.offset += place.result * part_sizes_[place.part];
+      } else if (!evaluation_ || place.result != evaluated_item_) {
+        // A formula with no size knows nothing of items.
+        inputs_ = layout_.view_inputs(Item(call_, evaluated_item_ = place.result));
+        evaluation_.emplace(layout_.formula, formula::Sizes(), inputs_, rounding_);
+      }
+      return evaluation_->at(layout_.output_places[place.part], place.offset, level);
     }
 
     Wanted at(std::size_t value, int level) {
-      const std::size_t result = value / result_size_;
-      std::size_t offset = value % result_size_;
-      std::size_t part = 0;
-      while (offset >= part_sizes_[part]) offset -= part_sizes_[part++];
-      const double allowance = reference_.floor_ + underflow_allowance(Item(call_, result), offset);
-      if (!layout_.size_places.empty()) {
-        offset += result * part_sizes_[part];
-      } else if (!evaluation_ || result != evaluated_item_) {
-        // A formula with no size knows nothing of items.
-        inputs_ = layout_.view_inputs(Item(call_, evaluated_item_ = result));
-        evaluation_.emplace(layout_.formula, formula::Sizes(), inputs_, reference_.rounding_);
-      }
-      return reference_.wanted_of(evaluation_->at(layout_.output_places[part], offset, level),
-                                  layout_.outputs[part].element, allowance);
+      const Place place = place_of(value);
+      const double allowance =
+          reference_.floor_ + underflow_allowance(Item(call_, place.result), place.offset);
+      return reference_.wanted_of(value_at(place, level), layout_.outputs[place.part].element, allowance);
     }
 
    private:
@@ -120,12 +156,54 @@ class FormulaReference final : public BoundedReference {
     const FormulaReference& reference_;
     const Layout& layout_;
     const Call& call_;
+    formula::Rounding rounding_;
     std::vector<std::size_t> part_sizes_;
     std::size_t result_size_ = 0;
     std::vector<std::span<const double>> inputs_;
     std::optional<formula::Evaluation> evaluation_;
     std::size_t evaluated_item_ = 0;
   };
+
+  // An infinite bound admits any finite result. It admits an infinity or NaN only if the rounding of what a
+  // kernel computes can lead there, as in 1 / (a * b - c), and not for tan(x) or 1 / (a - b).
+  std::vector<std::vector<Wanted>> answers_at_poles(const Call& call, std::size_t result,
+                                                    std::span<const Wanted> wanted) const {
+    constexpr std::array specials{HUGE_VAL, -HUGE_VAL, std::numeric_limits<double>::quiet_NaN()};
+    std::vector answers(specials.size(), std::vector(wanted.begin(), wanted.end()));
+    Evaluations evaluations(*this, call, rounding_as_computed(rounding_, layout_));
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      if (!std::isinf(wanted[i].scale)) continue;
+      const Evaluations::Place place = evaluations.place_of(result * wanted.size() + i);
+      formula::Value value = evaluations.value_at(place, 0);
+      for (int level = 1; std::isinf(value.radius) && level <= formula::top_level; ++level)
+        value = evaluations.value_at(place, level);
+      if (std::abs(value.high) + value.bound < type_of(layout_.outputs[place.part].element).largest) continue;
+      for (std::size_t k = 0; k < specials.size(); ++k) {
+        if (value.may_be_nan || !std::isnan(specials[k])) answers[k][i] = must_match(specials[k]);
+      }
+    }
+    return answers;
+  }
+
+  bool has_signalling_nan(Item item) const {
+    for (std::size_t i = 0; i < layout_.inputs.size(); ++i) {
+      if (layout_.declared(i).also.nan && std::ranges::any_of(item[ArrayId{i}], is_signalling)) return true;
+    }
+    return false;
+  }
+
+  std::vector<Wanted> answer_if_nans_spread(const Call& call, std::size_t result, std::size_t size) const {
+    formula::Rounding rounding = rounding_;
+    rounding.signalling_nans_spread = true;
+    Evaluations evaluations(*this, call, rounding);
+    std::vector<Wanted> answer(size);
+    for (std::size_t i = 0; i < size; ++i) {
+      answer[i] = evaluations.at(result * size + i, 0);
+      for (int level = 1; std::isinf(answer[i].radius) && level <= formula::top_level; ++level)
+        answer[i] = evaluations.at(result * size + i, level);
+    }
+    return answer;
+  }
 
   Wanted wanted_of(const formula::Value& value, Element element, double allowance) const {
     if (std::isinf(value.radius)) return {.radius = HUGE_VAL};
@@ -148,8 +226,7 @@ class FormulaReference final : public BoundedReference {
       wanted.low = std::copysign(value.excess * value.excess_unit, value.high);
       wanted.scale = value.excess_unit;
     }
-    // An infinity or NaN must be matched.
-    if (!std::isfinite(wanted.high)) return {.high = value.high, .scale = 1, .has_absolute_scale = true};
+    if (!std::isfinite(wanted.high)) return must_match(value.high);
     if (!type.floating) {
       // Only the nearest whole number lies within half of one.
       wanted.allowance = 0.5;
@@ -164,8 +241,6 @@ class FormulaReference final : public BoundedReference {
     }
     // Near underflow a double cannot say how small the radius is.
     if (value.settled() && value.radius < std::numeric_limits<double>::min()) wanted.radius = 0;
-    // A pole is within reach of the rounding errors, so any result may come of them.
-    if (std::isinf(wanted.scale)) wanted.scale = unjudged;
     return wanted;
   }
 

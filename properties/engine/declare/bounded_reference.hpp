@@ -17,6 +17,11 @@ class BoundedReference {
   virtual void refine(const Call& call, std::span<const std::size_t> values,
                       const std::function<bool(std::size_t value)>& suffices,
                       std::span<Wanted> wanted) const = 0;
+
+  /// Other answers to one result, each like `wanted` but for some values, that are right as well: what a
+  /// signalling NaN may give, and what comes of landing on a pole. Only a result that has failed needs them.
+  virtual std::vector<std::vector<Wanted>> other_answers(const Call& call, std::size_t result,
+                                                         std::span<const Wanted> wanted) const = 0;
 };
 
 }  // namespace ulpgate

@@ -35,7 +35,7 @@ void Oracle::screen() {
 
 bool Oracle::is_sharp(std::size_t value, double share) const {
   const Wanted& wanted = terms_[value];
-  if (wanted.radius == 0 || wanted.scale == unjudged) return true;
+  if (wanted.radius == 0 || wanted.scale == unjudged || std::isinf(wanted.scale)) return true;
   const std::size_t place = value % size_;
   const auto part =
       std::ranges::find_if(parts_, [place](const ResultPart& one) { return place < one.first + one.size; });

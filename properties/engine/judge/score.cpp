@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <ulpgate/properties/engine/declare/bounded_reference.hpp>
 #include <ulpgate/properties/engine/declare/inputs.hpp>
 #include <ulpgate/reports/record/record.hpp>
 
@@ -42,9 +43,9 @@ double Scorer::error_of(const ResultPart& part, const Call& outputs, std::size_t
   return has_wrong_sign ? HUGE_VAL : signed_error(part.format, got, wanted);
 }
 
-// Where `other` is given, each value may match either answer.
+// Each value may match the oracle's answer or one of the others.
 Score Scorer::score_against(std::span<const Call> runs, std::size_t result,
-                            std::span<const Wanted> other) const {
+                            std::span<const std::vector<Wanted>> others) const {
   const std::span<const Wanted> wanted = oracle_.wanted(result);
   Score worst;
   for (const ResultPart& part : oracle_.parts()) {
@@ -57,7 +58,7 @@ Score Scorer::score_against(std::span<const Call> runs, std::size_t result,
       for (std::size_t i = 0; i < part.size; ++i) {
         const std::size_t value = part.first + i;
         double error = std::abs(error_of(part, runs[run], result, i, wanted[value]));
-        if (!other.empty())
+        for (const std::vector<Wanted>& other : others)
           error = std::min(error, std::abs(error_of(part, runs[run], result, i, other[value])));
         // The real part may lie in the output before this one.
         if (operation_.measure.complex && value % 2 == 1 && i == 0) {
@@ -102,8 +103,30 @@ std::vector<Wanted> Scorer::wanted_if_flushed(std::size_t result) const {
 
 Score Scorer::score(std::span<const Call> runs, std::size_t result) const {
   const Score plain = score_against(runs, result, {});
-  if (!contract_.flushes_subnormals || !plain.fails()) return plain;
-  return score_against(runs, result, wanted_if_flushed(result));
+  if (!plain.fails()) return plain;
+  std::vector<std::vector<Wanted>> others;
+  if (operation_.bounded_reference)
+    others = operation_.bounded_reference->other_answers(call_, result, oracle_.wanted(result));
+  std::vector<Wanted> flushed =
+      contract_.flushes_subnormals ? wanted_if_flushed(result) : std::vector<Wanted>();
+  const bool is_owed_nothing = std::ranges::count(flushed, unjudged, &Wanted::scale) > 0;
+  if (!flushed.empty()) others.push_back(std::move(flushed));
+  Score score = others.empty() ? plain : score_against(runs, result, others);
+  score.is_owed_nothing = is_owed_nothing && !score.fails();
+  return score;
+}
+
+bool Scorer::is_unbounded(std::size_t result) const {
+  for (const ResultPart& part : oracle_.parts()) {
+    const NumberType& type = type_of(operation_[part.array].element);
+    const double budget = oracle_.budget(result, part.array, backend_);
+    for (const Wanted& one : oracle_.wanted(result).subspan(part.first, part.size)) {
+      const auto passes = [&](double got) { return std::abs(signed_error(part.format, got, one)) <= budget; };
+      if (one.scale != unjudged && (std::isinf(one.scale) || (passes(type.lowest) && passes(type.largest))))
+        return true;
+    }
+  }
+  return false;
 }
 
 Scorer::Zeros Scorer::zeros(std::size_t result, double budget) const {

@@ -13,6 +13,8 @@ struct Score {
   /// Its index among the result's values, and the run that gave it.
   std::size_t value = 0;
   std::size_t run = 0;
+  /// It passes only since a flushed input leaves the result undefined.
+  bool is_owed_nothing = false;
 
   bool fails() const { return error > budget; }
 };
@@ -33,9 +35,12 @@ class Scorer {
   /// Whether the right answer differs from zeros, and if so whether zeros would pass all the same.
   enum class Zeros { are_right, fail, pass };
   Zeros zeros(std::size_t result, double budget) const;
+  /// Whether some value of the result has so wide a tolerance that every finite number would pass.
+  bool is_unbounded(std::size_t result) const;
 
  private:
-  Score score_against(std::span<const Call> runs, std::size_t result, std::span<const Wanted> other) const;
+  Score score_against(std::span<const Call> runs, std::size_t result,
+                      std::span<const std::vector<Wanted>> others) const;
   std::vector<Wanted> wanted_if_flushed(std::size_t result) const;
 
   const Operation& operation_;

@@ -36,6 +36,7 @@ class Trial {
   /// Whether an earlier result has the same inputs and got the same bits, and so says all that this one does.
   bool is_repeat(std::size_t result) const { return twins_[result] != result; }
   Scorer::Zeros zeros(std::size_t result) const { return scorer_.zeros(result, scores_[result].budget); }
+  bool is_unbounded(std::size_t result) const { return scorer_.is_unbounded(result); }
 
   /// The fault of this kind that is furthest past its budget.
   const Fault* worst_fault(std::string_view kind) const;
