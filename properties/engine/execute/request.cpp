@@ -1,5 +1,6 @@
 #include <ulpgate/properties/engine/execute/request.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -38,6 +39,21 @@ std::vector<std::int64_t> admitted_strides(const Operation& operation, const Con
     strides[i] = !fits ? 0 : strides[i] < 0 && contract.negative_strides ? -size : size == row ? 0 : size;
   }
   return strides;
+}
+
+std::optional<std::pair<std::size_t, std::size_t>> find_in_place_pair(const Operation& operation,
+                                                                      const InPlace& pair) {
+  const auto output = std::ranges::find(operation.arrays, pair.output, &ArraySpec::name);
+  const auto input = std::ranges::find(operation.arrays, pair.input, &ArraySpec::name);
+  if (output == operation.arrays.end() || input == operation.arrays.end()) return {};
+  // Unequal primes, so that unlike shapes have unlike axes.
+  constexpr std::array<std::size_t, 8> primes{3, 5, 7, 11, 13, 17, 19, 23};
+  Sizes sizes;
+  for (std::size_t i = 0; i < operation.sizes.size(); ++i) sizes.push_back(primes[i % primes.size()]);
+  if (output->role != Role::output || output->updates || input->role != Role::input ||
+      size_of(output->element) != size_of(input->element) || output->axes(sizes) != input->axes(sizes))
+    return {};
+  return std::pair(output - operation.arrays.begin(), input - operation.arrays.begin());
 }
 
 CallRequest make_request(const Operation& operation, const Contract& contract, const Call& call,

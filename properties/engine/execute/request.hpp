@@ -50,6 +50,10 @@ struct CallRequest {
 std::vector<std::int64_t> admitted_strides(const Operation& operation, const Contract& contract,
                                            const Call& call);
 
+/// The places of a pair's output and input, if the operation has two such arrays that are alike.
+std::optional<std::pair<std::size_t, std::size_t>> find_in_place_pair(const Operation& operation,
+                                                                      const InPlace& pair);
+
 /// `period` is the number of items after which they repeat, or 0.
 CallRequest make_request(const Operation& operation, const Contract& contract, const Call& call,
                          std::size_t period);

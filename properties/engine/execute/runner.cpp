@@ -11,22 +11,6 @@
 namespace ulpgate {
 namespace {
 
-// The places of a pair's output and input, if the operation has two such arrays that are alike.
-std::optional<std::pair<std::size_t, std::size_t>> find_pair(const Operation& operation,
-                                                             const InPlace& pair) {
-  const auto output = std::ranges::find(operation.arrays, pair.output, &ArraySpec::name);
-  const auto input = std::ranges::find(operation.arrays, pair.input, &ArraySpec::name);
-  if (output == operation.arrays.end() || input == operation.arrays.end()) return {};
-  // Unequal primes, so that unlike shapes have unlike axes.
-  constexpr std::array<std::size_t, 8> primes{3, 5, 7, 11, 13, 17, 19, 23};
-  Sizes sizes;
-  for (std::size_t i = 0; i < operation.sizes.size(); ++i) sizes.push_back(primes[i % primes.size()]);
-  if (output->role != Role::output || output->updates || input->role != Role::input ||
-      size_of(output->element) != size_of(input->element) || output->axes(sizes) != input->axes(sizes))
-    return {};
-  return std::pair(output - operation.arrays.begin(), input - operation.arrays.begin());
-}
-
 void add_variant(Outcome& outcome, Outcome other, const std::string& variant) {
   outcome.variants.resize(outcome.outputs.size());
   for (Call& outputs : other.outputs) {
@@ -68,7 +52,7 @@ void Runner::set_info(const Catalog& catalog, BackendInfo info) {
           fmt::format("its padding (ulpgate_padding) must be a number of items from 1 to {}", most_padding));
   for (const InPlace& pair : contract.in_place) {
     require(
-        some_operation([&](const Operation& one) { return find_pair(one, pair).has_value(); }),
+        some_operation([&](const Operation& one) { return find_in_place_pair(one, pair).has_value(); }),
         fmt::format(
             "it says that {} may be {}, and none of its operations has such an output and input of one shape",
             pair.output, pair.input));
@@ -90,7 +74,7 @@ Outcome Runner::call(const Operation& operation, const Call& call, const CallOpt
   request.brief = options.brief;
   Outcome outcome = run(operation, call, request, options.patience);
   for (const InPlace& pair : info_.contract.in_place) {
-    const auto places = find_pair(operation, pair);
+    const auto places = find_in_place_pair(operation, pair);
     if (!places) continue;
     const auto [output, input] = *places;
     CallRequest shared = request;
