@@ -15,6 +15,8 @@ constexpr unsigned threads = 256;
 constexpr std::uint32_t cases_of_a_call = 1U << 24U;
 // A short program keeps its steps in less memory of each thread.
 constexpr std::size_t few_steps = 4;
+// The counts that a BlockSummary begins with.
+constexpr unsigned count_kinds = 6;
 
 struct Arrays {
   void* of[most_inputs + most_outputs];
@@ -101,6 +103,9 @@ struct Case {
       if (has_reach && !is_exact_function(step.op))
         moved = span_corners(step.op, argument(reach[step.a]), argument(reach[step.b]), ignored);
     }
+    if (has_reach && has_poles(step.op))
+      moved = through_poles(step.op, reach[step.a], reach[step.b], moved, exact[place]);
+    if ((step.open_inputs & spreading_inputs) != 0) moved = exact[place] = {NAN, NAN};
     if (has_reach) reach[place] = widened(step, moved, exact[place]);
   }
 
@@ -109,7 +114,8 @@ struct Case {
     for (std::size_t i = 0; i < program.input_count; ++i)
       doubt |= program.inputs[i].encoding.fraction_bits > 0 && is_special(inputs[i]);
     for (std::size_t i = 0; i < program.step_count; ++i) run(program.steps[i], i, !program.in_ulps);
-    Estimate worst{-1, 0};
+    Estimate worst{0, 0};
+    double least_error = 0;
     for (std::size_t i = 0; i < program.output_count; ++i) {
       const Output& output = program.outputs[i];
       const void* results = arrays.of[program.input_count + i];
@@ -120,9 +126,10 @@ struct Case {
       const Estimate own = estimate(rules_of(program, i), decoded(output.encoding, bits), exact[output.step],
                                     program.in_ulps ? exact[output.step] : reach[output.step]);
       doubt |= is_nan(own.error);
+      least_error = lesser(own.error, least_error);
       worst = {greater(own.error, worst.error), greater(own.least_ulps, worst.least_ulps)};
     }
-    if (doubt) worst.error = NAN;
+    worst.error = doubt ? NAN : error_of_case(program.budget, worst.error, least_error);
     if (program.has_condition) worst.error = within_domain(exact[program.condition], worst.error);
     return worst;
   }
@@ -132,14 +139,22 @@ struct Case {
     std::uint32_t bits[most_inputs];
     inputs_at(program, part.first + place * part.step, bits);
     bool has_subnormal = false;
+    unsigned signalling_inputs = 0;
     for (std::size_t i = 0; i < program.input_count; ++i) {
       inputs[i].low = inputs[i].high = decoded(program.inputs[i].encoding, bits[i]);
       has_subnormal |= fabs(inputs[i].low) < program.inputs[i].encoding.smallest_normal;
+      if (is_nan(inputs[i].low) && is_signalling_nan(program.inputs[i].encoding, bits[i]))
+        signalling_inputs |= 1U << i;
     }
     Estimate own{};
 #pragma unroll 1
-    for (int round = 0; round < (program.flushes_subnormals && has_subnormal ? 2 : 1); ++round) {
-      for (std::size_t i = 0; round > 0 && i < program.input_count; ++i)
+    for (int round = 0; round < 3; ++round) {
+      // The answer as it is, with flushed inputs, and with signalling NaNs that spread.
+      spreading_inputs = round == 2 ? signalling_inputs & program.open_inputs : 0;
+      if ((round == 1 && !(program.flushes_subnormals && has_subnormal)) ||
+          (round == 2 && spreading_inputs == 0))
+        continue;
+      for (std::size_t i = 0; round == 1 && i < program.input_count; ++i)
         inputs[i] = flushed(program.inputs[i].encoding, inputs[i].low);
       const Estimate next = estimate_all(program, arrays, place);
       own = round == 0 ? next : Estimate{either_error(program, own.error, next.error), own.least_ulps};
@@ -150,6 +165,7 @@ struct Case {
   Interval inputs[most_inputs];
   Interval exact[Steps];
   Interval reach[Steps];
+  unsigned spreading_inputs;
   bool doubt;
 };
 
@@ -170,13 +186,13 @@ template <std::size_t Steps>
 __global__ void __launch_bounds__(threads)
     reduce_block(const __grid_constant__ Program program, BulkRange part, std::uint32_t offset,
                  const __grid_constant__ Arrays arrays, Sink sink) {
-  __shared__ std::uint32_t counts[5];
+  __shared__ std::uint32_t counts[count_kinds];
   __shared__ std::uint32_t first_failure, last_failure;
   // An error's bits order as it does. Below them is the place, inverted so that the earliest of equal ones
   // wins.
   __shared__ unsigned long long worst;
   const std::uint32_t first = blockIdx.x * block_cases;
-  if (threadIdx.x < 5) counts[threadIdx.x] = 0;
+  if (threadIdx.x < count_kinds) counts[threadIdx.x] = 0;
   if (threadIdx.x == 0) first_failure = ~0U, last_failure = 0, worst = ~(offset + first);
   __syncthreads();
 
@@ -187,6 +203,7 @@ __global__ void __launch_bounds__(threads)
        place += threads) {
     const Estimate found = one.judge(program, arrays, part, place);
     own.outside += found.error == outside_the_domain;
+    own.unbounded += found.error == unbounded_result;
     if (is_nan(found.error)) {
       ++own.doubts;
       if (const std::uint32_t slot = atomicAdd(sink.doubt_count, 1); slot <= most_listed_doubts)
@@ -204,8 +221,9 @@ __global__ void __launch_bounds__(threads)
     own.first_failure = min(own.first_failure, offset + place);
     own.last_failure = offset + place;
   }
-  const std::uint32_t own_counts[]{own.judged, own.outside, own.correctly_rounded, own.failures, own.doubts};
-  for (int i = 0; i < 5; ++i) atomicAdd(&counts[i], own_counts[i]);
+  const std::uint32_t own_counts[]{own.judged,   own.outside, own.correctly_rounded,
+                                   own.failures, own.doubts,  own.unbounded};
+  for (int i = 0; i < count_kinds; ++i) atomicAdd(&counts[i], own_counts[i]);
   atomicMin(&first_failure, own.first_failure);
   atomicMax(&last_failure, own.last_failure);
   atomicMax(&worst, own_worst);
@@ -216,10 +234,28 @@ __global__ void __launch_bounds__(threads)
                              counts[2],
                              counts[3],
                              counts[4],
+                             counts[5],
                              __uint_as_float(static_cast<std::uint32_t>(worst >> 32U)),
                              ~static_cast<std::uint32_t>(worst),
                              counts[3] > 0 ? first_failure : 0,
                              last_failure};
+}
+
+__global__ void fill_words(std::uint32_t* words, std::size_t count, std::uint32_t word) {
+  if (global_thread() < count) words[global_thread()] = word;
+}
+
+__global__ void find_difference(const std::uint32_t* a, const std::uint32_t* b, std::size_t count,
+                                std::uint32_t* found) {
+  if (global_thread() < count && a[global_thread()] != b[global_thread()]) *found = 1;
+}
+
+__global__ void find_value(const std::uint32_t* words, std::size_t count, unsigned bits, std::uint32_t word,
+                           std::uint32_t* found) {
+  if (global_thread() >= count) return;
+  for (unsigned shift = 0; shift < 32; shift += bits) {
+    if (((words[global_thread()] >> shift) ^ word) << (32 - bits) == 0) *found = 1;
+  }
 }
 
 class CudaScreen final : public BulkScreen {
@@ -244,8 +280,7 @@ class CudaScreen final : public BulkScreen {
 
   void reduce(const Program& program, BulkRange part, std::uint32_t offset, void* const* arrays,
               BulkReply& reply) override {
-    auto* count = reinterpret_cast<std::uint32_t*>(doubts_.get());
-    check_cuda(cudaMemsetAsync(count, 0, sizeof *count, stream()));
+    std::uint32_t* count = cleared_count();
     const std::size_t blocks = blocks_for(part.cases, block_cases);
     launch(program.step_count <= few_steps ? reduce_block<few_steps> : reduce_block<most_steps>, blocks,
            threads, stream(), program, part, offset, packed(program, arrays),
@@ -261,7 +296,42 @@ class CudaScreen final : public BulkScreen {
       device_.copy(std::span(reply.doubts).last(doubts).data(), count + 1, doubts * sizeof *count);
   }
 
+  void fill(void* array, std::size_t bytes, std::uint32_t word) override {
+    const std::size_t words = bytes / sizeof word;
+    launch(fill_words, blocks_for(words, threads), threads, stream(), static_cast<std::uint32_t*>(array),
+           words, word);
+  }
+
+  bool differ(const void* a, const void* b, std::size_t bytes) override {
+    const std::size_t words = bytes / sizeof(std::uint32_t);
+    launch(find_difference, blocks_for(words, threads), threads, stream(),
+           static_cast<const std::uint32_t*>(a), static_cast<const std::uint32_t*>(b), words,
+           cleared_count());
+    return has_counted();
+  }
+
+  bool holds(const void* array, std::size_t count, std::size_t width, std::uint32_t word) override {
+    const std::size_t words = count * width / sizeof word;
+    launch(find_value, blocks_for(words, threads), threads, stream(),
+           static_cast<const std::uint32_t*>(array), words, static_cast<unsigned>(8 * width), word,
+           cleared_count());
+    return has_counted();
+  }
+
  private:
+  // The word before the list of doubts.
+  std::uint32_t* cleared_count() {
+    auto* count = reinterpret_cast<std::uint32_t*>(doubts_.get());
+    check_cuda(cudaMemsetAsync(count, 0, sizeof *count, stream()));
+    return count;
+  }
+
+  bool has_counted() {
+    std::uint32_t count = 0;
+    device_.copy(&count, doubts_.get(), sizeof count);
+    return count > 0;
+  }
+
   Stream stream() const { return static_cast<Stream>(device_.stream()); }
 
   static Arrays packed(const Program& program, void* const* arrays) {

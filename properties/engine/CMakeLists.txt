@@ -15,7 +15,7 @@ ulpgate_room(gate
     execute/python_kernel.cpp execute/runner.cpp execute/worker_runner.cpp execute/workspace.cpp
     execute/worker/arena.cpp execute/worker/bound_call.cpp execute/worker/direct_loops.cpp
     execute/worker/bulk_server.cpp execute/worker/code_constants.cpp execute/worker/host_screen.cpp
-    execute/worker/screen_functions.cpp execute/worker/screen_lanes.cpp
+    execute/worker/screen_functions.cpp execute/worker/screen_lanes.cpp execute/worker/listed_calls.cpp
     execute/worker/elf_exports.cpp execute/worker/guards.cpp
     execute/worker/kernel_watch.cpp execute/worker/placed_array.cpp execute/worker/plugin.cpp
     execute/worker/serve.cpp
@@ -23,6 +23,7 @@ ulpgate_room(gate
     judge/plotted.cpp judge/score.cpp judge/tally.cpp judge/trial.cpp
     files/call_folder.cpp files/case_file.cpp files/config.cpp files/config_entry.cpp files/config_kernels.cpp
     files/config_limits.cpp files/describe.cpp files/npy.cpp files/stub.cpp
+    search/call_ways.cpp search/way_trial.cpp
     search/enumerate.cpp search/extra_calls.cpp search/hidden_cutoffs.cpp search/turns.cpp
     search/failing_call.cpp search/hunt.cpp search/locate.cpp search/mutation.cpp search/shrink.cpp
     ${explaining}

@@ -76,6 +76,9 @@ std::string obstacle_to_counting(const Layout& layout, const std::vector<Range>&
     if (layout.declared(i).sorted || layout.formula.has_sized_bounds())
       return "its domain depends on an item's place or on a size";
   }
+  if (layout.outputs[0].size(Sizes(layout.size_places.size() + 1, 1)) != 1)
+    return fmt::format("'{}' has an axis that cannot be 1; write the formula for arrays of one axis",
+                       layout.outputs[0].name);
   if (ranges.empty() || ranges.size() > screen::most_inputs)
     return fmt::format("it needs from 1 to {} inputs", screen::most_inputs);
   return "";

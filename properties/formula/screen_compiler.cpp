@@ -69,8 +69,20 @@ class Compiler {
       obstacle_ = fmt::format("it has more than {} operations", screen::most_steps);
       return 0;
     }
+    if (step.op == Op::fmax || step.op == Op::fmin || step.op == Op::pow || step.op == Op::hypot)
+      step.open_inputs =
+          source_.admits_nan ? static_cast<std::uint8_t>(input_bit(step.a) | input_bit(step.b)) : 0;
+    program_.open_inputs |= step.open_inputs;
     program_.steps[program_.step_count] = step;
     return static_cast<std::uint8_t>(program_.step_count++);
+  }
+
+  // Of the input that a step is, apart from its sign. Anything else makes a signalling NaN quiet.
+  unsigned input_bit(std::uint8_t place) const {
+    const screen::Step& step = program_.steps[place];
+    return step.op == Op::input                          ? 1U << step.a
+           : step.op == Op::negate || step.op == Op::abs ? input_bit(step.a)
+                                                         : 0;
   }
 
   std::uint8_t opposite_of(std::uint8_t step) {

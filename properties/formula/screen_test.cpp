@@ -41,7 +41,8 @@ double compare_with_the_judge(const std::string& text, Format format) {
       const double right = oracle.wanted(lane)[0].high;
       const double off = right * (1 + random.sign() * random.logarithmic(0.1, 100) * epsilon(format));
       tile->got[0][lane] = outputs[output][lane] =
-          round_to(element, random.pick({right, off, off, off, off, -right, 0.0, HUGE_VAL}));
+          round_to(element, random.pick({right, off, off, off, off, -right, 0.0, HUGE_VAL, double{NAN},
+                                         largest_finite(format)}));
     }
     screen::estimate_tile(program, screen::lanes, *tile, !program.in_ulps);
     const Contract contract;
@@ -51,6 +52,10 @@ double compare_with_the_judge(const std::string& text, Format format) {
       const double estimate = tile->errors[lane];
       doubts += std::isnan(estimate) ? 1 : 0;
       if (!score.judged || std::isnan(estimate) || estimate == screen::outside_the_domain) continue;
+      if (estimate == screen::unbounded_result) {
+        EXPECT_TRUE(!score.fails() && trial.is_unbounded(lane)) << text << " at " << call[ArrayId{0}][lane];
+        continue;
+      }
       EXPECT_GE(estimate * 1.001 + 1e-6, std::min(score.error, 1e3))
           << text << " at " << call[ArrayId{0}][lane] << ", got " << tile->got[0][lane];
       // Or else every block would go to the judge.
@@ -81,6 +86,19 @@ TEST(Screen, IsNeverBelowTheJudgeOnDerivedBounds) {
   for (const char* text : {"z = x * y + x", "z = sqrt(x^2 + y^2)", "z = x / y; require x < y",
                            "z = if(x != y and not x > 1, x - y, 1)"})
     EXPECT_LT(compare_with_the_judge(text, Format::bf16), 0.1) << text;
+}
+
+TEST(Screen, IsNeverBelowTheJudgeAtPoles) {
+  for (const char* text :
+       {"y = tan(x)", "y = tanh(tan(3 * x))", "y = 1 / (1 - cos(x))", "y = log(1 - cos(x))",
+        "y = atanh(tanh(x))", "y = lgamma(x)", "y = (1 - cos(x))^-1.5", "y = exp(1 / (x * x - x))"}) {
+    for (const Format format : {Format::f32, Format::bf16}) compare_with_the_judge(text, format);
+  }
+}
+
+TEST(Screen, IsNeverBelowTheJudgeWhereResultsSaturate) {
+  for (const Format format : {Format::e4m3, Format::e5m2})
+    EXPECT_LT(compare_with_the_judge("y = 1000 * x", format), 0.2);
 }
 
 TEST(Screen, CountsEveryBitPatternOnceAndInOrder) {

@@ -1,6 +1,7 @@
 #include <ulpgate/reports/verdict/enumeration.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -20,7 +21,38 @@ std::string percentage(std::uint64_t part, std::uint64_t whole) {
       "{:g} %", std::floor(100 * places * static_cast<double>(part) / static_cast<double>(whole)) / places);
 }
 
+bool is_decided(const Enumeration& enumeration) {
+  return enumeration.step == 1 && enumeration.tried == enumeration.inputs && enumeration.undecided == 0;
+}
+
+std::string remark_on_proof(const Enumeration& enumeration) {
+  if (!is_decided(enumeration)) {
+    return fmt::format("no proof: {} of {} inputs were decided",
+                       grouped(enumeration.tried - enumeration.undecided), grouped(enumeration.inputs));
+  }
+  const std::uint64_t inside = enumeration.tried - enumeration.outside;
+  const std::string tried = fmt::format("all {} were tried", grouped(inside));
+  if (enumeration.proved && is_judged_throughout(enumeration)) {
+    return enumeration.long_calls_only ? "proved for all inputs, in long calls only: " + tried +
+                                             ", but not each in a vector's tail or with a stride"
+                                       : "proved for all inputs: " + tried;
+  }
+  std::vector<std::string> gaps;
+  if (enumeration.unbounded > 0)
+    gaps.push_back(fmt::format("the bound admits any finite result on {}", grouped(enumeration.unbounded)));
+  if (const std::uint64_t defined = enumeration.judged + enumeration.unbounded;
+      defined < inside && enumeration.failures == 0)
+    gaps.push_back(fmt::format("the result is undefined on {}", grouped(inside - defined)));
+  if (gaps.empty()) return "no proof: " + tried;
+  return fmt::format("no proof: {}, but only {} were judged, since {}", tried, grouped(enumeration.judged),
+                     fmt::join(gaps, ", and "));
+}
+
 }  // namespace
+
+bool is_judged_throughout(const Enumeration& enumeration) {
+  return is_decided(enumeration) && enumeration.judged == enumeration.tried - enumeration.outside;
+}
 
 void note_worst(Enumeration& enumeration, double error, std::uint64_t index) {
   const bool is_first = enumeration.worst_input.empty();
@@ -32,9 +64,11 @@ void note_worst(Enumeration& enumeration, double error, std::uint64_t index) {
 }
 
 void merge_into(Enumeration& enumeration, const Enumeration& other) {
-  for (const auto count : {&Enumeration::tried, &Enumeration::judged, &Enumeration::undecided,
-                           &Enumeration::outside, &Enumeration::correctly_rounded, &Enumeration::failures})
+  for (const auto count :
+       {&Enumeration::tried, &Enumeration::judged, &Enumeration::undecided, &Enumeration::outside,
+        &Enumeration::correctly_rounded, &Enumeration::failures, &Enumeration::unbounded})
     enumeration.*count += other.*count;
+  enumeration.long_calls_only |= other.long_calls_only;
   if (!other.worst_input.empty()) {
     note_worst(enumeration, other.worst_error, other.worst_index);
     if (enumeration.worst_index == other.worst_index) enumeration.worst_input = other.worst_input;
@@ -67,17 +101,7 @@ void join_ranges(Enumeration& enumeration, std::size_t most) {
 std::vector<std::string> remarks_on(const Enumeration& enumeration) {
   std::vector<std::string> remarks;
   if (enumeration.step == 1 && enumeration.tried > 0) {
-    const std::uint64_t inside = enumeration.tried - enumeration.outside;
-    const std::string tried =
-        enumeration.tried == enumeration.inputs && enumeration.undecided == 0
-            ? fmt::format("all {} were tried", grouped(inside))
-            : fmt::format("{} of {} inputs were decided", grouped(enumeration.tried - enumeration.undecided),
-                          grouped(enumeration.inputs));
-    remarks.push_back(!enumeration.proved ? "no proof: " + tried
-                      : enumeration.judged == inside
-                          ? "proved for all inputs: " + tried
-                          : fmt::format("proved for the {} inputs that have a defined result and a bound: {}",
-                                        grouped(enumeration.judged), tried));
+    remarks.push_back(remark_on_proof(enumeration));
     if (enumeration.judged > 0) {
       remarks.push_back(
           fmt::format("the worst error is {:.5g}, at {}; {} of the results are correctly rounded",

@@ -5,6 +5,9 @@
 // Adds up, concludes and words what counting through an operation's inputs showed.
 namespace ulpgate {
 
+/// Whether every input of the domain was tried, and has a defined result and a bound.
+bool is_judged_throughout(const Enumeration& enumeration);
+
 /// Keeps the worse case, and of two equal ones the earlier.
 void note_worst(Enumeration& enumeration, double error, std::uint64_t index);
 void merge_into(Enumeration& enumeration, const Enumeration& other);

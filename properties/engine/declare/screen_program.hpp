@@ -39,6 +39,8 @@ struct Step {
   /// formula's bound has.
   double rounding = 0;
   double slack = 0;
+  /// Bit i: the step may give NaN if input i is a signalling one, which C leaves open.
+  std::uint8_t open_inputs = 0;
 };
 
 /// An element's bits, for code that cannot look in the table of types.
@@ -91,6 +93,8 @@ struct Program {
   bool in_ulps = false;
   bool wants_nan = false;
   bool signs_zeros = false;
+  /// Those of all steps.
+  std::uint8_t open_inputs = 0;
   bool flushes_subnormals = false;
 };
 

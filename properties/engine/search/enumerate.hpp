@@ -5,6 +5,7 @@
 #include <ulpgate/properties/engine/execute/bulk.hpp>
 #include <ulpgate/properties/engine/execute/runner.hpp>
 #include <ulpgate/properties/engine/search/extra_calls.hpp>
+#include <ulpgate/properties/engine/search/way_trial.hpp>
 
 namespace ulpgate {
 
@@ -28,7 +29,10 @@ class Enumerator {
   class Unit;
 
   bool is_screened() const;
+  bool tries_every_way() const;
+  bool admits(Item item) const;
   std::uint64_t unit_cases() const;
+  InputBits bits_at(const std::vector<std::uint64_t>& indices) const;
   Call items_at(const std::vector<std::uint64_t>& indices) const;
   std::string text_at(std::uint64_t index) const;
 
@@ -37,6 +41,7 @@ class Enumerator {
   Runner& runner_;
   bool exhaustive_;
   screen::Program program_;
+  std::vector<CallWay> ways_;
   std::uint64_t inputs_ = 0;
   std::uint64_t step_ = 0;
   std::atomic<int> lost_workers_ = 0;

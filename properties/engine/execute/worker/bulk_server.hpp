@@ -6,16 +6,16 @@
 
 namespace ulpgate {
 
-/// The worker's side of a range of inputs. The sweep has tried the guards, so here the arrays are plain and
-/// aligned.
+/// The worker's side of a range or a list of inputs.
 class BulkServer {
  public:
   BulkServer(const Catalog& catalog, const Backend& backend) : catalog_(catalog), backend_(backend) {}
 
-  /// Throws std::runtime_error if the kernel returns a status.
   BulkReply serve(const BulkRequest& request);
 
  private:
+  class LongCalls;
+
   const Catalog& catalog_;
   const Backend& backend_;
   std::shared_ptr<BulkScreen> host_screen_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 #include <ulpgate/properties/engine/execute/worker/screen_lanes.hpp>
 
@@ -91,8 +92,27 @@ class HostScreen final : public BulkScreen {
         continue;
       }
       estimate_each(program);
+      if (program.open_inputs != 0) allow_for_signalling_nans(program, first);
       add_up(program, offset + first, count, block, reply.doubts);
     }
+  }
+
+  void fill(void* array, std::size_t bytes, std::uint32_t word) override {
+    std::fill_n(static_cast<std::uint32_t*>(array), bytes / sizeof word, word);
+  }
+
+  bool differ(const void* a, const void* b, std::size_t bytes) override {
+    return std::memcmp(a, b, bytes) != 0;
+  }
+
+  bool holds(const void* array, std::size_t count, std::size_t width, std::uint32_t word) override {
+    bool is_held = false;
+    with_word({.bytes = static_cast<int>(width)}, [&]<class Word>(Word found) {
+      for (const Word value : std::span(static_cast<const Word*>(array), count))
+        found |= static_cast<Word>(value == static_cast<Word>(word));
+      is_held = found != 0;
+    });
+    return is_held;
   }
 
  private:
@@ -133,7 +153,7 @@ class HostScreen final : public BulkScreen {
     read_outputs(program, first, fewest_lanes, arrays);
     // The derived bound is known only for a point, so here the error must be 0 without it.
     estimate_tile(program, fewest_lanes, tile_, false);
-    return tile_.errors[0] != outside_the_domain &&
+    return tile_.errors[0] >= undefined_result &&
            tile_.errors[0] <= std::min(negligible_error, program.budget) &&
            tile_.least_ulps[0] <= negligible_error;
   }
@@ -159,12 +179,32 @@ class HostScreen final : public BulkScreen {
     if (!has_subnormals) return;
     // A kernel that flushes may give either answer. The sign of a zero decides nothing here that the judge
     // would not.
-    const Values errors = tile_.errors;
-    const Values least_ulps = tile_.least_ulps;
     for (std::size_t input = 0; input < program.input_count; ++input) {
       for (std::size_t lane = 0; lane < lanes; ++lane)
         tile_.inputs[input].set(lane, flushed(program.inputs[input].encoding, tile_.inputs[input].low[lane]));
     }
+    allow_other_answer(program);
+  }
+
+  void allow_for_signalling_nans(const Program& program, std::size_t first) {
+    tile_.signalling_inputs.fill(0);
+    for (std::size_t input = 0; input < program.input_count; ++input) {
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        if (!is_nan(tile_.inputs[input].low[lane]) ||
+            !is_signalling_nan(program.inputs[input].encoding, bits_[first / lanes][input][lane]))
+          continue;
+        tile_.signalling_inputs[lane] |= static_cast<std::uint8_t>(1U << input);
+        tile_.spreads_nans = true;
+      }
+    }
+    if (tile_.spreads_nans) allow_other_answer(program);
+    tile_.spreads_nans = false;
+  }
+
+  // Evaluates the tile again as it now stands, and lets each case pass by either answer.
+  void allow_other_answer(const Program& program) {
+    const Values errors = tile_.errors;
+    const Values least_ulps = tile_.least_ulps;
     estimate_tile(program, lanes, tile_, !program.in_ulps);
     for (std::size_t lane = 0; lane < lanes; ++lane)
       tile_.errors[lane] = either_error(program, errors[lane], tile_.errors[lane]);
@@ -177,6 +217,7 @@ class HostScreen final : public BulkScreen {
     const TileCounts counts = count_tile(tile_, count, notable);
     block.judged += counts.judged;
     block.correctly_rounded += counts.correctly_rounded;
+    block.unbounded += counts.unbounded;
     for (std::uint32_t lane = 0; counts.has_notable && lane < count; ++lane) {
       const double error = tile_.errors[lane];
       if (error <= notable && error != outside_the_domain) continue;

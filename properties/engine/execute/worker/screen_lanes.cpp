@@ -38,8 +38,10 @@ ULPGATE_LANE void run_arithmetic(const Step& step, bool has_reach, std::size_t p
   const Step kept = step;
   ULPGATE_EACH_LANE {
     bool ignored = false;
-    tile.reach[place].set(
-        i, widened(kept, arithmetic<Operation>(moved_a.at(i), moved_b.at(i), ignored), exact.at(i)));
+    Interval moved = arithmetic<Operation>(moved_a.at(i), moved_b.at(i), ignored);
+    if constexpr (has_poles(Operation))
+      moved = through_poles(Operation, moved_a.at(i), moved_b.at(i), moved, exact.at(i));
+    tile.reach[place].set(i, widened(kept, moved, exact.at(i)));
   }
 }
 
@@ -96,6 +98,9 @@ ULPGATE_LANE void run_function(const Step& step, bool has_reach, std::size_t pla
   span_corners(step.op, argument(Like, tile.reach[step.a], count, scratch[0]),
                argument(Like, tile.reach[step.b], count, scratch[1]), count, reach, ignored);
   const Step kept = step;
+  for (std::size_t i = 0; has_poles(kept.op) && i < count; ++i)
+    reach.set(i, through_poles(kept.op, tile.reach[kept.a].at(i), tile.reach[kept.b].at(i), reach.at(i),
+                               exact.at(i)));
   ULPGATE_EACH_LANE reach.set(i, widened(kept, reach.at(i), exact.at(i)));
 }
 
@@ -162,22 +167,31 @@ ULPGATE_LANE void run_output(const Program& program, bool has_reach, std::size_t
     const Estimate own = estimate(rules, tile.got[index][i], exact.at(i), reach.at(i));
     tile.doubts[i] = is_nan(own.error) ? 1 : tile.doubts[i];
     tile.errors[i] = greater(own.error, tile.errors[i]);
+    tile.least_errors[i] = lesser(own.error, tile.least_errors[i]);
     tile.least_ulps[i] = greater(own.least_ulps, tile.least_ulps[i]);
   }
 }
 
 ULPGATE_LANE void run_program(const Program& program, std::size_t count, Tile& tile, bool has_reach) {
-  ULPGATE_EACH_LANE tile.doubts[i] = 0, tile.errors[i] = -1, tile.least_ulps[i] = 0;
+  ULPGATE_EACH_LANE tile.doubts[i] = 0, tile.errors[i] = tile.least_errors[i] = 0, tile.least_ulps[i] = 0;
   for (std::size_t input = 0; input < program.input_count; ++input) {
     if (program.inputs[input].encoding.fraction_bits == 0) continue;
     ULPGATE_EACH_LANE tile.doubts[i] = is_special(tile.inputs[input].at(i)) ? 1 : tile.doubts[i];
   }
-  for (std::size_t place = 0; place < program.step_count; ++place)
+  for (std::size_t place = 0; place < program.step_count; ++place) {
     run_step(program.steps[place], has_reach, place, count, tile);
+    for (std::size_t i = 0; tile.spreads_nans && i < count; ++i) {
+      if ((tile.signalling_inputs[i] & program.steps[place].open_inputs) == 0) continue;
+      tile.exact[place].set(i, {NAN, NAN});
+      tile.reach[place].set(i, {NAN, NAN});
+    }
+  }
   for (std::size_t output = 0; output < program.output_count; ++output) {
     run_output(program, has_reach, output, count, tile);
   }
-  ULPGATE_EACH_LANE tile.errors[i] = tile.doubts[i] != 0 ? NAN : tile.errors[i];
+  const double budget = program.budget;
+  ULPGATE_EACH_LANE tile.errors[i] =
+      tile.doubts[i] != 0 ? NAN : error_of_case(budget, tile.errors[i], tile.least_errors[i]);
   if (!program.has_condition) return;
   const Intervals& condition = tile.exact[program.condition];
   ULPGATE_EACH_LANE tile.errors[i] = within_domain(condition.at(i), tile.errors[i]);
@@ -209,14 +223,17 @@ ULPGATE_LANE TileCounts count_lanes(const Tile& tile, std::size_t count, double 
   // Sums of whole numbers are exact in any order.
   double judged = 0;
   double correct = 0;
+  double unbounded = 0;
   double notables = 0;
-#pragma omp simd reduction(+ : judged, correct, notables)
+#pragma omp simd reduction(+ : judged, correct, unbounded, notables)
   for (std::size_t i = 0; i < count; ++i) {
     judged += tile.errors[i] >= 0 ? 1 : 0;
     correct += ((tile.errors[i] >= 0) & (tile.least_ulps[i] <= 0.5)) ? 1 : 0;
+    unbounded += tile.errors[i] == unbounded_result ? 1 : 0;
     notables += ((tile.errors[i] <= notable) & (tile.errors[i] != outside_the_domain)) ? 0 : 1;
   }
-  return {static_cast<std::uint32_t>(judged), static_cast<std::uint32_t>(correct), notables > 0};
+  return {static_cast<std::uint32_t>(judged), static_cast<std::uint32_t>(correct),
+          static_cast<std::uint32_t>(unbounded), notables > 0};
 }
 
 #ifdef __x86_64__

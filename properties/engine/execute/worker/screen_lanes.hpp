@@ -22,6 +22,10 @@ struct Tile {
   /// Given by the caller. An input may be a whole interval.
   std::array<Intervals, most_inputs> inputs;
   std::array<Values, most_outputs> got;
+  /// If the first is set, each lane's inputs that are signalling NaNs make NaN of the steps that are open to
+  /// them.
+  bool spreads_nans = false;
+  std::array<std::uint8_t, lanes> signalling_inputs;
   /// As in Estimate, over all outputs. An error may also be `outside_the_domain`.
   Values errors;
   Values least_ulps;
@@ -30,6 +34,7 @@ struct Tile {
   std::array<Intervals, most_steps> reach;
   /// 1 or 0, since a mask as wide as the values needs no packing.
   Values doubts;
+  Values least_errors;
 };
 
 /// Fills in the first `count` errors, which must be a multiple of 4. Without a reach, the derived bound
@@ -43,6 +48,7 @@ double worst_of_one_function(const Program& program, Tile& tile);
 struct TileCounts {
   std::uint32_t judged = 0;
   std::uint32_t correctly_rounded = 0;
+  std::uint32_t unbounded = 0;
   /// Some error is past the given one, is a doubt, or is outside the domain.
   bool has_notable = false;
 };

@@ -187,8 +187,35 @@ ULPGATE_LANE Interval function_interval(Op op, Interval a, Interval ends) {
 /// The reach of a step, from the values that its operands' reach gave. NaN among those adds nothing.
 ULPGATE_LANE Interval widened(const Step& step, Interval moved, Interval exact) {
   const Interval both = hull(moved, exact);
-  const double loss = step.rounding * magnitude(exact).low + step.slack;
-  return {both.low - loss, both.high + loss};
+  // No rounding takes a value through zero.
+  const double size = magnitude(exact).low;
+  return {both.low - (step.rounding * lesser(size, std::fabs(both.low)) + step.slack),
+          both.high + (step.rounding * lesser(size, std::fabs(both.high)) + step.slack)};
+}
+
+ULPGATE_LANE bool crosses(Interval x, double point) { return (x.low < point) & (x.high > point); }
+ULPGATE_LANE constexpr bool falls_to_a_pole(Op op) {
+  return (op >= Op::log && op <= Op::log10) || op == Op::log1p || op == Op::y0 || op == Op::y1;
+}
+ULPGATE_LANE constexpr bool has_poles(Op op) {
+  return falls_to_a_pole(op) || op == Op::divide || op == Op::pow || op == Op::atanh ||
+         (op >= Op::tan && op <= Op::lgamma);
+}
+
+/// What the corners gave, and on to infinity if a pole lies within the reach of the operands, `a` and `b`.
+ULPGATE_LANE Interval through_poles(Op op, Interval a, Interval b, Interval moved, Interval exact) {
+  // The formula's bound takes any wider reach to hold a pole of tan. In a narrower one, the values around a
+  // pole lie outside those at the ends.
+  constexpr double widest_without_pole = 2.01;
+  const bool has_pole = op == Op::divide ? crosses(b, 0) & (magnitude(a).high > 0)
+                        : op == Op::pow  ? crosses(a, 0) & (b.high < 0)
+                        : op == Op::tan  ? (a.high - a.low > widest_without_pole) | (exact.low > moved.high) |
+                                              (exact.high < moved.low)
+                        : op == Op::atanh     ? crosses(a, -1) | crosses(a, 1)
+                        : falls_to_a_pole(op) ? crosses(a, op == Op::log1p ? -1 : 0)
+                                              : (a.low < 0) & (std::floor(a.low) + 1 < a.high);
+  const bool falls = falls_to_a_pole(op) | (exact.high < 0);
+  return {(has_pole & falls) ? -infinite : moved.low, (has_pole & !falls) ? infinite : moved.high};
 }
 
 ULPGATE_LANE std::uint32_t bits_at(const Input& input, std::uint64_t place) {
@@ -226,6 +253,11 @@ ULPGATE_LANE double decoded(const Encoding& encoding, std::uint32_t bits) {
   return (bits & sign_bit) != 0 ? -value : value;
 }
 
+ULPGATE_LANE bool is_signalling_nan(const Encoding& encoding, std::uint32_t bits) {
+  return encoding.has_infinity && (bits >> (encoding.fraction_bits - 1) & 1U) == 0 &&
+         is_nan(decoded(encoding, bits));
+}
+
 /// Zeros and infinities have rules of their own, and are few.
 ULPGATE_LANE bool is_special(Interval input) { return touches_zero(input) | is_unbounded(input); }
 
@@ -237,14 +269,25 @@ ULPGATE_LANE Interval flushed(const Encoding& encoding, double value) {
   return {kept, kept};
 }
 
-/// From the errors against a case's own answer and against that of its flushed inputs.
-ULPGATE_LANE double either_error(const Program& program, double own, double if_flushed) {
-  return ((own <= program.budget) | !(if_flushed <= program.budget)) ? own : greater(if_flushed, 0);
+/// These stand for the error of a case that is not judged.
+inline constexpr double undefined_result = -1;
+inline constexpr double outside_the_domain = -2;
+inline constexpr double unbounded_result = -3;
+
+/// From the errors against a case's own answer and against another that is right too, as for flushed inputs.
+ULPGATE_LANE double either_error(const Program& program, double own, double other) {
+  return ((own <= program.budget) | !(other <= program.budget)) ? own : greater(other, undefined_result);
+}
+
+/// From the greatest and the least error of a case's outputs. It is judged if one fails, or if all are
+/// judged.
+ULPGATE_LANE double error_of_case(double budget, double greatest, double least) {
+  return ((least < 0) & (greatest <= budget)) ? least : greatest;
 }
 
 /// What the screen makes of one result.
 struct Estimate {
-  /// At least the judge's error. NaN for a doubt, and -1 for a result that is not judged.
+  /// At least the judge's error. NaN for a doubt, and negative for a result that is not judged.
   double error;
   /// How far the result is from the nearest value that the exact one may be, in ulps.
   double least_ulps;
@@ -272,10 +315,11 @@ struct Rules {
   double largest;
   /// From here on a value rounds to infinity.
   double overflow;
-  /// e4m3 overflows to NaN, or to its largest number. For it these are infinity and that number, and
-  /// otherwise NaN and infinity.
+  /// e4m3 overflows to NaN, so for it this is infinity, and otherwise NaN.
   double nan_stands_for;
+  /// The largest number of an 8-bit format, at which its conversions may stop, and otherwise infinity.
   double saturates_at;
+  Interval finite;
   /// A result is judged only between these.
   Interval judged;
   /// Below these a result may be flushed, and a zero must have its sign.
@@ -300,6 +344,7 @@ ULPGATE_LANE Rules rules_of(const Program& program, std::size_t output) {
             NAN,
             infinite,
             {type.lowest, type.largest},
+            {type.lowest, type.largest},
             0,
             0,
             -1,
@@ -314,15 +359,14 @@ ULPGATE_LANE Rules rules_of(const Program& program, std::size_t output) {
           .largest = type.largest,
           .overflow = type.largest + binade_of(type.largest) * type.epsilon / 2,
           .nan_stands_for = type.has_infinity ? NAN : infinite,
-          .saturates_at = type.has_infinity ? infinite : type.largest,
+          .saturates_at = type.bytes == 1 ? type.largest : infinite,
+          .finite = {type.lowest, type.largest},
           .judged = {-infinite, infinite},
           .flushed_below = program.flushes_subnormals ? type.smallest_normal : 0,
           .signed_below = program.signs_zeros ? least : 0,
           .nan_for_nan = program.wants_nan ? 0.0 : -1,
           .number_for_nan = program.wants_nan ? infinite : -1};
 }
-
-inline constexpr double outside_the_domain = -2;
 
 ULPGATE_LANE double within_domain(Interval condition, double error) {
   return is_undecided(condition)                    ? NAN
@@ -336,7 +380,7 @@ ULPGATE_LANE Estimate estimate(const Rules& rules, double got, Interval exact, I
   const double ulp = greater(binade_of(size.low) * rules.epsilon, rules.least_ulp);
   const bool saturates =
       (got == std::copysign(rules.saturates_at, exact.low)) & (size.low > rules.saturates_at);
-  const double value = (is_nan(got) | saturates) ? std::copysign(rules.nan_stands_for, exact.low) : got;
+  const double value = is_nan(got) ? std::copysign(rules.nan_stands_for, exact.low) : got;
 
   const bool is_infinite = std::fabs(value) == infinite;
   const double short_of = rules.overflow - (value > 0 ? exact.low : -exact.high);
@@ -349,7 +393,7 @@ ULPGATE_LANE Estimate estimate(const Rules& rules, double got, Interval exact, I
   const double unit = rules.unit_ulps * ulp +
                       lesser(greater(greater(reach.high - exact.high, exact.low - reach.low), 0), huge);
   const bool is_flushed = (value == 0) & (size.high < rules.flushed_below) & (size.low > 0);
-  double error = ((farthest <= allowance) | is_flushed) ? 0 : (farthest - allowance) / unit;
+  double error = ((farthest <= allowance) | is_flushed | saturates) ? 0 : (farthest - allowance) / unit;
   error = ((error > rules.budget) & (nearest - allowance <= rules.budget * unit)) ? NAN : error;
   const double low_sign = std::copysign(1.0, exact.low);
   const double high_sign = std::copysign(1.0, exact.high);
@@ -357,9 +401,12 @@ ULPGATE_LANE Estimate estimate(const Rules& rules, double got, Interval exact, I
       (value == 0) & (size.low < rules.signed_below) & (std::copysign(2.0, value) != low_sign + high_sign);
   error = may_lose_sign ? (low_sign == high_sign ? infinite : NAN) : error;
   error = is_nan(value) ? infinite : error;
-  error = ((exact.high < rules.judged.low) | (exact.low > rules.judged.high)) ? -1 : error;
+  const bool admits_all = allowance + rules.budget * unit >=
+                          greater(rules.finite.high - exact.low, exact.high - rules.finite.low);
+  error = (admits_all & (error <= rules.budget)) ? unbounded_result : error;
+  error = ((exact.high < rules.judged.low) | (exact.low > rules.judged.high)) ? undefined_result : error;
 
-  const double least_ulps = is_nan(value) ? 1 : greater(nearest, 0) / ulp;
+  const double least_ulps = is_nan(value) ? 1 : saturates ? 0 : greater(nearest, 0) / ulp;
   return {is_nan(exact.low) ? (is_nan(got) ? rules.nan_for_nan : rules.number_for_nan) : error,
           is_nan(exact.low) ? (is_nan(got) ? 0 : 1) : least_ulps};
 }
