@@ -20,7 +20,7 @@ ulpgate_room(gate
     execute/worker/kernel_watch.cpp execute/worker/placed_array.cpp execute/worker/plugin.cpp
     execute/worker/serve.cpp
     judge/examine.cpp judge/invariance.cpp judge/oracle.cpp judge/oracle_bounds.cpp judge/oracle_precisions.cpp
-    judge/plotted.cpp judge/score.cpp judge/tally.cpp judge/trial.cpp
+    judge/plotted.cpp judge/score.cpp judge/stray_doubles.cpp judge/tally.cpp judge/trial.cpp
     files/call_folder.cpp files/case_file.cpp files/config.cpp files/config_entry.cpp files/config_kernels.cpp
     files/config_limits.cpp files/describe.cpp files/npy.cpp files/stub.cpp
     search/call_ways.cpp search/way_trial.cpp
@@ -30,7 +30,8 @@ ulpgate_room(gate
     run/embedded.cpp run/exchange.cpp run/safe_range.cpp run/verify.cpp
   PUBLIC ulpgate::reports Boost::boost MPFR::MPFR
   PRIVATE FFI::FFI SLEEF::SLEEF fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Threads::Threads ${CMAKE_DL_LIBS})
-# Shows every double that enters a reference.
+# Shows judge/stray_doubles.cpp every double that enters a reference.
+target_link_options(ulpgate_gate INTERFACE "LINKER:--wrap=mpfr_set_d,--wrap=mpfr_set_ld,--wrap=mpfr_get_d")
 ulpgate_cold_sources(
   ${explaining} files/config.cpp files/config_entry.cpp files/config_kernels.cpp files/describe.cpp files/stub.cpp)
 # These change no value. They let a select compute both of its sides, which is what makes the loops vector code.

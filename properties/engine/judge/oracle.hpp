@@ -70,6 +70,8 @@ class Oracle {
 
   // For a reference at several precisions.
   bool evaluate(std::size_t precision, std::size_t item, std::span<Wanted> wanted) const;
+  bool evaluate_watched(std::size_t precision, std::size_t item, std::span<Wanted> wanted) const;
+  bool rests_on_stray_doubles(std::size_t precision);
   void climb(std::size_t slot);
   bool agree(const Slot& slot, std::span<const Wanted> a, std::span<const Wanted> b) const;
   bool stands_at(std::size_t slot, std::size_t precision, std::span<Wanted> higher);
@@ -94,6 +96,7 @@ class Oracle {
   /// One item for each slot, if the call has more.
   std::optional<Call> distinct_;
   std::vector<bool> refined_;
+  std::optional<bool> rests_on_stray_doubles_;
 };
 
 }  // namespace ulpgate

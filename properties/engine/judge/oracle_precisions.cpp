@@ -1,10 +1,12 @@
 // A reference that is a template has no bound on its error. It is believed where a higher precision agrees.
 #include <algorithm>
+#include <array>
 #include <cfenv>
 #include <cmath>
 
 #include <ulpgate/properties/engine/declare/inputs.hpp>
 #include <ulpgate/properties/engine/judge/oracle.hpp>
+#include <ulpgate/properties/engine/judge/stray_doubles.hpp>
 
 namespace ulpgate {
 namespace {
@@ -14,6 +16,11 @@ constexpr double agreement = 1.0 / 256;
 constexpr std::size_t deep_references = 2;
 // A deep number takes a kilobyte, and a long result has other values by which cancellation shows.
 constexpr std::size_t longest_deep_result = 4096;
+
+// The items on which a call's reference is asked whether it takes in rounded doubles.
+constexpr std::size_t probed_items = 3;
+
+using Moved = StrayDoubles::Moved;
 
 class Rounding {
  public:
@@ -25,8 +32,16 @@ class Rounding {
 
 }  // namespace
 
-// Returns whether this precision sufficed.
+// Returns whether this precision sufficed. All but the first move their stray doubles, so that a constant
+// which a reference keeps differs between them too.
 bool Oracle::evaluate(std::size_t precision, std::size_t item, std::span<Wanted> wanted) const {
+  StrayDoubles strays(operation_, Item(call_, item), precision,
+                      precision == 0 ? Moved::none : Moved::long_ones);
+  return evaluate_watched(precision, item, wanted);
+}
+
+// The caller says what becomes of stray doubles.
+bool Oracle::evaluate_watched(std::size_t precision, std::size_t item, std::span<Wanted> wanted) const {
   for (const ResultPart& part : parts_) {
     std::ranges::fill(wanted.subspan(part.first, part.size),
                       Wanted{.allowance = operation_.measure.strict ? 0 : free_error(part.format)});
@@ -81,29 +96,55 @@ bool Oracle::agree(const Slot& slot, std::span<const Wanted> a, std::span<const 
   return true;
 }
 
-// Whether the answer agrees with that of a higher precision, which is otherwise left in `higher`.
+// Whether moving a stray double that looks rounded changes the answer of some item in more than its noise.
+bool Oracle::rests_on_stray_doubles(std::size_t precision) {
+  if (rests_on_stray_doubles_) return *rests_on_stray_doubles_;
+  std::array answers{std::vector<Wanted>(size_), std::vector<Wanted>(size_)};
+  const auto is_same = [](const Wanted& a, const Wanted& b) {
+    return !(std::abs((a.high - b.high) + (a.low - b.low)) > 0x1p-80 * std::abs(a.high));
+  };
+  bool rests = false;
+  for (std::size_t i = 0; !rests && slots_.size() > 1 && i < probed_items; ++i) {
+    const std::size_t item = slots_[mix(slots_.size(), i) % slots_.size()].item;
+    bool has_moved = false;
+    {
+      StrayDoubles strays(operation_, Item(call_, item), precision, Moved::long_ones);
+      evaluate_watched(precision, item, answers[0]);
+      has_moved = strays.has_moved;
+    }
+    if (!has_moved) continue;
+    evaluate_watched(precision, item, answers[1]);
+    rests = !std::ranges::equal(answers[0], answers[1], is_same);
+  }
+  return rests_on_stray_doubles_.emplace(rests);
+}
+
+// Whether the answer agrees with that of a higher precision. `higher` is scratch.
 //
 // MPFR ignores the processor's rounding mode, and arithmetic in double follows it. So the check is made with
-// the processor rounding the wrong way, and a reference that then moves has done a step such as 1 + x in
-// double.
+// the processor rounding the wrong way, and with stray doubles moved. A reference that then changes has done
+// a step such as 1 + x or std::sin(x) in double.
 bool Oracle::stands_at(std::size_t index, std::size_t precision, std::span<Wanted> higher) {
   Slot& slot = slots_[index];
   std::vector<Wanted> skewed(size_);
-  for (const int mode : {FE_UPWARD, FE_DOWNWARD}) {
+  bool has_left_short_ones = false;
+  const auto stands = [&](int mode, Moved moved) {
     {
       const Rounding rounding(mode);
-      evaluate(precision, slot.item, skewed);
+      StrayDoubles strays(operation_, Item(call_, slot.item), precision, moved);
+      evaluate_watched(precision, slot.item, skewed);
+      has_left_short_ones = strays.has_left_short_ones;
     }
-    if (!agree(slot, terms(index), skewed)) {
-      evaluate(precision, slot.item, higher);
-      if (!agree(slot, higher, skewed)) slot.doubt = Doubt::rounds_in_double;
-      return false;
-    }
-    // One direction sees half of such steps. That will do for a reference whose author has studied its
-    // errors.
-    if (!operation_.has_deep_references) break;
-  }
-  return true;
+    if (agree(slot, terms(index), skewed)) return true;
+    evaluate_watched(precision, slot.item, higher);
+    if (!agree(slot, higher, skewed)) slot.doubt = Doubt::rounds_in_double;
+    return false;
+  };
+  // One direction sees half of such steps. That will do for a reference whose author has studied its errors.
+  if (!stands(FE_UPWARD, Moved::long_ones) ||
+      (operation_.has_deep_references && !stands(FE_DOWNWARD, Moved::long_ones)))
+    return false;
+  return !has_left_short_ones || !rests_on_stray_doubles(precision) || stands(FE_TONEAREST, Moved::all);
 }
 
 bool Oracle::confirm_slot(std::size_t index, Depth depth) {

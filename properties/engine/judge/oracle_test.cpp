@@ -1,6 +1,8 @@
 // Declarations as a newcomer writes them, slips included, and IEEE 754's corners.
 #include <gmock/gmock.h>
 
+#include <numbers>
+
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/properties/engine/declare/inputs.hpp>
 #include <ulpgate/properties/engine/declare/reference.hpp>
@@ -118,6 +120,73 @@ TEST(Reference, OneThatAddsInDoubleIsNeverAPass) {
   const Result result = judge_here(op, each<double>([](double v) { return std::log(1 + v); }));
   EXPECT_EQ(result.status, Status::inconclusive);
   EXPECT_THAT(result.reason, HasSubstr("arithmetic in double"));
+}
+
+void expect_doubt_of_the_reference(const Result& result) {
+  EXPECT_EQ(result.status, Status::inconclusive);
+  EXPECT_THAT(result.reason, HasSubstr("the reference"));
+  EXPECT_THAT(result.findings, testing::IsEmpty());
+}
+
+// Near 1, the sine of the double nearest to pi is far from that of pi.
+double sin_pi(double v) { return static_cast<double>(std::sin(std::numbers::pi_v<long double> * (1 - v))); }
+double sin_of_product(double v) { return static_cast<double>(sin(Wide(M_PI) * v)); }
+
+template <class Formula>
+Result judge_sin_pi(Formula formula, double (*kernel)(double)) {
+  Operation op = unary(Format::f64);
+  set_reference<Cancellation::harmless>(op, formula);
+  op.domain.contains = [](Item in) { return in[x][0] >= 0.5 && in[x][0] < 1; };
+  op.uniform_region("ordinary", x, 0.5, 1);
+  return judge_here(op, each(kernel));
+}
+
+TEST(Reference, OneThatHoldsPiAsADoubleNeitherBlamesNorPasses) {
+  const auto with_double = []<class Real>(Item in, Answer<Real> out) {
+    out[y][0] = sin(M_PI * Real(in[x][0]));
+  };
+  const auto keeping_double = []<class Real>(Item in, Answer<Real> out) {
+    static const Real pi = M_PI;
+    out[y][0] = sin(pi * in[x][0]);
+  };
+  for (const auto kernel : {sin_pi, sin_of_product}) {
+    expect_doubt_of_the_reference(judge_sin_pi(with_double, kernel));
+    expect_doubt_of_the_reference(judge_sin_pi(keeping_double, kernel));
+  }
+  const auto exact = []<class Real>(Item in, Answer<Real> out) {
+    out[y][0] = sin(acos(Real(-1)) * in[x][0]);
+  };
+  EXPECT_EQ(judge_sin_pi(exact, sin_pi).status, Status::pass);
+  EXPECT_EQ(judge_sin_pi(exact, sin_of_product).status, Status::fail);
+}
+
+// glibc's cos rounds to nearest in every mode. For a tiny x it gives 1, which does not look rounded.
+TEST(Reference, OneThatCallsTheCLibraryNeitherBlamesNorPasses) {
+  Operation op = unary(Format::f32);
+  set_reference<Cancellation::harmless>(
+      op, []<class Real>(Item in, Answer<Real> out) { out[y][0] = 1 - Real(std::cos(in[x][0])); });
+  op.uniform_region("ordinary", x, 1, 2);
+  op.logarithmic_region("tiny", x, 1e-15, 1e-10);
+  expect_doubt_of_the_reference(judge_here(
+      op, each<float>([](float v) { return static_cast<float>(2 * std::pow(std::sin(v / 2.0), 2)); })));
+  expect_doubt_of_the_reference(
+      judge_here(op, each<float>([](float v) { return static_cast<float>(1 - std::cos(double{v})); })));
+}
+
+TEST(Reference, DoublesThatAreMeantOrHarmlessLeaveTheVerdict) {
+  Operation wide = unary(Format::f64);
+  set_reference<Cancellation::harmless>(
+      wide, []<class Real>(Item in, Answer<Real> out) { out[y][0] = Real(-in[x][0] / 2) * 0.1; });
+  wide.uniform_region("ordinary", x, 1, 2);
+  EXPECT_EQ(judge_here(wide, each<double>([](double v) { return v * -0.05; })).status, Status::pass);
+  EXPECT_EQ(judge_here(wide, each<double>([](double v) { return v * -0.05000001; })).status, Status::fail);
+  Operation narrow = unary(Format::f32);
+  set_reference<Cancellation::harmless>(
+      narrow, []<class Real>(Item in, Answer<Real> out) { out[y][0] = Real(in[x][0]) * M_PI; });
+  narrow.uniform_region("ordinary", x, 1, 2);
+  EXPECT_EQ(judge_here(narrow, each<float>([](float v) { return static_cast<float>(v * M_PI); })).status,
+            Status::pass);
+  EXPECT_EQ(judge_here(narrow, each<float>([](float v) { return v * 3.1416F; })).status, Status::fail);
 }
 
 Operation exponential(bool is_strict) {
