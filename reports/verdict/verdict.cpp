@@ -66,6 +66,15 @@ void settle_pools(Result& result) {
   }
 }
 
+// A reference that is seen to round in double may do so unseen on other cases, so no value is held against
+// the kernel. The result is inconclusive all the same.
+void drop_unfounded_findings(Result& result) {
+  std::erase_if(result.findings, [&](const Finding& finding) {
+    return result.rounded_in_double > 0 &&
+           (finding.kind == "accuracy" || finding.kind == "sign" || finding.kind == "not-finite");
+  });
+}
+
 // Shrinking may have led findings of different origins to the same region.
 void unite_findings(std::vector<Finding>& findings) {
   std::ranges::sort(findings, {}, [](const Finding& f) { return std::tuple(f.kind, f.region, f.origin); });
@@ -119,15 +128,16 @@ std::string doubt_about(const Result& result, bool is_shard) {
   if (result.rounded_in_double > 0) {
     return fmt::format(
         "the reference does part of its arithmetic in double: on {} it changed with the processor's "
-        "rounding; "
-        "convert each input to Real first",
+        "rounding, "
+        "or with the last bit of a double that is no input; convert each input to Real first, and compute "
+        "constants such as pi in Real",
         counted(result.rounded_in_double, "case"));
   }
   if (result.unsettled > 0) return fmt::format("the reference did not settle on {} cases", result.unsettled);
   if (result.enumeration.was_asked_for && result.enumeration.undecided > 0) {
     return fmt::format(
-        "{} inputs were left undecided: the kernel crashed too often, or the screen cannot bound the formula "
-        "there; "
+        "{} inputs were left undecided: the kernel crashed or broke a guard too often, went wrong only in "
+        "calls that the judge cannot repeat, or the screen cannot bound the formula there; "
         "`require` can leave them out",
         grouped(result.enumeration.undecided));
   }
@@ -160,9 +170,8 @@ void set_status(Result& result, bool is_shard) {
   result.status = result.reason.empty() ? Status::pass : Status::inconclusive;
   if (std::ranges::any_of(result.findings, counts)) result.status = Status::fail;
   Enumeration& enumeration = result.enumeration;
-  enumeration.proved = result.status == Status::pass && result.findings.empty() && enumeration.step == 1 &&
-                       enumeration.tried == enumeration.inputs && enumeration.undecided == 0 &&
-                       enumeration.failures == 0;
+  enumeration.proved = result.status == Status::pass && result.findings.empty() &&
+                       is_judged_throughout(enumeration) && enumeration.failures == 0;
 }
 
 bool has_run(const Report& report, const std::string& word) {
@@ -201,6 +210,7 @@ void conclude(Run& run) {
   for (auto& [key, fingerprints] : run.fingerprints) distinct[key] = count_distinct(fingerprints);
   for (Result& result : report.results) {
     for (Finding& finding : result.findings) finding.waiver.clear();
+    drop_unfounded_findings(result);
     if (is_shard) continue;
     const auto counts = distinct.find(fmt::format("{}/{}", result.operation, name_of(result.number_format)));
     if (counts != distinct.end()) settle_counts(result, counts->second);
