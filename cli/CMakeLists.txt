@@ -38,7 +38,7 @@ if(ULPGATE_TESTS)
   endfunction()
   find_program(ULPGATE_PYTHON python3 VALIDATOR has_test_modules REQUIRED)
 
-  foreach(subject bench causes exchange exhaustive formula likelihood manual models mutants options output package paths released report rescale_limits runs smear verify)
+  foreach(subject bench causes exchange exhaustive formula likelihood manual models mutants options output package paths proof released report rescale_limits runs smear verify)
     add_test(NAME cli.${subject} COMMAND ${ULPGATE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/tests/${subject}_test.py -v)
     set_tests_properties(cli.${subject} PROPERTIES ENVIRONMENT "ULPGATE_BUILD=${PROJECT_BINARY_DIR}")
   endforeach()
