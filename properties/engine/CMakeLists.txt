@@ -4,7 +4,7 @@ ulpgate_room(gate
   FRONT gate.hpp gtest.hpp
   SOURCES
     support/blame.cpp support/cgroup.cpp support/numbers.cpp support/parallel.cpp support/random.cpp
-    support/suggest.cpp
+    support/nans.cpp support/suggest.cpp
     declare/answer.cpp declare/call.cpp declare/catalog.cpp declare/check_declaration.cpp declare/extent.cpp
     declare/inputs.cpp declare/make_kernel.cpp declare/measures.cpp declare/operation.cpp declare/patterns.cpp
     declare/region_helpers.cpp declare/same_declaration.cpp declare/walk.cpp declare/wording.cpp
@@ -16,20 +16,23 @@ ulpgate_room(gate
     execute/python_kernel.cpp execute/runner.cpp execute/worker_runner.cpp execute/workspace.cpp
     execute/worker/arena.cpp execute/worker/bound_call.cpp execute/worker/direct_loops.cpp
     execute/worker/bulk_server.cpp execute/worker/code_constants.cpp execute/worker/host_screen.cpp
-    execute/worker/screen_functions.cpp execute/worker/screen_lanes.cpp
+    execute/worker/screen_functions.cpp execute/worker/screen_lanes.cpp execute/worker/listed_calls.cpp
     execute/worker/elf_exports.cpp execute/worker/guards.cpp execute/worker/library_loader.cpp
     execute/worker/kernel_watch.cpp execute/worker/placed_array.cpp execute/worker/plugin.cpp
     execute/worker/serve.cpp
     judge/examine.cpp judge/invariance.cpp judge/oracle.cpp judge/oracle_bounds.cpp judge/oracle_precisions.cpp
-    judge/plotted.cpp judge/score.cpp judge/tally.cpp judge/trial.cpp
+    judge/plotted.cpp judge/score.cpp judge/stray_doubles.cpp judge/tally.cpp judge/trial.cpp
     files/call_folder.cpp files/case_file.cpp files/config.cpp files/config_entry.cpp files/config_kernels.cpp
     files/config_limits.cpp files/describe.cpp files/npy.cpp files/stub.cpp
+    search/call_ways.cpp search/way_trial.cpp
     search/enumerate.cpp search/extra_calls.cpp search/hidden_cutoffs.cpp search/turns.cpp
     search/failing_call.cpp search/hunt.cpp search/locate.cpp search/mutation.cpp search/shrink.cpp
     ${explaining}
     run/embedded.cpp run/exchange.cpp run/safe_range.cpp run/verify.cpp
   PUBLIC ulpgate::reports Boost::boost MPFR::MPFR
   PRIVATE FFI::FFI SLEEF::SLEEF fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Threads::Threads ${CMAKE_DL_LIBS})
+# Shows judge/stray_doubles.cpp every double that enters a reference.
+target_link_options(ulpgate_gate INTERFACE "LINKER:--wrap=mpfr_set_d,--wrap=mpfr_set_ld,--wrap=mpfr_get_d")
 ulpgate_cold_sources(
   ${explaining} files/config.cpp files/config_entry.cpp files/config_kernels.cpp files/describe.cpp files/stub.cpp)
 # These change no value. They let a select compute both of its sides, which is what makes the loops vector code.

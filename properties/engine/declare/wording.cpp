@@ -4,8 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include <ulpgate/properties/engine/declare/inputs.hpp>
+#include <ulpgate/properties/engine/support/nans.hpp>
 
 namespace ulpgate {
 namespace {
@@ -14,10 +16,10 @@ constexpr std::size_t most_shown = 32;
 // A shorter array reads better in full, zeros and all.
 constexpr std::ptrdiff_t shortest_sparse = 9;
 
-std::string text_of(Element element, long double value) {
-  if (!is_floating(element)) return fmt::format("{:.0f}", value);
-  return element == Element::f64 ? fmt::to_string(static_cast<double>(value))
-                                 : fmt::to_string(static_cast<float>(value));
+std::string text_of(Element element, double value, double remainder) {
+  if (!is_floating(element)) return fmt::format("{:.0f}", value + static_cast<long double>(remainder));
+  if (std::isnan(value)) return nan_text(element, value);
+  return element == Element::f64 ? fmt::to_string(value) : fmt::to_string(static_cast<float>(value));
 }
 
 }  // namespace
@@ -25,8 +27,7 @@ std::string text_of(Element element, long double value) {
 std::string describe_values(const ArraySpec& array, std::span<const double> values, const Sizes& sizes,
                             std::span<const double> remainders) {
   const auto text_at = [&](std::size_t i) {
-    return text_of(array.element,
-                   remainders.empty() ? values[i] : values[i] + static_cast<long double>(remainders[i]));
+    return text_of(array.element, values[i], remainders.empty() ? 0 : remainders[i]);
   };
   const auto size = std::ssize(values);
   if (size > 2 && std::ranges::all_of(values, [&](double value) { return same_value(value, values[0]); }) &&

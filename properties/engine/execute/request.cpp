@@ -1,5 +1,6 @@
 #include <ulpgate/properties/engine/execute/request.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 

@@ -9,6 +9,7 @@
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/properties/engine/declare/inputs.hpp>
 #include <ulpgate/properties/engine/generate/sizes.hpp>
+#include <ulpgate/properties/engine/support/nans.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {
@@ -21,12 +22,17 @@ constexpr double most_repeated_values = 0x1p25;
 
 void parse_value(const ArraySpec& array, std::size_t index, const Sizes& sizes, const std::string& text,
                  const std::string& source, Column& column) {
+  if (const std::optional<double> nan = parse_nan(array.element, text)) {
+    column.values[index] = *nan;
+    return;
+  }
   char* end = nullptr;
   const long double exact = std::strtold(text.c_str(), &end);
   // A decimal stands for the nearest double. An integer must be held exactly.
   const double value = std::strtod(text.c_str(), nullptr);
-  const bool is_held = is_floating(array.element) ? same_value(round_to(array.element, value), value)
-                                                  : holds_integer(array.element, exact);
+  const bool is_held = is_floating(array.element)
+                           ? same_value(round_to(array.element, value), value) && !text.ends_with(')')
+                           : holds_integer(array.element, exact);
   if (text.empty() || end != text.c_str() + text.size() || !is_held) {
     throw InputError(source, fmt::format("{} is '{}', which is not a value of type {}",
                                          element_name(array, index, sizes), text, name_of(array.element)));
@@ -94,8 +100,9 @@ SavedCase save_case(const Operation& operation, const Call& call) {
     const std::size_t listed =
         saved.period > 0 && spec.has_items() ? saved.period * spec.size(sizes) : call[id].size();
     for (std::size_t i = 0; i < listed; ++i)
-      array.values.push_back(is_floating(array.element) ? fmt::format("{:a}", call[id][i])
-                                                        : fmt::format("{:.0f}", call.column(id).exact(i)));
+      array.values.push_back(!is_floating(array.element) ? fmt::format("{:.0f}", call.column(id).exact(i))
+                             : std::isnan(call[id][i])   ? nan_text(array.element, call[id][i])
+                                                         : fmt::format("{:a}", call[id][i]));
   }
   return saved;
 }

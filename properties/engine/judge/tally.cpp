@@ -125,9 +125,9 @@ void tally_outputs(const Trial& trial, Result& result) {
     if (!trial.scores()[i].judged || trial.is_repeat(i)) continue;
     for (std::size_t part = 0; part < parts.size(); ++part) {
       result.outputs[part].values += parts[part].size;
-      result.outputs[part].judged +=
-          std::ranges::count_if(trial.oracle().wanted(i).subspan(parts[part].first, parts[part].size),
-                                [](const Wanted& wanted) { return wanted.scale != unjudged; });
+      result.outputs[part].judged += std::ranges::count_if(
+          trial.oracle().wanted(i).subspan(parts[part].first, parts[part].size),
+          [](const Wanted& wanted) { return wanted.scale != unjudged && std::isfinite(wanted.scale); });
     }
   }
 }
