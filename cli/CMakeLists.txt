@@ -40,7 +40,8 @@ if(ULPGATE_TESTS)
   endfunction()
   find_program(ULPGATE_PYTHON python3 VALIDATOR has_test_modules REQUIRED)
 
-  foreach(subject bench causes contracts exchange exhaustive formula libraries likelihood manual models mutants options output package paths proof released released_formulas report rescale_limits runs smear verify)
+  foreach(subject bench causes contracts exchange exhaustive formula libraries likelihood manual models mutants options output
+                  package paths proof recurrence released released_formulas report rescale_limits runs safe_ranges smear verify)
     add_test(NAME cli.${subject} COMMAND ${ULPGATE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/tests/${subject}_test.py -v)
     set_tests_properties(cli.${subject} PROPERTIES ENVIRONMENT "ULPGATE_BUILD=${PROJECT_BINARY_DIR}")
   endforeach()

@@ -1,6 +1,7 @@
 #include <ulpgate/cli/support/publish.hpp>
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/properties/engine/files/case_file.hpp>
+#include <ulpgate/properties/engine/run/replay.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/folder.hpp>
 
@@ -26,13 +27,14 @@ class Replay {
     subjects_.take_case(saved, file_);
     Run run = publisher_.start_run(subjects_.prepare(context.catalog, config_, &backends_));
     const Operation& operation = operation_of(saved, context.catalog);
-    const Sweep sweep(operation, {load_case(operation, saved, file_)});
+    // A damaged case is named before any fault of the backends.
+    load_case(operation, saved, file_);
     if (backends_.backends == std::vector{saved.backend} && backends_.plugin_sources().empty() &&
         context.catalog.find_backend(saved.backend) == nullptr)
       throw InputError(
           file_, "came from '" + saved.backend + "', which is not built in; give --plugin or --backend");
     const Runners runners = backends_.open(context.catalog);
-    verify(sweep, runners, replay_options(operation, saved.kind), run);
+    replay_case(operation, saved, file_, runners, run);
     if (run.report.results.empty()) throw InputError("none of the chosen backends has " + operation.key());
 
     // A replay asks whether the fault is still there, so no waiver hides it.

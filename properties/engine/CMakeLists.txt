@@ -1,5 +1,6 @@
 set(explaining explain/clusters.cpp explain/conditions.cpp explain/error_shape.cpp explain/explain.cpp explain/features.cpp
     explain/prober.cpp explain/size_patterns.cpp explain/size_scan.cpp explain/survey.cpp explain/value_causes.cpp)
+set(retrying search/diagnosis.cpp search/earlier_calls.cpp search/new_process.cpp search/recurrence.cpp search/steady_calls.cpp)
 ulpgate_room(gate
   FRONT gate.hpp gtest.hpp
   SOURCES
@@ -27,14 +28,14 @@ ulpgate_room(gate
     search/call_ways.cpp search/way_trial.cpp
     search/enumerate.cpp search/extra_calls.cpp search/hidden_cutoffs.cpp search/turns.cpp
     search/failing_call.cpp search/hunt.cpp search/locate.cpp search/mutation.cpp search/shrink.cpp
-    ${explaining}
-    run/embedded.cpp run/exchange.cpp run/safe_range.cpp run/verify.cpp
+    ${retrying} ${explaining}
+    run/embedded.cpp run/exchange.cpp run/range_probes.cpp run/replay.cpp run/safe_range.cpp run/verify.cpp
   PUBLIC ulpgate::reports Boost::boost MPFR::MPFR
   PRIVATE FFI::FFI SLEEF::SLEEF fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Threads::Threads ${CMAKE_DL_LIBS})
 # Shows judge/stray_doubles.cpp every double that enters a reference.
 target_link_options(ulpgate_gate INTERFACE "LINKER:--wrap=mpfr_set_d,--wrap=mpfr_set_ld,--wrap=mpfr_get_d")
 ulpgate_cold_sources(
-  ${explaining} files/config.cpp files/config_entry.cpp files/config_kernels.cpp files/describe.cpp files/stub.cpp)
+  ${retrying} ${explaining} files/config.cpp files/config_entry.cpp files/config_kernels.cpp files/describe.cpp files/stub.cpp)
 # These change no value. They let a select compute both of its sides, which is what makes the loops vector code.
 set_property(SOURCE execute/worker/host_screen.cpp execute/worker/screen_lanes.cpp APPEND PROPERTY COMPILE_OPTIONS
              -fopenmp-simd -fno-trapping-math -fno-math-errno -ftree-vectorize $<IF:$<CXX_COMPILER_ID:GNU>,-fno-tree-pre,-Wno-pass-failed>)

@@ -25,11 +25,8 @@ const char* reply_with(Work work) {
   return reply.c_str();
 }
 
-Json input_shapes(const fs::path& file) {
-  const SavedCase saved = read_case(file);
-  if (saved.formula.empty()) throw InputError(file, "is not a formula's case");
-  Operation operation(saved.operation, saved.number_format);
-  const derived::Layout layout({{saved.operation, saved.formula, file}, saved.number_format}, operation);
+Json shapes_in(const SavedCase& saved, const Operation& operation, const derived::Layout& layout,
+               const fs::path& file) {
   Sizes sizes{saved.n};
   for (const SizeSpec& size : std::span(operation.sizes).subspan(1)) {
     const auto given = std::ranges::find(saved.sizes, size.name, &NamedNumber::name);
@@ -39,6 +36,18 @@ Json input_shapes(const fs::path& file) {
   Json shapes = Json::object();
   for (const ArraySpec& array : layout.inputs) shapes[array.name] = array.axes(sizes);
   return shapes;
+}
+
+Json input_shapes(const fs::path& file) {
+  const SavedCase saved = read_case(file);
+  if (saved.formula.empty()) throw InputError(file, "is not a formula's case");
+  Operation operation(saved.operation, saved.number_format);
+  const derived::Layout layout({{saved.operation, saved.formula, file}, saved.number_format}, operation);
+  Json calls = Json::array();
+  for (const SavedCase& earlier : saved.earlier_calls)
+    calls.push_back(shapes_in(earlier, operation, layout, file));
+  calls.push_back(shapes_in(saved, operation, layout, file));
+  return calls;
 }
 
 void add_run(const std::string& test, const fs::path& folder, Report& all) {
@@ -76,7 +85,7 @@ void add_run(const std::string& test, const fs::path& folder, Report& all) {
 
 }  // namespace
 
-/// The axes of each input of a case file, by its name.
+/// For each call of a case file, the earlier ones first: the axes of each input, by its name.
 extern "C" const char* ulpgate_input_shapes(const char* file) {
   return reply_with([=] { return input_shapes(file); });
 }

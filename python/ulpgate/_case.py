@@ -5,6 +5,7 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 
@@ -29,6 +30,11 @@ class Case:
     types: dict[str, str]
     strides: dict[str, int]
     """For each array with gaps, the elements from one entry of its first axis to the next."""
+    earlier_calls: tuple["Case", ...] = ()
+    """The calls that the same process must make first, in this order, for this one to fail."""
+    times: int = 1
+    """How often an earlier call is made."""
+    recurrence: Literal["repeats", "race", "after-earlier-call"] = "repeats"
 
 
 def _parse(text: str, element: str) -> float:
@@ -54,12 +60,7 @@ def _array(texts: list[str], element: str) -> Array:
     return values
 
 
-@default_float_mode()
-def load_case(path: str | os.PathLike[str]) -> Case:
-    """Reads a `.case.json` file of a formula. Raises UsageError if it is none."""
-    path = Path(path).absolute()
-    shapes = _native.ask("ulpgate_input_shapes", path)
-    saved = json.loads(path.read_bytes())
+def _read_call(path: Path, saved: dict[str, Any], shapes: dict[str, list[int]], earlier: tuple[Case, ...]) -> Case:
     listed = {array["name"]: array for array in saved["inputs"]}
     inputs = {}
     for name, shape in shapes.items():
@@ -78,4 +79,20 @@ def load_case(path: str | os.PathLike[str]) -> Case:
         inputs=inputs,
         types={name: listed[name]["element"] for name in shapes},
         strides={stride["name"]: stride["value"] for stride in saved.get("strides", [])},
+        earlier_calls=earlier,
+        times=saved.get("times", 1),
+        recurrence=saved.get("recurrence", "repeats"),
     )
+
+
+@default_float_mode()
+def load_case(path: str | os.PathLike[str]) -> Case:
+    """Reads a `.case.json` file of a formula. Raises UsageError if it is none."""
+    path = Path(path).absolute()
+    *earlier_shapes, shapes = _native.ask("ulpgate_input_shapes", path)
+    saved = json.loads(path.read_bytes())
+    earlier = zip(saved.get("earlier_calls", []), earlier_shapes, strict=True)
+    try:
+        return _read_call(path, saved, shapes, tuple(_read_call(path, call, own, ()) for call, own in earlier))
+    except KeyError as error:
+        raise UsageError(f"{path}: the key {error} is missing") from error

@@ -65,4 +65,6 @@ def input_code(case: Case, arrays: str, device: str) -> str:
         if name in case.strides:
             line += f"  # in a view whose first stride is {case.strides[name]} elements"
         lines.append(line)
+    if case.earlier_calls:
+        lines.append(f"# It fails only after the calls in ulpgate.load_case({str(case.path)!r}).earlier_calls")
     return "\n".join(lines)

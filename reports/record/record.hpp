@@ -53,6 +53,12 @@ struct SavedArray {
   ULPGATE_FIELDS(name, element, values)
 };
 
+/// What making a failing call again has shown.
+enum class Recurrence { repeats, race, after_earlier_call };
+constexpr std::array<std::string_view, 3> enum_names(Recurrence) {
+  return {"repeats", "race", "after-earlier-call"};
+}
+
 /// A case file: the inputs of one call, bit for bit, and the finding that they showed.
 struct SavedCase {
   int format = record_format;
@@ -76,8 +82,11 @@ struct SavedCase {
   std::string contract;
   /// The calls that the same process must make first, in this order, for the finding to show.
   std::vector<SavedCase> earlier_calls;
+  /// For an earlier call: how often it is made.
+  std::uint64_t times = 1;
+  Recurrence recurrence = Recurrence::repeats;
   ULPGATE_FIELDS(format, operation, number_format, backend, kind, region, n, sizes, strides, period, formula,
-                 function, contract, inputs, earlier_calls)
+                 function, contract, inputs, earlier_calls, times, recurrence)
 };
 
 /// Some of a finding's failures, and the worst of them.
@@ -112,12 +121,6 @@ struct Evidence {
   ULPGATE_FIELDS(key, same_as, sentence, details, realistic_tried, realistic_failed, realistic_where, regions,
                  onset)
 };
-
-/// What making a failing call again has shown.
-enum class Recurrence { repeats, race, after_earlier_call };
-constexpr std::array<std::string_view, 3> enum_names(Recurrence) {
-  return {"repeats", "race", "after-earlier-call"};
-}
 
 struct Finding {
   std::string kind;

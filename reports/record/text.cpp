@@ -7,6 +7,7 @@
 #include <cctype>
 #include <cmath>
 
+#include <ulpgate/reports/verdict/causes.hpp>
 #include <ulpgate/reports/verdict/enumeration.hpp>
 #include <ulpgate/reports/verdict/found_cutoffs.hpp>
 
@@ -155,7 +156,9 @@ std::string dependences_of(const Invariance& invariance) {
 
 std::vector<std::string> remarks_on(const Result& result) {
   std::vector<std::string> remarks;
-  if (const std::string causes = dependences_of(result.invariance); !causes.empty())
+  // Chance and state would be blamed on whatever inputs they struck.
+  const bool blames_inputs = !is_unsteady(result);
+  if (const std::string causes = dependences_of(result.invariance); blames_inputs && !causes.empty())
     remarks.push_back("not invariant: an item's bits depend on " + causes);
   if (result.undefined > 0) remarks.push_back(counted(result.undefined, "undefined value") + " not judged");
   if (result.left_out > 0)
@@ -166,9 +169,11 @@ std::vector<std::string> remarks_on(const Result& result) {
   }
   if (!untested.empty())
     remarks.push_back(fmt::format("untested, since zeros would pass: {}", fmt::join(untested, ", ")));
-  if (std::string found = remark_on_found_cutoffs(result); !found.empty())
+  if (std::string found = remark_on_found_cutoffs(result); blames_inputs && !found.empty())
     remarks.push_back(std::move(found));
-  std::ranges::move(remarks_on(result.enumeration), std::back_inserter(remarks));
+  Enumeration enumeration = result.enumeration;
+  if (!blames_inputs) enumeration.failing.clear();
+  std::ranges::move(remarks_on(enumeration), std::back_inserter(remarks));
   return remarks;
 }
 

@@ -71,6 +71,12 @@ std::vector<const Evidence*> evidence_among(const Findings& cases, const Result&
 void say_how_realistic(const Evidence* evidence, const Findings& own, const Result& result, Cause& cause) {
   std::uint64_t in_the_sweep = 0;
   for (const Finding* finding : own) in_the_sweep += is_realistic(*finding, result) ? finding->failures : 0;
+  // Such a failure is not of its inputs, whichever of them it happened to strike.
+  if (evidence != nullptr && evidence->key.starts_with(unsteady_key)) {
+    cause.is_realistic = true;
+    if (in_the_sweep > 0) cause.realistic = "realistic inputs fail: " + counted(in_the_sweep, "time");
+    return;
+  }
   cause.is_realistic = in_the_sweep > 0 || (evidence != nullptr && evidence->realistic_failed > 0);
   if (result.realistic_region.empty() && evidence == nullptr) return;
   if (!cause.is_realistic) {
@@ -99,7 +105,20 @@ Findings findings_behind(const Finding& clue, const Result& result) {
     if (std::ranges::count(clue.evidence.at(0).regions, finding.region) > 0)
       in_its_regions.push_back(&finding);
   }
+  // A kernel's state may have spoilt every call of the sweep that would have shown it.
+  for (const Finding& finding : result.findings) {
+    if (of_its_kind.empty() && finding.recurrence != Recurrence::repeats &&
+        std::ranges::count(clue.evidence.at(0).regions, finding.region) > 0)
+      in_its_regions.push_back(&finding);
+  }
+  if (in_its_regions.empty() && of_its_kind.empty() && is_unsteady(result)) return {result.findings.data()};
   return in_its_regions.empty() ? of_its_kind : in_its_regions;
+}
+
+std::string circumstances_of(const Finding& finding, const std::vector<std::string>& regions) {
+  if (finding.recurrence == Recurrence::race) return " on the case of a race";
+  if (finding.recurrence == Recurrence::after_earlier_call) return " after the case's earlier calls";
+  return regions.empty() ? "" : " in " + listed(regions, most_regions_in_a_sentence);
 }
 
 // Findings come in order of their errors, and before any clue.
@@ -118,8 +137,7 @@ Cause cause_from(const Findings& cases, const Findings& own, const Result& resul
   });
   say_how_realistic(evidence.empty() ? nullptr : evidence[0], own, result, cause);
   if (evidence.empty()) {
-    cause.sentence = symptom_of(cases[0]->kind) +
-                     (regions.empty() ? "" : " in " + listed(regions, most_regions_in_a_sentence));
+    cause.sentence = symptom_of(cases[0]->kind) + circumstances_of(*cases[0], regions);
     return cause;
   }
   cause.best_case.evidence.clear();
@@ -131,6 +149,11 @@ Cause cause_from(const Findings& cases, const Findings& own, const Result& resul
 }
 
 }  // namespace
+
+bool is_unsteady(const Result& result) {
+  return std::ranges::any_of(
+      result.findings, [](const Finding& finding) { return finding.recurrence != Recurrence::repeats; });
+}
 
 std::vector<Cause> group_findings(const Result& result) {
   Findings cases;

@@ -4,6 +4,12 @@
 
 namespace ulpgate {
 
+/// What the key of evidence begins with if a failure comes of chance or of state, and not of its inputs.
+inline constexpr const char* unsteady_key = "unsteady ";
+
+/// Whether a finding is of a race, or needs an earlier call. Where its failures lay then says little.
+bool is_unsteady(const Result& result);
+
 /// Groups a result's findings by their evidence, with the realistic causes first and the waived ones last.
 /// Findings that have no evidence are grouped by their kind.
 std::vector<Cause> group_findings(const Result& result);

@@ -142,6 +142,8 @@ std::string cause_text(const Cause& cause) {
   if (!cause.realistic.empty()) text += fmt::format("    {}\n", printable(cause.realistic));
   for (const std::string& detail : cause.details) text += fmt::format("    {}\n", printable(detail));
   const Finding& best = cause.best_case;
+  // The regions are only those that it happened to strike.
+  if (best.recurrence != Recurrence::repeats) return text + finding_text(best);
   std::vector<std::string> others;
   for (const FindingName& name : cause.findings) {
     if (name.region != best.region && std::ranges::count(others, name.region) == 0)

@@ -96,6 +96,33 @@ Outcome Runner::call(const Operation& operation, const Call& call, const CallOpt
   return outcome;
 }
 
+class Relay final : public Runner {
+ public:
+  Relay(Runner& runner, RelayedCall relayed)
+      : Runner(runner), runner_(runner), relayed_(std::move(relayed)) {}
+
+  Outcome call(const Operation& operation, const Call& call, const CallOptions& options) override {
+    return relayed_(operation, call, options);
+  }
+  bool screen(const BulkRequest& request, BulkReply& reply) override {
+    return runner_.screen(request, reply);
+  }
+  std::vector<double> constants(const Operation& operation) override { return runner_.constants(operation); }
+
+ private:
+  Outcome run(const Operation& operation, const Call& call, const CallRequest& request,
+              double patience) override {
+    return runner_.run(operation, call, request, patience);
+  }
+
+  Runner& runner_;
+  RelayedCall relayed_;
+};
+
+std::unique_ptr<Runner> open_relay(Runner& runner, RelayedCall call) {
+  return std::make_unique<Relay>(runner, std::move(call));
+}
+
 Runners open_runners(const Catalog& catalog, const std::vector<std::string>& names,
                      const std::vector<BackendSource>& plugins, const WorkerOptions& options) {
   std::vector<std::string> known;

@@ -32,7 +32,10 @@ class Runner {
   bool offers(const Operation& operation) const;
 
   /// Calls every form of the kernel, and in place too where its contract admits that.
-  Outcome call(const Operation& operation, const Call& call, const CallOptions& options = {});
+  virtual Outcome call(const Operation& operation, const Call& call, const CallOptions& options = {});
+
+  /// The same backend in a process that has made no call. Null if there can be no further process.
+  virtual std::unique_ptr<Runner> start_afresh() const { return nullptr; }
 
   /// Calls the kernel on a range of inputs and screens the results, all beside the kernel. False if it
   /// crashed or hung.
@@ -44,10 +47,14 @@ class Runner {
   Runner(BackendSource source, WorkerOptions options)
       : source_(std::move(source)), options_(std::move(options)) {}
 
+  Runner(const Runner&) = default;
+
   /// Throws InputError if the contract is impossible, or names what none of the backend's operations has.
   void set_info(const Catalog& catalog, BackendInfo info);
 
  private:
+  friend class Relay;
+
   virtual Outcome run(const Operation& operation, const Call& call, const CallRequest& request,
                       double patience) = 0;
 
@@ -64,6 +71,10 @@ std::unique_ptr<Runner> open_worker_runner(const Catalog& catalog, BackendSource
 
 /// Runs one of the catalog's backends in this process, for tests. A crash or a hang is then the caller's own.
 std::unique_ptr<Runner> open_local_runner(const Catalog& catalog, const std::string& backend);
+
+/// Stands for `runner`, and leaves each call to `call`.
+using RelayedCall = std::function<Outcome(const Operation&, const Call&, const CallOptions&)>;
+std::unique_ptr<Runner> open_relay(Runner& runner, RelayedCall call);
 
 /// Opens the named backends and groups, and the plug-ins. With neither, opens the default backends.
 Runners open_runners(const Catalog& catalog, const std::vector<std::string>& names,

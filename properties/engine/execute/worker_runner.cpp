@@ -34,6 +34,24 @@ class WorkerRunner final : public Runner {
     if (first.obstacle.empty()) idle_.push_back(std::move(worker));
   }
 
+  WorkerRunner(const WorkerRunner& model, std::unique_ptr<WorkerProcess> worker)
+      : Runner(model), uses_gpu_(model.uses_gpu_.load()), most_workers_(1) {
+    idle_.push_back(std::move(worker));
+  }
+
+  std::unique_ptr<Runner> start_afresh() const override {
+    BackendInfo described;
+    std::unique_ptr<WorkerProcess> worker;
+    try {
+      worker = start_worker(described);
+    } catch (const InputError&) {
+      // It loaded once, so it lacks only something that the other workers hold, such as the GPU's memory.
+      return nullptr;
+    }
+    if (described.build != info().build) throw InputError(label(), "the file changed during the run");
+    return described.obstacle.empty() ? std::make_unique<WorkerRunner>(*this, std::move(worker)) : nullptr;
+  }
+
   bool screen(const BulkRequest& request, BulkReply& reply) override {
     const std::optional<std::string> text = ask(Message::screen, to_message(request));
     if (text) reply = from_message<BulkReply>(*text);

@@ -22,10 +22,11 @@ std::string key_of_sizes(const std::string& symptom) { return symptom + " at som
 
 class Explainer {
  public:
-  Explainer(const Sweep& sweep, Runner& runner)
+  Explainer(const Sweep& sweep, Runner& runner, bool is_steady)
       : operation_(sweep.operation()),
         runner_(runner),
-        survey_(sweep, runner),
+        is_steady_(is_steady),
+        survey_(sweep, runner, is_steady),
         causes_(find_value_causes(survey_, runner)) {}
 
   Evidence evidence_for(const Finding& finding) {
@@ -50,7 +51,7 @@ class Explainer {
   std::vector<Finding> clues() {
     std::vector<Finding> found;
     for (const ValueCause& cause : causes_) {
-      if (!cause.cluster.is_sharp) continue;
+      if (!cause.cluster.is_sharp && is_steady_) continue;
       const Observation& worst = **std::ranges::max_element(cause.cluster.failures, {}, &Observation::used);
       const Call repeated = survey_.call_of(worst);
       const Call alone = call_of_result(operation_, repeated, 0);
@@ -60,7 +61,7 @@ class Explainer {
                found);
     }
     for (std::size_t axis = 0; axis < survey_.sizes.size() && operation_.most_shapes == 0; ++axis) {
-      if (fails_by_value(fault_kind::accuracy)) break;
+      if (!is_steady_ || fails_by_value(fault_kind::accuracy)) break;
       for (const SizeRule& rule : scan(fault_kind::accuracy, survey_.sizes, axis).rules) {
         Sizes sizes = survey_.sizes;
         sizes[axis] = rule.onset;
@@ -204,15 +205,9 @@ class Explainer {
     if (evidence.details.empty() && std::ranges::any_of(causes_, is_of_it)) return {};
     const bool is_irregular = !scans || !irregular.empty();
     evidence.sentence =
-        symptom_of(symptom) + (is_irregular ? " at some sizes, such as " + sizes_in(call) : " at every size");
+        symptom_of(symptom) +
+        (is_irregular ? " at some sizes, such as " + sizes_of(operation_, call) : " at every size");
     return evidence;
-  }
-
-  std::string sizes_in(const Call& call) const {
-    std::vector<std::string> sizes;
-    for (std::size_t i = 0; i < operation_.sizes.size(); ++i)
-      sizes.push_back(fmt::format("{} = {}", operation_.sizes[i].name, call.sizes()[i]));
-    return fmt::format("{}", fmt::join(sizes, ", "));
   }
 
   static bool lies_in(const Witness& witness, const ValueCause& cause) {
@@ -266,10 +261,11 @@ class Explainer {
     if (needs_larger_sizes(witness)) {
       evidence.key += " in large calls";
       evidence.sentence = fmt::format("{} on some inputs of large calls, such as {}", symptom_of(symptom),
-                                      sizes_in(witness.call));
+                                      sizes_of(operation_, witness.call));
     }
     if (std::ranges::max(witness.call.sizes()) > 1)
-      evidence.details.push_back("no smaller call than " + sizes_in(witness.call) + " was seen to fail");
+      evidence.details.push_back("no smaller call than " + sizes_of(operation_, witness.call) +
+                                 " was seen to fail");
     if (nearest != nullptr) {
       evidence.key += " beside " + nearest->evidence.key;
       evidence.same_as = {nearest->evidence.key};
@@ -294,12 +290,14 @@ class Explainer {
     Evidence evidence = cause->evidence;
     if (operation_.kind == Kind::map && witness.call.count > 1)
       evidence.details.push_back("an item fails only beside others: no smaller call than " +
-                                 sizes_in(witness.call) + " was seen to fail");
+                                 sizes_of(operation_, witness.call) + " was seen to fail");
     return evidence;
   }
 
   const Operation& operation_;
   Runner& runner_;
+  /// Otherwise each failing call is dear, and chance or state may hide any fault behind a finding.
+  bool is_steady_;
   const Survey survey_;
   const std::vector<ValueCause> causes_;
   std::map<std::tuple<std::string, Sizes, std::vector<std::int64_t>>, bool> on_realistic_inputs_;
@@ -308,13 +306,17 @@ class Explainer {
 
 }  // namespace
 
-void explain(const Sweep& sweep, Runner& runner, Result& result) {
+void explain(const Sweep& sweep, Runner& runner, Unsteadiness unsteadiness, Result& result) {
   if (result.findings.empty() || !sweep.generates()) return;
-  Explainer explainer(sweep, runner);
+  const SteadyCalls steady(sweep.operation(), runner, unsteadiness);
+  Explainer explainer(sweep, unsteadiness.any() ? steady.runner() : runner, !unsteadiness.any());
+  // An experiment that missed failures would draw false intervals.
   for (Finding& finding : result.findings) {
-    if (!finding.saved.operation.empty()) finding.evidence = {explainer.evidence_for(finding)};
+    if (finding.saved.operation.empty() || !finding.evidence.empty()) continue;
+    if (Evidence evidence = explainer.evidence_for(finding); !steady.fell_short())
+      finding.evidence = {std::move(evidence)};
   }
-  result.clues = explainer.clues();
+  if (std::vector<Finding> clues = explainer.clues(); !steady.fell_short()) result.clues = std::move(clues);
 }
 
 }  // namespace ulpgate

@@ -38,7 +38,7 @@ class Surveyor {
     }
   }
 
-  void run() {
+  void run(bool seeks_cutoffs) {
     choose_sizes();
     const bool is_cheap = operation_.kind == Kind::map && !operation_.has_sized_shapes();
     const std::size_t cases = is_cheap ? cheap_cases : dear_cases;
@@ -53,7 +53,7 @@ class Surveyor {
       if (shared_.size() > 1)
         observe_region(region, region == realistic_ ? cases * shared_.size() : cases, true);
     }
-    if (seeks_hidden_cutoffs(sweep_, runner_)) observe_found_cutoffs();
+    if (seeks_cutoffs && seeks_hidden_cutoffs(sweep_, runner_)) observe_found_cutoffs();
   }
 
  private:
@@ -188,8 +188,9 @@ class Surveyor {
 
 }  // namespace
 
-Survey::Survey(const Sweep& of, Runner& runner) : sweep(of), features(features_of(of.operation())) {
-  Surveyor(*this, runner).run();
+Survey::Survey(const Sweep& of, Runner& runner, bool seeks_cutoffs)
+    : sweep(of), features(features_of(of.operation())) {
+  Surveyor(*this, runner).run(seeks_cutoffs);
 }
 
 Batch Survey::realistic_call(const Sizes& wanted, std::uint32_t variant) const {

@@ -28,7 +28,8 @@ struct Observation {
 /// Tries every region at one set of sizes, where the kernel does best. What fails there fails for its values,
 /// and not for its place in a call. It depends on no shard's share of the sweep.
 struct Survey {
-  Survey(const Sweep& sweep, Runner& runner);
+  /// Seeking a kernel's own cut-offs takes hundreds of calls that fail.
+  Survey(const Sweep& sweep, Runner& runner, bool seeks_cutoffs);
 
   /// A call of realistic inputs. Where it can, it takes items that passed in the survey.
   Batch realistic_call(const Sizes& sizes, std::uint32_t variant) const;

@@ -114,7 +114,29 @@ void attach_case(const Operation& operation, const std::string& backend, const C
   finding.saved.backend = backend;
   finding.saved.kind = finding.kind;
   finding.saved.region = finding.region;
+  finding.saved.recurrence = finding.recurrence;
   finding.sizes = finding.saved.sizes;
+}
+
+void attach_earlier_call(const Operation& operation, const Call& call, std::size_t times, Finding& finding) {
+  constexpr std::size_t most_shown = 3;
+  SavedCase& saved = finding.saved.earlier_calls.emplace_back(save_case(operation, call));
+  saved.formula.clear();
+  saved.times = times;
+  const std::size_t calls = finding.saved.earlier_calls.size();
+  if (calls == most_shown + 1)
+    finding.input.emplace_back("and after further calls, which the case file lists");
+  if (calls > most_shown) return;
+  finding.input.push_back(fmt::format("after {} with {}:", times == 1 ? "a call" : counted(times, "call"),
+                                      sizes_of(operation, call)));
+  for (const std::string& line : describe_inputs(operation, call)) finding.input.push_back("  " + line);
+}
+
+std::string sizes_of(const Operation& operation, const Call& call) {
+  std::vector<std::string> sizes;
+  for (std::size_t i = 0; i < operation.sizes.size(); ++i)
+    sizes.push_back(fmt::format("{} = {}", operation.sizes[i].name, call.sizes()[i]));
+  return fmt::format("{}", fmt::join(sizes, ", "));
 }
 
 Call load_case(const Operation& operation, const SavedCase& saved, const std::string& source) {

@@ -1,11 +1,13 @@
 #include <ulpgate/properties/engine/run/safe_range.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include <ulpgate/properties/engine/explain/prober.hpp>
 #include <ulpgate/properties/engine/files/case_file.hpp>
+#include <ulpgate/properties/engine/run/range_probes.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {
@@ -19,6 +21,8 @@ constexpr double least_realistic_share = 0.75;
 // keeps a larger factor away from it.
 constexpr double retreats[] = {1.001, 1.3, 3};
 constexpr int offered_digits = 3;
+// Below a size as small as a vector, little is left to use.
+constexpr std::size_t least_useful_size = 16;
 
 std::vector<double> realistic_values(const Sweep& sweep, const Quantity& quantity) {
   std::vector<double> values;
@@ -31,6 +35,8 @@ std::vector<double> realistic_values(const Sweep& sweep, const Quantity& quantit
   std::ranges::sort(values);
   return values;
 }
+
+double centre_of(const std::vector<double>& sorted) { return sorted[sorted.size() / 2]; }
 
 double backed_away(double failure, double centre, double factor, Format format) {
   if (std::isinf(failure)) return std::copysign(largest_finite(format), failure);
@@ -72,32 +78,56 @@ std::string toml_string(const std::string& text) {
   return quoted + '"';
 }
 
-void word_range(const Operation& operation, SafeRange& range) {
+// `limits` are the sizes up to which it holds.
+void word_range(const Operation& operation, const std::vector<NamedNumber>& limits, SafeRange& range) {
   const bool has_low = std::isfinite(range.low);
   const bool has_high = std::isfinite(range.high);
-  range.text = !has_high ? fmt::format("{} >= {}", range.quantity, range.low)
-                         : fmt::format("{}{} <= {}", has_low ? fmt::format("{} <= ", range.low) : "",
-                                       range.quantity, range.high);
+  const std::string own = !has_high
+                              ? fmt::format("{} >= {}", range.quantity, range.low)
+                              : fmt::format("{}{} <= {}", has_low ? fmt::format("{} <= ", range.low) : "",
+                                            range.quantity, range.high);
+  std::vector<std::string> conditions{own};
+  for (const NamedNumber& limit : limits)
+    conditions.push_back(fmt::format("{} <= {}", limit.name, limit.value));
+  range.text = fmt::format("{}", fmt::join(conditions, " and "));
   // A built-in formula cannot be edited, and `also` outlasts any `require`.
   const auto input = std::ranges::find(operation.arrays, range.quantity, &ArraySpec::name);
   const bool is_size = std::ranges::count(operation.sizes, range.quantity, &SizeSpec::name) > 0;
   const bool can_require = !operation.formula.empty() && operation.name == operation.family() &&
                            (is_size || (input != operation.arrays.end() && input->admitted.empty()));
   if (can_require) {
-    range.lines = {"require " + range.text};
+    range.lines = {fmt::format("require {}", fmt::join(conditions, ", "))};
     return;
   }
-  range.lines = {"[[domain]]", "operation = " + toml_string(operation.key()),
-                 "quantity = " + toml_string(range.quantity)};
+  const auto add_table = [&](const std::string& quantity) {
+    range.lines.insert(range.lines.end(), {"[[domain]]", "operation = " + toml_string(operation.key()),
+                                           "quantity = " + toml_string(quantity)});
+  };
+  add_table(range.quantity);
   // TOML reads a long number without a point as an integer, which may overflow.
   if (has_low) range.lines.push_back(fmt::format("min = {:#}", range.low));
   if (has_high) range.lines.push_back(fmt::format("max = {:#}", range.high));
+  for (const NamedNumber& limit : limits) {
+    add_table(limit.name);
+    range.lines.push_back(fmt::format("max = {}", limit.value));
+  }
+}
+
+Operation with_limits(Operation operation, const std::vector<NamedNumber>& limits) {
+  for (const NamedNumber& limit : limits)
+    std::ranges::find(operation.sizes, limit.name, &SizeSpec::name)->most =
+        static_cast<std::size_t>(limit.value);
+  return operation;
 }
 
 class SafeRangeSearch {
  public:
-  SafeRangeSearch(const Sweep& sweep, Effort effort, const FreshSweep& fresh_sweep)
-      : sweep_(sweep), operation_(sweep.operation()), effort_(effort), fresh_sweep_(fresh_sweep) {}
+  SafeRangeSearch(const Sweep& sweep, Runner& runner, Effort effort, const FreshSweep& fresh_sweep)
+      : sweep_(sweep),
+        operation_(sweep.operation()),
+        probes_(sweep, runner),
+        effort_(effort),
+        fresh_sweep_(fresh_sweep) {}
 
   std::optional<SafeRange> along_quantity(std::size_t index, const Extents& known) const {
     const Quantity& quantity = operation_.quantities[index];
@@ -108,31 +138,49 @@ class SafeRangeSearch {
       std::optional<SafeRange> range = clean_range(failures.along(index), realistic, retreat);
       if (!range || !set_realistic_share(realistic, *range)) break;
       range->quantity = quantity.name;
-      Operation narrowed = operation_;
+      std::vector<NamedNumber> limits;
+      const auto holds_at = [&](double& end, double other_end) {
+        return std::isinf(end) || probes_.draw_in(quantity, centre_of(realistic), other_end, end, limits);
+      };
+      if (!holds_at(range->high, range->low) || !holds_at(range->low, range->high) ||
+          !set_realistic_share(realistic, *range))
+        break;
+      Operation narrowed = with_limits(operation_, limits);
       narrow_to(narrowed, quantity, range->low, range->high);
       Extents tried;
       if (!check(narrowed, failures, tried, *range)) continue;
-      const bool was_reached = keep_to_tried(tried.along(index), *range);
-      return was_reached && set_realistic_share(realistic, *range) ? range : std::nullopt;
+      const SafeRange checked = *range;
+      const bool holds = keep_to_tried(tried.along(index), *range) &&
+                         (range->high == checked.high || holds_at(range->high, range->low)) &&
+                         (range->low == checked.low || holds_at(range->low, range->high));
+      if (!holds || !set_realistic_share(realistic, *range)) break;
+      word_range(operation_, limits, *range);
+      return range;
     }
     return {};
   }
 
   std::optional<SafeRange> below(const NamedNumber& onset) const {
-    Operation narrowed = operation_;
-    SizeSpec& size = *std::ranges::find(narrowed.sizes, onset.name, &SizeSpec::name);
-    size.most = static_cast<std::size_t>(onset.value - 1);
-    SafeRange range{.quantity = onset.name, .low = -HUGE_VAL, .high = static_cast<double>(size.most)};
+    const auto size = std::ranges::find(operation_.sizes, onset.name, &SizeSpec::name);
+    const auto axis = static_cast<std::size_t>(size - operation_.sizes.begin());
+    auto most = static_cast<std::size_t>(onset.value - 1);
+    std::vector<NamedNumber> limits;
+    if (most < std::max(size->least, least_useful_size) || !probes_.draw_in(axis, most, limits) ||
+        most < least_useful_size)
+      return {};
+    Operation narrowed = with_limits(operation_, limits);
+    narrowed.sizes[axis].most = most;
+    SafeRange range{.quantity = onset.name, .low = -HUGE_VAL, .high = static_cast<double>(most)};
+    word_range(operation_, limits, range);
     Extents ignored;
-    return size.least <= size.most && check(narrowed, ignored, ignored, range) ? std::optional(range)
-                                                                               : std::nullopt;
+    return check(narrowed, ignored, ignored, range) ? std::optional(range) : std::nullopt;
   }
 
  private:
   std::optional<SafeRange> clean_range(const std::vector<std::pair<double, double>>& failures,
                                        const std::vector<double>& realistic, double retreat) const {
     if (realistic.empty() || failures.empty()) return {};
-    const double centre = realistic[realistic.size() / 2];
+    const double centre = centre_of(realistic);
     SafeRange range{.low = -HUGE_VAL, .high = HUGE_VAL};
     for (const auto& [least, largest] : failures) {
       if (least <= centre && centre <= largest) return {};
@@ -153,6 +201,7 @@ class SafeRangeSearch {
 
   const Sweep& sweep_;
   const Operation& operation_;
+  RangeProbes probes_;
   Effort effort_;
   const FreshSweep& fresh_sweep_;
 };
@@ -210,8 +259,9 @@ std::vector<std::pair<double, double>> Extents::along(std::size_t quantity) cons
   return found;
 }
 
-std::vector<SafeRange> find_safe_ranges(const Sweep& sweep, const Result& result, const Extents& failures,
-                                        Effort effort, const FreshSweep& fresh_sweep) {
+std::vector<SafeRange> find_safe_ranges(const Sweep& sweep, Runner& runner, const Result& result,
+                                        const Extents& failures, Effort effort,
+                                        const FreshSweep& fresh_sweep) {
   const Operation& operation = sweep.operation();
   // One range can only rule out all failures if they are all of values, or all begin at a size. A failure
   // that was seen only in a larger call may be of its size, and a NaN lies in no range.
@@ -230,19 +280,17 @@ std::vector<SafeRange> find_safe_ranges(const Sweep& sweep, const Result& result
                          !holds_nan(call);
     if (evidence.onset.value > 0 && (!onset || evidence.onset.value < onset->value)) onset = evidence.onset;
   }
-  const SafeRangeSearch search(sweep, effort, fresh_sweep);
+  if (!are_all_of_values && !onset) return {};
+  const SafeRangeSearch search(sweep, runner, effort, fresh_sweep);
   std::vector<SafeRange> ranges;
   const auto offer = [&](std::optional<SafeRange> range) {
     if (!range) return;
     range->subject = title_of(result);
-    word_range(operation, *range);
     ranges.push_back(std::move(*range));
   };
   for (std::size_t i = 0; are_all_of_values && i < operation.quantities.size(); ++i)
     offer(search.along_quantity(i, known));
-  // Below a size as small as a vector, little is left to use.
-  constexpr std::int64_t least_useful_onset = 17;
-  if (onset && onset->value >= least_useful_onset) offer(search.below(*onset));
+  if (onset) offer(search.below(*onset));
   return ranges;
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include <ulpgate/properties/engine/execute/runner.hpp>
 #include <ulpgate/properties/engine/generate/sweep.hpp>
 #include <ulpgate/properties/engine/judge/plotted.hpp>
 
@@ -32,9 +33,10 @@ class Extents {
 using FreshSweep =
     std::function<std::optional<std::uint64_t>(const Operation&, Effort, Extents& failures, Extents& tried)>;
 
-/// For each quantity and size, the widest range around the realistic inputs that holds no failure, if a fresh
-/// sweep within it passes too. The result's findings have their evidence.
-std::vector<SafeRange> find_safe_ranges(const Sweep& sweep, const Result& result, const Extents& failures,
-                                        Effort effort, const FreshSweep& fresh_sweep);
+/// For each quantity and size, the widest range around the realistic inputs that holds no failure, if inputs
+/// on its ends and a fresh sweep within it pass too. The result's findings have their evidence.
+std::vector<SafeRange> find_safe_ranges(const Sweep& sweep, Runner& runner, const Result& result,
+                                        const Extents& failures, Effort effort,
+                                        const FreshSweep& fresh_sweep);
 
 }  // namespace ulpgate

@@ -15,6 +15,7 @@
 #include <ulpgate/properties/engine/run/safe_range.hpp>
 #include <ulpgate/properties/engine/search/enumerate.hpp>
 #include <ulpgate/properties/engine/search/hidden_cutoffs.hpp>
+#include <ulpgate/properties/engine/search/recurrence.hpp>
 #include <ulpgate/properties/engine/search/shrink.hpp>
 #include <ulpgate/properties/engine/support/blame.hpp>
 #include <ulpgate/properties/engine/support/memory_turns.hpp>
@@ -49,6 +50,7 @@ struct Entrant {
   /// The calls outside the plan that a finding or the worst case may lie in.
   std::map<std::size_t, Batch> extra_calls;
   std::mutex mutex;
+  Unsteadiness unsteadiness;
   Extents failures;
   /// Kept only while a safe range is checked.
   Extents tried;
@@ -88,7 +90,11 @@ class Verification {
     parallel_for(follow_ups.size(), options_.threads, [&](std::size_t i, std::size_t) { follow_ups[i](); });
     if (options_.mode != Mode::full || !options_.explains) return;
     parallel_for(entrants_.size(), options_.threads, [&](std::size_t i, std::size_t) {
-      explain(sweep_, entrants_[i].runner, entrants_[i].tallies[0]);
+      Entrant& entrant = entrants_[i];
+      const auto original_of = [&](const Finding& finding) { return batch_of(entrant, finding); };
+      entrant.unsteadiness =
+          check_recurrence(sweep_, entrant.runner, original_of, entrant.tallies[0].findings);
+      explain(sweep_, entrant.runner, entrant.unsteadiness, entrant.tallies[0]);
     });
   }
 
@@ -97,14 +103,15 @@ class Verification {
     // An exhaustive run has its failing intervals, which say more.
     if (options_.mode != Mode::full || options_.shards > 1 || options_.exhaustive) return ranges;
     for (const Entrant& entrant : entrants_) {
-      if (entrant.abandoned || entrant.tallies[0].findings.empty()) continue;
+      // No range of inputs keeps chance or an earlier call away.
+      if (entrant.abandoned || entrant.unsteadiness.any() || entrant.tallies[0].findings.empty()) continue;
       const auto fresh_sweep = [&](const Operation& narrowed, Effort effort, Extents& failures,
                                    Extents& tried) {
         return count_if_passing(narrowed, effort, entrant.runner, failures, tried);
       };
-      std::ranges::move(
-          find_safe_ranges(sweep_, entrant.tallies[0], entrant.failures, options_.effort, fresh_sweep),
-          std::back_inserter(ranges));
+      std::ranges::move(find_safe_ranges(sweep_, entrant.runner, entrant.tallies[0], entrant.failures,
+                                         options_.effort, fresh_sweep),
+                        std::back_inserter(ranges));
     }
     return ranges;
   }

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include <ulpgate/properties/engine/declare/inputs.hpp>
+#include <ulpgate/properties/engine/execute/contract_keys.hpp>
 
 namespace ulpgate {
 namespace {

@@ -20,8 +20,6 @@ constexpr auto time_limit = std::chrono::seconds(30);
 constexpr int hang_limit = 12;
 // So many budgets are no matter of opinion, however much worse the call was that the sweep met.
 constexpr double clear_failure = 8;
-// A call that is known to hang need not be waited for in full.
-constexpr double patience_with_a_hang = 0.1;
 
 }  // namespace
 

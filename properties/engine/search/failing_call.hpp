@@ -7,6 +7,9 @@
 
 namespace ulpgate {
 
+/// A call that is known to hang need not be waited for in full.
+inline constexpr double patience_with_a_hang = 0.1;
+
 /// The best call that the shrinker has so far, and the effort that it has left. The call is always in the
 /// domain, and always shows the finding's kind of fault by a clear margin.
 class FailingCall {

@@ -9,6 +9,7 @@
 #include <ulpgate/properties/engine/generate/sizes.hpp>
 #include <ulpgate/properties/engine/search/locate.hpp>
 #include <ulpgate/properties/engine/search/mutation.hpp>
+#include <ulpgate/properties/engine/search/recurrence.hpp>
 #include <ulpgate/properties/engine/search/shrink.hpp>
 #include <ulpgate/properties/engine/support/blame.hpp>
 #include <ulpgate/properties/engine/support/parallel.hpp>
@@ -86,8 +87,11 @@ class Hunt {
       hunted.worst = finish(*std::ranges::max_element(
           elites_, [](const Elite& a, const Elite& b) { return scores_worse(b.score, a.score); }));
     for (Finding& finding : result_.findings) {
-      shrink(sweep_, runner_, std::move(witnesses_.at(finding.kind)), finding);
+      shrink(sweep_, runner_, witnesses_.at(finding.kind), finding);
     }
+    check_recurrence(
+        sweep_, runner_, [&](const Finding& finding) { return witnesses_.at(finding.kind); },
+        result_.findings);
     hunted.result = std::move(result_);
     return hunted;
   }
@@ -277,15 +281,19 @@ class Hunt {
     const Call alone = call_of_result(operation_, elite.call, elite.result);
     // A lone item is as small as a case gets, unless it has sizes of its own.
     const bool has_sizes = operation_.has_sized_shapes();
+    const Batch batch{elite.call, std::vector(view_count(operation_, elite.call), elite.region)};
     if (!repeats || !score.fails() || (elite.call.count == 1 && !has_sizes)) {
       attach_case(operation_, runner_.name(), elite.call, worst);
     } else if (alone.count == 1 && !has_sizes && is_as_bad(alone, score, worst.detail)) {
       attach_case(operation_, runner_.name(), alone, worst);
     } else {
-      shrink(sweep_, runner_, {elite.call, std::vector(view_count(operation_, elite.call), elite.region)},
-             worst);
+      shrink(sweep_, runner_, batch, worst);
     }
-    return worst;
+    if (!score.fails() || !result_.worst_confirmed) return worst;
+    std::vector<Finding> checked{std::move(worst)};
+    check_recurrence(
+        sweep_, runner_, [&](const Finding&) { return Batch(batch); }, checked);
+    return checked[0];
   }
 
   bool is_as_bad(const Call& item, const Score& score, std::string& detail) {

@@ -7,7 +7,7 @@
 
 #include <ulpgate/properties/engine/declare/reference.hpp>
 #include <ulpgate/properties/engine/execute/worker/serve.hpp>
-#include <ulpgate/properties/engine/files/case_file.hpp>
+#include <ulpgate/properties/engine/run/replay.hpp>
 #include <ulpgate/properties/engine/testing/arrays.hpp>
 #include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
@@ -168,8 +168,7 @@ Result judge_here(const Operation& operation, Kernel kernel, Contract contract,
 Result replay(const Finding& finding, const Operation& operation, const Runners& runners) {
   const auto saved = decode<SavedCase>(parse_json(to_text(encode(finding.saved)), "case"), "case");
   Run run;
-  verify(Sweep(operation, {load_case(operation, saved, "case")}), runners,
-         replay_options(operation, saved.kind), run);
+  replay_case(operation, saved, "case", runners, run);
   conclude(run);
   return run.report.results.at(0);
 }
