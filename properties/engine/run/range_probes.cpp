@@ -14,7 +14,7 @@ namespace ulpgate {
 namespace {
 
 constexpr std::size_t longest_probe = std::size_t{1} << top_octave;
-constexpr double most_probe_values = 0x1p21;
+constexpr double most_probe_values = 0x1p19;
 // A whole vector and a tail.
 constexpr std::size_t middling_size = 17;
 constexpr std::uint32_t draws_for_extremes = 4;
@@ -186,6 +186,14 @@ std::optional<Call> RangeProbes::scaled_to(Call call, const Quantity& quantity, 
 // Empty if the call would leave the domain or the range.
 std::optional<Call> RangeProbes::call_on_end(const Probe& probe, const Quantity& quantity, double other_end,
                                              double end) const {
+  // A long call of one item over and over needs only that one made and checked.
+  if (probe.fill == Fill::all && operation_.kind != Kind::whole_array && smallest_.size() == 1 &&
+      probe.sizes != smallest_) {
+    Probe shortest = probe;
+    shortest.sizes = smallest_;
+    const std::optional<Call> item = call_on_end(shortest, quantity, other_end, end);
+    return item ? std::optional(repeat_items(operation_, *item, probe.sizes[0])) : std::nullopt;
+  }
   std::optional<Call> call = background_of(probe);
   if (call && probe.input) {
     // Whoever types the printed end gets the nearest value, which may lie just outside.
@@ -213,7 +221,11 @@ std::optional<Call> RangeProbes::call_on_end(const Probe& probe, const Quantity&
 }
 
 bool RangeProbes::fails(const std::optional<Call>& call) const {
-  return call && !Prober(operation_, runner_, 1).symptoms_of(*call).empty();
+  if (!call) return false;
+  bool is_one_item = operation_.kind != Kind::whole_array;
+  for (std::size_t item = 1; item < call->count && is_one_item; ++item)
+    is_one_item = same_bits(operation_, Role::input, Item(*call, item), Item(*call, 0));
+  return !Prober(operation_, runner_, 1).symptoms_of(*call, is_one_item ? 1 : 0).empty();
 }
 
 void RangeProbes::add_limit(std::size_t axis, std::size_t most, std::vector<NamedNumber>& limits) const {
