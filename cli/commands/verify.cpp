@@ -125,6 +125,16 @@ class Verify {
                                 [&](const std::string& filter) { return is_named_by(result, filter); }));
   }
 
+  // Inputs that all have types of their own are given to every format, and any one of those will do.
+  bool needs_its_format(std::size_t index) const {
+    const Operation& own = *operations_[index];
+    return std::ranges::none_of(operations_, [&](const Operation* other) {
+      return other != &own && std::ranges::all_of(own.arrays_of(Role::input), [&](ArrayId id) {
+               return (*other)[id].element == own[id].element;
+             });
+    });
+  }
+
   Run judge(const Catalog& catalog, const Runners& runners, const Configuration& configuration,
             const Report* earlier) const {
     Run run = publisher_.start_run(configuration);
@@ -153,7 +163,8 @@ class Verify {
         const std::size_t results_before = report.results.size();
         verify(Sweep(operation, given_[i]), runners, settings, run);
         // Nor may the user's inputs in a format that no backend has.
-        if (report.results.size() == results_before) report.required.push_back(operation.key());
+        if (report.results.size() == results_before)
+          report.required.push_back(needs_its_format(i) ? operation.key() : operation.name);
       }
     }
     Publisher::note_backends(report, runners, config_);

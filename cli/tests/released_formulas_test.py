@@ -86,7 +86,7 @@ class Released(ProgramTest):
         slower = stored("bench.json")
         for row in slower["benchmarks"]:
             row["items_per_second"] *= 0.01 if "/plugin/" in row["name"] else 1
-        self.assertIn("1 slower", self.ulpgate("compare", STORED / "bench.json", self.write("new.json", json.dumps(slower)), status=1))
+        self.assertIn("+9900.0 %", self.ulpgate("compare", STORED / "bench.json", self.write("new.json", json.dumps(slower)), status=(1, 3)))
         self.assertIn("from 6 records", self.ulpgate("report", STORED, "--out", "site"))
 
     def test_the_configuration_says_the_same(self):

@@ -52,7 +52,7 @@ class Released(ProgramTest):
         for effort in ("quick", "standard"):
             verify = ["verify", "--effort", effort, "--baseline", STORED / effort / "report.json", "--plugin"]
             self.ulpgate(*verify, "kernel.so")
-            self.assertIn("worse: ", self.ulpgate(*verify, self.sum_plugin("worse.so", "-x"), status=1))
+            self.assertIn("new finding: ", self.ulpgate(*verify, self.sum_plugin("worse.so", "-x"), status=3))
 
     def test_the_families_baseline_stays_green(self):
         self.ulpgate("verify", *FAMILIES, "--baseline", STORED / "families/report.json")

@@ -15,17 +15,39 @@ std::vector<bool> where_met(const Layout& layout, std::size_t condition, Item it
   return layout.formula.where_met(condition, layout.view_sizes(item.call()), layout.view_inputs(item));
 }
 
+/// A region's generator within one part of the domain.
+struct PartGenerator {
+  SharedDomain part;
+  Generator generate;
+};
+
+// One whose sides the call's sizes leave open, if there is any.
+const Generator& any_that_fits(const std::vector<PartGenerator>& generators, const Call& call,
+                               Random& random) {
+  const std::size_t first = random.below(generators.size());
+  for (std::size_t i = 0; i < generators.size(); ++i) {
+    const PartGenerator& one = generators[(first + i) % generators.size()];
+    const Layout& layout = one.part->layout;
+    const auto is_open = [&](std::size_t side) {
+      return layout.formula.admits_side(side, layout.view_sizes(call));
+    };
+    if (std::ranges::all_of(one.part->sides(), is_open)) return one.generate;
+  }
+  return generators[first].generate;
+}
+
 // An item takes one generator's values, or at some positions another's. The positions are the same in all
 // arrays, since a side may tie several of them together.
-Generator mixture_of(const SharedDomain& domain, Scope scope, std::vector<Generator> generators) {
+Generator mixture_of(const SharedDomain& domain, Scope scope, std::vector<PartGenerator> generators) {
   return [domain, scope, generators = std::move(generators), inputs = domain->layout.inputs_in(scope)](
              Random& random, Draft item) {
-    generators[random.below(generators.size())](random, item);
+    any_that_fits(generators, item.call(), random)(random, item);
     const auto is_long = [&](std::size_t i) { return item[ArrayId{i}].size() > 1; };
     if (std::ranges::none_of(inputs, is_long) || !random.chance(share_of_mixed_items)) return;
     std::vector<std::vector<double>> first;
+    first.reserve(inputs.size());
     for (const std::size_t i : inputs) first.emplace_back(item[ArrayId{i}].begin(), item[ArrayId{i}].end());
-    generators[random.below(generators.size())](random, item);
+    any_that_fits(generators, item.call(), random)(random, item);
     const Random positions(random.bits());
     const double share = random.pick({0.05, 0.5, 0.95});
     for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -42,16 +64,16 @@ Generator mixture_of(const SharedDomain& domain, Scope scope, std::vector<Genera
 std::vector<Region> joined(const SharedDomain& domain, const std::vector<std::vector<Region>>& parts) {
   std::vector<Region> regions;
   std::map<std::string, std::vector<Region>> namesakes;
-  for (const std::vector<Region>& part : parts) {
-    for (const Region& region : part) {
+  std::map<std::string, std::vector<PartGenerator>> generators;
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    for (const Region& region : parts[part]) {
       if (namesakes[region.name].empty()) regions.push_back(region);
       namesakes[region.name].push_back(region);
+      generators[region.name].push_back({domain->parts()[part], region.generate});
     }
   }
   for (Region& region : regions) {
-    std::vector<Generator> generators;
-    for (const Region& namesake : namesakes[region.name]) generators.push_back(namesake.generate);
-    region.generate = mixture_of(domain, region.scope, std::move(generators));
+    region.generate = mixture_of(domain, region.scope, generators[region.name]);
     region.contains = [all = namesakes[region.name], is_realistic = !region.optional](Item item) {
       // Each side has realistic values of its own, and an item may hold some of each.
       return is_realistic || std::ranges::any_of(all, [&](const Region& one) { return one.contains(item); });

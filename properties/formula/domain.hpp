@@ -68,6 +68,8 @@ class FormulaDomain {
   void repair(Draft item, Scope scope) const;
   /// The infinities, NaN and -0 that `also` names and the input's element holds.
   std::vector<double> special_values(std::size_t input) const;
+  /// The extent of an input's last axis.
+  std::size_t row_length(std::size_t input, const Call& call) const;
 
   const Layout layout;
 
@@ -75,7 +77,6 @@ class FormulaDomain {
   Range range_of(std::size_t input, const std::vector<std::size_t>& sizes) const;
   Range span_of_parts(std::size_t input, const std::vector<std::size_t>& sizes) const;
   bool is_swept(Item item) const;
-  std::size_t row_length(std::size_t input, const Call& call) const;
 
   std::vector<std::size_t> sides_;
   std::vector<SharedDomain> parts_;

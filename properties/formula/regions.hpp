@@ -22,7 +22,7 @@ using RegionMaker = void (*)(const SharedDomain&, Operation&);
 /// each side.
 void add_regions_within_conditions(const SharedDomain& domain, Operation& operation, RegionMaker add_regions);
 
-/// Makes the regions so far use all bits of a 64-bit integer.
+/// Makes the regions so far use all bits of a 64-bit integer, and adds one of large integers that are close.
 void fill_wide_integers(const SharedDomain& domain, Operation& operation);
 
 /// For a pointwise formula: where a comparison turns, the domain ends, or a value overflows, underflows or

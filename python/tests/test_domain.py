@@ -41,6 +41,11 @@ def picked(ignored):
     return lambda x, at: np.where(at == ignored, 0, x[np.arange(len(x)), np.maximum(at, 0)]).astype(F32)
 
 
+def scaled(x, s):
+    return (x * F32(s)).sum(1)
+
+
+SCALED = "in x[r, c], s; out y[r]; y[i] = sum(j < c: x[i, j] * s); require "
 ROW_MIN = "in x[r, c]; out y[r]; require c >= 1; y[i] = min(j < c: x[i, j])"
 SOFTMAX = """in x[r, c]; out y[r, c]; require c >= 1; top[i < r] = max(j < c: x[i, j])
     y[i, j] = exp(x[i, j] - top[i]) / sum(k < c: exp(x[i, k] - top[i]))"""
@@ -92,6 +97,23 @@ TWINS = {
         lambda x: x % 7,
         lambda x: (x.astype(F64) % 7).astype(I64),
     ),
+    "a key that is compared by its low half": (
+        "in x[r, c]: i64, k: i64; out y[r]: i64; y[i] = sum(j < c: x[i, j] == k)",
+        lambda x, k: (x == k).sum(1),
+        lambda x, k: (x.astype(np.int32) == I64(k).astype(np.int32)).sum(1),
+    ),
+    "a search through double": (
+        "in a[n]: i64, q[m]: i64; out y[m]: i64; require sorted(a); y[i] = sum(j < n: a[j] < q[i])",
+        lambda a, q: np.searchsorted(a, q),
+        lambda a, q: np.searchsorted(a.astype(F64), q.astype(F64)),
+    ),
+    "a factor that only one size may have": (SCALED + "s == 1 or c == 3000", scaled, lambda x, s: scaled(x, 1)),
+    "a factor for each size": (
+        SCALED + "(s == 0.125 and c == 64) or (s == 0.0625 and c == 256)",
+        scaled,
+        lambda x, s: scaled(x, 0.125),
+    ),
+    "a factor outside an interval": (SCALED + "not (-500 < s < 10)", scaled, lambda x, s: scaled(x, abs(s))),
     "an index that stands for none": (PICK, picked(-7), picked(-1)),
     "a value that stands for none": (
         TWO_SIDES,
@@ -137,6 +159,17 @@ def test_a_case_keeps_all_bits_of_an_integer():
     assert any(int(float(value)) != value for value in finding.inputs["x"].tolist())
     assert ulpgate.replay(faulty, finding).status == "fail"
     assert ulpgate.replay(sound, finding).passed
+
+
+@pytest.mark.parametrize("name", ["a copy through double", "a cut-off on a whole array's norm"])
+def test_a_fault_that_no_magnitude_bounds_gets_no_safe_range(name):
+    formula, _, faulty = TWINS[name]
+    assert not verify(faulty, formula).safe_ranges
+
+
+def test_own_inputs_need_not_have_the_format(tmp_path):
+    np.save(tmp_path / "t.npy", np.array([1, 2**60 + 1]))
+    assert verify(lambda t: t.astype(F32), "in t[n]: i64; out y[n]; y = t", inputs=tmp_path).passed
 
 
 def test_the_users_own_inputs_are_judged_at_every_magnitude(tmp_path):

@@ -1,5 +1,6 @@
 // What a formula's declarations and requirements mean at given sizes.
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -102,6 +103,20 @@ SizeSet sizes_read(const Program& program, int place) {
   return read;
 }
 
+// Whether each `or` has a side that the sizes leave open, as far as the links that `counts` can tell.
+template <class Filter>
+bool leaves_a_side(const Program& program, Domain& domain, Filter counts) {
+  std::map<std::size_t, bool> is_open;
+  for (std::size_t side = 0; side < program.conditions.size(); ++side) {
+    if (!program.conditions[side].side_of) continue;
+    is_open[*program.conditions[side].side_of] |=
+        std::ranges::all_of(program.size_links[side], [&](int link) {
+          return !counts(link) || domain.holds({{}, link});
+        });
+  }
+  return std::ranges::all_of(is_open, [](const auto& one) { return one.second; });
+}
+
 void add_constants(const Program& program, int place, std::vector<int>& constants) {
   const Node& node = program.nodes[place];
   if (is_constant(program, place) && !is_condition(node.op)) return constants.push_back(place);
@@ -122,6 +137,7 @@ bool Formula::admits(Sizes sizes) const {
     Domain domain(*program_, sizes);
     for (const std::vector<int>& extents : program_->extents) domain.level().shape(extents);
     for (const Definition& definition : program_->definitions) domain.level().shape(definition.loops.extents);
+    if (!leaves_a_side(*program_, domain, [](int) { return true; })) return false;
     return std::ranges::all_of(program_->requirements, [&](const Requirement& requirement) {
       return program_->nodes[requirement.condition].inputs.any() || domain.holds(requirement);
     });
@@ -157,10 +173,14 @@ std::pair<std::size_t, std::size_t> Formula::size_range(std::size_t size) const 
 bool Formula::admits_size(std::size_t size, std::size_t value) const {
   try {
     Domain domain(*program_, std::vector(program_->sizes.size(), value));
-    return std::ranges::all_of(program_->requirements, [&](const Requirement& requirement) {
-      return program_->nodes[requirement.condition].inputs.any() ||
-             sizes_read(*program_, requirement.condition) != SizeSet().set(size) || domain.holds(requirement);
-    });
+    const auto reads_it_alone = [&](int condition) {
+      return program_->nodes[condition].inputs.none() &&
+             sizes_read(*program_, condition) == SizeSet().set(size);
+    };
+    return leaves_a_side(*program_, domain, reads_it_alone) &&
+           std::ranges::all_of(program_->requirements, [&](const Requirement& requirement) {
+             return !reads_it_alone(requirement.condition) || domain.holds(requirement);
+           });
   } catch (const InputError&) {
     return false;
   }
@@ -176,6 +196,11 @@ std::vector<std::size_t> Formula::size_landmarks(std::size_t size) const {
     const bool is_bound = is_comparison(node.op) && std::ranges::all_of(node.operands, is_plain);
     if (node.inputs.none() && !is_bound && sizes_read(*program_, requirement.condition)[size])
       add_constants(*program_, requirement.condition, constants);
+  }
+  for (const std::vector<int>& links : program_->size_links) {
+    for (const int link : links) {
+      if (sizes_read(*program_, link)[size]) add_constants(*program_, link, constants);
+    }
   }
   Domain domain(*program_, std::vector<std::size_t>(program_->sizes.size()));
   std::set<std::size_t> landmarks;
@@ -258,6 +283,13 @@ bool Formula::meets_general_requirements(Sizes sizes, Inputs inputs) const {
 }
 
 const std::vector<Condition>& Formula::conditions() const { return program_->conditions; }
+
+bool Formula::admits_side(std::size_t side, Sizes sizes) const {
+  const std::vector<int>& links = program_->size_links.at(side);
+  if (links.empty()) return true;
+  Domain domain(*program_, sizes);
+  return std::ranges::all_of(links, [&](int link) { return domain.holds({{}, link}); });
+}
 
 std::vector<bool> Formula::where_met(std::size_t condition, Sizes sizes, Inputs inputs) const {
   const Requirement& test = program_->condition_tests.at(condition);

@@ -169,6 +169,8 @@ class Formula {
   /// Those requirements alone.
   bool meets_general_requirements(Sizes sizes, Inputs inputs) const;
   const std::vector<Condition>& conditions() const;
+  /// Whether the sizes meet those parts of a side that read no array.
+  bool admits_side(std::size_t side, Sizes sizes) const;
   /// Whether a condition holds at each position of the arrays that it names bare, or once if it names none.
   std::vector<bool> where_met(std::size_t condition, Sizes sizes, Inputs inputs) const;
   /// The whole domain. A value that `also` names is always in it; any other infinity or NaN never is.

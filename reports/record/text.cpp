@@ -185,8 +185,10 @@ std::string status_counts(const Report& report) {
     if (count > 0) parts.push_back(fmt::format("{} {}", count, words[status]));
   }
   if (parts.empty()) return "nothing ran";
-  const bool failures_are_known = report.verdict != Status::fail && !report.baseline.empty() &&
-                                  std::ranges::count(report.results, Status::fail, &Result::status) > 0;
+  const bool failures_are_known =
+      !report.baseline.empty() &&
+      std::ranges::count(report.changes, Trend::better, &Change::trend) == std::ssize(report.changes) &&
+      std::ranges::count(report.results, Status::fail, &Result::status) > 0;
   return fmt::format("{}{}", fmt::join(parts, ", "),
                      failures_are_known ? ", with nothing worse than the baseline" : "");
 }

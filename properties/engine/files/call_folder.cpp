@@ -40,7 +40,8 @@ std::set<fs::path> folders_with_inputs(const std::vector<const Operation*>& form
 }
 
 // The format whose types the most files have. Reading then names any file that differs.
-std::size_t likeliest_format(const std::vector<const Operation*>& formats, const fs::path& folder) {
+std::vector<std::size_t> likeliest_formats(const std::vector<const Operation*>& formats,
+                                           const fs::path& folder) {
   std::vector<std::ptrdiff_t> votes;
   votes.reserve(formats.size());
   for (const Operation* operation : formats) {
@@ -51,7 +52,12 @@ std::size_t likeliest_format(const std::vector<const Operation*>& formats, const
                  read_npy_type(file, (*operation)[id].element) == numpy_type((*operation)[id].element);
         }));
   }
-  return static_cast<std::size_t>(std::ranges::max_element(votes) - votes.begin());
+  // Inputs that all have types of their own fit every format.
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < votes.size(); ++i) {
+    if (votes[i] == std::ranges::max(votes)) places.push_back(i);
+  }
+  return places;
 }
 
 void split_into(const Operation& operation, const Call& call, std::vector<Call>& calls) {
@@ -163,10 +169,11 @@ std::vector<std::vector<Call>> read_user_inputs(const std::vector<const Operatio
                                                 const fs::path& folder) {
   std::vector<std::vector<Call>> calls(formats.size());
   for (const fs::path& one : folders_with_inputs(formats, folder)) {
-    const std::size_t format = likeliest_format(formats, one);
-    const Call call = read_arrays(*formats[format], Role::input, one);
-    require_domain(*formats[format], call, one);
-    split_into(*formats[format], call, calls[format]);
+    for (const std::size_t format : likeliest_formats(formats, one)) {
+      const Call call = read_arrays(*formats[format], Role::input, one);
+      require_domain(*formats[format], call, one);
+      split_into(*formats[format], call, calls[format]);
+    }
   }
   return calls;
 }

@@ -14,15 +14,14 @@ namespace {
 
 constexpr double more_than_a_handful = 100;
 constexpr double least_share_of_the_plan = 1.0 / 16;
-// A domain's size is only an estimate.
-constexpr double least_share_of_the_domain = 1.0 / 4;
 constexpr int probes_of_the_domain = 2048;
 
-// Integers such as codes and flags often have a small domain that only a predicate states.
+// Codes, flags and numbers of 16 bits or fewer often have a small domain that only a predicate states.
 double probed_domain_size(const Operation& operation) {
   const std::vector<ArrayId> inputs = operation.arrays_of(Role::input);
   const auto is_open = [&](ArrayId id) {
-    return is_floating(operation[id].element) || operation[id].scope == Scope::call;
+    return (is_floating(operation[id].element) && !is_narrow(operation[id].element)) ||
+           operation[id].scope == Scope::call;
   };
   if (operation.kind == Kind::whole_array || operation.has_sized_shapes() ||
       std::ranges::any_of(inputs, is_open))
@@ -34,7 +33,7 @@ double probed_domain_size(const Operation& operation) {
   for (int probe = 0; probe < probes_of_the_domain; ++probe) {
     for (const ArrayId id : inputs) {
       for (double& value : item[id])
-        value = random.sign() * std::floor(random.logarithmic(0.5, type_of(operation[id].element).largest));
+        value = random.sign() * random.logarithmic(0.25, type_of(operation[id].element).largest);
     }
     settle_inputs(operation, item, Scope::item);
     if (in_domain(operation, item) && operation.allowed(item))
@@ -46,10 +45,10 @@ double probed_domain_size(const Operation& operation) {
 }  // namespace
 
 std::uint64_t enough_cases(const Operation& operation, std::size_t planned) {
+  // A domain's size is only an estimate, so a sweep need not come near it.
   const double domain = operation.domain_size ? *operation.domain_size : probed_domain_size(operation);
-  return static_cast<std::uint64_t>(
-      std::min({more_than_a_handful, least_share_of_the_plan * static_cast<double>(planned),
-                least_share_of_the_domain * domain}));
+  return static_cast<std::uint64_t>(std::min(
+      {more_than_a_handful, least_share_of_the_plan * static_cast<double>(planned), std::sqrt(domain)}));
 }
 
 }  // namespace ulpgate

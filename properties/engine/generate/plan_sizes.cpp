@@ -104,13 +104,27 @@ class SizePlan {
     }
   }
 
-  // A condition such as `n == 5 or n == 100000` names sizes that no other call may come near.
+  // A condition such as `n == 5 or n == 100000` names sizes that no other call may come near. Some values,
+  // and so some regions, may be valid only there.
   void add_landmarks() {
     for (std::size_t size = 0; size < operation_.sizes.size(); ++size) {
-      for (const std::size_t value : operation_.sizes[size].landmarks) {
-        Purse own = standard_purse;
-        double sparse_values = 0;
-        add_long(size, value, true, own, sparse_values);
+      for (const std::size_t landmark : operation_.sizes[size].landmarks) {
+        for (const std::size_t value : {landmark, landmark + 1}) add_every_region(size, value);
+      }
+    }
+  }
+
+  void add_every_region(std::size_t size, std::size_t value) {
+    const std::optional<Sizes> sizes = planner_.sizes_with(size, value);
+    if (!sizes || (*sizes)[size] != value) return;
+    Purse purse = standard_purse;
+    for (const bool optional : {false, true}) {
+      for (std::uint32_t region = 0; region < regions_.size(); ++region) {
+        if (regions_[region].optional != optional || regions_[region].only_least_cases) continue;
+        if (!purse.pay(operation_, *sizes, few_items)) return;
+        const bool is_shared = regions_[region].scope == Scope::call;
+        make_brief(planner_.add_pure(sizes, few_items, is_shared ? realistic() : region,
+                                     is_shared ? std::optional(region) : realistic_shared()));
       }
     }
   }

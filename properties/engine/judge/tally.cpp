@@ -123,7 +123,7 @@ void tally_outputs(const Trial& trial, Result& result) {
   const std::vector<ResultPart>& parts = trial.oracle().parts();
   for (std::size_t i = 0; i < trial.scores().size(); ++i) {
     if (!trial.scores()[i].judged || trial.is_repeat(i)) continue;
-    for (std::size_t part = 0; part < parts.size(); ++part) {
+    for (std::size_t part = 0; part < result.outputs.size(); ++part) {
       result.outputs[part].values += parts[part].size;
       result.outputs[part].judged += std::ranges::count_if(
           trial.oracle().wanted(i).subspan(parts[part].first, parts[part].size),
@@ -218,8 +218,11 @@ Result blank_result(const Sweep& sweep, const std::string& backend, const Backen
   for (const Cutoff& cutoff : operation.cutoffs) {
     result.cutoffs.push_back({cutoff_name(cutoff), cutoff.quantity, cutoff.value});
   }
-  for (const ArrayId output : operation.measured_outputs())
-    result.outputs.push_back({operation[output].name});
+  // An output such as a scale count is judged through another that it decodes, or by a rule.
+  if (!operation.decode && operation.rules.empty()) {
+    for (const ArrayId output : operation.measured_outputs())
+      result.outputs.push_back({operation[output].name});
+  }
   add_blank_plots(operation, result);
   for (const Pool& pool : operation.pools) {
     if (sweep.generates()) result.pools.push_back({pool.name, pool.region, pool.budget, pool.least_samples});

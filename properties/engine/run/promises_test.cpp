@@ -72,6 +72,11 @@ Operation declare(const Toy& toy) {
   op.budget = at_most(0.501);
   op.uniform_region("ordinary", toy_x, 1, 3);
   op.uniform_region("large", toy_x, 3, 4);
+  if (toy.sums)
+    op.domain.contains = [](Item in) {
+      return 0 <= std::ranges::min(in[toy_x]) && std::ranges::max(in[toy_x]) <= 4;
+    };
+  if (!toy.sums) op.logarithmic_region("wide", toy_x, 4, 120);
   if (!toy.sums) op.special_values_region("special", toy_x);
   if (!toy.sums && is_floating(toy.input)) op.admit(toy_x, {NAN});
   op.cases = 80;

@@ -135,7 +135,7 @@ std::vector<RangeProbes::Probe> RangeProbes::probes_for(const Quantity& quantity
   std::vector<Probe> probes;
   for (std::size_t i = 0; i < all_sizes.size(); ++i) {
     const bool is_small = i < small_sizes;
-    for (Probe probe : backgrounds(all_sizes[i], is_small && (has_others || inputs.empty()))) {
+    for (const Probe& probe : backgrounds(all_sizes[i], is_small && (has_others || inputs.empty()))) {
       if (probe.others != Others::drawn && (!has_others || inputs.empty())) continue;
       if (inputs.empty() && can_scale) probes.push_back(probe);
       const bool takes_every_fill = is_small || (probe.sizes == corner_ && probe.others == Others::drawn);
@@ -153,7 +153,7 @@ std::vector<RangeProbes::Probe> RangeProbes::probes_for(const Quantity& quantity
   return probes;
 }
 
-std::optional<Call> RangeProbes::scaled_to(Call call, const Quantity& quantity, double end,
+std::optional<Call> RangeProbes::scaled_to(const Call& call, const Quantity& quantity, double end,
                                            bool is_upper) const {
   const Call item = select_items(operation_, call, std::array{std::size_t{0}});
   const auto scaled = [&](double factor) {

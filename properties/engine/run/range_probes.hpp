@@ -39,7 +39,7 @@ class RangeProbes {
   std::vector<ArrayId> inputs_that_set(const Quantity& quantity, double value) const;
   std::vector<Probe> probes_for(const Quantity& quantity, double end) const;
   std::optional<Call> background_of(const Probe& probe) const;
-  std::optional<Call> scaled_to(Call call, const Quantity& quantity, double end, bool is_upper) const;
+  std::optional<Call> scaled_to(const Call& call, const Quantity& quantity, double end, bool is_upper) const;
   std::optional<Call> call_on_end(const Probe& probe, const Quantity& quantity, double other_end,
                                   double end) const;
   bool fails(const std::optional<Call>& call) const;

@@ -65,10 +65,20 @@ bool keep_to_tried(const std::vector<std::pair<double, double>>& tried, SafeRang
   return true;
 }
 
-bool holds_nan(const Call& call) {
+// A NaN lies in no range, and the ends of one are doubles, which lack an integer's last bits.
+bool lies_in_no_range(const Call& call) {
   return std::ranges::any_of(call.columns, [](const Column& column) {
-    return std::ranges::any_of(column.values, [](double value) { return std::isnan(value); });
+    return std::ranges::any_of(column.values, [](double value) { return std::isnan(value); }) ||
+           std::ranges::any_of(column.remainders, [](double remainder) { return remainder != 0; });
   });
+}
+
+// Such a region aims at what a formula derives from whole rows. No input's own size bounds that, and a fresh
+// sweep has too few of its cases to show it.
+bool is_aimed_at_a_derived_value(const Sweep& sweep, const Finding& finding) {
+  const std::optional<std::uint32_t> region = sweep.find_region(finding.origin);
+  return region && sweep.regions()[*region].only_least_cases && !sweep.regions()[*region].walks &&
+         !sweep.operation().formula.empty();
 }
 
 std::string toml_string(const std::string& text) {
@@ -264,7 +274,7 @@ std::vector<SafeRange> find_safe_ranges(const Sweep& sweep, Runner& runner, cons
                                         const FreshSweep& fresh_sweep) {
   const Operation& operation = sweep.operation();
   // One range can only rule out all failures if they are all of values, or all begin at a size. A failure
-  // that was seen only in a larger call may be of its size, and a NaN lies in no range.
+  // that was seen only in a larger call may be of its size.
   bool are_all_of_values = true;
   std::optional<NamedNumber> onset;
   // Shrinking leads towards the realistic inputs, and may pass every failure of the sweep.
@@ -277,7 +287,7 @@ std::vector<SafeRange> find_safe_ranges(const Sweep& sweep, Runner& runner, cons
     const Evidence& evidence = finding.evidence[0];
     are_all_of_values &= is_of_values(symptom_class(finding.kind)) && evidence.realistic_where.empty() &&
                          (!evidence.regions.empty() || std::ranges::max(call.sizes()) == 1) &&
-                         !holds_nan(call);
+                         !lies_in_no_range(call) && !is_aimed_at_a_derived_value(sweep, finding);
     if (evidence.onset.value > 0 && (!onset || evidence.onset.value < onset->value)) onset = evidence.onset;
   }
   if (!are_all_of_values && !onset) return {};

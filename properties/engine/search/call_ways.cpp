@@ -36,6 +36,13 @@ class WayFinder {
     if (add_tail(size, 1, 0)) ways.back().is_misaligned = true;
   }
 
+  // A tail may pass through narrower vectors before its last single items.
+  void add_stages(std::size_t size) {
+    for (std::size_t lanes = 2; lanes < body_; lanes *= 2) {
+      if (admits(size, body_ + lanes)) ways.push_back(way_of(size, body_ + lanes, lanes, 0));
+    }
+  }
+
   void add_misaligned() {
     if (body_ > 0) ways.emplace_back(way_of(0, block_cases, block_cases, 0)).is_misaligned = true;
   }
@@ -93,6 +100,7 @@ std::vector<CallWay> call_ways(const Operation& operation, const Runner& runner,
   for (std::size_t size = 0; size < operation.sizes.size(); ++size) {
     finder.add(size);
     finder.add_lone(size);
+    finder.add_stages(size);
   }
   finder.add_misaligned();
   for (const InPlace& pair : info.contract.in_place) {
@@ -117,7 +125,7 @@ std::vector<CallWay> call_ways(const Operation& operation, const Runner& runner,
 std::vector<LongWay> long_ways(const std::vector<CallWay>& ways) {
   std::vector<LongWay> found;
   for (const CallWay& way : ways) {
-    if (way.advance == 1 || way.is_misaligned || !way.strides.empty()) continue;
+    if (way.advance == 1 || way.advance < way.length() || way.is_misaligned || !way.strides.empty()) continue;
     LongWay& own = found.emplace_back(LongWay{
         .form = way.request.form, .row_size = way.long_size, .row = way.long_size == 0 ? 1 : way.length()});
     for (const ArrayRequest& array : way.request.arrays) own.homes.push_back(array.home);

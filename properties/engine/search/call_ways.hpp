@@ -14,7 +14,7 @@ struct CallWay {
   std::vector<std::int64_t> strides;
   /// The size along which the items lie. The others are 1.
   std::size_t long_size = 0;
-  /// How many of a call's last items are tried by it: all in a long call, and one in a tail.
+  /// How many of a call's last items are tried by it: all in a long call, and else its tail.
   std::size_t advance = 1;
   bool is_misaligned = false;
 

@@ -123,6 +123,11 @@ bool FailingCall::resize(const Sizes& sizes) {
   return false;
 }
 
+Call FailingCall::draft() {
+  work_ += work_of_copying_an_item * values_in(operation_, call_.sizes());
+  return call_;
+}
+
 bool FailingCall::replace(Call simpler) {
   work_ += static_cast<double>(call_.count);
   const bool has_same_values =

@@ -32,6 +32,8 @@ class FailingCall {
   bool keep_only(const std::vector<std::size_t>& items);
   bool resize(const Sizes& sizes);
   bool replace(Call simpler);
+  /// A copy of the call to change. It counts as work even if it is never tried, as when it leaves the domain.
+  Call draft();
 
  private:
   using Clock = std::chrono::steady_clock;

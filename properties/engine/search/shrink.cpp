@@ -174,7 +174,7 @@ class Shrinker {
   }
 
   bool simplify_range(ArrayId array, std::size_t first, std::size_t last, Simplification simplify) {
-    Call simpler = call();
+    Call simpler = best_.draft();
     for (double& value : std::span(simpler[array]).subspan(first, last - first))
       if (value != 0) value = round_to(operation_[array].element, simplify(value));
     if (std::ranges::equal(simpler[array], call()[array], same_value)) return true;

@@ -46,26 +46,54 @@ std::vector<int> links_of(const Program& program, int place, Op op) {
   return links;
 }
 
+// The same condition, or its opposite, with each `not` taken into the comparisons. It may add nodes.
+int without_not(Program& program, int place, bool negated) {
+  Node node = program.nodes[place];
+  if (node.op == Op::opposite) return without_not(program, node.operands[0], !negated);
+  if (!is_comparison(node.op)) {
+    for (int& operand : node.operands) operand = without_not(program, operand, negated);
+  }
+  if (!negated && node.operands == program.nodes[place].operands) return place;
+  constexpr std::array<std::pair<Op, Op>, 3> opposites{
+      {{Op::less, Op::less_equal}, {Op::equal, Op::not_equal}, {Op::both, Op::either}}};
+  for (const auto& [one, other] : opposites) {
+    if (negated && (node.op == one || node.op == other)) node.op = node.op == one ? other : one;
+  }
+  if (negated && is_comparison(node.op)) std::ranges::reverse(node.operands);
+  node.negates_its_text = negated;
+  program.nodes.push_back(std::move(node));
+  return static_cast<int>(program.nodes.size()) - 1;
+}
+
 std::size_t add_condition(Program& program, Requirement test, std::optional<std::size_t> side_of) {
   const Node& node = program.nodes[test.condition];
-  program.conditions.push_back({program.source.excerpt(node.span), places_in(node.inputs), side_of});
-  // A value of `also` waives a requirement, and does not show that a side was met.
-  if (side_of) test.items.clear();
+  const std::string text = program.source.excerpt(node.span);
+  program.conditions.push_back(
+      {node.negates_its_text ? "not " + text : text, places_in(node.inputs), side_of});
+  std::vector<int>& size_links = program.size_links.emplace_back();
+  if (side_of) {
+    size_links = links_of(program, test.condition, Op::both);
+    std::erase_if(size_links, [&](int link) { return program.nodes[link].inputs.any(); });
+    // A value of `also` waives a requirement, and does not show that a side was met.
+    test.items.clear();
+  }
   program.condition_tests.push_back(std::move(test));
   return program.conditions.size() - 1;
 }
 
 void find_limits(Program& program) {
   for (Requirement& requirement : program.requirements) {
-    const int root = requirement.condition;
-    if (program.nodes[root].inputs.none() || add_limit(program, requirement, root)) continue;
-    program.general_requirement = requirement.general = true;
-    const std::size_t whole = add_condition(program, requirement, {});
-    if (program.nodes[root].op != Op::either) continue;
-    for (const int alternative : links_of(program, root, Op::either)) {
-      const std::size_t side = add_condition(program, {requirement.loops, alternative}, whole);
-      for (const int link : links_of(program, alternative, Op::both))
-        add_limit(program, requirement, link, side);
+    if (program.nodes[requirement.condition].inputs.none()) continue;
+    for (const int root : links_of(program, without_not(program, requirement.condition, false), Op::both)) {
+      if (program.nodes[root].inputs.any() && add_limit(program, requirement, root)) continue;
+      program.general_requirement = requirement.general = true;
+      const std::size_t whole = add_condition(program, {requirement.loops, root, requirement.items}, {});
+      if (program.nodes[root].op != Op::either) continue;
+      for (const int alternative : links_of(program, root, Op::either)) {
+        const std::size_t side = add_condition(program, {requirement.loops, alternative}, whole);
+        for (const int link : links_of(program, alternative, Op::both))
+          add_limit(program, requirement, link, side);
+      }
     }
   }
 }

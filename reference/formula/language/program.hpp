@@ -53,6 +53,8 @@ struct Node {
   Function function = Function::sqrt;
 
   bool integer = false;
+  /// It is the opposite of the condition that `span` shows.
+  bool negates_its_text = false;
   /// It is an input's value or an integer, or is chosen among such without rounding.
   bool verbatim = false;
   /// It contains a reduction; and it does so or reads an intermediate that does.
@@ -139,6 +141,8 @@ struct Program {
   std::vector<Condition> conditions;
   /// For each condition.
   std::vector<Requirement> condition_tests;
+  /// For each condition that is a side: those of its parts that read no array.
+  std::vector<std::vector<int>> size_links;
   int indices = 0;
   int memos = 0;
   int runnings = 0;
