@@ -91,6 +91,22 @@ class WaysOfCalling(ProofTest):
     def test_a_wrong_result_that_does_not_repeat_is_no_pass(self):
         self.verify("wrong", f"void negate_wrongly_once({VECTOR})", f"y = -x; {MANY}", "--exhaustive", status=3)
 
+    def test_a_narrower_vector_in_the_tail(self):
+        source = """
+            #include <stddef.h>
+            #include <stdint.h>
+            void copy(size_t n, const int16_t *x, int16_t *y) {
+              size_t i = 0;
+              for (; i < n / 8 * 8; ++i) y[i] = x[i];
+              for (; i < n / 4 * 4; ++i) y[i] = x[i] + (x[i] == 12345);
+              for (; i < n; ++i) y[i] = x[i];
+            }"""
+        self.call("cc", "-O0", "-shared", "-fPIC", self.write("staged.c", source), "-o", "staged.so")
+        formula = "in x[n]: i16; out y[n]: i16; y = x"
+        function = "void copy(size_t n, const int16_t *x, int16_t *y)"
+        words = ("verify", "--formula", formula, "--plugin", "./staged.so", "--function", function, "--effort", "quick")
+        self.assertIn("it fails at x = 12345", self.ulpgate(*words, status=1))
+
     def test_in_place(self):
         for domain in (SOME, MANY):
             words = (f"void negate_in_place({VECTOR})", f"y = -x; {domain}", "--exhaustive", *IN_PLACE)

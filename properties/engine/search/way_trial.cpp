@@ -114,8 +114,11 @@ void WayTrial::judge(std::span<const std::size_t> all) {
                     Trial::Failures::unconfirmed, runner_.name());
   for (std::size_t i = 0; i < items.size(); ++i) {
     const Score& score = trial.scores()[i];
+    // A call of several items that broke a guard may have spoilt the results of those that did no harm.
+    const bool is_spoilt =
+        ways_[score.run].advance > 1 && std::ranges::binary_search(replies_[score.run].broken, items[i]);
     if (score.fails()) {
-      wrong.push_back({items[i], score.run, score.error});
+      if (!is_spoilt) wrong.push_back({items[i], score.run, score.error});
     } else if (score.run > 0 && (!worst || score.error > worst->error)) {
       worst = {items[i], score.run, score.error};
     }
