@@ -21,10 +21,9 @@ struct PartGenerator {
   Generator generate;
 };
 
-// One whose sides the call's sizes leave open, if there is any.
-const Generator& any_that_fits(const std::vector<PartGenerator>& generators, const Call& call,
-                               Random& random) {
-  const std::size_t first = random.below(generators.size());
+// The next from `first` on whose sides the call's sizes leave open, if there is any.
+const Generator& next_that_fits(const std::vector<PartGenerator>& generators, std::size_t first,
+                                const Call& call) {
   for (std::size_t i = 0; i < generators.size(); ++i) {
     const PartGenerator& one = generators[(first + i) % generators.size()];
     const Layout& layout = one.part->layout;
@@ -41,13 +40,13 @@ const Generator& any_that_fits(const std::vector<PartGenerator>& generators, con
 Generator mixture_of(const SharedDomain& domain, Scope scope, std::vector<PartGenerator> generators) {
   return [domain, scope, generators = std::move(generators), inputs = domain->layout.inputs_in(scope)](
              Random& random, Draft item) {
-    any_that_fits(generators, item.call(), random)(random, item);
+    next_that_fits(generators, random.below(generators.size()), item.call())(random, item);
     const auto is_long = [&](std::size_t i) { return item[ArrayId{i}].size() > 1; };
     if (std::ranges::none_of(inputs, is_long) || !random.chance(share_of_mixed_items)) return;
     std::vector<std::vector<double>> first;
     first.reserve(inputs.size());
     for (const std::size_t i : inputs) first.emplace_back(item[ArrayId{i}].begin(), item[ArrayId{i}].end());
-    any_that_fits(generators, item.call(), random)(random, item);
+    next_that_fits(generators, random.below(generators.size()), item.call())(random, item);
     const Random positions(random.bits());
     const double share = random.pick({0.05, 0.5, 0.95});
     for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -57,6 +56,15 @@ Generator mixture_of(const SharedDomain& domain, Scope scope, std::vector<PartGe
       }
     }
     domain->repair(item, scope);
+  };
+}
+
+// A value such as -100 is the exception. With it in most calls, its faults would seem to come of the sizes.
+Generator realistic_of(const SharedDomain& domain, Scope scope, const std::vector<PartGenerator>& generators,
+                       const Generator& mixture) {
+  return [=](Random& random, Draft item) {
+    next_that_fits(generators, 0, item.call())(random, item);
+    if (scope == Scope::item && !domain->contains(item)) mixture(random, item);
   };
 }
 
@@ -74,10 +82,11 @@ std::vector<Region> joined(const SharedDomain& domain, const std::vector<std::ve
   }
   for (Region& region : regions) {
     region.generate = mixture_of(domain, region.scope, generators[region.name]);
-    region.contains = [all = namesakes[region.name], is_realistic = !region.optional](Item item) {
-      // Each side has realistic values of its own, and an item may hold some of each.
-      return is_realistic || std::ranges::any_of(all, [&](const Region& one) { return one.contains(item); });
+    region.contains = [all = namesakes[region.name]](Item item) {
+      return std::ranges::any_of(all, [&](const Region& one) { return one.contains(item); });
     };
+    if (!region.optional)
+      region.generate = realistic_of(domain, region.scope, generators[region.name], region.generate);
   }
   return regions;
 }

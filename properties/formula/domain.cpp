@@ -162,6 +162,10 @@ FormulaDomain::FormulaDomain(const Specification& specification, Layout formula_
     if (std::ranges::none_of(part->ranges(any_call(layout)), &Range::is_empty))
       parts_.push_back(std::move(part));
   }
+  std::ranges::stable_sort(parts_, {}, [&](const SharedDomain& part) {
+    return std::ranges::count_if(part->ranges(any_call(layout)),
+                                 [](const Range& one) { return one.lower == one.upper; });
+  });
   if (layout.formula.has_sized_bounds()) return;
   fixed_ranges_ = ranges(any_call(layout));
   for (std::size_t i = 0; i < fixed_ranges_.size(); ++i) {

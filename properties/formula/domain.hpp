@@ -48,7 +48,8 @@ class FormulaDomain {
                 std::vector<std::size_t> sides = {});
 
   const std::vector<std::size_t>& sides() const { return sides_; }
-  /// Where requirements have an `or`: parts that take one side of each, with every side in some part.
+  /// Where requirements have an `or`: parts that take one side of each, with every side in some part. Those
+  /// that fix the fewest inputs to one value come first.
   const std::vector<SharedDomain>& parts() const { return parts_; }
 
   /// For each input. Where the domain has parts, they span those of all.

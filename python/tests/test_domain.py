@@ -167,6 +167,13 @@ def test_a_fault_that_no_magnitude_bounds_gets_no_safe_range(name):
     assert not verify(faulty, formula).safe_ranges
 
 
+def test_a_fault_on_one_side_is_not_blamed_on_the_sizes():
+    formula, _, faulty = TWINS["an index that stands for none"]
+    causes = verify(faulty, formula).causes
+    assert causes
+    assert not any(cause.is_realistic for cause in causes)
+
+
 def test_own_inputs_need_not_have_the_format(tmp_path):
     np.save(tmp_path / "t.npy", np.array([1, 2**60 + 1]))
     assert verify(lambda t: t.astype(F32), "in t[n]: i64; out y[n]; y = t", inputs=tmp_path).passed
