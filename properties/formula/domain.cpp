@@ -86,6 +86,21 @@ Call any_call(const Layout& layout) {
   return {.count = large_size, .other_sizes = Sizes(layout.size_places.size(), large_size)};
 }
 
+std::vector<SharedDomain> parts_of(const Specification& specification, const Layout& layout) {
+  std::vector<SharedDomain> parts;
+  for (std::vector<std::size_t>& choice : choices_of_sides(layout.formula)) {
+    auto part = std::make_shared<const FormulaDomain>(specification, layout, std::move(choice));
+    // A side may have no value of the input's type, or contradict another requirement.
+    if (std::ranges::none_of(part->ranges(any_call(layout)), &Range::is_empty))
+      parts.push_back(std::move(part));
+  }
+  std::ranges::stable_sort(parts, {}, [&](const SharedDomain& part) {
+    return std::ranges::count_if(part->ranges(any_call(layout)),
+                                 [](const Range& one) { return one.lower == one.upper; });
+  });
+  return parts;
+}
+
 double count_of_values(const Range& range) {
   const auto steps = [&](double value) { return static_cast<double>(to_ordinal(range.element, value)); };
   const auto within = [&](double low, double high) { return low <= high ? steps(high) - steps(low) + 1 : 0; };
@@ -154,20 +169,10 @@ FormulaDomain::FormulaDomain(const Specification& specification, Layout formula_
                              : std::nullopt);
     is_pinned_.push_back(layout.formula.has_pins(layout.formula.inputs()[i]));
   }
-  if (!layout.formula.has_sized_bounds() && !sides_.empty()) fixed_ranges_ = ranges(any_call(layout));
+  if (sides_.empty()) parts_ = parts_of(specification, layout);
+  if (!layout.formula.has_sized_bounds()) fixed_ranges_ = ranges(any_call(layout));
+  // An empty part is no mistake, and is left out.
   if (!sides_.empty()) return;
-  for (std::vector<std::size_t>& choice : choices_of_sides(layout.formula)) {
-    auto part = std::make_shared<const FormulaDomain>(specification, layout, std::move(choice));
-    // A side may have no value of the input's type, or contradict another requirement.
-    if (std::ranges::none_of(part->ranges(any_call(layout)), &Range::is_empty))
-      parts_.push_back(std::move(part));
-  }
-  std::ranges::stable_sort(parts_, {}, [&](const SharedDomain& part) {
-    return std::ranges::count_if(part->ranges(any_call(layout)),
-                                 [](const Range& one) { return one.lower == one.upper; });
-  });
-  if (layout.formula.has_sized_bounds()) return;
-  fixed_ranges_ = ranges(any_call(layout));
   for (std::size_t i = 0; i < fixed_ranges_.size(); ++i) {
     if (!fixed_ranges_[i].is_empty()) continue;
     throw InputError(specification.formula.source,

@@ -7,11 +7,6 @@
 namespace ulpgate {
 namespace {
 
-bool has_stride(const Operation& operation) {
-  return std::ranges::any_of(operation.arrays,
-                             [](const ArraySpec& array) { return array.stride_type.has_value(); });
-}
-
 bool has_signed_stride(const Operation& operation) {
   return std::ranges::any_of(operation.arrays, [](const ArraySpec& array) {
     return array.stride_type && type_of(*array.stride_type).lowest < 0 && !array.has_positive_stride;
@@ -39,6 +34,11 @@ constexpr std::array flag_table{
                  "a budget that grows with the count, which a formula has not", true}};
 
 }  // namespace
+
+bool has_stride(const Operation& operation) {
+  return std::ranges::any_of(operation.arrays,
+                             [](const ArraySpec& array) { return array.stride_type.has_value(); });
+}
 
 std::span<const ContractFlag> contract_flags() { return flag_table; }
 

@@ -24,6 +24,9 @@ std::span<const ContractFlag> contract_flags();
 /// Whether lines such as "alignment = 32" have the key, whatever its value.
 bool states_key(const std::string& terms, const std::string& key);
 
+/// Whether the kernel takes a stride after any array.
+bool has_stride(const Operation& operation);
+
 /// The places of a pair's output and input, if the operation has two such arrays that are alike.
 std::optional<std::pair<std::size_t, std::size_t>> find_pair(const Operation& operation, const InPlace& pair);
 

@@ -15,8 +15,6 @@ constexpr std::size_t request_bytes = 4096;
 // Far strides times much padding would pass what a process can reserve.
 constexpr double most_spanned_bytes = 0x1p40;
 
-std::size_t round_up(std::size_t value, std::size_t unit) { return (value + unit - 1) / unit * unit; }
-
 }  // namespace
 
 bool is_padded(const ArraySpec& array) {

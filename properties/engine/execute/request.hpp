@@ -46,6 +46,10 @@ struct CallRequest {
   ULPGATE_FIELDS(operation, form, sizes, brief, arrays)
 };
 
+constexpr std::size_t round_up(std::size_t value, std::size_t unit) {
+  return (value + unit - 1) / unit * unit;
+}
+
 /// Whether a contract's padding extends the array: its first axis is one of the call's sizes.
 bool is_padded(const ArraySpec& array);
 

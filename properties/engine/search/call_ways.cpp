@@ -114,8 +114,7 @@ std::vector<CallWay> call_ways(const Operation& operation, const Runner& runner,
   for (std::size_t form = 1; form <= static_cast<std::size_t>(forms); ++form) {
     for (CallWay& way : finder.add(0)) way.request.form = form;
   }
-  if (std::ranges::any_of(operation.arrays,
-                          [](const ArraySpec& array) { return array.stride_type.has_value(); })) {
+  if (has_stride(operation)) {
     finder.add(0, 2);
     if (info.contract.negative_strides) finder.add(0, -1);
   }

@@ -56,10 +56,7 @@ class BulkServer::LongCalls {
   static constexpr std::size_t fence_bytes = 2 * largest_alignment;
   using Pointers = std::array<void*, set_size>;
 
-  static std::size_t rounded_up(std::size_t value, std::size_t unit) {
-    return (value + unit - 1) / unit * unit;
-  }
-  std::size_t cases() const { return rounded_up(part_.cases, block_cases); }
+  std::size_t cases() const { return round_up(part_.cases, block_cases); }
 
   std::size_t width_of(std::size_t array) const {
     const bool is_input = array < program_.input_count;
@@ -70,8 +67,8 @@ class BulkServer::LongCalls {
   std::size_t bytes_of(std::size_t array) const { return cases() * width_of(array); }
   // With the padding that the kernel may write.
   std::size_t room_of(const LongWay& way, std::size_t array) const {
-    return rounded_up(
-        rounded_up(cases() / way.row, server_.backend_.contract.padding) * way.row * width_of(array),
+    return round_up(
+        round_up(cases() / way.row, server_.backend_.contract.padding) * way.row * width_of(array),
         sizeof(std::uint32_t));
   }
   // A pattern goes by its element's width alone.

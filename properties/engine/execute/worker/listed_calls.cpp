@@ -30,9 +30,8 @@ struct Slots {
       : array(request), width(size_of(request.element)) {
     const std::size_t unit = std::max(contract.alignment, width);
     const std::size_t line = std::max(slot_margin, contract.alignment);
-    const auto whole_lines = [&](std::size_t bytes) { return (bytes + line - 1) / line * line; };
-    origin = whole_lines(slot_margin + array.origin_offset()) + (is_misaligned ? unit : 0);
-    step = whole_lines(origin - array.origin_offset() + array.span_bytes() + slot_margin);
+    origin = round_up(slot_margin + array.origin_offset(), line) + (is_misaligned ? unit : 0);
+    step = round_up(origin - array.origin_offset() + array.span_bytes() + slot_margin, line);
     blank.resize(step);
     repeat_word(blank, canary_word(index));
     if (array.role == Role::output || std::isnan(contract.padding_value)) return;

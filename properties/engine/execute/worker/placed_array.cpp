@@ -14,8 +14,6 @@ constexpr std::size_t wrapped_offset = std::size_t{1} << 31U;
 // A misaligned array starts 1, 3, 5 or 7 units past a multiple of the widest alignment.
 constexpr std::size_t odd_offsets = 4;
 
-std::size_t round_up(std::size_t value, std::size_t unit) { return (value + unit - 1) / unit * unit; }
-
 // The part of a repeating pattern that a stretch begins with.
 std::span<const std::byte> pattern_at(std::span<const std::byte> pattern, std::size_t offset,
                                       std::size_t bytes) {
