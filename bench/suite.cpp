@@ -9,10 +9,10 @@
 #include <ulpgate/bench/timer.hpp>
 #include <ulpgate/bench/workload.hpp>
 #include <ulpgate/device/common/chunks.hpp>
+#include <ulpgate/engine/execute/worker/serve.hpp>
+#include <ulpgate/engine/formula/specification.hpp>
+#include <ulpgate/engine/support/parallel.hpp>
 #include <ulpgate/fixtures/synthetic/simulate.hpp>
-#include <ulpgate/properties/engine/execute/worker/serve.hpp>
-#include <ulpgate/properties/engine/support/parallel.hpp>
-#include <ulpgate/properties/formula/specification.hpp>
 #include <ulpgate/properties/phylo/likelihood.hpp>
 #include <ulpgate/properties/phylo/tree_driver.hpp>
 #include <ulpgate/properties/stout/field_driver.hpp>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <ulpgate/core/phylogeny.hpp>
-#include <ulpgate/properties/engine/declare/catalog.hpp>
-#include <ulpgate/properties/engine/execute/protocol.hpp>
+#include <ulpgate/engine/declare/catalog.hpp>
+#include <ulpgate/engine/execute/protocol.hpp>
 
 namespace ulpgate {
 

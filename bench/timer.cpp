@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include <ulpgate/properties/engine/execute/worker/serve.hpp>
+#include <ulpgate/engine/execute/worker/serve.hpp>
 
 namespace ulpgate {
 namespace {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include <ulpgate/properties/engine/declare/inputs.hpp>
-#include <ulpgate/properties/engine/execute/request.hpp>
-#include <ulpgate/properties/engine/execute/worker/serve.hpp>
-#include <ulpgate/properties/engine/generate/sizes.hpp>
-#include <ulpgate/properties/engine/generate/sweep.hpp>
-#include <ulpgate/properties/engine/judge/trial.hpp>
+#include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/execute/request.hpp>
+#include <ulpgate/engine/execute/worker/serve.hpp>
+#include <ulpgate/engine/generate/sizes.hpp>
+#include <ulpgate/engine/generate/sweep.hpp>
+#include <ulpgate/engine/judge/trial.hpp>
 
 namespace ulpgate {
 namespace {

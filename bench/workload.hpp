@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ulpgate/properties/engine/execute/workspace.hpp>
+#include <ulpgate/engine/execute/workspace.hpp>
 
 namespace ulpgate {
 

@@ -14,7 +14,7 @@
 #include <ulpgate/cli/support/subjects.hpp>
 #include <ulpgate/cli/support/values.hpp>
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/properties/engine/execute/worker/serve.hpp>
+#include <ulpgate/engine/execute/worker/serve.hpp>
 #include <ulpgate/reports/record/provenance.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
 #include <ulpgate/reports/record/text.hpp>

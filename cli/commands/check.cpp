@@ -1,5 +1,5 @@
 #include <ulpgate/cli/support/publish.hpp>
-#include <ulpgate/properties/engine/run/exchange.hpp>
+#include <ulpgate/engine/run/exchange.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 
 namespace ulpgate {

@@ -2,7 +2,7 @@
 
 #include <ulpgate/cli/support/subjects.hpp>
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/properties/engine/files/describe.hpp>
+#include <ulpgate/engine/files/describe.hpp>
 
 namespace ulpgate {
 namespace {

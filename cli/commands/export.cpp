@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <ulpgate/cli/support/subjects.hpp>
-#include <ulpgate/properties/engine/run/exchange.hpp>
+#include <ulpgate/engine/run/exchange.hpp>
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/writers/ownership.hpp>
 

@@ -4,7 +4,7 @@
 #include <ulpgate/cli/support/publish.hpp>
 #include <ulpgate/cli/support/values.hpp>
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/properties/engine/search/hunt.hpp>
+#include <ulpgate/engine/search/hunt.hpp>
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/streams.hpp>

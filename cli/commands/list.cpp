@@ -2,7 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <ulpgate/cli/support/subjects.hpp>
-#include <ulpgate/properties/engine/files/describe.hpp>
+#include <ulpgate/engine/files/describe.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {

@@ -6,8 +6,8 @@
 #include <ulpgate/cli/support/progress.hpp>
 #include <ulpgate/cli/support/publish.hpp>
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/properties/engine/files/call_folder.hpp>
-#include <ulpgate/properties/engine/search/enumerate.hpp>
+#include <ulpgate/engine/files/call_folder.hpp>
+#include <ulpgate/engine/search/enumerate.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 
 namespace ulpgate {

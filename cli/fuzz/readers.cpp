@@ -6,18 +6,18 @@
 
 #include <ulpgate/bench/compare.hpp>
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/engine/execute/worker/elf_exports.hpp>
+#include <ulpgate/engine/files/case_file.hpp>
+#include <ulpgate/engine/files/config.hpp>
+#include <ulpgate/engine/files/config_kernels.hpp>
+#include <ulpgate/engine/files/npy.hpp>
+#include <ulpgate/engine/formula/bind.hpp>
 #include <ulpgate/fixtures/readers/gauge/gauge_file.hpp>
 #include <ulpgate/fixtures/readers/models/notation.hpp>
 #include <ulpgate/fixtures/readers/phylo/problem.hpp>
 #include <ulpgate/fixtures/readers/phylo/readers.hpp>
 #include <ulpgate/fixtures/readers/runs/finished_run.hpp>
 #include <ulpgate/properties/common/families.hpp>
-#include <ulpgate/properties/engine/execute/worker/elf_exports.hpp>
-#include <ulpgate/properties/engine/files/case_file.hpp>
-#include <ulpgate/properties/engine/files/config.hpp>
-#include <ulpgate/properties/engine/files/config_kernels.hpp>
-#include <ulpgate/properties/engine/files/npy.hpp>
-#include <ulpgate/properties/formula/bind.hpp>
 #include <ulpgate/reference/formula/exercise.hpp>
 #include <ulpgate/reports/record/files.hpp>
 #include <ulpgate/reports/verdict/baseline.hpp>

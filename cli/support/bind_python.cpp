@@ -7,9 +7,9 @@
 
 #include <csignal>
 
-#include <ulpgate/properties/engine/execute/python_kernel.hpp>
-#include <ulpgate/properties/formula/bind.hpp>
-#include <ulpgate/properties/formula/layout.hpp>
+#include <ulpgate/engine/execute/python_kernel.hpp>
+#include <ulpgate/engine/formula/bind.hpp>
+#include <ulpgate/engine/formula/layout.hpp>
 #include <ulpgate/reports/record/message.hpp>
 
 namespace ulpgate {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ulpgate/properties/formula/formulas.hpp>
+#include <ulpgate/engine/formula/formulas.hpp>
 
 namespace ulpgate {
 

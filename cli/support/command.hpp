@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include <ulpgate/properties/engine/declare/catalog.hpp>
+#include <ulpgate/engine/declare/catalog.hpp>
 
 // Subcommands describe their options as data, so that only one file includes the argument parser.
 namespace ulpgate {

@@ -3,10 +3,10 @@
 #include <dlfcn.h>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/properties/engine/execute/cpp_runtime.hpp>
-#include <ulpgate/properties/engine/execute/python_kernel.hpp>
-#include <ulpgate/properties/engine/execute/worker/elf_exports.hpp>
-#include <ulpgate/properties/engine/execute/worker/library_loader.hpp>
+#include <ulpgate/engine/execute/cpp_runtime.hpp>
+#include <ulpgate/engine/execute/python_kernel.hpp>
+#include <ulpgate/engine/execute/worker/elf_exports.hpp>
+#include <ulpgate/engine/execute/worker/library_loader.hpp>
 
 namespace ulpgate {
 namespace {

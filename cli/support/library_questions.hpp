@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include <ulpgate/properties/engine/declare/catalog.hpp>
-#include <ulpgate/properties/engine/execute/process.hpp>
+#include <ulpgate/engine/declare/catalog.hpp>
+#include <ulpgate/engine/execute/process.hpp>
 
 // What must be known of a library before it is bound to a formula. A worker answers, since only those load
 // one.

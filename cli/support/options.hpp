@@ -4,8 +4,8 @@
 #include <filesystem>
 
 #include <ulpgate/cli/support/command.hpp>
-#include <ulpgate/properties/engine/files/config.hpp>
-#include <ulpgate/properties/engine/run/verify.hpp>
+#include <ulpgate/engine/files/config.hpp>
+#include <ulpgate/engine/run/verify.hpp>
 
 // Groups of options that several subcommands share.
 namespace ulpgate {

@@ -9,11 +9,11 @@
 #include <ulpgate/cli/support/library_questions.hpp>
 #include <ulpgate/cli/support/values.hpp>
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/properties/engine/execute/contract_keys.hpp>
-#include <ulpgate/properties/engine/execute/python_kernel.hpp>
-#include <ulpgate/properties/engine/execute/worker/elf_exports.hpp>
-#include <ulpgate/properties/formula/advice.hpp>
-#include <ulpgate/properties/formula/formulas.hpp>
+#include <ulpgate/engine/execute/contract_keys.hpp>
+#include <ulpgate/engine/execute/python_kernel.hpp>
+#include <ulpgate/engine/execute/worker/elf_exports.hpp>
+#include <ulpgate/engine/formula/advice.hpp>
+#include <ulpgate/engine/formula/formulas.hpp>
 #include <ulpgate/reference/formula/formula.hpp>
 #include <ulpgate/reports/record/files.hpp>
 #include <ulpgate/reports/record/text.hpp>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ulpgate/cli/support/options.hpp>
-#include <ulpgate/properties/engine/files/config_kernels.hpp>
+#include <ulpgate/engine/files/config_kernels.hpp>
 
 namespace ulpgate {
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <ulpgate/device/clover/kernels.hpp>
+#include <ulpgate/engine/declare/backend.hpp>
+#include <ulpgate/engine/declare/operation.hpp>
 #include <ulpgate/properties/common/values.hpp>
-#include <ulpgate/properties/engine/declare/backend.hpp>
-#include <ulpgate/properties/engine/declare/operation.hpp>
 
 namespace ulpgate::clover {
 

@@ -1,8 +1,8 @@
 #include <ulpgate/properties/clover/family.hpp>
 
+#include <ulpgate/engine/execute/workspace.hpp>
 #include <ulpgate/fixtures/flawed/clover/plain.hpp>
 #include <ulpgate/properties/common/cuda_device.hpp>
-#include <ulpgate/properties/engine/execute/workspace.hpp>
 
 namespace ulpgate::clover {
 namespace {

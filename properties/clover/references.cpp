@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include <ulpgate/engine/declare/reference.hpp>
 #include <ulpgate/properties/clover/arrays.hpp>
-#include <ulpgate/properties/engine/declare/reference.hpp>
 #include <ulpgate/reference/clover.hpp>
 
 namespace ulpgate::clover {

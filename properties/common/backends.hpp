@@ -3,7 +3,7 @@
 #include <ulpgate/core/format.hpp>
 #include <ulpgate/device/common/stream.hpp>
 #include <ulpgate/device/common/target.hpp>
-#include <ulpgate/properties/engine/declare/catalog.hpp>
+#include <ulpgate/engine/declare/catalog.hpp>
 
 namespace ulpgate {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ulpgate/properties/engine/declare/backend.hpp>
+#include <ulpgate/engine/declare/backend.hpp>
 
 namespace ulpgate {
 

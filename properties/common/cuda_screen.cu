@@ -3,8 +3,8 @@
 #include <ulpgate/properties/common/cuda_screen.hpp>
 
 #include <ulpgate/device/common/launch.cuh>
-#include <ulpgate/properties/engine/execute/bulk.hpp>
-#include <ulpgate/properties/engine/execute/worker/screen_math.hpp>
+#include <ulpgate/engine/execute/bulk.hpp>
+#include <ulpgate/engine/execute/worker/screen_math.hpp>
 
 namespace ulpgate {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include <ulpgate/properties/engine/declare/backend.hpp>
+#include <ulpgate/engine/declare/backend.hpp>
 
 namespace ulpgate {
 

@@ -1,8 +1,8 @@
 #include <ulpgate/properties/common/families.hpp>
 
+#include <ulpgate/engine/execute/protocol.hpp>
 #include <ulpgate/properties/clover/family.hpp>
 #include <ulpgate/properties/edges/family.hpp>
-#include <ulpgate/properties/engine/execute/protocol.hpp>
 #include <ulpgate/properties/phylo/family.hpp>
 #include <ulpgate/properties/stout/family.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ulpgate/properties/engine/declare/catalog.hpp>
+#include <ulpgate/engine/declare/catalog.hpp>
 
 namespace ulpgate {
 

@@ -5,9 +5,9 @@
 
 #include <ulpgate/device/common/chunks.hpp>
 #include <ulpgate/device/stout/smearer.hpp>
+#include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/fixtures/common/staples.hpp>
 #include <ulpgate/properties/common/testing/subjects.hpp>
-#include <ulpgate/properties/engine/declare/inputs.hpp>
 
 namespace ulpgate::subjects {
 namespace {

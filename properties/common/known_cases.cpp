@@ -1,5 +1,5 @@
+#include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/properties/common/families.hpp>
-#include <ulpgate/properties/engine/files/case_file.hpp>
 #include <ulpgate/reports/record/json.hpp>
 
 #include "worst_cases.hpp"

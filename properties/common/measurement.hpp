@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include <ulpgate/properties/engine/execute/runner.hpp>
+#include <ulpgate/engine/execute/runner.hpp>
 #include <ulpgate/reports/record/record.hpp>
 
 namespace ulpgate {

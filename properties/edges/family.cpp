@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include <ulpgate/engine/declare/reference.hpp>
 #include <ulpgate/fixtures/classic/edges/classic.hpp>
-#include <ulpgate/properties/engine/declare/reference.hpp>
 #include <ulpgate/reference/edges.hpp>
 
 namespace ulpgate::edges {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ulpgate/properties/engine/declare/backend.hpp>
-#include <ulpgate/properties/engine/declare/operation.hpp>
+#include <ulpgate/engine/declare/backend.hpp>
+#include <ulpgate/engine/declare/operation.hpp>
 
 namespace ulpgate::mutants {
 

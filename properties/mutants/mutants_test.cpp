@@ -4,10 +4,10 @@
 
 #include <gtest/gtest.h>
 
+#include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/files/case_file.hpp>
+#include <ulpgate/engine/run/verify.hpp>
 #include <ulpgate/properties/common/testing/subjects.hpp>
-#include <ulpgate/properties/engine/declare/inputs.hpp>
-#include <ulpgate/properties/engine/files/case_file.hpp>
-#include <ulpgate/properties/engine/run/verify.hpp>
 #include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/writers/terminal.hpp>
 

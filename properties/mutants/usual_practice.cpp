@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include <ulpgate/properties/engine/declare/inputs.hpp>
-#include <ulpgate/properties/engine/execute/worker/kernel_watch.hpp>
-#include <ulpgate/properties/engine/execute/workspace.hpp>
-#include <ulpgate/properties/engine/generate/sizes.hpp>
-#include <ulpgate/properties/engine/generate/sweep.hpp>
-#include <ulpgate/properties/engine/judge/oracle.hpp>
+#include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/execute/worker/kernel_watch.hpp>
+#include <ulpgate/engine/execute/workspace.hpp>
+#include <ulpgate/engine/generate/sizes.hpp>
+#include <ulpgate/engine/generate/sweep.hpp>
+#include <ulpgate/engine/judge/oracle.hpp>
 #include <ulpgate/properties/mutants/mutants.hpp>
 #include <ulpgate/reports/record/message.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ulpgate/properties/engine/declare/catalog.hpp>
-#include <ulpgate/properties/engine/execute/process.hpp>
+#include <ulpgate/engine/declare/catalog.hpp>
+#include <ulpgate/engine/execute/process.hpp>
 
 namespace ulpgate::mutants {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ulpgate/core/fields.hpp>
-#include <ulpgate/properties/engine/declare/catalog.hpp>
+#include <ulpgate/engine/declare/catalog.hpp>
 #include <ulpgate/properties/phylo/refit.hpp>
 
 namespace ulpgate::phylo {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ulpgate/engine/declare/operation.hpp>
 #include <ulpgate/fixtures/common/eigensystem.hpp>
-#include <ulpgate/properties/engine/declare/operation.hpp>
 
 // The regions of a call's shared arrays: a model, and the lengths of up to two branches.
 namespace ulpgate::phylo {

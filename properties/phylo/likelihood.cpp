@@ -8,9 +8,9 @@
 #include <cmath>
 
 #include <ulpgate/device/phylo/site.hpp>
+#include <ulpgate/engine/execute/worker/serve.hpp>
 #include <ulpgate/fixtures/flawed/phylo/plain.hpp>
 #include <ulpgate/fixtures/readers/text_file.hpp>
-#include <ulpgate/properties/engine/execute/worker/serve.hpp>
 #include <ulpgate/properties/phylo/rescale_limits.hpp>
 #include <ulpgate/properties/phylo/tree_driver.hpp>
 #include <ulpgate/reports/record/message.hpp>

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <ulpgate/properties/engine/declare/reference.hpp>
+#include <ulpgate/engine/declare/reference.hpp>
 #include <ulpgate/properties/phylo/arrays.hpp>
 
 namespace ulpgate::phylo {

@@ -2,8 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <ulpgate/engine/run/verify.hpp>
 #include <ulpgate/properties/common/testing/subjects.hpp>
-#include <ulpgate/properties/engine/run/verify.hpp>
 #include <ulpgate/reports/writers/terminal.hpp>
 
 namespace ulpgate::phylo {

@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include <ulpgate/engine/execute/workspace.hpp>
 #include <ulpgate/fixtures/common/eigensystem.hpp>
 #include <ulpgate/fixtures/common/rate_categories.hpp>
-#include <ulpgate/properties/engine/execute/workspace.hpp>
 #include <ulpgate/properties/phylo/family.hpp>
 #include <ulpgate/properties/phylo/rate_mixture.hpp>
 #include <ulpgate/properties/phylo/repeat_walk.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ulpgate/properties/engine/declare/operation.hpp>
+#include <ulpgate/engine/declare/operation.hpp>
 
 namespace ulpgate::stout {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <ulpgate/properties/engine/execute/worker/kernel_watch.hpp>
-#include <ulpgate/properties/engine/support/parallel.hpp>
+#include <ulpgate/engine/execute/worker/kernel_watch.hpp>
+#include <ulpgate/engine/support/parallel.hpp>
 #include <ulpgate/properties/stout/step.hpp>
 
 namespace ulpgate::stout {

@@ -4,8 +4,8 @@
 
 #include <numeric>
 
-#include <ulpgate/properties/engine/declare/reference.hpp>
-#include <ulpgate/properties/engine/support/parallel.hpp>
+#include <ulpgate/engine/declare/reference.hpp>
+#include <ulpgate/engine/support/parallel.hpp>
 #include <ulpgate/reference/smearing.hpp>
 
 namespace ulpgate::stout {

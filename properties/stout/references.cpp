@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <ulpgate/properties/engine/declare/reference.hpp>
+#include <ulpgate/engine/declare/reference.hpp>
 #include <ulpgate/properties/stout/arrays.hpp>
 #include <ulpgate/reference/stout.hpp>
 

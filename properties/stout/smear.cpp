@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include <ulpgate/device/common/chunks.hpp>
-#include <ulpgate/properties/engine/declare/inputs.hpp>
-#include <ulpgate/properties/engine/execute/worker/serve.hpp>
-#include <ulpgate/properties/engine/generate/cutoffs.hpp>
+#include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/execute/worker/serve.hpp>
+#include <ulpgate/engine/generate/cutoffs.hpp>
 #include <ulpgate/properties/stout/field_driver.hpp>
 #include <ulpgate/reports/record/message.hpp>
 

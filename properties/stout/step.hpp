@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ulpgate/device/stout/smearer.hpp>
-#include <ulpgate/properties/engine/declare/catalog.hpp>
+#include <ulpgate/engine/declare/catalog.hpp>
 
 // A whole smearing step, and the plaquette after it, as one operation.
 namespace ulpgate::stout {

@@ -1,4 +1,4 @@
-#include <ulpgate/properties/engine/declare/reference.hpp>
+#include <ulpgate/engine/declare/reference.hpp>
 #include <ulpgate/properties/stout/step.hpp>
 #include <ulpgate/reference/smearing.hpp>
 

@@ -2,7 +2,7 @@
 // Each function returns JSON that lasts until the thread's next call: {"value": ...} or {"error": "..."}.
 #include <fmt/format.h>
 
-#include <ulpgate/properties/formula/layout.hpp>
+#include <ulpgate/engine/formula/layout.hpp>
 #include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>

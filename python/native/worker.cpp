@@ -1,8 +1,8 @@
 // Makes an interpreter a worker: the engine's own code serves the gate and keeps the guards, and calls back
 // into Python where it would call a library's function. ulpgate/_worker.py is the other side.
-#include <ulpgate/properties/engine/execute/blackboard.hpp>
-#include <ulpgate/properties/engine/execute/worker/serve.hpp>
-#include <ulpgate/properties/formula/layout.hpp>
+#include <ulpgate/engine/execute/blackboard.hpp>
+#include <ulpgate/engine/execute/worker/serve.hpp>
+#include <ulpgate/engine/formula/layout.hpp>
 #include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/record/message.hpp>
 

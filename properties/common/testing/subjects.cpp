@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/execute/worker/serve.hpp>
+#include <ulpgate/engine/generate/sweep.hpp>
 #include <ulpgate/properties/common/families.hpp>
-#include <ulpgate/properties/engine/declare/inputs.hpp>
-#include <ulpgate/properties/engine/execute/worker/serve.hpp>
-#include <ulpgate/properties/engine/generate/sweep.hpp>
 #include <ulpgate/properties/mutants/mutants.hpp>
 
 namespace ulpgate::subjects {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ulpgate/properties/engine/declare/catalog.hpp>
-#include <ulpgate/properties/engine/execute/workspace.hpp>
+#include <ulpgate/engine/declare/catalog.hpp>
+#include <ulpgate/engine/execute/workspace.hpp>
 
 // Our kernels, called in this process, on whichever backends this machine runs.
 namespace ulpgate::subjects {

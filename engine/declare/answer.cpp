@@ -1,0 +1,27 @@
+#include <ulpgate/engine/declare/answer.hpp>
+
+namespace ulpgate {
+
+AnswerLayout::AnswerLayout(const Operation& operation)
+    : measured_(operation.arrays.size()), per_item_(operation.kind == Kind::map) {
+  bool varies = false;
+  for (const ArrayId id : operation.measured_outputs()) {
+    measured_[static_cast<std::size_t>(id)] = operation[id];
+    varies |= !operation[id].extents.empty() || (operation[id].has_items() && !per_item_);
+  }
+  if (!varies) fixed_ = offsets_at({0});
+}
+
+std::vector<std::size_t> AnswerLayout::offsets_at(const Sizes& sizes) const {
+  std::vector<std::size_t> offsets{0};
+  for (const std::optional<ArraySpec>& array : measured_)
+    offsets.push_back(offsets.back() + (!array ? 0 : per_item_ ? array->size(sizes) : array->length(sizes)));
+  return offsets;
+}
+
+const std::vector<std::size_t>& AnswerLayout::offsets(const Call& call,
+                                                      std::vector<std::size_t>& scratch) const {
+  return fixed_.empty() ? scratch = offsets_at(call.sizes()) : fixed_;
+}
+
+}  // namespace ulpgate

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <deque>
+
+#include <ulpgate/engine/declare/make_kernel.hpp>
+#include <ulpgate/engine/declare/operation.hpp>
+#include <ulpgate/engine/support/suggest.hpp>
+
+namespace ulpgate {
+
+/// All that a program can judge. Each worker process builds the same one for itself.
+struct Catalog {
+  /// Work that calls kernels many times, such as a whole tree, and so runs inside a worker.
+  using Job = std::function<std::string(const Catalog&, const std::string& request)>;
+
+  /// Checks the declaration.
+  void add(Operation operation);
+  /// Gives an operation a kernel, and makes the backend if it is new. Throws InputError if the kernel's
+  /// parameters do not fit, if the backend has one already, or if the name is another declaration's.
+  void add(const std::string& backend_name, const Operation& operation, Kernel kernel);
+  /// Finds or makes a backend.
+  Backend& backend(const std::string& name);
+
+  const Backend* find_backend(const std::string& name) const;
+  /// Throws InputError, with the nearest names, if there is none.
+  const Operation& operation(const std::string& name, Format format) const;
+  /// The operations that the filters name: families, operations, or operations with "/format".
+  /// No filter selects all, and one that matches nothing throws InputError.
+  std::vector<const Operation*> select(const std::vector<std::string>& filters) const;
+
+  std::deque<Operation> operations;
+  std::deque<Backend> backends;
+  std::map<std::string, Job> jobs;
+  /// The operations and families that are declared only when they are asked for.
+  std::vector<std::string> names_on_demand;
+  /// Opens the GPU, or throws with the reason.
+  std::function<Device&()> device = []() -> Device& {
+    throw std::runtime_error("this program was built without GPU support");
+  };
+};
+
+bool matches(const Operation& operation, std::string_view filter);
+
+}  // namespace ulpgate

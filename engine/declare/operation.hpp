@@ -1,0 +1,266 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <ulpgate/engine/declare/call.hpp>
+#include <ulpgate/engine/declare/measures.hpp>
+#include <ulpgate/engine/support/random.hpp>
+
+namespace ulpgate {
+
+using Predicate = std::function<bool(Item)>;
+using Generator = std::function<void(Random&, Draft)>;
+
+/// A named kind of input. The first region of each scope is the realistic one: benchmarks run on it,
+/// and it stands in when another cannot make a case.
+struct Region {
+  std::string name;
+  /// Starts from zeros. The engine rounds what it writes, and then repairs it.
+  Generator generate;
+  Predicate contains;
+  /// `Scope::call` sets the shared arrays, before any item is made.
+  Scope scope = Scope::item;
+  /// Never mixed with other regions, because its result would hide theirs.
+  bool alone = false;
+  /// The fewest cases at any effort, for a region that enumerates or feeds a pooled measure.
+  std::size_t least_cases = 0;
+  /// Gets no more than those, because its cases are very large, or are planned apart.
+  bool only_least_cases = false;
+  /// For a whole-array operation: the array's length, if the region needs to choose it.
+  std::function<std::size_t(Random&)> count;
+  /// Whether a sweep may miss it, as when a derived quantity never equals its cut-off exactly.
+  bool optional = false;
+  /// Its sums are so short or so exact that one lost term shows, so every long size is tried with it. Such
+  /// regions of items and of shared arrays go together, in their order.
+  bool exposes_terms = false;
+  /// A case's index says where its deciding values lie, so rows of some lengths get a case for each place.
+  bool walks = false;
+};
+
+/// A number that describes an input. Reports plot the error against its magnitude from `low` to `high`.
+struct Quantity {
+  std::string name;
+  std::function<double(Item)> of;
+  double low = 1e-8;
+  double high = 1e2;
+};
+
+/// Inputs that depend on one number, along which a quantity passes its cut-off once.
+struct Path {
+  double from = 0;
+  double to = 0;
+  std::function<void(double, Draft)> place;
+};
+
+struct Cutoff {
+  std::string quantity;
+  double value = 0;
+  std::function<Path(Random&)> path;
+  /// How the value reads in region names, if not as a decimal.
+  std::string label;
+  Scope scope = Scope::item;
+  /// The format in which a kernel compares with the value, if not the operation's.
+  std::optional<Format> format;
+  /// Whether a sweep may miss a side of it, as at an end of the domain.
+  bool optional = false;
+};
+
+struct Domain {
+  std::string meaning = "finite inputs";
+  Predicate contains = [](Item) { return true; };
+  std::function<void(Draft)> repair = [](Draft) {};
+};
+
+struct Budget {
+  std::string meaning;
+  std::function<double(Item)> of;
+  /// Added for each item of a reduction, unless the backend promises a compensated sum.
+  double per_item = 0;
+};
+
+Budget at_most(double error);
+
+/// A budget from the user's configuration. An empty backend or output means every one.
+struct ConfiguredBudget {
+  double error = 0;
+  Predicate applies;
+  std::string backend;
+  std::string output;
+  /// `applies` holds for every input.
+  bool is_everywhere = false;
+};
+
+/// Less than the operation asks, which a backend may say is all that it promises.
+struct WeakerContract {
+  /// A plug-in chooses it by exporting `int ulpgate_NAME(void)`, which returns `value`.
+  std::string name;
+  int value = 0;
+  std::string meaning;
+  /// The items that are still judged.
+  Predicate covers;
+};
+
+/// A condition on the raw outputs. Its name is the kind of the finding.
+struct Rule {
+  std::string name;
+  std::string meaning;
+  std::function<bool(Item input, Item output)> holds;
+  /// A rule on the whole call is asked once, with item 0.
+  Scope scope = Scope::item;
+};
+
+/// A mean over all cases of one region, such as a bias.
+struct Pool {
+  std::string name;
+  std::string meaning;
+  std::string region;
+  double budget = 0;
+  std::size_t least_samples = 0;
+  /// One sample's standard deviation, which says when a single call is proof enough.
+  double deviation = 1;
+  /// Adds one item's samples, given its decoded outputs.
+  std::function<void(Item output, std::span<const Wanted>, std::vector<double>& samples)> sample;
+};
+
+/// Writes one item's exact outputs, or its terms of a reduction. Returns false where the number type's
+/// range did not suffice.
+using Reference = std::function<bool(Item, std::span<Wanted>)>;
+
+/// Inputs that depend on each other, such as a matrix and its inverse. The shrinker changes none of them
+/// alone.
+struct Tie {
+  std::vector<ArrayId> arrays;
+  /// Writes the simplest values that fit together, if there are any.
+  std::function<void(Draft)> simplest;
+};
+
+class BoundedReference;
+struct InputSpace;
+
+/// Everything that the gate knows about one operation in one format.
+struct Operation {
+  Operation(std::string operation_name, Format number_format, Kind operation_kind = Kind::map);
+
+  /// The count of items, which is every operation's first size. With arguments, also renames and bounds it.
+  Extent items() const;
+  Extent items(std::string size, std::size_t least = 0, std::size_t most = SizeSpec::unlimited);
+  /// Declares a further size. A kernel takes all sizes first, in this order.
+  Extent size(std::string size, std::size_t least = 0, std::size_t most = SizeSpec::unlimited);
+
+  /// Declare arrays in the order of the kernel's arguments, inputs first. The shape of an input, and of a
+  /// map's output, is that of one item. In a whole-array operation, a shape that names a size is the whole
+  /// array's.
+  ArrayId input(std::string array, const ArrayShape& shape = {}, std::optional<Element> element = {});
+  ArrayId shared(std::string array, const ArrayShape& shape = {}, std::optional<Element> element = {});
+  ArrayId output(std::string array, const ArrayShape& shape = {}, std::optional<Element> element = {});
+  /// An output that the kernel writes over one of its inputs. Declare it after the other outputs.
+  ArrayId update(ArrayId input);
+  /// One number that a map writes for the whole call, after its other outputs. Only rules judge it.
+  ArrayId total(std::string array, std::optional<Element> element = {});
+  /// Says what the array that was declared last holds.
+  void explain(std::string text) { arrays.back().meaning = std::move(text); }
+
+  /// The kernel takes a stride after this array: the elements from one entry of its first axis to the next.
+  void strided(ArrayId array, Element stride_type = Element::i64);
+  /// Adds infinities or NaN to an input's domain, and a region for each. Call it after the first region.
+  void admit(ArrayId array, const std::vector<double>& values);
+
+  /// A region in which one single-number input is drawn from [low, high], and others come from the first.
+  void uniform_region(std::string region, ArrayId array, double low, double high);
+  /// The same for magnitudes in [low, high], with either sign where the domain allows.
+  void logarithmic_region(std::string region, ArrayId array, double low, double high);
+  void bit_pattern_region(std::string region, ArrayId array, double low, double high);
+  /// The special values of several inputs are also tried in every pairing.
+  void special_values_region(std::string region, ArrayId array);
+  /// Fills these inputs, which have one scope, in turn with each of the patterns that break sums and maxima.
+  void pattern_regions(const std::vector<ArrayId>& inputs, double smallest = 0x1p-30,
+                       double largest = 0x1p15);
+  /// A cut-off on a single-number input, which also becomes a quantity.
+  void cutoff(ArrayId array, double value);
+
+  const ArraySpec& operator[](ArrayId array) const { return arrays[static_cast<std::size_t>(array)]; }
+  std::vector<ArrayId> arrays_of(Role role) const;
+  /// The outputs that the reference gives and the measure judges: all but totals.
+  std::vector<ArrayId> measured_outputs() const;
+  const Quantity* find_quantity(std::string_view quantity) const;
+  /// The name with the format, as in "stout.exp/f32".
+  std::string key() const { return name + "/" + std::string(name_of(format)); }
+  std::string family() const { return name.substr(0, name.find('.')); }
+  /// How many values one result holds: an item's outputs for a map, and the call's otherwise.
+  std::size_t result_size(const Sizes& call_sizes) const;
+  /// The same for fixed shapes.
+  std::size_t result_size() const;
+  /// Whether any shape depends on a size, beyond the axis of the items.
+  bool has_sized_shapes() const;
+  /// The format in which an array's special values are drawn and its errors counted.
+  Format array_format(ArrayId array) const;
+
+  std::string name;
+  Format format;
+  Kind kind;
+  std::string meaning;
+  std::vector<ArraySpec> arrays;
+  Domain domain;
+  Measure measure = ulps();
+  Budget budget = at_most(1);
+  std::vector<Region> regions;
+  std::vector<Quantity> quantities;
+  std::vector<Cutoff> cutoffs;
+  /// Turns raw outputs into the values that they stand for, in place.
+  std::function<void(Item input, Draft output)> decode;
+  std::vector<Rule> rules;
+  std::vector<Pool> pools;
+  /// In order of rising precision; see `set_reference`.
+  std::vector<Reference> references;
+  /// The number of cases at standard effort.
+  std::size_t cases = 24'000;
+  /// Calls that every sweep makes first.
+  std::vector<Call> known_cases;
+  /// The part of the domain that a sweep or a search may try.
+  Predicate allowed = [](Item) { return true; };
+  /// What the user's configuration leaves of the domain. It holds all that is allowed.
+  Predicate configured = [](Item) { return true; };
+
+  /// Whether the configuration has changed `allowed`.
+  bool narrowed = false;
+  /// A later one overrides an earlier one, and all override `budget.of`.
+  std::vector<ConfiguredBudget> configured_budgets;
+  std::vector<SizeSpec> sizes{{"n"}};
+  /// A condition that ties sizes together, such as one being a multiple of another.
+  std::function<bool(const Sizes&)> sizes_fit = [](const Sizes&) { return true; };
+  /// What a call costs the reference, in terms of MPFR arithmetic. Without it, each value counts as one.
+  std::function<double(const Sizes&)> work;
+  /// The inputs that have a region of special values.
+  std::vector<ArrayId> special_inputs;
+  std::vector<WeakerContract> weaker_contracts;
+  /// Whether the last two references are the ones of thousands of bits, which cancellation cannot fool.
+  bool has_deep_references = false;
+  /// Whether the first reference computes in the processor's own arithmetic.
+  bool is_screened = false;
+  /// Stands for `references`, where the reference bounds its own error.
+  std::shared_ptr<const BoundedReference> bounded_reference;
+  /// For an operation whose inputs can be counted through.
+  std::shared_ptr<const InputSpace> input_space;
+  /// For an operation that is data: its text, and all that a worker needs to declare it again.
+  std::string formula;
+  std::string declaration;
+  /// If not empty, the only backends that it is for. Prototypes that differ in their strides or types each
+  /// have a declaration of their own, under one name.
+  std::vector<std::string> backends;
+  std::vector<Tie> ties;
+  /// If not 0, a sweep keeps to this many shapes, since the kernel may be compiled for each.
+  std::size_t most_shapes = 0;
+  /// At most this many different cases lie in the domain, if that is known.
+  std::optional<double> domain_size;
+  /// Shared by the copies of one declaration.
+  std::shared_ptr<const char> lineage = std::make_shared<const char>();
+};
+
+/// Throws InputError if the declaration is incomplete or contradicts itself.
+void check_declaration(const Operation& operation);
+
+}  // namespace ulpgate

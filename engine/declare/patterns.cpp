@@ -1,0 +1,252 @@
+#include <ulpgate/engine/declare/patterns.hpp>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include <ulpgate/engine/declare/walk.hpp>
+
+namespace ulpgate {
+namespace {
+
+using Row = std::span<double>;
+using Values = std::span<const double>;
+
+// Values of ordinary size lie between these. A Gaussian one passes the upper once in 10^15.
+constexpr double small = 0x1p-8;
+constexpr double large = 8;
+// So few terms that the bound on their sum stays tight, even in a 16-bit result.
+constexpr std::size_t most_sparse_terms = 6;
+constexpr double largest_small_integer = 3;
+
+double size_of_largest(Values row) { return std::max(-std::ranges::min(row), std::ranges::max(row)); }
+std::size_t nonzeros(Values row) {
+  return row.size() - static_cast<std::size_t>(std::ranges::count(row, 0.0));
+}
+
+void gaussian(Random& random, Magnitudes, Row row) { random.fill_gaussian(row, 1); }
+
+double any_large(Random& random, Magnitudes range) {
+  return random.logarithmic(std::min(8 * large, range.largest / 2), range.largest);
+}
+
+// Where a loop starts or ends, or where one block of a power of two meets the next.
+std::size_t edge_place(Random& random, std::size_t length) {
+  const std::size_t block = std::size_t{1} << random.below(std::bit_width(length));
+  const std::size_t edge = block * random.below(length / block + 1);
+  const std::size_t place = random.pick({std::size_t{0}, length - 1, edge, edge - 1, random.below(length)});
+  return std::min(place, length - 1);
+}
+
+void offset_by(Random& random, double offset, Row row) {
+  random.fill_gaussian(row, 1);
+  for (double& value : row) value += offset;
+}
+
+void scaled_by(Random& random, double scale, Row row) {
+  for (double& value : row) value = random.sign() * random.uniform(0.5, 1) * scale;
+}
+
+void sparse(Random& random, Magnitudes, Row row) {
+  std::ranges::fill(row, 0.0);
+  for (std::size_t left = 1 + random.below(most_sparse_terms); left > 0; --left)
+    row[edge_place(random, row.size())] = random.sign() * random.uniform(1, 2);
+}
+
+// No term is zero, so each one counts. Most rows keep their running sum near zero, since a 16-bit result has
+// no room to show one term among thousands.
+void small_integers(Random& random, Magnitudes, Row row) {
+  const bool balanced = random.chance(0.75);
+  double sum = 0;
+  for (double& value : row) {
+    const double size = 1 + std::floor(random.uniform(0, largest_small_integer));
+    value = !balanced ? size : std::abs(sum) > large ? std::copysign(size, -sum) : random.sign() * size;
+    sum += value;
+  }
+}
+
+void cancelling_halves(Random& random, Magnitudes range, Row row) {
+  const std::size_t half = row.size() / 2;
+  const double scale = random.chance(0.5) ? 1 : any_large(random, range);
+  gaussian(random, range, row);
+  for (std::size_t i = 0; i < half; ++i) {
+    row[i] = random.uniform(0.5, 1) * scale;
+    row[row.size() - 1 - i] = -row[i];
+  }
+}
+
+constexpr std::array<Pattern, 15> patterns{{
+    {"Gaussian", gaussian, [](Values row) { return size_of_largest(row) <= large; }},
+    {"positive", [](Random& random, Magnitudes, Row row) { random.fill_uniform(row, 0, 1); },
+     [](Values row) { return std::ranges::min(row) >= 0; }},
+    {"constant",
+     [](Random& random, Magnitudes range, Row row) {
+       const double size = random.pick({0.0, 1.0, random.uniform(0, 2), any_large(random, range)});
+       std::ranges::fill(row, size == 0 ? 0 : random.sign() * size);
+     },
+     [](Values row) { return std::ranges::count(row, row[0]) == std::ssize(row); }},
+    {"large positive offset",
+     [](Random& random, Magnitudes range, Row row) { offset_by(random, any_large(random, range), row); },
+     [](Values row) { return std::ranges::min(row) > std::max(large, std::ranges::max(row) / 2); }},
+    {"large negative offset",
+     [](Random& random, Magnitudes range, Row row) { offset_by(random, -any_large(random, range), row); },
+     [](Values row) { return std::ranges::max(row) < std::min(-large, std::ranges::min(row) / 2); }},
+    {"wide magnitudes",
+     [](Random& random, Magnitudes range, Row row) {
+       for (double& value : row) value = random.sign() * random.logarithmic(range.smallest, range.largest);
+     },
+     [](Values row) {
+       const double floor = small * size_of_largest(row);
+       return std::ranges::any_of(row,
+                                  [floor](double value) { return value != 0 && std::abs(value) < floor; });
+     }},
+    {"all large",
+     [](Random& random, Magnitudes range, Row row) {
+       scaled_by(random, random.chance(0.5) ? range.largest : any_large(random, range), row);
+     },
+     [](Values row) {
+       return std::ranges::all_of(row, [](double value) { return std::abs(value) > large; });
+     }},
+    {"all small",
+     [](Random& random, Magnitudes range, Row row) {
+       const double least = std::min(2 * range.smallest, small);
+       scaled_by(random, random.chance(0.25) ? least : random.logarithmic(least, small), row);
+     },
+     [](Values row) { return nonzeros(row) > 0 && size_of_largest(row) <= small; }},
+    {"one spike",
+     [](Random& random, Magnitudes range, Row row) {
+       std::ranges::fill(row, 0.0);
+       row[edge_place(random, row.size())] =
+           random.sign() * (random.chance(0.5) ? 1 : any_large(random, range));
+     },
+     [](Values row) { return nonzeros(row) == 1; }},
+    {"sparse", sparse, [](Values row) { return nonzeros(row) <= most_sparse_terms; }, true},
+    {"one outlier",
+     [](Random& random, Magnitudes range, Row row) {
+       gaussian(random, range, row);
+       row[edge_place(random, row.size())] = random.sign() * any_large(random, range);
+     },
+     [](Values row) {
+       return std::ranges::count_if(row, [](double value) { return std::abs(value) > large; }) == 1;
+     }},
+    {"sorted",
+     [](Random& random, Magnitudes range, Row row) {
+       random.fill_gaussian(row, random.chance(0.5) ? 1 : any_large(random, range) / large);
+       std::ranges::sort(row);
+       if (random.chance(0.5)) std::ranges::reverse(row);
+     },
+     [](Values row) { return std::ranges::is_sorted(row) || std::ranges::is_sorted(row, std::greater<>()); }},
+    {"alternating",
+     [](Random& random, Magnitudes range, Row row) {
+       double size = random.sign() * (random.chance(0.5) ? 1 : any_large(random, range));
+       for (double& value : row) value = (size = -size) * random.uniform(1 - small, 1);
+     },
+     [](Values row) {
+       return std::ranges::adjacent_find(row, [](double a, double b) { return a * b > 0; }) == row.end();
+     }},
+    {"cancelling halves", cancelling_halves,
+     [](Values row) {
+       return std::equal(row.begin(), row.begin() + std::ssize(row) / 2, row.rbegin(),
+                         [](double a, double b) { return a == -b; });
+     }},
+    {"small integers", small_integers,
+     [](Values row) {
+       return size_of_largest(row) <= largest_small_integer &&
+              std::ranges::all_of(row, [](double value) { return value == std::rint(value); });
+     },
+     true},
+}};
+
+// The distance in memory between neighbours along an axis.
+std::size_t step_of(const std::vector<std::size_t>& axes, std::size_t axis) {
+  return std::accumulate(axes.begin() + static_cast<std::ptrdiff_t>(axis) + 1, axes.end(), std::size_t{1},
+                         std::multiplies<>());
+}
+
+}  // namespace
+
+std::span<const Pattern> all_patterns() { return patterns; }
+
+std::size_t longest_axis(const std::vector<std::size_t>& axes) {
+  return static_cast<std::size_t>(std::ranges::max_element(axes) - axes.begin());
+}
+
+void fill_along(const Pattern& pattern, Random& random, Magnitudes magnitudes,
+                const std::vector<std::size_t>& axes, std::size_t axis, std::span<double> values) {
+  if (values.empty()) return;
+  const std::size_t step = axes.empty() ? 1 : step_of(axes, axis);
+  std::vector<double> line(axes.empty() ? 1 : axes[axis]);
+  for (std::size_t index = 0; index < values.size() / line.size(); ++index) {
+    pattern.fill(random, magnitudes, line);
+    const std::size_t first = index / step * step * line.size() + index % step;
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      values[first + i * step] = std::abs(line[i]) < magnitudes.smallest
+                                     ? 0
+                                     : std::clamp(line[i], -magnitudes.largest, magnitudes.largest);
+    }
+  }
+}
+
+bool shows_along_an_axis(const Pattern& pattern, const std::vector<std::size_t>& axes,
+                         std::span<const double> values) {
+  if (values.empty() || axes.empty()) return values.empty() || pattern.shows(values);
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    // A line of one value shows nearly anything.
+    if (axes[axis] == 1 && values.size() > 1) continue;
+    const std::size_t step = step_of(axes, axis);
+    std::vector<double> line(axes[axis]);
+    for (std::size_t i = 0; i < line.size(); ++i) line[i] = values[i * step];
+    if (pattern.shows(line)) return true;
+  }
+  return false;
+}
+
+void Operation::pattern_regions(const std::vector<ArrayId>& inputs, double smallest, double largest) {
+  std::vector<std::pair<ArrayId, ArraySpec>> filled;
+  std::string names;
+  for (const ArrayId id : inputs) {
+    filled.emplace_back(id, (*this)[id]);
+    names += (names.empty() ? "" : ", ") + (*this)[id].name;
+    // The axes that one view has.
+    filled.back().second.whole |= kind != Kind::whole_array;
+  }
+  const Scope scope = filled.at(0).second.scope;
+  const auto add = [&](const Pattern& pattern) {
+    const auto generate = [=, &pattern](Random& random, Draft item) {
+      // Half of the time, all inputs but one are Gaussian. Terms are exact or sparse only if all follow.
+      const std::size_t only = pattern.exposes_terms || pattern.walks || random.chance(0.5)
+                                   ? SIZE_MAX
+                                   : random.below(filled.size());
+      for (std::size_t i = 0; i < filled.size(); ++i) {
+        const auto& [id, array] = filled[i];
+        const std::vector<std::size_t> axes = array.axes(item.call().sizes());
+        const std::size_t axis = axes.empty() || pattern.walks ? longest_axis(axes)
+                                 : random.chance(0.5)          ? axes.size() - 1
+                                                               : random.below(axes.size());
+        fill_along(only == SIZE_MAX || only == i ? pattern : patterns[0], random,
+                   {smallest, std::min(largest, type_of(array.element).largest)}, axes, axis, item[id]);
+      }
+    };
+    const bool is_realistic = &pattern == patterns.data();
+    const auto contains = [=, &pattern](Item item) {
+      const auto shows = [&](const auto& input) {
+        return shows_along_an_axis(pattern, input.second.axes(item.call().sizes()), item[input.first]);
+      };
+      return is_realistic ? std::ranges::all_of(filled, shows) : std::ranges::any_of(filled, shows);
+    };
+    regions.push_back({.name = names + ": " + pattern.name,
+                       .generate = generate,
+                       .contains = contains,
+                       .scope = scope,
+                       .only_least_cases = pattern.walks,
+                       .optional = !is_realistic,
+                       .exposes_terms = pattern.exposes_terms,
+                       .walks = pattern.walks});
+  };
+  std::ranges::for_each(patterns, add);
+  if (scope == Scope::item) add(walking_pattern());
+}
+
+}  // namespace ulpgate

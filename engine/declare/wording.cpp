@@ -1,0 +1,66 @@
+#include <ulpgate/engine/declare/wording.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/support/nans.hpp>
+
+namespace ulpgate {
+namespace {
+
+constexpr std::size_t most_shown = 32;
+// A shorter array reads better in full, zeros and all.
+constexpr std::ptrdiff_t shortest_sparse = 9;
+
+std::string text_of(Element element, double value, double remainder) {
+  if (!is_floating(element)) return fmt::format("{:.0f}", value + static_cast<long double>(remainder));
+  if (std::isnan(value)) return nan_text(element, value);
+  return element == Element::f64 ? fmt::to_string(value) : fmt::to_string(static_cast<float>(value));
+}
+
+}  // namespace
+
+std::string describe_values(const ArraySpec& array, std::span<const double> values, const Sizes& sizes,
+                            std::span<const double> remainders) {
+  const auto text_at = [&](std::size_t i) {
+    return text_of(array.element, values[i], remainders.empty() ? 0 : remainders[i]);
+  };
+  const auto size = std::ssize(values);
+  if (size > 2 && std::ranges::all_of(values, [&](double value) { return same_value(value, values[0]); }) &&
+      std::ranges::adjacent_find(remainders, std::not_equal_to<>()) == remainders.end())
+    return array.name + " = all " + text_at(0);
+  const bool sparse = size >= shortest_sparse && 4 * std::ranges::count(values, 0.0) >= 3 * size;
+  std::vector<std::string> shown;
+  for (std::size_t i = 0; i < values.size() && shown.size() <= most_shown; ++i) {
+    if (sparse && values[i] == 0) continue;
+    const std::string place = sparse ? element_name(array, i, sizes).substr(array.name.size()) + "=" : "";
+    shown.push_back(place + text_at(i));
+  }
+  if (shown.size() > most_shown) shown.back() = fmt::format("... ({} values)", values.size());
+  return fmt::format("{} = {}{}", array.name, sparse ? "0 but " : "", fmt::join(shown, " "));
+}
+
+std::vector<std::string> describe_inputs(const Operation& operation, const Call& call) {
+  std::vector<std::string> lines;
+  for (const ArrayId id : operation.arrays_of(Role::input)) {
+    if (!call[id].empty())
+      lines.push_back(describe_values(operation[id], call[id], call.sizes(), call.column(id).remainders));
+  }
+  for (std::size_t i = 0; i < call.strides.size(); ++i) {
+    if (call.strides[i] != 0)
+      lines.push_back(fmt::format("{}_stride = {}", operation.arrays[i].name, call.strides[i]));
+  }
+  for (const Quantity& quantity : operation.quantities) {
+    const bool is_shown = std::ranges::count(operation.arrays, quantity.name, &ArraySpec::name) > 0 ||
+                          std::ranges::count(operation.sizes, quantity.name, &SizeSpec::name) > 0;
+    if (call.count != 1 || is_shown) continue;
+    lines.push_back(fmt::format("so {} = {:.6g}", quantity.name, quantity.of(Item(call, 0))));
+  }
+  return lines;
+}
+
+}  // namespace ulpgate

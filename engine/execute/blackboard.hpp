@@ -1,0 +1,56 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include <ulpgate/engine/declare/call.hpp>
+
+namespace ulpgate {
+
+/// The runs of one guarded call, in order. The second repeats the first with another poison.
+enum class Placement : std::uint64_t { at_start, at_start_again, misaligned, at_end };
+inline constexpr std::size_t placements = 4;
+
+/// What a kernel can do wrong and survive.
+enum class Guard : std::uint64_t { status, canary, input, floating_point_state };
+inline constexpr std::size_t guards = 4;
+
+/// The first time that one guard was broken in a call.
+struct GuardNote {
+  std::uint64_t is_broken;
+  std::uint64_t array;
+  /// The status, a byte offset from the array's item 0, or the index of an input's value.
+  std::int64_t value;
+};
+
+/// Where an array lies: its item 0, and the address space around it that is its alone.
+struct Whereabouts {
+  std::uintptr_t origin;
+  std::uintptr_t begin;
+  std::uintptr_t end;
+};
+
+/// What a worker leaves of one call, which the gate can still read after it has died. A stray write can reach
+/// it too, so every member is a plain integer, and the gate trusts none as an index.
+struct CallNotes {
+  Placement placement;
+  std::array<Whereabouts, most_arrays> arrays;
+  std::uintptr_t fault_address;
+  /// Which runs left outputs: the first, and those that differ from it.
+  std::array<std::uint64_t, placements> has_outputs;
+  std::array<GuardNote, guards> broken;
+  /// A process that the kernel forked came back from it as well.
+  std::uint64_t returned_twice;
+  std::uint64_t lacked_address_space;
+};
+
+struct Blackboard {
+  /// Odd while a kernel runs.
+  std::atomic<std::uint64_t> ticks;
+  /// The process has loaded NVIDIA's driver.
+  std::uint64_t uses_gpu;
+  CallNotes call;
+};
+
+}  // namespace ulpgate

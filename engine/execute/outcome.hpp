@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <optional>
+
+#include <ulpgate/engine/declare/call.hpp>
+#include <ulpgate/reports/record/record.hpp>
+
+namespace ulpgate {
+
+/// The kinds of finding that the engine knows. An operation's rules and pools add their own.
+namespace fault_kind {
+inline constexpr const char* accuracy = "accuracy";
+inline constexpr const char* sign = "sign";
+inline constexpr const char* not_finite = "not-finite";
+inline constexpr const char* unwritten = "unwritten";
+inline constexpr const char* unrepeatable = "unrepeatable";
+inline constexpr const char* out_of_bounds = "out-of-bounds";
+inline constexpr const char* input_changed = "input-changed";
+inline constexpr const char* floating_point_state = "floating-point-state";
+inline constexpr const char* status = "status";
+inline constexpr const char* crash = "crash";
+inline constexpr const char* hang = "hang";
+inline constexpr const char* invariance = "invariance";
+inline constexpr std::array all{accuracy,     sign,          not_finite,    unwritten,
+                                unrepeatable, out_of_bounds, input_changed, status,
+                                crash,        hang,          invariance,    floating_point_state};
+}  // namespace fault_kind
+
+/// One thing that is wrong in one call.
+struct Fault {
+  std::string kind;
+  /// The result that is wrong. A broken guard has none.
+  std::optional<std::size_t> result;
+  double error = HUGE_VAL;
+  double budget = 0;
+  /// Empty for an error of measure, which `explain` words only on demand.
+  std::string detail;
+};
+
+struct Place {
+  ArrayId array{};
+  std::size_t index = 0;
+};
+
+/// What a backend did with one call.
+struct Outcome {
+  /// The outputs of the first run, and of each later run that gave other bits.
+  std::vector<Call> outputs;
+  std::vector<Place> unwritten;
+  std::vector<Fault> faults;
+  /// How long the call waited for its turn on the device.
+  std::chrono::nanoseconds queued{};
+  /// For each of `outputs`, how the kernel was called if not plainly, such as "in place". May be empty.
+  std::vector<std::string> variants;
+  /// Why the call could not be made, or empty.
+  std::string untried;
+  Invariance invariance;
+  /// The call ended its worker, and the next one has to start another.
+  bool lost_worker = false;
+};
+
+}  // namespace ulpgate

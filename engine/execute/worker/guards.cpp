@@ -1,0 +1,220 @@
+#include <ulpgate/engine/execute/worker/guards.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include <ulpgate/engine/execute/worker/floating_point_state.hpp>
+#include <ulpgate/engine/execute/worker/kernel_watch.hpp>
+#include <ulpgate/engine/execute/worker/placed_array.hpp>
+
+namespace ulpgate {
+namespace {
+
+// One word over and over, long enough to be copied quickly.
+class Filler {
+ public:
+  explicit Filler(std::uint32_t word) { words_.fill(word); }
+  Filler(Element element, double value) {
+    const std::vector values(sizeof words_ / size_of(element), value);
+    store_elements(element, values, words_.data());
+  }
+
+  std::span<const std::byte> bytes() const { return std::as_bytes(std::span(words_)); }
+
+ private:
+  alignas(double) std::array<std::uint32_t, 256> words_{};
+};
+
+// NaN, so that a stray read shows in the result, and different for each array, so that a stray copy shows.
+// The 8-bit floating types have only two NaNs in common.
+Filler canary_for(Element element, std::size_t array) {
+  const auto index = static_cast<std::uint32_t>(array);
+  if (!is_narrow(element)) return Filler(0x7ff9a540 + index);
+  return Filler(size_of(element) == 2 ? (0x7fc0 + index) * 0x0001'0001
+                : index % 2 == 0      ? 0xffff'ffff
+                                      : 0x7f7f'7f7f);
+}
+
+class GuardedCall {
+ public:
+  GuardedCall(const CallRequest& request, const KernelForm& form, const Contract& contract, Device* device,
+              std::vector<Arena>& arenas, std::span<std::byte> payload, CallNotes& notes)
+      : request_(request),
+        form_(form),
+        contract_(contract),
+        device_(device),
+        arenas_(arenas),
+        payload_(payload),
+        layout_(request),
+        notes_(notes) {
+    for (std::size_t i = 0; i < request.arrays.size(); ++i) {
+      const ArrayRequest& array = request.arrays[i];
+      canaries_.push_back(canary_for(array.element, i));
+      strides_[i] = array.stride;
+      host_inputs_[i] = array.role == Role::input ? input_rows(i).data() : nullptr;
+      is_overwritten_[array.home] = array.role == Role::output;
+    }
+  }
+
+  void run_all() {
+    // A long call is in no other danger than a short one, apart from its length.
+    if (request_.brief) {
+      run(request_.sizes[0] % 2 == 0 ? Placement::misaligned : Placement::at_end, 0);
+      if (notes_.has_outputs[0] == 0 || !leaves_poison()) return;
+    }
+    for (std::size_t i = 0; i < placements && notes_.lacked_address_space == 0; ++i)
+      run(static_cast<Placement>(i), i);
+  }
+
+ private:
+  std::span<const std::byte> input_rows(std::size_t index) const {
+    const ArrayRequest& array = request_.arrays[index];
+    return payload_.subspan(layout_.offset(index), array.stored_rows * array.row_bytes());
+  }
+
+  bool place(Placement placement) {
+    placed_.clear();
+    placed_.reserve(request_.arrays.size());
+    for (std::size_t i = 0; i < request_.arrays.size(); ++i) {
+      const ArrayRequest& array = request_.arrays[i];
+      if (array.home != i) {
+        placed_.push_back(placed_[array.home]);
+        continue;
+      }
+      PlacedArray& placed =
+          placed_.emplace_back(array, arenas_[i], contract_.alignment, placement, i + request_.sizes[0]);
+      if (!placed.has_room()) return false;
+      notes_.arrays[i] = placed.whereabouts();
+      if (array.role == Role::output) {
+        const Filler poison(poison_for(array.element, placement == Placement::at_start_again ? 1 : 0));
+        placed.fill(poison.bytes(), poison.bytes(), canaries_[i].bytes());
+      } else if (array.padded_rows == array.rows || std::isnan(contract_.padding_value)) {
+        placed.fill(input_rows(i), canaries_[i].bytes(), canaries_[i].bytes());
+      } else {
+        placed.fill(input_rows(i), Filler(array.element, contract_.padding_value).bytes(),
+                    canaries_[i].bytes());
+      }
+    }
+    return true;
+  }
+
+  int call_kernel() {
+    std::array<void*, most_arrays> arrays{};
+    std::ranges::transform(placed_, arrays.begin(), &PlacedArray::origin);
+    femode_t mode{};
+    fegetmode(&mode);
+    const std::uint64_t state = floating_point_state();
+    int status = 0;
+    {
+      const KernelWatch watch;
+      status = form_.call({request_.sizes[0], arrays.data(), device_ != nullptr ? device_->stream() : nullptr,
+                           request_.sizes.data() + 1, strides_.data(), host_inputs_.data()});
+      if (device_ != nullptr) device_->synchronize();
+    }
+    if (floating_point_state() != state) {
+      note(Guard::floating_point_state, 0, 0);
+      fesetmode(&mode);
+    }
+    return status;
+  }
+
+  void run(Placement placement, std::size_t slot) {
+    notes_.placement = placement;
+    notes_.has_outputs[slot] = 0;
+    if (!place(placement)) {
+      notes_.lacked_address_space = 1;
+    } else if (const int status = call_kernel(); status != 0) {
+      note(Guard::status, 0, status);
+    } else {
+      inspect(slot);
+    }
+  }
+
+  // Until one run differs from the first, all of them share the second slot, so that the others take no
+  // memory.
+  void inspect(std::size_t slot) {
+    const std::size_t scratch = slot > 1 && notes_.has_outputs[1] == 0 ? 1 : slot;
+    bool differs = slot == 0 || notes_.has_outputs[0] == 0;
+    for (std::size_t i = 0; i < request_.arrays.size(); ++i) {
+      const ArrayRequest& array = request_.arrays[i];
+      if (array.home == i) {
+        placed_[i].download();
+        if (const auto at = placed_[i].broken_canary(canaries_[i].bytes())) note(Guard::canary, i, *at);
+      }
+      if (array.role == Role::output) {
+        placed_[i].copy_rows_to(output(i, scratch));
+        differs = differs || std::memcmp(output(i, 0), output(i, scratch), array.bytes()) != 0;
+      } else if (const auto at =
+                     is_overwritten_[i] ? std::nullopt : placed_[i].changed_value(input_rows(i))) {
+        note(Guard::input, i, static_cast<std::int64_t>(*at));
+      }
+    }
+    for (std::size_t i = 0; differs && scratch != slot && i < request_.arrays.size(); ++i) {
+      if (request_.arrays[i].role == Role::output)
+        std::memcpy(output(i, slot), output(i, scratch), request_.arrays[i].bytes());
+    }
+    notes_.has_outputs[slot] = differs ? 1 : 0;
+  }
+
+  std::byte* output(std::size_t array, std::size_t slot) const {
+    return payload_.data() + layout_.offset(array, slot);
+  }
+
+  bool leaves_poison() const {
+    for (std::size_t i = 0; i < request_.arrays.size(); ++i) {
+      const ArrayRequest& array = request_.arrays[i];
+      if (array.role == Role::input) continue;
+      const Filler poison(poison_for(array.element, 0));
+      if (memmem(output(i, 0), array.bytes(), poison.bytes().data(), size_of(array.element)) != nullptr)
+        return true;
+    }
+    return false;
+  }
+
+  void note(Guard guard, std::size_t array, std::int64_t value) {
+    GuardNote& first = notes_.broken[static_cast<std::size_t>(guard)];
+    if (first.is_broken == 0) first = {1, array, value};
+  }
+
+  const CallRequest& request_;
+  const KernelForm& form_;
+  const Contract& contract_;
+  Device* device_;
+  std::vector<Arena>& arenas_;
+  std::span<std::byte> payload_;
+  PayloadLayout layout_;
+  CallNotes& notes_;
+  std::vector<Filler> canaries_;
+  std::vector<PlacedArray> placed_;
+  std::array<std::int64_t, most_arrays> strides_{};
+  std::array<const void*, most_arrays> host_inputs_{};
+  std::array<bool, most_arrays> is_overwritten_{};
+};
+
+}  // namespace
+
+std::vector<KernelForm> forms_of(const Kernel& kernel) {
+  std::vector<KernelForm> forms{{"", kernel.call, kernel.on_device}};
+  if (kernel.prepare && kernel.call.target<RunAndFetch>() == nullptr)
+    forms.push_back({"in its staged form", run_and_fetch(kernel.prepare), kernel.on_device});
+  for (KernelForm& form : kernel.host_form ? forms_of(*kernel.host_form) : std::vector<KernelForm>()) {
+    if (form.variant.empty()) form.variant = "in its form on host pointers";
+    forms.push_back(std::move(form));
+  }
+  return forms;
+}
+
+void Guards::serve_call(std::span<std::byte> payload, CallNotes& notes) {
+  const CallRequest request = read_request(payload);
+  std::vector<KernelForm>& forms = forms_[request.operation];
+  if (forms.empty()) forms = forms_of(backend_.kernels.at(request.operation));
+  const KernelForm& form = forms.at(request.form);
+  Device* device = form.on_device ? &catalog_.device() : nullptr;
+  std::vector<Arena>& arenas = form.on_device ? device_arenas_ : host_arenas_;
+  arenas.resize(most_arrays, Arena(device));
+  GuardedCall(request, form, backend_.contract, device, arenas, payload, notes).run_all();
+  for (Arena& arena : arenas) arena.trim();
+}
+
+}  // namespace ulpgate

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <ulpgate/engine/declare/catalog.hpp>
+#include <ulpgate/engine/execute/blackboard.hpp>
+#include <ulpgate/engine/execute/worker/arena.hpp>
+
+namespace ulpgate {
+
+/// One way to call a kernel.
+struct KernelForm {
+  /// Such as "in its staged form". Empty for the first.
+  std::string variant;
+  std::function<int(const Arguments&)> call;
+  bool on_device = false;
+};
+
+/// Every form that the kernel has. `bench` may time any of them, so each is judged.
+std::vector<KernelForm> forms_of(const Kernel& kernel);
+
+/// The worker's side of a call: runs a kernel in every placement, and notes each guard that it breaks.
+class Guards {
+ public:
+  Guards(const Catalog& catalog, const Backend& backend) : catalog_(catalog), backend_(backend) {}
+
+  /// The payload holds the request and its inputs, and gets the outputs. The notes start as zeros.
+  void serve_call(std::span<std::byte> payload, CallNotes& notes);
+
+ private:
+  const Catalog& catalog_;
+  const Backend& backend_;
+  std::map<std::string, std::vector<KernelForm>> forms_;
+  std::vector<Arena> host_arenas_;
+  std::vector<Arena> device_arenas_;
+};
+
+}  // namespace ulpgate

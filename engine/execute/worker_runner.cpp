@@ -1,0 +1,185 @@
+#include <condition_variable>
+#include <mutex>
+
+#include <ulpgate/engine/execute/bulk.hpp>
+#include <ulpgate/engine/execute/cpp_runtime.hpp>
+#include <ulpgate/engine/execute/python_kernel.hpp>
+#include <ulpgate/engine/execute/read_outcome.hpp>
+#include <ulpgate/engine/execute/runner.hpp>
+#include <ulpgate/reports/record/message.hpp>
+
+namespace ulpgate {
+namespace {
+
+constexpr double seconds_to_open = 120;
+// Kept for the next call up to this size, since fresh pages are slow.
+constexpr std::size_t most_kept_payload = std::size_t{32} << 20U;
+
+// Processes take turns on a GPU in slices far longer than a call, so one worker at a time is fastest.
+std::mutex& gpu_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+class WorkerRunner final : public Runner {
+ public:
+  WorkerRunner(const Catalog& catalog, BackendSource backend, WorkerOptions worker_options)
+      : Runner(std::move(backend), std::move(worker_options)) {
+    if (is_python()) most_workers_ = read_python_kernel(source().library).most_workers;
+    if (!is_python() && !source().library.empty()) consider_cpp_runtime_of(source().library);
+    BackendInfo first;
+    std::unique_ptr<WorkerProcess> worker = start_worker(first);
+    set_info(catalog, first);
+    uses_gpu_ = !first.device.empty() || worker->channel().blackboard().uses_gpu != 0;
+    if (first.obstacle.empty()) idle_.push_back(std::move(worker));
+  }
+
+  WorkerRunner(const WorkerRunner& model, std::unique_ptr<WorkerProcess> worker)
+      : Runner(model), uses_gpu_(model.uses_gpu_.load()), most_workers_(1) {
+    idle_.push_back(std::move(worker));
+  }
+
+  std::unique_ptr<Runner> start_afresh() const override {
+    BackendInfo described;
+    std::unique_ptr<WorkerProcess> worker;
+    try {
+      worker = start_worker(described);
+    } catch (const InputError&) {
+      // It loaded once, so it lacks only something that the other workers hold, such as the GPU's memory.
+      return nullptr;
+    }
+    if (described.build != info().build) throw InputError(label(), "the file changed during the run");
+    return described.obstacle.empty() ? std::make_unique<WorkerRunner>(*this, std::move(worker)) : nullptr;
+  }
+
+  bool screen(const BulkRequest& request, BulkReply& reply) override {
+    const std::optional<std::string> text = ask(Message::screen, to_message(request));
+    if (text) reply = from_message<BulkReply>(*text);
+    return text.has_value();
+  }
+
+  std::vector<double> constants(const Operation& operation) override {
+    const auto text = ask(Message::constants,
+                          to_message(ConstantsRequest{operation.key(), operation.format == Format::f64}));
+    return text ? from_message<std::vector<double>>(*text) : std::vector<double>();
+  }
+
+ private:
+  // Counts a worker as busy, and hands it back unless it has died.
+  class Loan {
+   public:
+    explicit Loan(WorkerRunner& runner) : runner_(runner), worker_(runner.take_worker()) {}
+    ~Loan() { runner_.give_back(lives ? std::move(worker_) : nullptr); }
+    Loan(const Loan&) = delete;
+    Loan& operator=(const Loan&) = delete;
+
+    WorkerProcess& worker() const { return *worker_; }
+    bool lives = false;
+
+   private:
+    WorkerRunner& runner_;
+    std::unique_ptr<WorkerProcess> worker_;
+  };
+
+  bool is_python() const { return is_python_kernel(source().library); }
+  std::string label() const { return source().library.empty() || is_python() ? name() : source().library; }
+
+  std::unique_ptr<WorkerProcess> start_worker(BackendInfo& described) const {
+    auto worker =
+        std::make_unique<WorkerProcess>(is_python() ? std::vector{source().library} : options().arguments);
+    worker->channel().set_text(to_message(source()));
+    const Ending ending = worker->request(Message::open, std::max(seconds_to_open, options().timeout));
+    if (ending.way != Ending::Way::done) throw InputError(label(), "while loading, it " + ending.detail);
+    described = from_message<BackendInfo>(worker->channel().text());
+    return worker;
+  }
+
+  // A set-up may fail only in a second worker, as when it takes a lock or a licence. The threads then share
+  // the workers that there are.
+  std::unique_ptr<WorkerProcess> take_worker() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      changed_.wait(lock, [this] { return !idle_.empty() || busy_ < most_workers_; });
+      ++busy_;
+      if (!idle_.empty()) {
+        std::unique_ptr<WorkerProcess> worker = std::move(idle_.back());
+        idle_.pop_back();
+        return worker;
+      }
+      const std::size_t others = busy_ - 1;
+      lock.unlock();
+      BackendInfo described;
+      try {
+        std::unique_ptr<WorkerProcess> worker = start_worker(described);
+        if (described.build != info().build) throw InputError(label(), "the file changed during the run");
+        if (described.obstacle.empty()) return worker;
+        if (others == 0) throw InputError(label(), "it could not be started again: " + described.obstacle);
+      } catch (...) {
+        give_back(nullptr);
+        throw;
+      }
+      lock.lock();
+      --busy_;
+      most_workers_ = std::min(most_workers_, others);
+      changed_.notify_all();
+    }
+  }
+
+  void give_back(std::unique_ptr<WorkerProcess> worker) {
+    const std::scoped_lock lock(mutex_);
+    if (worker) idle_.push_back(std::move(worker));
+    --busy_;
+    changed_.notify_all();
+  }
+
+  // Empty if the worker did not live to answer.
+  std::optional<std::string> ask(Message message, const std::string& text) {
+    std::unique_lock gpu_turn(gpu_mutex(), std::defer_lock);
+    if (uses_gpu_) gpu_turn.lock();
+    Loan loan(*this);
+    loan.worker().channel().set_text(text);
+    loan.lives = loan.worker().request(message, options().timeout).way == Ending::Way::done;
+    return loan.lives ? std::optional(loan.worker().channel().text()) : std::nullopt;
+  }
+
+  Outcome run(const Operation& operation, const Call& call, const CallRequest& request,
+              double patience) override {
+    std::unique_lock gpu_turn(gpu_mutex(), std::defer_lock);
+    const auto arrival = std::chrono::steady_clock::now();
+    if (uses_gpu_) gpu_turn.lock();
+    Loan loan(*this);
+    const auto queued = std::chrono::steady_clock::now() - arrival;
+
+    Channel& channel = loan.worker().channel();
+    const std::size_t bytes = PayloadLayout(request).bytes();
+    write_payload(request, call, channel.resize(bytes));
+    channel.blackboard().call = {};
+    const Ending ending = loan.worker().request(Message::call, options().timeout * patience);
+    // A copy, since a process that the kernel forked may still be writing.
+    const CallNotes notes = channel.blackboard().call;
+    Outcome outcome = read_outcome(operation, info().contract, request, notes, channel.resize(bytes), ending);
+    outcome.queued = queued;
+    if (is_python()) explain_python_status(source().library, notes, outcome);
+    // A kernel on host pointers may open the GPU in its first call.
+    if (channel.blackboard().uses_gpu != 0) uses_gpu_ = true;
+    if (bytes > most_kept_payload) channel.release_payload();
+    loan.lives = ending.way == Ending::Way::done;
+    return outcome;
+  }
+
+  std::atomic<bool> uses_gpu_ = false;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::vector<std::unique_ptr<WorkerProcess>> idle_;
+  std::size_t busy_ = 0;
+  std::size_t most_workers_ = SIZE_MAX;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> open_worker_runner(const Catalog& catalog, BackendSource source,
+                                           WorkerOptions options) {
+  return std::make_unique<WorkerRunner>(catalog, std::move(source), std::move(options));
+}
+
+}  // namespace ulpgate

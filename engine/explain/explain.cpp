@@ -1,0 +1,322 @@
+// A sweep varies values and sizes at once, which finds faults and hides their reasons. Here each is varied
+// alone. A finding comes of its sizes if realistic inputs of those sizes fail too, and otherwise of its
+// values.
+#include <ulpgate/engine/explain/explain.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/explain/size_scan.hpp>
+#include <ulpgate/engine/explain/value_causes.hpp>
+#include <ulpgate/engine/files/case_file.hpp>
+#include <ulpgate/reports/record/text.hpp>
+
+namespace ulpgate {
+namespace {
+
+constexpr std::uint32_t realistic_tries = 3;
+constexpr std::int64_t far_stride = std::int64_t{1} << 24;
+
+std::string key_of_sizes(const std::string& symptom) { return symptom + " at some sizes"; }
+
+class Explainer {
+ public:
+  Explainer(const Sweep& sweep, Runner& runner, bool is_steady)
+      : operation_(sweep.operation()),
+        runner_(runner),
+        is_steady_(is_steady),
+        survey_(sweep, runner, is_steady),
+        causes_(find_value_causes(survey_, runner)) {}
+
+  Evidence evidence_for(const Finding& finding) {
+    const Call call = load_case(operation_, finding.saved, "a finding's case");
+    const std::string symptom = symptom_class(finding.kind);
+    Witness witness{call, finding.region};
+    // A hang would only be waited for again.
+    if (symptom != fault_kind::hang) look_at(witness, symptom);
+    Evidence evidence = evidence_of(symptom, witness);
+    // Results that change from run to run are garbage, and whatever else that call shows comes of the same.
+    if (std::ranges::count(witness.symptoms, fault_kind::unrepeatable) > 0 &&
+        symptom != fault_kind::unrepeatable)
+      evidence.same_as.emplace_back(fault_kind::unrepeatable);
+    for (const std::string& other : witness.symptoms) {
+      if (other != symptom && !is_of_values(other) && !fails_on_realistic_inputs(symptom, call) &&
+          !fails_on_realistic_inputs(other, call))
+        evidence.same_as.push_back(other);
+    }
+    return evidence;
+  }
+
+  std::vector<Finding> clues() {
+    std::vector<Finding> found;
+    for (const ValueCause& cause : causes_) {
+      if (!cause.cluster.is_sharp && is_steady_) continue;
+      const Observation& worst = **std::ranges::max_element(cause.cluster.failures, {}, &Observation::used);
+      const Call repeated = survey_.call_of(worst);
+      const Call alone = call_of_result(operation_, repeated, 0);
+      const bool alone_is_fair =
+          !fails_on_realistic_inputs(cause.symptom, alone) || fails_by_value(cause.symptom);
+      add_clue(alone_is_fair ? alone : repeated, cause.symptom, survey_.regions_of(worst)[0], cause.evidence,
+               found);
+    }
+    for (std::size_t axis = 0; axis < survey_.sizes.size() && operation_.most_shapes == 0; ++axis) {
+      if (!is_steady_ || fails_by_value(fault_kind::accuracy)) break;
+      for (const SizeRule& rule : scan(fault_kind::accuracy, survey_.sizes, axis).rules) {
+        Sizes sizes = survey_.sizes;
+        sizes[axis] = rule.onset;
+        const Call call = survey_.realistic_call(sizes, 0).call;
+        if (rule.text.empty() || !fails_on_realistic_inputs(fault_kind::accuracy, call)) continue;
+        if (const auto evidence = evidence_of_sizes(fault_kind::accuracy, call))
+          add_clue(call, fault_kind::accuracy, realistic_name(), *evidence, found);
+      }
+    }
+    return found;
+  }
+
+ private:
+  struct Witness {
+    const Call& call;
+    std::string region;
+    std::vector<std::string> symptoms;
+    /// Of the result that failed worst, if there is one.
+    std::vector<double> values;
+    double used = 0;
+  };
+
+  const std::string& realistic_name() const {
+    return survey_.sweep.regions()[survey_.sweep.first_region(Scope::item).value()].name;
+  }
+
+  static const Fault* worst_of_class(const Trial& trial, const std::string& symptom) {
+    const Fault* worst = nullptr;
+    for (const Fault& fault : trial.faults()) {
+      if (symptom_class(fault.kind) == symptom &&
+          (worst == nullptr || is_worse(fault.error, fault.budget, worst->error, worst->budget)))
+        worst = &fault;
+    }
+    return worst;
+  }
+
+  void look_at(Witness& witness, const std::string& symptom) {
+    Prober(operation_, runner_, 1).run(witness.call, 0, [&](const Trial& trial) {
+      witness.symptoms = symptoms_in(trial);
+      const Fault* fault = worst_of_class(trial, symptom);
+      if (fault == nullptr || !fault->result || witness.call.count == 0) return;
+      witness.values = values_of(survey_.features, Item(witness.call, *fault->result));
+      witness.used = budget_used(fault->error, fault->budget);
+    });
+  }
+
+  void add_clue(const Call& call, const std::string& symptom, const std::string& region,
+                const Evidence& evidence, std::vector<Finding>& found) {
+    Prober(operation_, runner_, 1).run(call, 0, [&](const Trial& trial) {
+      const Fault* fault = worst_of_class(trial, symptom);
+      if (fault == nullptr) return;
+      Finding& clue = found.emplace_back(Finding{.kind = fault->kind,
+                                                 .region = region,
+                                                 .origin = region,
+                                                 .error = fault->error,
+                                                 .budget = fault->budget,
+                                                 .detail = trial.explain(*fault),
+                                                 .evidence = {evidence}});
+      attach_case(operation_, runner_.name(), call, clue);
+    });
+  }
+
+  // Then there are no sizes at which realistic inputs pass, to compare others with.
+  bool fails_by_value(const std::string& symptom) const {
+    std::size_t realistic = 0;
+    std::size_t failed = 0;
+    for (const Observation& observation : survey_.observations) {
+      realistic += observation.is_realistic ? 1 : 0;
+      failed += observation.is_realistic && observation.symptom == symptom ? 1 : 0;
+    }
+    return !survey_.passing_items && 2 * failed > realistic;
+  }
+
+  // With the sizes and strides of this call.
+  bool fails_on_realistic_inputs(const std::string& symptom, const Call& call) {
+    const auto [known, is_new] =
+        on_realistic_inputs_.try_emplace({symptom, call.sizes(), call.strides}, true);
+    Prober prober(operation_, runner_, realistic_tries);
+    for (std::uint32_t variant = 0; is_new && known->second && variant < realistic_tries; ++variant) {
+      Batch batch = survey_.realistic_call(call.sizes(), variant);
+      batch.call.strides = call.strides;
+      known->second =
+          !batch.is_void && batch.call.sizes() == call.sizes() &&
+          std::ranges::count(prober.symptoms_of(batch.call, batch.period(operation_)), symptom) > 0;
+      if (survey_.passing_items || symptom == fault_kind::hang) break;
+    }
+    return known->second;
+  }
+
+  const SizeScan& scan(const std::string& symptom, const Sizes& held, std::size_t axis) {
+    return scans_.try_emplace({symptom, held, axis}, survey_, runner_, symptom, held, axis).first->second;
+  }
+
+  std::vector<std::string> stride_conditions(const Call& call) const {
+    std::vector<std::string> conditions;
+    for (std::size_t i = 0; i < call.strides.size(); ++i) {
+      const std::int64_t stride = call.strides[i];
+      const std::string& name = operation_.arrays[i].name;
+      if (stride == 0) continue;
+      conditions.push_back(stride < 0 ? name + " has a negative stride"
+                           : stride < far_stride
+                               ? name + " has gaps"
+                               : fmt::format("{} has a stride as large as {}", name, stride));
+    }
+    return conditions;
+  }
+
+  // Empty if no rule of sizes says more than the values do.
+  std::optional<Evidence> evidence_of_sizes(const std::string& symptom, const Call& call) {
+    Evidence evidence{.key = is_of_values(symptom) ? key_of_sizes(symptom) : symptom,
+                      .realistic_tried = 1,
+                      .realistic_failed = 1,
+                      .realistic_where = "in such calls",
+                      .regions = {realistic_name()}};
+    std::vector<std::string> conditions = stride_conditions(call);
+    const bool scans = conditions.empty() && symptom != fault_kind::hang;
+    std::vector<std::string> irregular;
+    for (std::size_t axis = 0; scans && axis < operation_.sizes.size(); ++axis) {
+      const SizeScan& along = scan(symptom, call.sizes(), axis);
+      if (!along.places.empty()) evidence.details.push_back(along.places);
+      if (along.rules.empty()) irregular.push_back(operation_.sizes[axis].name);
+      if (along.rules.empty() || along.rules[0].text.empty()) continue;
+      // Two ranges with passes between them are two faults.
+      const bool is_of_the_second = along.rules.size() > 1 && call.sizes()[axis] >= along.rules[1].onset;
+      if (is_of_the_second) evidence.key += ", and again";
+      conditions.push_back(along.rules[is_of_the_second ? 1 : 0].text);
+      if (const auto onset = static_cast<std::int64_t>(along.rules[0].onset); onset > evidence.onset.value)
+        evidence.onset = {operation_.sizes[axis].name, onset};
+    }
+    if (!conditions.empty()) {
+      const std::string condition = fmt::format("{}", fmt::join(conditions, " and "));
+      evidence.sentence = fmt::format("{} when {}", symptom_of(symptom), condition);
+      if (!irregular.empty())
+        evidence.sentence += fmt::format(", at some values of {}", fmt::join(irregular, " and "));
+      evidence.same_as = {condition};
+      return evidence;
+    }
+    const auto is_of_it = [&](const ValueCause& cause) {
+      return cause.symptom == symptom && cause.evidence.realistic_failed > 0;
+    };
+    if (evidence.details.empty() && std::ranges::any_of(causes_, is_of_it)) return {};
+    const bool is_irregular = !scans || !irregular.empty();
+    evidence.sentence =
+        symptom_of(symptom) +
+        (is_irregular ? " at some sizes, such as " + sizes_of(operation_, call) : " at every size");
+    return evidence;
+  }
+
+  static bool lies_in(const Witness& witness, const ValueCause& cause) {
+    const auto holds_it = [&](const Interval& interval) {
+      return !witness.values.empty() && interval.reaches(witness.values[interval.feature]);
+    };
+    return std::ranges::any_of(cause.cluster.intervals, holds_it) &&
+           (!cause.cluster.narrowed || holds_it(*cause.cluster.narrowed));
+  }
+
+  // A slight failure just outside the intervals is their fringe. A gross one would belie their sentence.
+  static bool contradicts(const Witness& witness, const ValueCause& cause) {
+    return witness.used > gross_error && !cause.cluster.intervals.empty() && !lies_in(witness, cause);
+  }
+
+  const ValueCause* value_cause_of(const std::string& symptom, const Witness& witness) const {
+    const ValueCause* largest = nullptr;
+    for (const ValueCause& cause : causes_) {
+      if (cause.symptom != symptom) continue;
+      if (lies_in(witness, cause)) return &cause;
+      if (largest == nullptr || std::pair(!cause.cluster.is_sharp, cause.cluster.failures.size()) >
+                                    std::pair(!largest->cluster.is_sharp, largest->cluster.failures.size()))
+        largest = &cause;
+    }
+    // Only a lone item that is far wrong, outside an interval of one input in which all fail, is a fault of
+    // its own.
+    const bool stands_apart = largest != nullptr && largest->cluster.is_sharp && witness.used > gross_error &&
+                              survey_.features[largest->cluster.intervals[0].feature].input &&
+                              witness.call.count == 1 && !operation_.has_sized_shapes();
+    return stands_apart ? nullptr : largest;
+  }
+
+  // The survey's causes show at its own sizes. A gross failure that no shrinking brought down to those is of
+  // none of them.
+  bool needs_larger_sizes(const Witness& witness) const {
+    constexpr std::size_t small_size = 16;
+    const Sizes sizes = witness.call.sizes();
+    for (std::size_t i = 0; i < sizes.size() && witness.used > gross_error; ++i) {
+      if (sizes[i] > std::max(survey_.sizes[i], small_size)) return true;
+    }
+    return false;
+  }
+
+  // For a failure that neither experiment met. A fault of sizes may need some values too.
+  Evidence lone_evidence(const std::string& symptom, const Witness& witness, const ValueCause* nearest) {
+    Evidence evidence{
+        .key = symptom,
+        .sentence = fmt::format("{} on some inputs in '{}'", symptom_of(symptom), witness.region),
+        .realistic_tried = static_cast<std::uint64_t>(
+            std::ranges::count(survey_.observations, true, &Observation::is_realistic))};
+    if (needs_larger_sizes(witness)) {
+      evidence.key += " in large calls";
+      evidence.sentence = fmt::format("{} on some inputs of large calls, such as {}", symptom_of(symptom),
+                                      sizes_of(operation_, witness.call));
+    }
+    if (std::ranges::max(witness.call.sizes()) > 1)
+      evidence.details.push_back("no smaller call than " + sizes_of(operation_, witness.call) +
+                                 " was seen to fail");
+    if (nearest != nullptr) {
+      evidence.key += " beside " + nearest->evidence.key;
+      evidence.same_as = {nearest->evidence.key};
+      return evidence;
+    }
+    if (is_of_values(symptom) && (witness.call.count > 1 || operation_.has_sized_shapes()))
+      evidence.same_as = {key_of_sizes(symptom)};
+    // What is merely wrong at these sizes may overflow with some values.
+    if (symptom == fault_kind::not_finite && !fails_by_value(fault_kind::accuracy) &&
+        fails_on_realistic_inputs(fault_kind::accuracy, witness.call))
+      evidence.same_as.push_back(key_of_sizes(fault_kind::accuracy));
+    return evidence;
+  }
+
+  Evidence evidence_of(const std::string& symptom, const Witness& witness) {
+    const bool has_gaps = !stride_conditions(witness.call).empty();
+    if ((has_gaps || !fails_by_value(symptom)) && fails_on_realistic_inputs(symptom, witness.call)) {
+      if (std::optional<Evidence> evidence = evidence_of_sizes(symptom, witness.call)) return *evidence;
+    }
+    const ValueCause* cause = needs_larger_sizes(witness) ? nullptr : value_cause_of(symptom, witness);
+    if (cause == nullptr || contradicts(witness, *cause)) return lone_evidence(symptom, witness, cause);
+    Evidence evidence = cause->evidence;
+    if (operation_.kind == Kind::map && witness.call.count > 1)
+      evidence.details.push_back("an item fails only beside others: no smaller call than " +
+                                 sizes_of(operation_, witness.call) + " was seen to fail");
+    return evidence;
+  }
+
+  const Operation& operation_;
+  Runner& runner_;
+  /// Otherwise each failing call is dear, and chance or state may hide any fault behind a finding.
+  bool is_steady_;
+  const Survey survey_;
+  const std::vector<ValueCause> causes_;
+  std::map<std::tuple<std::string, Sizes, std::vector<std::int64_t>>, bool> on_realistic_inputs_;
+  std::map<std::tuple<std::string, Sizes, std::size_t>, SizeScan> scans_;
+};
+
+}  // namespace
+
+void explain(const Sweep& sweep, Runner& runner, Unsteadiness unsteadiness, Result& result) {
+  if (result.findings.empty() || !sweep.generates()) return;
+  const SteadyCalls steady(sweep.operation(), runner, unsteadiness);
+  Explainer explainer(sweep, unsteadiness.any() ? steady.runner() : runner, !unsteadiness.any());
+  // An experiment that missed failures would draw false intervals.
+  for (Finding& finding : result.findings) {
+    if (finding.saved.operation.empty() || !finding.evidence.empty()) continue;
+    if (Evidence evidence = explainer.evidence_for(finding); !steady.fell_short())
+      finding.evidence = {std::move(evidence)};
+  }
+  if (std::vector<Finding> clues = explainer.clues(); !steady.fell_short()) result.clues = std::move(clues);
+}
+
+}  // namespace ulpgate

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <ulpgate/engine/explain/features.hpp>
+#include <ulpgate/engine/explain/prober.hpp>
+
+namespace ulpgate {
+
+/// One result of a survey.
+struct Observation {
+  /// Its place among the survey's batches, and among that batch's results.
+  std::size_t batch = 0;
+  std::size_t result = 0;
+  bool is_realistic = false;
+  /// One for each feature.
+  std::vector<double> values;
+  /// The kind of its fault and the class of that, or empty.
+  std::string kind;
+  std::string symptom;
+  double error = 0;
+  /// The error in budgets, which is infinite for a broken rule.
+  double used = 0;
+  double got = 0;
+  double wanted = 0;
+  /// If it failed and its shape is fixed: which of its values are past the budget.
+  std::vector<bool> wrong_values;
+};
+
+/// Tries every region at one set of sizes, where the kernel does best. What fails there fails for its values,
+/// and not for its place in a call. It depends on no shard's share of the sweep.
+struct Survey {
+  /// Seeking a kernel's own cut-offs takes hundreds of calls that fail.
+  Survey(const Sweep& sweep, Runner& runner, bool seeks_cutoffs);
+
+  /// A call of realistic inputs. Where it can, it takes items that passed in the survey.
+  Batch realistic_call(const Sizes& sizes, std::uint32_t variant) const;
+  /// An observation's call, with every item replaced by the observed one.
+  Call call_of(const Observation& observation) const;
+  /// The names of its region, and of the shared one unless that is the realistic one.
+  std::vector<std::string> regions_of(const Observation& observation) const;
+
+  const Sweep& sweep;
+  std::vector<Feature> features;
+  Sizes sizes;
+  std::vector<Batch> batches;
+  std::vector<Observation> observations;
+  std::optional<Call> passing_items;
+};
+
+}  // namespace ulpgate

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <ulpgate/engine/declare/operation.hpp>
+#include <ulpgate/engine/declare/wording.hpp>
+#include <ulpgate/reports/record/record.hpp>
+
+namespace ulpgate {
+
+SavedCase save_case(const Operation& operation, const Call& call);
+
+/// Fills in a finding's case with this very call.
+void attach_case(const Operation& operation, const std::string& backend, const Call& call, Finding& finding);
+
+/// Adds a call that must come before the finding's own, and after those that it has.
+void attach_earlier_call(const Operation& operation, const Call& call, std::size_t times, Finding& finding);
+
+/// Such as "rows = 2, cols = 513".
+std::string sizes_of(const Operation& operation, const Call& call);
+
+/// Throws InputError, naming `source`, if the case does not fit the operation or leaves its domain.
+Call load_case(const Operation& operation, const SavedCase& saved, const std::string& source);
+
+/// Throws InputError, naming `source` and the item, if the call leaves the operation's domain.
+void require_domain(const Operation& operation, const Call& call, const std::string& source);
+
+}  // namespace ulpgate

@@ -1,0 +1,107 @@
+#include <ulpgate/engine/files/describe.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include <ulpgate/engine/execute/worker/plugin.hpp>
+#include <ulpgate/engine/generate/cutoffs.hpp>
+#include <ulpgate/reports/record/text.hpp>
+
+namespace ulpgate {
+
+std::string wrapped(const std::string& text, const std::string& indent) {
+  constexpr std::size_t columns = 100;
+  std::string lines;
+  std::string line = text;
+  while (line.size() > columns) {
+    std::size_t blank = line.rfind(", ", columns);
+    blank = blank != std::string::npos && blank > columns - 30 ? blank + 1 : line.rfind(' ', columns);
+    if (blank == std::string::npos || blank <= indent.size()) break;
+    lines += line.substr(0, blank) + '\n';
+    line.replace(0, blank + 1, indent);
+  }
+  return lines + line + '\n';
+}
+
+std::vector<std::string> axes_of(const Operation& operation, const ArraySpec& array) {
+  std::vector<std::string> axes(array.has_items() ? 1 : 0, operation.sizes[0].name);
+  for (const std::size_t extent : array.shape) axes.push_back(fmt::to_string(extent));
+  for (const Extent& extent : array.extents) axes.push_back(extent.text());
+  return axes;
+}
+
+std::string layout_of(const Operation& operation, const ArraySpec& array) {
+  const std::vector<std::string> axes = axes_of(operation, array);
+  return fmt::format("{}[{}]", array.name, axes.empty() ? "1" : fmt::format("{}", fmt::join(axes, "][")));
+}
+
+std::string describe(const Operation& operation) {
+  const std::string& count = operation.sizes[0].name;
+  const std::string kind = operation.kind == Kind::map         ? "a map over " + count + " items"
+                           : operation.kind == Kind::reduction ? "a sum over " + count + " items"
+                           : operation.has_sized_shapes()      ? "a function of whole arrays"
+                                                               : "a function of all " + count + " items";
+  std::string text = fmt::format("{} ({}): {}\n", operation.name, name_of(operation.format), kind);
+  if (!operation.meaning.empty()) text += wrapped("  " + operation.meaning, "  ");
+  std::istringstream formula(operation.formula);
+  for (std::string line; std::getline(formula, line);)
+    text += "    " + printable(line.substr(0, line.find('\r'))) + "\n";
+  text += "\n" +
+          wrapped(fmt::format("  int {}({});", symbol_of(operation), c_parameters(operation)), "      ") +
+          "\n";
+
+  std::vector<std::vector<std::string>> rows;
+  for (const ArraySpec& array : operation.arrays) {
+    rows.push_back({array.role == Role::input ? "  in" : "  out", std::string(name_of(array.element)),
+                    layout_of(operation, array), array.meaning});
+  }
+  text += align_columns(rows, "llll") + "\n";
+
+  const auto add = [&](const char* label, const std::string& body) {
+    if (!body.empty()) text += wrapped(fmt::format("  {:<12}{}", label, body), std::string(14, ' '));
+  };
+  const auto listed = [](const auto& all, auto name) {
+    std::vector<std::string> names(all.size());
+    std::ranges::transform(all, names.begin(), name);
+    return fmt::format("{}", fmt::join(names, "; "));
+  };
+  std::vector<std::string> bounds;
+  for (const SizeSpec& size : operation.sizes) {
+    if (size.least > 0) bounds.push_back(fmt::format("{} >= {}", size.name, size.least));
+    if (size.most != SizeSpec::unlimited) bounds.push_back(fmt::format("{} <= {}", size.name, size.most));
+  }
+  add("sizes", fmt::format("{}", fmt::join(bounds, "; ")));
+  std::string domain = operation.domain.meaning;
+  for (const ArraySpec& array : operation.arrays) {
+    if (!array.admitted.empty())
+      domain += fmt::format("; {} may be {}", array.name, fmt::join(array.admitted, ", "));
+  }
+  add("domain", domain);
+  const bool has_epsilon = is_floating(working_element(operation.format)) && !operation.bounded_reference;
+  add("error",
+      operation.measure.meaning +
+          (has_epsilon ? fmt::format(", with epsilon = 2^{}", std::logb(epsilon(operation.format))) : ""));
+  const double per_item = operation.budget.per_item;
+  add("budget",
+      operation.budget.meaning +
+          (per_item > 0
+               ? fmt::format(", plus {:g} for each term that can round, unless the sum is compensated",
+                             per_item)
+               : ""));
+  for (const Rule& rule : operation.rules) add(rule.name.c_str(), rule.meaning);
+  for (const Pool& pool : operation.pools) {
+    add(pool.name.c_str(), fmt::format("{} in '{}' is under {:g}", pool.meaning, pool.region, pool.budget));
+  }
+  for (const WeakerContract& weaker : operation.weaker_contracts)
+    add("or weaker",
+        fmt::format("{}, if int ulpgate_{}(void) returns {}", weaker.meaning, weaker.name, weaker.value));
+  add("regions", listed(operation.regions, [](const Region& region) { return region.name; }));
+  add("cut-offs", listed(operation.cutoffs, [](const Cutoff& cutoff) { return cutoff_name(cutoff); }));
+  add("quantities", listed(operation.quantities, [](const Quantity& quantity) { return quantity.name; }));
+  return text;
+}
+
+}  // namespace ulpgate

@@ -1,0 +1,253 @@
+#include <ulpgate/engine/formula/bind.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <ulpgate/engine/declare/make_kernel.hpp>
+#include <ulpgate/engine/execute/worker/plugin.hpp>
+#include <ulpgate/engine/formula/layout.hpp>
+#include <ulpgate/engine/formula/matching.hpp>
+#include <ulpgate/reference/formula/builtin.hpp>
+
+namespace ulpgate::derived {
+namespace {
+
+using Of = BoundValue::Of;
+
+// One of ours, whose types and family the user did not choose.
+bool is_built_in(const NamedFormula& named) {
+  return std::ranges::count(formula::builtins(), named.name, &formula::Builtin::name) > 0;
+}
+
+// It says nothing of what the bits mean.
+bool holds_bits(const CType& type) {
+  return !type.element || type.element == Element::u16 || type.element == Element::u8;
+}
+bool can_hold(const CType& type, Element element) {
+  return type.element == element ||
+         (holds_bits(type) && (!type.element || size_of(*type.element) == size_of(element)));
+}
+
+// Arrays say more than single numbers do, since a kernel on f16 often takes its factors as floats.
+Format format_from(const Prototype& prototype, std::vector<Match> matches, const NamedFormula& named) {
+  if (const std::optional<Format> declared = declared_format(named)) return *declared;
+  std::erase_if(matches,
+                [](const Match& match) { return !match.carries_array() || !match.array->type.empty(); });
+  std::ranges::stable_sort(matches, {}, [](const Match& match) {
+    return std::pair(match.array->axes.empty(), match.array->role == formula::Role::out);
+  });
+  const CType& type = matches[0].declarator->type;
+  if (!holds_bits(type)) return format_named_for(*type.element);
+  const char* choices = !type.element                  ? "f32, or another"
+                        : type.element == Element::u16 ? "f16, bf16 or u16"
+                                                       : "e4m3, e5m2 or u8";
+  prototype.source.fail(
+      matches[0].declarator->span,
+      fmt::format("this type does not say what '{}' holds; add --format {}", matches[0].name, choices));
+}
+
+Element element_for(const Prototype& prototype, const Match& match, const Specification& specification) {
+  const CType& type = match.declarator->type;
+  const bool is_declared = !match.array->type.empty();
+  const Element wanted =
+      is_declared ? element_named(match.array->type) : working_element(specification.format);
+  if (can_hold(type, wanted)) return wanted;
+  const bool is_other_index =
+      is_built_in(specification.formula) && match.array->integer && !is_floating(*type.element);
+  if (is_declared && !is_other_index) {
+    prototype.source.fail(match.declarator->span,
+                          fmt::format("the formula declares '{}' as {}, and this is {}", match.name,
+                                      match.array->type, name_of(*type.element)));
+  }
+  if (holds_bits(type) && is_floating(wanted) && !is_declared) {
+    prototype.source.fail(
+        match.declarator->span,
+        fmt::format("this cannot hold the bits of {}; declare the type of '{}' in the formula",
+                    name_of(wanted), match.name));
+  }
+  return *type.element;
+}
+
+// BLAS has no negative leading dimension, and two of its functions do nothing for a negative increment.
+bool needs_positive_stride(const NamedFormula& named, const formula::Array& array) {
+  return is_blas(named) && (array.axes.size() > 1 || named.name == "blas.asum" || named.name == "blas.scal");
+}
+
+SizeChoice size_choice(const Prototype& prototype, const Match& match) {
+  const double most = std::min(type_of(*match.declarator->type.element).largest,
+                               static_cast<double>(formula::limits::elements));
+  const std::optional<double> constant = match.declarator->constant;
+  if (!constant)
+    return {match.name, 0, most < INT32_MAX ? static_cast<std::size_t>(most) : SizeSpec::unlimited};
+  if (!(*constant >= 0 && *constant <= most && *constant == std::floor(*constant)))
+    prototype.source.fail(match.declarator->span, fmt::format("a size is a whole number from 0 to {}", most));
+  return {match.name, static_cast<std::size_t>(*constant), static_cast<std::size_t>(*constant)};
+}
+
+template <class Named>
+std::size_t place_of(const std::vector<Named>& all, const std::string& name) {
+  return static_cast<std::size_t>(std::ranges::find(all, name, &Named::name) - all.begin());
+}
+
+class Binder {
+ public:
+  Binder(const Prototype& prototype, const Specification& specification, const Operation& operation)
+      : prototype_(prototype),
+        operation_(operation),
+        formula_(specification.formula.text),
+        matches_(match_by_name(prototype, formula_)),
+        keeps_blas_rule_(is_blas(specification.formula)),
+        binding_{.operation = operation.key(),
+                 .symbol = prototype.function.name,
+                 .prototype = prototype.source.text} {}
+
+  Binding run() {
+    const auto passes_one_item = [&](const Match& match) {
+      return match.of == Of::number && array_of(match).has_items();
+    };
+    const bool takes_size = std::ranges::count(matches_, Of::size, &Match::of) > 0;
+    binding_.loops =
+        !takes_size && (formula_.sizes().empty() || std::ranges::any_of(matches_, passes_one_item));
+    if (!takes_size && !binding_.loops && operation_.sizes.size() == 1 &&
+        operation_.sizes[0].least != operation_.sizes[0].most)
+      prototype_.source.fail(prototype_.end,
+                             fmt::format("no parameter is named '{}', so the function cannot know the size",
+                                         operation_.sizes[0].name));
+    for (const Match& match : matches_) binding_.parameters.push_back(value_of(match));
+    binding_.result = binding_.parameters.back();
+    binding_.parameters.pop_back();
+    check_vectors();
+    return binding_;
+  }
+
+ private:
+  [[noreturn]] void fail(const Match& match, const std::string& cause) const {
+    prototype_.source.fail(match.declarator->span, cause);
+  }
+  const ArraySpec& array_of(const Match& match) const {
+    return operation_.arrays[place_of(operation_.arrays, match.name)];
+  }
+
+  BoundValue value_of(const Match& match) const {
+    const Declarator& declared = *match.declarator;
+    BoundValue value{.of = match.of,
+                     .element = declared.type.element.value_or(Element::u64),
+                     .as_bits = declared.type.is_wrapped,
+                     .by_address = declared.is_pointer && match.of != Of::pointer && match.of != Of::stream,
+                     .constant = declared.constant.value_or(0)};
+    if (match.of == Of::constant && declared.is_pointer &&
+        (!declared.type.element || (value.constant == 0 && !declared.is_const)))
+      return {.of = Of::constant, .element = Element::u64};
+    if (match.of == Of::size) value.index = place_of(operation_.sizes, match.name);
+    if (match.of == Of::stride && binding_.loops) fail(match, "a function of single numbers has no stride");
+    if (match.of == Of::stream && binding_.loops)
+      fail(match, "a function that takes a stream needs its arrays as pointers, and their size");
+    if (match.array == nullptr) return value;
+    value.index = place_of(operation_.arrays, match.name);
+    if (match.of == Of::stride) return value;
+
+    const ArraySpec& array = array_of(match);
+    const bool is_one_value = binding_.loops && array.has_items()
+                                  ? match.array->axes.size() <= 1
+                                  : match.array->axes.empty() && !array.has_items();
+    if (match.of == Of::number && !is_one_value)
+      fail(match, fmt::format("'{}' is an array, and needs a pointer parameter", match.name));
+    value.as_bits |= value.element != array.element;
+    value.element = array.element;
+    if (binding_.loops && array.has_items())
+      value.item_bytes = array.size(Sizes(operation_.sizes.size(), 1)) * size_of(array.element);
+    if (binding_.loops && operation_.has_sized_shapes())
+      fail(match, "a function of single numbers needs a formula with one size");
+    if (keeps_blas_rule_ && match.array->axes.size() == 1) {
+      value.lowest_address = true;
+      value.length = place_of(operation_.sizes, match.array->axes[0].extent);
+    }
+    return value;
+  }
+
+  void check_vectors() {
+    const auto is_vector = [](const Match& match) {
+      return match.declarator->type.vector_bytes > 0 && !match.declarator->is_pointer;
+    };
+    const auto first = std::ranges::find_if(matches_, is_vector);
+    if (first == matches_.end()) return;
+    binding_.vector_bytes = first->declarator->type.vector_bytes;
+    for (const Match& match : matches_) {
+      if (match.of != Of::number || !binding_.loops ||
+          match.declarator->type.vector_bytes != binding_.vector_bytes ||
+          size_of(array_of(match).element) != size_of(array_of(*first).element) ||
+          binding_.parameters.size() > most_vector_parameters)
+        fail(match,
+             fmt::format(
+                 "a function of vectors takes up to {} of them and returns one, all with the same lanes",
+                 most_vector_parameters));
+    }
+  }
+
+  const Prototype& prototype_;
+  const Operation& operation_;
+  formula::Formula formula_;
+  std::vector<Match> matches_;
+  bool keeps_blas_rule_;
+  Binding binding_;
+};
+
+}  // namespace
+
+bool is_blas(const NamedFormula& named) { return is_built_in(named) && named.name.starts_with("blas."); }
+
+std::optional<Format> declared_format(const NamedFormula& named) {
+  const formula::Formula formula(named.text, named.source);
+  if (std::ranges::any_of(formula.arrays(), &std::string::empty, &formula::Array::type)) return {};
+  const auto floating = std::ranges::find(formula.arrays(), false, &formula::Array::integer);
+  return format_named_for(
+      element_named((floating != formula.arrays().end() ? *floating : formula.arrays()[0]).type));
+}
+
+void specify(const Prototype& prototype, std::optional<Format> format, Specification& specification) {
+  const formula::Formula formula(specification.formula.text, specification.formula.source);
+  const std::vector<Match> matches = match_by_name(prototype, formula);
+  specification.format = format ? *format : format_from(prototype, matches, specification.formula);
+  for (const Match& match : matches) {
+    if (match.of == Of::size) specification.sizes.push_back(size_choice(prototype, match));
+    if (!match.carries_array()) continue;
+    ArrayChoice choice{.name = match.name,
+                       .element = element_for(prototype, match, specification),
+                       .is_fixed = match.declarator->constant.has_value(),
+                       .value = match.declarator->constant.value_or(0)};
+    for (const Match& stride : matches) {
+      if (stride.of != Of::stride || stride.array != match.array) continue;
+      choice.is_strided = true;
+      choice.stride_type = *stride.declarator->type.element;
+      choice.has_positive_stride = needs_positive_stride(specification.formula, *match.array);
+    }
+    specification.arrays.push_back(choice);
+  }
+  if (std::ranges::count(specification.arrays, working_element(specification.format),
+                         &ArrayChoice::element) == 0)
+    prototype.source.fail(prototype.function.span,
+                          fmt::format("the format is {}, and nothing in this prototype holds it",
+                                      name_of(specification.format)));
+  // So that prototypes which differ only in their order or in an int for a size_t share one sweep.
+  std::erase_if(specification.sizes, [](const SizeChoice& size) { return size.most == SizeSpec::unlimited; });
+  std::ranges::sort(specification.arrays, {}, &ArrayChoice::name);
+}
+
+Binding bind(const Prototype& prototype, const Specification& specification, const Operation& operation) {
+  return Binder(prototype, specification, operation).run();
+}
+
+Binding bind_own_name(const Operation& operation, bool on_device) {
+  Binding binding{.operation = operation.key(),
+                  .symbol = symbol_of(operation) + (on_device ? "_device" : ""),
+                  .result = {Of::status}};
+  for (const CParameter& parameter : parameters_of(operation))
+    binding.parameters.push_back(
+        {parameter.of == CParameter::Of::size ? Of::size : Of::pointer, parameter.index, Element::u64});
+  if (on_device) binding.parameters.push_back({Of::stream});
+  return binding;
+}
+
+}  // namespace ulpgate::derived

@@ -1,0 +1,61 @@
+#include <ulpgate/engine/formula/blas_contract.hpp>
+
+#include <fmt/format.h>
+
+#include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/execute/contract_keys.hpp>
+#include <ulpgate/engine/execute/runner.hpp>
+
+namespace ulpgate::derived {
+namespace {
+
+// It goes into the terms too, so that a case file replays under the same contract.
+void assume_key(const std::string& key, const Operation& operation, BackendSource& source) {
+  const ContractFlag& flag = *std::ranges::find(contract_flags(), key, &ContractFlag::name);
+  if (states_key(source.terms, key) || !flag.applies_to(operation)) return;
+  source.contract.*flag.member = true;
+  source.terms += key + " = true\n";
+}
+
+// Before LAPACK 3.10, nrm2 gave 0 for a negative increment. One that does so only at some lengths follows
+// neither rule, and is held to the newer one.
+bool gives_zero_backwards(const Catalog& catalog, const Operation& operation, const BackendSource& source) {
+  const std::unique_ptr<Runner> runner = open_worker_runner(catalog, source);
+  if (!runner->info().obstacle.empty()) return false;
+  for (const std::size_t length : {2, 5, 64, 67, 4099, 65'537}) {
+    for (const std::int64_t increment : {-1, -3}) {
+      Call call = blank_call(operation, length);
+      std::ranges::fill(call.columns[0].values, 1);
+      call.strides = {increment, 0};
+      const Outcome outcome = runner->call(operation, call);
+      if (!outcome.faults.empty() || outcome.outputs.size() != 1 || outcome.outputs[0][ArrayId{1}][0] != 0)
+        return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+void assume_fortran_offsets(const Operation& operation, BackendSource& source) {
+  const auto is_int = [](const ArraySpec& array) {
+    return array.stride_type.value_or(Element::i32) == Element::i32;
+  };
+  if (std::ranges::all_of(operation.arrays, is_int)) assume_key("int_offsets", operation, source);
+}
+
+std::string assume_blas_contract(const Catalog& catalog, const Operation& operation, BackendSource& source) {
+  assume_key("int_offsets", operation, source);
+  BackendSource backwards = source;
+  assume_key("negative_strides", operation, backwards);
+  if (operation.name == "blas.nrm2" && backwards.terms != source.terms &&
+      gives_zero_backwards(catalog, operation, backwards)) {
+    return fmt::format(
+        "{} gives 0 for a negative increment, by BLAS's older rule, so its sweep has only positive ones",
+        source.bindings[0].symbol);
+  }
+  source = std::move(backwards);
+  return "";
+}
+
+}  // namespace ulpgate::derived

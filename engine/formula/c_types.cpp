@@ -1,0 +1,74 @@
+#include <ulpgate/engine/formula/c_types.hpp>
+
+#include <algorithm>
+#include <map>
+
+namespace ulpgate::derived {
+namespace {
+
+constexpr std::array<std::string_view, 6> integer_words{"signed", "unsigned", "char", "short", "int", "long"};
+
+const std::map<std::string, CType>& named_types() {
+  static const std::map<std::string, CType> types = [] {
+    using enum Element;
+    std::map<std::string, CType> all;
+    const auto add = [&](CType type, std::initializer_list<const char*> names) {
+      for (const char* name : names) all[name] = type;
+    };
+    const auto number = [](Element element, bool is_wrapped = false) {
+      return CType{CType::Kind::number, element, is_wrapped};
+    };
+    for (const Element element : {i8, i16, i32, i64, u8, u16, u32, u64})
+      all[std::string(type_of(element).c_name)] = number(element);
+    add(number(u64), {"size_t", "uintptr_t"});
+    add(number(i64), {"ptrdiff_t", "ssize_t", "intptr_t"});
+    add(number(i32), {"blasint", "cudaError_t", "cublasStatus_t"});
+    add(number(f64), {"double", "_Float64", "float64_t"});
+    add(number(f32), {"float", "_Float32", "float32_t"});
+    add(number(f16), {"_Float16", "__fp16", "float16_t"});
+    add(number(bf16), {"__bf16", "bfloat16_t"});
+    add(number(f16, true), {"__half", "half"});
+    add(number(bf16, true), {"__nv_bfloat16", "nv_bfloat16"});
+    add(number(e4m3, true), {"__nv_fp8_e4m3"});
+    add(number(e5m2, true), {"__nv_fp8_e5m2"});
+    add({CType::Kind::nothing}, {"void"});
+    add({CType::Kind::truth, u8}, {"bool", "_Bool"});
+    add({CType::Kind::stream}, {"cudaStream_t", "CUstream"});
+    const auto vector = [](std::optional<Element> element, std::size_t bits) {
+      return CType{CType::Kind::vector, element, false, bits / 8};
+    };
+    for (const std::size_t bits : {128, 256, 512}) {
+      const std::string name = "__m" + std::to_string(bits);
+      all.insert({{name, vector(f32, bits)},
+                  {name + "d", vector(f64, bits)},
+                  {name + "h", vector(f16, bits)},
+                  {name + "i", vector({}, bits)}});
+    }
+    all.insert({{"float16x8_t", vector(f16, 128)},
+                {"float32x4_t", vector(f32, 128)},
+                {"float64x2_t", vector(f64, 128)}});
+    return all;
+  }();
+  return types;
+}
+
+}  // namespace
+
+std::optional<CType> find_c_type(const std::vector<std::string>& words) {
+  if (words.size() == 1 && named_types().contains(words[0])) return named_types().at(words[0]);
+  const auto is_integer_word = [](const std::string& word) {
+    return std::ranges::count(integer_words, word) > 0;
+  };
+  if (words.empty() || !std::ranges::all_of(words, is_integer_word)) return {};
+  const auto has = [&](const char* word) { return std::ranges::count(words, word) > 0; };
+  const int bits = has("char") ? 8 : has("short") ? 16 : has("long") ? 64 : 32;
+  return named_types().at((has("unsigned") ? "uint" : "int") + std::to_string(bits) + "_t");
+}
+
+std::vector<std::string> c_type_words() {
+  std::vector<std::string> words(integer_words.begin(), integer_words.end());
+  for (const auto& [name, type] : named_types()) words.push_back(name);
+  return words;
+}
+
+}  // namespace ulpgate::derived

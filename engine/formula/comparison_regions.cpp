@@ -1,0 +1,164 @@
+// The cut-offs of a formula with axes. What it compares may be derived from a whole row, as a squared
+// distance is. So a case scales or shifts ordinary inputs until one such comparison turns, and stops at a
+// chosen distance from there, on either side.
+#include <algorithm>
+#include <cmath>
+
+#include <ulpgate/engine/formula/regions.hpp>
+#include <ulpgate/engine/generate/sizes.hpp>
+#include <ulpgate/reference/formula/inspection.hpp>
+
+namespace ulpgate::derived {
+namespace {
+
+constexpr std::size_t most_comparisons = 12;
+// Each case takes some 40 evaluations of one value, so a costly formula gets fewer.
+constexpr double work_for_all_cases = 0x1p18;
+constexpr double fewest_cases = 32;
+constexpr double most_cases = 768;
+constexpr std::size_t usual_size = 8;
+constexpr int lines_tried = 4;
+constexpr double farthest_distance = 0x1p-4;
+// Inputs are compared exactly, so these cases tell < from <=.
+constexpr double share_to_the_last_bit = 0.25;
+
+bool is_near(const formula::Compared& sides) {
+  return std::abs(sides.margin) <= farthest_distance * std::max(4 * std::abs(sides.left + sides.right), 1.0);
+}
+
+// Shared arrays are drawn even for a call of no items.
+bool has_an_item(const Layout& layout, Item item) {
+  return layout.kind == Kind::whole_array || item.call().count > 0;
+}
+
+/// The inputs that one number moves an item along, and one comparison's margin on the way.
+class Line {
+ public:
+  Line(const FormulaDomain& domain, const formula::Comparison& comparison, std::vector<std::size_t> inputs,
+       Random& random, Draft item)
+      : domain_(domain),
+        comparison_(comparison),
+        item_(item),
+        ranges_(domain.ranges(item.call())),
+        moved_(std::move(inputs)),
+        shifts_(random.chance(0.3)),
+        sign_(random.sign()),
+        place_(random.uniform(0, 1)) {
+    if (shifts_ || random.chance(0.3)) moved_ = {moved_[random.below(moved_.size())]};
+    for (const std::size_t i : moved_) start_.emplace_back(item[ArrayId{i}].begin(), item[ArrayId{i}].end());
+    turn_ = random.bits();
+  }
+
+  void move_to(double amount) const {
+    for (std::size_t i = 0; i < moved_.size(); ++i) {
+      std::ranges::transform(start_[i], item_[ArrayId{moved_[i]}].begin(), [&](double value) {
+        return ranges_[moved_[i]].nearest_to(shifts_ ? value + sign_ * amount : value * sign_ * amount);
+      });
+    }
+    domain_.repair(item_, domain_.layout.inputs[moved_[0]].scope);
+  }
+
+  /// NaN where the comparison is not made.
+  double margin_at(double amount) const {
+    move_to(amount);
+    const Layout& layout = domain_.layout;
+    const std::vector<formula::Compared> all = formula::compared_for(
+        layout.formula, comparison_, layout.view_sizes(item_.call()), layout.view_inputs(item_), place_);
+    return all.empty() ? NAN : all[turn_ % all.size()].margin;
+  }
+
+ private:
+  const FormulaDomain& domain_;
+  const formula::Comparison& comparison_;
+  Draft item_;
+  std::vector<Range> ranges_;
+  std::vector<std::size_t> moved_;
+  std::vector<std::vector<double>> start_;
+  bool shifts_;
+  double sign_;
+  /// Which value of the outputs is followed, and which of the times that it makes the comparison.
+  double place_;
+  std::uint64_t turn_ = 0;
+};
+
+// Two amounts, of which the first gives the margin's sign at 1 and the second does not.
+std::optional<std::pair<double, double>> find_bracket(const Line& line, double margin_at_one,
+                                                      Element compute) {
+  const int most_octaves = std::ilogb(type_of(compute).largest);
+  for (int inner = 0, outer = 1; inner < most_octaves;
+       inner = outer, outer = std::min(2 * outer, most_octaves)) {
+    for (const int direction : {1, -1}) {
+      const double margin = line.margin_at(std::ldexp(1.0, direction * outer));
+      if (margin_at_one < 0 ? margin >= 0 : margin <= 0)
+        return std::pair(std::ldexp(1.0, direction * inner), std::ldexp(1.0, direction * outer));
+    }
+  }
+  return {};
+}
+
+// Leaves the item beside the turn. Returns false if the line has none.
+bool stop_beside_turn(const Line& line, Element compute, Random& random) {
+  const double margin_at_one = line.margin_at(1);
+  if (margin_at_one == 0 || std::isnan(margin_at_one)) return false;
+  const auto bracket = find_bracket(line, margin_at_one, compute);
+  if (!bracket) return false;
+  auto [before, after] = *bracket;
+  const bool to_the_last_bit = random.chance(share_to_the_last_bit);
+  const double distance =
+      to_the_last_bit ? epsilon(compute) / 4 : random.logarithmic(epsilon(compute), farthest_distance);
+  while (std::abs(after / before - 1) > distance / 4) {
+    const double middle = std::abs(std::log2(after / before)) > 1 ? std::sqrt(before) * std::sqrt(after)
+                                                                  : before + (after - before) / 2;
+    if (middle == before || middle == after) break;
+    const double margin = line.margin_at(middle);
+    (margin != 0 && (margin < 0) == (margin_at_one < 0) ? before : after) = middle;
+  }
+  line.move_to(to_the_last_bit ? random.pick({before, after, after})
+                               : after * (1 + random.sign() * distance));
+  return true;
+}
+
+}  // namespace
+
+void add_comparison_regions(const SharedDomain& domain, Operation& operation) {
+  const Layout& layout = domain->layout;
+  std::vector<formula::Comparison> comparisons = formula::comparisons_of(layout.formula);
+  comparisons.resize(std::min(comparisons.size(), most_comparisons));
+  for (const formula::Comparison& comparison : comparisons) {
+    const Scope scope = layout.scope_of(comparison.inputs);
+    std::vector<std::size_t> inputs = comparison.inputs;
+    std::erase_if(inputs, [&](std::size_t i) { return layout.inputs[i].scope != scope; });
+    const std::string name = "where " + comparison.text + " turns";
+    if (std::ranges::count(operation.regions, name, &Region::name) > 0) continue;
+
+    const auto generate = [=,
+                           realistic = std::ranges::find(operation.regions, scope, &Region::scope)->generate](
+                              Random& random, Draft item) {
+      realistic(random, item);
+      for (int attempt = 0; attempt < lines_tried && has_an_item(domain->layout, item); ++attempt) {
+        if (stop_beside_turn(Line(*domain, comparison, inputs, random, item), domain->layout.compute, random))
+          return;
+        realistic(random, item);
+      }
+    };
+    const auto contains = [=](Item item) {
+      return has_an_item(domain->layout, item) &&
+             formula::is_ever_compared(domain->layout.formula, comparison,
+                                       domain->layout.view_sizes(item.call()),
+                                       domain->layout.view_inputs(item), is_near);
+    };
+    Sizes sizes = equal_sizes(operation, usual_size);
+    if (layout.kind == Kind::map) sizes[0] = 1;
+    const double cases = std::clamp(work_for_all_cases / work_of(operation, sizes), fewest_cases, most_cases);
+    operation.regions.push_back(
+        {.name = name,
+         .generate = generate,
+         .contains = contains,
+         .scope = scope,
+         .least_cases = static_cast<std::size_t>(scope == Scope::item ? cases : fewest_cases),
+         .only_least_cases = true,
+         .optional = true});
+  }
+}
+
+}  // namespace ulpgate::derived

@@ -1,0 +1,332 @@
+#include <ulpgate/engine/formula/domain.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <ulpgate/core/error.hpp>
+
+namespace ulpgate::derived {
+namespace {
+
+// Sums of products of such values stay far from both ends of f32.
+constexpr Magnitudes summed_magnitudes{0x1p-30, 0x1p15};
+constexpr double largest_gaussian = 8;
+// Gaussian integers would nearly all be 0 or 1.
+constexpr double integer_deviation = 16;
+// A range that spans more than this factor, as an epsilon's does, is filled evenly in the logarithm.
+constexpr double widest_linear_range = 1e3;
+
+// The first value of the element that is at least `bound`, or past it.
+double first_from(Element element, double bound, bool is_strict) {
+  const NumberType& type = type_of(element);
+  if (bound < type.lowest) return type.lowest;
+  if (bound > type.largest || (is_strict && bound == type.largest)) return HUGE_VAL;
+  const double nearest = round_to(element, bound);
+  return nearest > bound || (nearest == bound && !is_strict)
+             ? nearest
+             : from_ordinal(element, to_ordinal(element, nearest) + 1);
+}
+
+double last_until(Element element, double bound, bool is_strict) {
+  const NumberType& type = type_of(element);
+  if (bound > type.largest) return type.largest;
+  if (bound < type.lowest || (is_strict && bound == type.lowest)) return -HUGE_VAL;
+  const double nearest = round_to(element, bound);
+  return nearest < bound || (nearest == bound && !is_strict)
+             ? nearest
+             : from_ordinal(element, to_ordinal(element, nearest) - 1);
+}
+
+// `require` overrides the default where it names a magnitude, and where it leaves no room for the default.
+Magnitudes swept_magnitudes(const Range& range, const formula::Bounds& bounds) {
+  const double nearest = range.nearest();
+  const double farthest = range.farthest();
+  Magnitudes swept{std::min(summed_magnitudes.smallest, farthest / summed_magnitudes.largest),
+                   summed_magnitudes.largest * std::max(nearest, 1.0)};
+  for (const double bound : {bounds.lower, bounds.upper}) {
+    if (std::isfinite(bound)) swept.largest = std::max(swept.largest, std::abs(bound));
+  }
+  if (std::max({bounds.lower, -bounds.upper, bounds.least_magnitude}) > 0) swept.smallest = nearest;
+  return {swept.smallest, std::min(swept.largest, farthest)};
+}
+
+// One side of each `or` at a time: every combination if there are few, and else enough to have each side.
+std::vector<std::vector<std::size_t>> choices_of_sides(const formula::Formula& formula) {
+  constexpr std::size_t most_combinations = 16;
+  std::map<std::size_t, std::vector<std::size_t>> sides;
+  for (std::size_t i = 0; i < formula.conditions().size(); ++i) {
+    if (const auto whole = formula.conditions()[i].side_of) sides[*whole].push_back(i);
+  }
+  std::size_t combinations = sides.empty() ? 0 : 1;
+  std::size_t most_sides = 0;
+  for (const auto& [whole, own] : sides) {
+    combinations = std::min(combinations * own.size(), most_combinations + 1);
+    most_sides = std::max(most_sides, own.size());
+  }
+  const bool takes_all = combinations <= most_combinations;
+  std::vector<std::vector<std::size_t>> choices(takes_all ? combinations : most_sides + most_combinations);
+  Random random(0);
+  for (std::size_t choice = 0; choice < choices.size(); ++choice) {
+    std::size_t digits = choice;
+    for (const auto& [whole, own] : sides) {
+      choices[choice].push_back(
+          own[takes_all || choice < most_sides ? digits % own.size() : random.below(own.size())]);
+      if (takes_all) digits /= own.size();
+    }
+  }
+  return choices;
+}
+
+// Large enough that a bound such as `label < cols` leaves room.
+Call any_call(const Layout& layout) {
+  constexpr std::size_t large_size = 1024;
+  return {.count = large_size, .other_sizes = Sizes(layout.size_places.size(), large_size)};
+}
+
+std::vector<SharedDomain> parts_of(const Specification& specification, const Layout& layout) {
+  std::vector<SharedDomain> parts;
+  for (std::vector<std::size_t>& choice : choices_of_sides(layout.formula)) {
+    auto part = std::make_shared<const FormulaDomain>(specification, layout, std::move(choice));
+    // A side may have no value of the input's type, or contradict another requirement.
+    if (std::ranges::none_of(part->ranges(any_call(layout)), &Range::is_empty))
+      parts.push_back(std::move(part));
+  }
+  std::ranges::stable_sort(parts, {}, [&](const SharedDomain& part) {
+    return std::ranges::count_if(part->ranges(any_call(layout)),
+                                 [](const Range& one) { return one.lower == one.upper; });
+  });
+  return parts;
+}
+
+double count_of_values(const Range& range) {
+  const auto steps = [&](double value) { return static_cast<double>(to_ordinal(range.element, value)); };
+  const auto within = [&](double low, double high) { return low <= high ? steps(high) - steps(low) + 1 : 0; };
+  if (range.least_magnitude == 0) return within(range.lower, range.upper);
+  return within(range.lower, std::min(range.upper, -range.least_magnitude)) +
+         within(std::max(range.lower, range.least_magnitude), range.upper);
+}
+
+}  // namespace
+
+bool Range::holds_exactly(long double value) const {
+  return holds_integer(element, value) && lower <= value && std::abs(value) >= least_magnitude &&
+         (value <= upper || upper == type_of(element).largest);
+}
+
+int Range::side_of_swept(double value) const {
+  if (!std::isfinite(value) || value == 0) return 0;
+  return std::abs(value) > swept.largest ? 1 : std::abs(value) < swept.smallest ? -1 : 0;
+}
+
+double Range::nearest_to(double value) const {
+  const double inside = std::min(std::max(value, lower), upper);
+  if (std::abs(inside) >= least_magnitude) return round_to(element, inside);
+  return holds(std::copysign(least_magnitude, inside)) ? std::copysign(least_magnitude, inside)
+                                                       : -std::copysign(least_magnitude, inside);
+}
+
+double Range::fit(double value, Random& random) const {
+  if (!is_floating(element)) value = std::rint(value);
+  if (holds(value)) return round_to(element, value);
+  if (holds(-value)) return round_to(element, -value);
+  const bool is_negative = upper <= 0 || (lower < 0 && std::signbit(value) && lower <= -least_magnitude) ||
+                           upper < least_magnitude;
+  const double least = std::max(is_negative ? -upper : lower, least_magnitude);
+  const double most = std::min(is_negative ? -lower : upper, swept.largest);
+  double size = least + std::abs(random.gaussian()) * std::max(1.0, least / largest_gaussian);
+  if (size > most || is_bounded()) {
+    const bool is_wide = least > 0 && least >= swept.smallest && most > widest_linear_range * least;
+    size = is_wide ? random.logarithmic(least, most) : random.uniform(least, most);
+  }
+  return round_to(element, std::clamp(is_negative ? -size : size, lower, upper));
+}
+
+double Range::realistic(Random& random) const {
+  if (is_floating(element)) return fit(random.gaussian(), random);
+  return fit(
+      is_bounded() ? std::floor(random.uniform(lower, upper + 1)) : integer_deviation * random.gaussian(),
+      random);
+}
+
+bool Range::is_realistic(double value) const {
+  if (is_bounded() && (nearest() > 0 || !is_floating(element))) return true;
+  return std::abs(value) <= 2 * nearest() + largest_gaussian * (is_floating(element) ? 1 : integer_deviation);
+}
+
+FormulaDomain::FormulaDomain(const Specification& specification, Layout formula_layout,
+                             std::vector<std::size_t> sides)
+    : layout(std::move(formula_layout)),
+      sides_(std::move(sides)),
+      room_{epsilon(layout.compute) / 2, smallest_normal(layout.compute), type_of(layout.compute).largest,
+            type_of(working_element(specification.format)).largest} {
+  for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
+    const auto choice = std::ranges::find(specification.arrays, layout.inputs[i].name, &ArrayChoice::name);
+    constants_.push_back(choice != specification.arrays.end() && choice->is_fixed
+                             ? std::optional(choice->value)
+                             : std::nullopt);
+    is_pinned_.push_back(layout.formula.has_pins(layout.formula.inputs()[i]));
+  }
+  if (sides_.empty()) parts_ = parts_of(specification, layout);
+  if (!layout.formula.has_sized_bounds()) fixed_ranges_ = ranges(any_call(layout));
+  // An empty part is no mistake, and is left out.
+  if (!sides_.empty()) return;
+  for (std::size_t i = 0; i < fixed_ranges_.size(); ++i) {
+    if (!fixed_ranges_[i].is_empty()) continue;
+    throw InputError(specification.formula.source,
+                     fmt::format("no value of type {} meets what is required of {}",
+                                 name_of(layout.inputs[i].element), layout.inputs[i].name));
+  }
+}
+
+Range FormulaDomain::span_of_parts(std::size_t input, const std::vector<std::size_t>& sizes) const {
+  Range span = parts_[0]->range_of(input, sizes);
+  for (const SharedDomain& part : std::span(parts_).subspan(1)) {
+    const Range own = part->range_of(input, sizes);
+    if (own.is_empty()) continue;
+    if (span.is_empty()) span = own;
+    // Zero is swept in any case, so a side that is only zero says nothing of the smallest magnitude.
+    const double smallest = own.farthest() == 0    ? span.swept.smallest
+                            : span.farthest() == 0 ? own.swept.smallest
+                                                   : std::min(span.swept.smallest, own.swept.smallest);
+    span = {own.element,
+            std::min(span.lower, own.lower),
+            std::max(span.upper, own.upper),
+            std::min(span.least_magnitude, own.least_magnitude),
+            {smallest, std::max(span.swept.largest, own.swept.largest)}};
+  }
+  return span;
+}
+
+Range FormulaDomain::range_of(std::size_t input, const std::vector<std::size_t>& sizes) const {
+  if (!parts_.empty()) return span_of_parts(input, sizes);
+  const Element element = layout.inputs[input].element;
+  const formula::Bounds bounds = layout.formula.bounds(layout.formula.inputs()[input], sizes, sides_);
+  Range range{element, first_from(element, bounds.lower, bounds.lower_strict),
+              last_until(element, bounds.upper, bounds.upper_strict),
+              first_from(element, bounds.least_magnitude, bounds.least_strict)};
+  // `eps == 1e-5` means the nearest value that the kernel can be given.
+  const bool is_one_number =
+      is_floating(element) && !bounds.lower_strict && !bounds.upper_strict &&
+      (bounds.lower == bounds.upper || bounds.lower == std::nextafter(bounds.upper, HUGE_VAL));
+  if (constants_[input] || is_one_number)
+    range.lower = range.upper = round_to(element, constants_[input].value_or(bounds.lower));
+  // Integers are added exactly, so large ones cost no sharpness, and only they show a narrow accumulator.
+  const auto is_integer = [](const ArraySpec& array) { return !is_floating(array.element); };
+  const bool is_exact = is_integer(layout.inputs[input]) && std::ranges::all_of(layout.outputs, is_integer);
+  const bool takes_every_size = is_exact || layout.is_pointwise() || layout.declared(input).also.extreme;
+  range.swept = takes_every_size             ? Magnitudes{0, range.farthest()}
+                : range.lower == range.upper ? Magnitudes{range.farthest(), range.farthest()}
+                                             : swept_magnitudes(range, bounds);
+  return range;
+}
+
+std::vector<Range> FormulaDomain::ranges(const Call& call) const {
+  const std::vector<std::size_t> sizes = layout.view_sizes(call);
+  std::vector<Range> all;
+  for (std::size_t i = 0; i < layout.inputs.size(); ++i) all.push_back(range_of(i, sizes));
+  return all;
+}
+
+std::vector<double> FormulaDomain::special_values(std::size_t input) const {
+  const NumberType& type = type_of(layout.inputs[input].element);
+  std::vector<double> values{HUGE_VAL, -HUGE_VAL, NAN, -0.0};
+  std::erase_if(values, [&](double value) {
+    return !layout.declared(input).also.admits(value) || constants_[input] ||
+           !(std::isinf(value) ? type.has_infinity : type.floating);
+  });
+  return values;
+}
+
+std::size_t FormulaDomain::row_length(std::size_t input, const Call& call) const {
+  const std::vector<std::size_t> axes = layout.inputs[input].axes(call.sizes());
+  return axes.empty() ? 1 : axes.back();
+}
+
+bool FormulaDomain::contains(Item item) const {
+  const auto holds = [&](std::size_t input, const Range& range) {
+    const formula::Array& array = layout.declared(input);
+    const std::span<const double> values = item[ArrayId{input}];
+    const std::size_t row = array.sorted ? row_length(input, item.call()) : 1;
+    const std::span<const double> remainders = item.remainders(ArrayId{input});
+    const auto exact = [&](std::size_t i) { return values[i] + static_cast<long double>(remainders[i]); };
+    for (std::size_t i = 0; i < remainders.size(); ++i) {
+      if (!range.holds_exactly(exact(i)) || (array.sorted && i % row > 0 && exact(i - 1) > exact(i)))
+        return false;
+    }
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (!range.holds(values[i]) && !array.also.admits(values[i])) return false;
+      if (array.sorted && i % row > 0 && values[i - 1] > values[i]) return false;
+    }
+    return !is_pinned_[input] ||
+           std::ranges::all_of(
+               layout.formula.pins(layout.formula.inputs()[input], layout.view_sizes(item.call())),
+               [&](const formula::Pin& pin) {
+                 return values[pin.offset] == round_to(range.element, pin.value) &&
+                        (remainders.empty() || remainders[pin.offset] == 0);
+               });
+  };
+  const bool is_within = with_ranges(item.call(), [&](const std::vector<Range>& all) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (!holds(i, all[i])) return false;
+    }
+    return true;
+  });
+  return is_within && (!layout.formula.has_general_requirement() ||
+                       layout.formula.meets_general_requirements(layout.view_sizes(item.call()),
+                                                                 layout.view_inputs(item)));
+}
+
+bool FormulaDomain::is_swept(Item item) const {
+  return with_ranges(item.call(), [&](const std::vector<Range>& all) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const auto is_outside = [&](double value) { return all[i].side_of_swept(value) != 0; };
+      if (!layout.declared(i).indexes && std::ranges::any_of(item[ArrayId{i}], is_outside)) return false;
+    }
+    return true;
+  });
+}
+
+bool FormulaDomain::may_be_tried(Item item) const {
+  return is_swept(item) || formula::leaves_room(layout.formula, layout.view_sizes(item.call()),
+                                                layout.view_inputs(item), room_);
+}
+
+double FormulaDomain::size(const Operation& operation) const {
+  constexpr std::size_t moderate_size = 64;
+  Sizes sizes;
+  for (const SizeSpec& size : operation.sizes)
+    sizes.push_back(std::clamp(moderate_size, size.least, size.most));
+  const std::vector<std::size_t> own_sizes = layout.formula_sizes(sizes);
+  double cases = 1;
+  for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
+    double in_parts = parts_.empty() ? HUGE_VAL : 0;
+    for (const SharedDomain& part : parts_) in_parts += count_of_values(part->range_of(i, own_sizes));
+    const double values = std::min(in_parts, count_of_values(range_of(i, own_sizes)));
+    cases *= std::pow(values, static_cast<double>(layout.inputs[i].size(sizes)));
+  }
+  return cases;
+}
+
+void FormulaDomain::repair(Draft item, Scope scope) const {
+  for (std::size_t input = 0; input < layout.inputs.size(); ++input) {
+    const std::span<double> values = item[ArrayId{input}];
+    if (layout.inputs[input].scope != scope || values.empty()) continue;
+    if (!is_floating(layout.inputs[input].element)) {
+      const Range range = with_ranges(item.call(), [&](const std::vector<Range>& all) { return all[input]; });
+      for (double& value : values) value = std::min(std::max(value, range.lower), range.upper);
+    }
+    const std::size_t row = layout.declared(input).sorted ? row_length(input, item.call()) : 0;
+    for (std::size_t first = 0; row > 0 && first < values.size(); first += row)
+      std::ranges::sort(values.subspan(first, row),
+                        [](double a, double b) { return std::isnan(b) ? !std::isnan(a) : a < b; });
+    if (!is_pinned_[input]) continue;
+    for (const formula::Pin& pin :
+         layout.formula.pins(layout.formula.inputs()[input], layout.view_sizes(item.call())))
+      values[pin.offset] = pin.value;
+  }
+}
+
+}  // namespace ulpgate::derived

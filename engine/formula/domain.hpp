@@ -1,0 +1,90 @@
+#pragma once
+
+#include <ulpgate/engine/declare/patterns.hpp>
+#include <ulpgate/engine/formula/layout.hpp>
+#include <ulpgate/reference/formula/inspection.hpp>
+
+namespace ulpgate::derived {
+
+/// The finite values that one input may take. Every end is a value of its element.
+struct Range {
+  bool holds(double value) const {
+    return lower <= value && value <= upper && std::abs(value) >= least_magnitude;
+  }
+  /// The same for all 64 bits of an integer, whose type may end past its last double.
+  bool holds_exactly(long double value) const;
+  bool is_empty() const { return !(lower <= upper && least_magnitude <= farthest()); }
+  /// The least and the most magnitude.
+  double nearest() const { return std::max({lower, -upper, least_magnitude, 0.0}); }
+  double farthest() const { return std::max(-lower, upper); }
+  /// -1 or 1 for a finite value whose magnitude is below or above the swept ones, and otherwise 0.
+  int side_of_swept(double value) const;
+  /// Whether `require` limits both sides, rather than the type.
+  bool is_bounded() const { return lower > type_of(element).lowest && upper < type_of(element).largest; }
+  /// The value itself if it is inside. Otherwise its opposite, or else some value that is.
+  double fit(double value, Random& random) const;
+  /// The value that is inside and nearest, so that the result follows its argument.
+  double nearest_to(double value) const;
+  /// Gaussian, as far as the range allows.
+  double realistic(Random& random) const;
+  bool is_realistic(double value) const;
+
+  Element element = Element::f64;
+  double lower = 0;
+  double upper = 0;
+  double least_magnitude = 0;
+  /// The magnitudes, beside zero, that the sweep tries whatever the formula makes of them.
+  Magnitudes swept;
+};
+
+class FormulaDomain;
+using SharedDomain = std::shared_ptr<const FormulaDomain>;
+
+/// What `require` and the prototype's constants leave of a formula's inputs.
+class FormulaDomain {
+ public:
+  /// With `sides`, which are places in Formula::conditions(), the part of it in which their bounds hold too.
+  FormulaDomain(const Specification& specification, Layout formula_layout,
+                std::vector<std::size_t> sides = {});
+
+  const std::vector<std::size_t>& sides() const { return sides_; }
+  /// Where requirements have an `or`: parts that take one side of each, with every side in some part. Those
+  /// that fix the fewest inputs to one value come first.
+  const std::vector<SharedDomain>& parts() const { return parts_; }
+
+  /// For each input. Where the domain has parts, they span those of all.
+  std::vector<Range> ranges(const Call& call) const;
+  /// Calls `visitor` with them, and copies none where they are the same for all calls.
+  template <class Visitor>
+  auto with_ranges(const Call& call, Visitor visitor) const {
+    return fixed_ranges_.empty() ? visitor(ranges(call)) : visitor(fixed_ranges_);
+  }
+
+  bool contains(Item item) const;
+  /// Whether the values are of the swept magnitudes, or else leave a kernel room for any order of its steps.
+  bool may_be_tried(Item item) const;
+  /// At most this many different cases lie in it, at sizes up to a moderate one.
+  double size(const Operation& operation) const;
+  /// Sorts, pins, and brings integers within their bounds.
+  void repair(Draft item, Scope scope) const;
+  /// The infinities, NaN and -0 that `also` names and the input's element holds.
+  std::vector<double> special_values(std::size_t input) const;
+  /// The extent of an input's last axis.
+  std::size_t row_length(std::size_t input, const Call& call) const;
+
+  const Layout layout;
+
+ private:
+  Range range_of(std::size_t input, const std::vector<std::size_t>& sizes) const;
+  Range span_of_parts(std::size_t input, const std::vector<std::size_t>& sizes) const;
+  bool is_swept(Item item) const;
+
+  std::vector<std::size_t> sides_;
+  std::vector<SharedDomain> parts_;
+  formula::Room room_;
+  std::vector<std::optional<double>> constants_;
+  std::vector<bool> is_pinned_;
+  std::vector<Range> fixed_ranges_;
+};
+
+}  // namespace ulpgate::derived

@@ -1,0 +1,168 @@
+#include <ulpgate/engine/formula/layout.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace ulpgate::derived {
+namespace {
+
+std::vector<std::size_t> reordered(const Sizes& sizes, const std::vector<std::size_t>& places) {
+  std::vector<std::size_t> values(places.size());
+  std::ranges::transform(places, values.begin(), [&](std::size_t place) { return sizes[place]; });
+  return values;
+}
+
+void declare_sizes(const Specification& specification, Layout& layout, Operation& operation) {
+  const formula::Formula& formula = layout.formula;
+  std::vector<std::size_t> order(formula.sizes().size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_partition(order.begin(), order.end(),
+                        [&](std::size_t size) { return size == formula.item_size(); });
+  layout.size_places.resize(order.size());
+  operation.sizes.resize(std::max<std::size_t>(order.size(), 1));
+  for (std::size_t place = 0; place < order.size(); ++place) {
+    const auto [least, most] = formula.size_range(order[place]);
+    layout.size_places[order[place]] = place;
+    operation.sizes[place] = {formula.sizes()[order[place]], least,
+                              most == formula::limits::elements ? SizeSpec::unlimited : most,
+                              formula.size_landmarks(order[place])};
+    if (!operation.sizes[place].landmarks.empty())
+      operation.sizes[place].fits = [formula, size = order[place]](std::size_t value) {
+        return formula.admits_size(size, value);
+      };
+  }
+  for (SizeSpec& size : operation.sizes) {
+    const auto choice = std::ranges::find(specification.sizes, size.name, &SizeChoice::name);
+    if (choice == specification.sizes.end()) continue;
+    size.least = std::max(size.least, choice->least);
+    size.most = std::min(size.most, choice->most);
+  }
+  operation.sizes_fit = [formula, places = layout.size_places](const Sizes& sizes) {
+    return formula.admits(reordered(sizes, places));
+  };
+}
+
+Extent extent_of(const Layout& layout, std::size_t array, std::size_t index) {
+  const formula::Axis& axis = layout.formula.arrays()[array].axes[index];
+  if (axis.size)
+    return {axis.extent,
+            [place = layout.size_places[*axis.size]](const Sizes& sizes) { return sizes[place]; }};
+  const auto of = [=, formula = layout.formula, places = layout.size_places](const Sizes& sizes) {
+    return formula.extent(array, index, reordered(sizes, places));
+  };
+  const bool is_constant = axis.extent.find_first_not_of("0123456789+-*/%^()") == std::string::npos;
+  return is_constant ? Extent(of(Sizes(layout.size_places.size() + 1))) : Extent(axis.extent, of);
+}
+
+ArrayId declare_array(const Specification& specification, const Layout& layout, std::size_t place, Role role,
+                      Operation& operation) {
+  const formula::Formula& formula = layout.formula;
+  const formula::Array& array = formula.arrays()[place];
+  const bool has_item_axis =
+      formula.item_size() && !array.axes.empty() && array.axes[0].size == formula.item_size();
+  std::vector<Extent> extents;
+  for (std::size_t axis = has_item_axis ? 1 : 0; axis < array.axes.size(); ++axis)
+    extents.push_back(extent_of(layout, place, axis));
+
+  const auto choice = std::ranges::find(specification.arrays, array.name, &ArrayChoice::name);
+  const bool is_chosen = choice != specification.arrays.end();
+  const Element element = is_chosen            ? choice->element
+                          : array.type.empty() ? working_element(specification.format)
+                                               : element_named(array.type);
+  const bool is_shared = formula.item_size() && !has_item_axis;
+  const ArrayId id = role == Role::output ? operation.output(array.name, extents, element)
+                     : is_shared          ? operation.shared(array.name, extents, element)
+                                          : operation.input(array.name, extents, element);
+  ArraySpec& spec = operation.arrays.back();
+  spec.whole = layout.kind == Kind::whole_array;
+  if (is_chosen && choice->is_strided) {
+    spec.stride_type = choice->stride_type;
+    spec.has_positive_stride = choice->has_positive_stride;
+  }
+  return id;
+}
+
+// A double such as epsilon, passed beside arrays of floats, does not say that the kernel computes in double.
+Element compute_element(const Layout& layout) {
+  if (!layout.formula.compute().empty()) return element_named(layout.formula.compute());
+  bool is_wide = std::ranges::count(layout.outputs, Element::f64, &ArraySpec::element) > 0;
+  for (std::size_t i = 0; i < layout.inputs.size(); ++i)
+    is_wide |= layout.inputs[i].element == Element::f64 &&
+               (layout.size_places.empty() || !layout.declared(i).axes.empty());
+  return is_wide ? Element::f64 : Element::f32;
+}
+
+}  // namespace
+
+Element element_named(std::string_view name) {
+  return static_cast<Element>(std::ranges::find(number_types, name, &NumberType::name) -
+                              number_types.begin());
+}
+
+Layout::Layout(const Specification& specification, Operation& operation)
+    : formula(specification.formula.text, specification.formula.source),
+      kind(formula.item_size() || formula.sizes().empty() ? Kind::map : Kind::whole_array) {
+  operation.kind = kind;
+  declare_sizes(specification, *this, operation);
+  for (const std::size_t place : formula.inputs())
+    inputs.push_back(operation[declare_array(specification, *this, place, Role::input, operation)]);
+  for (const formula::Role role : {formula::Role::out, formula::Role::inout}) {
+    for (std::size_t output = 0; output < formula.outputs().size(); ++output) {
+      const std::size_t place = formula.outputs()[output];
+      if (formula.arrays()[place].role != role) continue;
+      const auto input =
+          static_cast<std::size_t>(std::ranges::find(formula.inputs(), place) - formula.inputs().begin());
+      outputs.push_back(operation[role == formula::Role::inout
+                                      ? operation.update(ArrayId{input})
+                                      : declare_array(specification, *this, place, Role::output, operation)]);
+      output_places.push_back(output);
+    }
+  }
+  compute = compute_element(*this);
+}
+
+std::vector<std::size_t> Layout::formula_sizes(const Sizes& sizes) const {
+  return reordered(sizes, size_places);
+}
+
+std::vector<std::size_t> Layout::view_sizes(const Call& call) const {
+  Sizes sizes = call.sizes();
+  if (kind == Kind::map) sizes[0] = 1;
+  return formula_sizes(sizes);
+}
+
+std::vector<std::span<const double>> Layout::view_inputs(Item item) const {
+  std::vector<std::span<const double>> values;
+  values.reserve(2 * inputs.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) values.emplace_back(item[ArrayId{i}]);
+  for (std::size_t i = 0; i < inputs.size(); ++i) values.emplace_back(item.remainders(ArrayId{i}));
+  return values;
+}
+
+std::vector<std::span<const double>> Layout::call_inputs(const Call& call) const {
+  std::vector<std::span<const double>> values;
+  for (const auto part : {&Column::values, &Column::remainders}) {
+    for (std::size_t i = 0; i < inputs.size(); ++i) values.emplace_back(call.columns[i].*part);
+  }
+  return values;
+}
+
+std::vector<std::size_t> Layout::inputs_in(Scope scope) const {
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].scope == scope) places.push_back(i);
+  }
+  return places;
+}
+
+Scope Layout::scope_of(const std::vector<std::size_t>& places) const {
+  const auto is_shared = [&](std::size_t i) { return inputs[i].scope == Scope::call; };
+  return std::ranges::all_of(places, is_shared) ? Scope::call : Scope::item;
+}
+
+bool Layout::is_pointwise() const {
+  const auto is_number = [](const formula::Array& array) { return array.axes.empty(); };
+  return kind == Kind::map && (formula.elementwise() || std::ranges::all_of(formula.arrays(), is_number));
+}
+
+}  // namespace ulpgate::derived

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <ulpgate/engine/formula/specification.hpp>
+#include <ulpgate/reference/formula/formula.hpp>
+
+namespace ulpgate::derived {
+
+/// Where a formula's sizes and arrays lie in its operation.
+struct Layout {
+  /// Declares the sizes and arrays of `operation`, and sets its kind.
+  Layout(const Specification& specification, Operation& operation);
+
+  /// In the formula's order.
+  std::vector<std::size_t> formula_sizes(const Sizes& sizes) const;
+  /// The sizes of what one `Item` sees: one item of a map, or else the whole call.
+  std::vector<std::size_t> view_sizes(const Call& call) const;
+  std::vector<std::span<const double>> view_inputs(Item item) const;
+  /// The same for all items.
+  std::vector<std::span<const double>> call_inputs(const Call& call) const;
+  std::vector<std::size_t> inputs_in(Scope scope) const;
+  /// The scope whose regions can see all of these inputs: the items', if any of them has it.
+  Scope scope_of(const std::vector<std::size_t>& places) const;
+  const formula::Array& declared(std::size_t input) const {
+    return formula.arrays()[formula.inputs()[input]];
+  }
+  /// Whether each result depends on one value of each input.
+  bool is_pointwise() const;
+
+  formula::Formula formula;
+  Kind kind;
+  /// For each of the formula's sizes, its place among the operation's. A formula with none gets a count of
+  /// items.
+  std::vector<std::size_t> size_places;
+  /// The operation's inputs are the formula's, in its order.
+  std::vector<ArraySpec> inputs;
+  /// For each of the operation's outputs, its place among the formula's.
+  std::vector<std::size_t> output_places;
+  std::vector<ArraySpec> outputs;
+  Element compute = Element::f32;
+};
+
+/// The element of this name, such as "bf16".
+Element element_named(std::string_view name);
+
+}  // namespace ulpgate::derived

@@ -1,0 +1,284 @@
+// Turns a formula's values and their bounds into what the judge wants. docs/formula-language.md has the
+// rules.
+#include <ulpgate/engine/formula/reference.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <ulpgate/engine/declare/bounded_reference.hpp>
+#include <ulpgate/engine/support/nans.hpp>
+#include <ulpgate/reference/formula/evaluation.hpp>
+
+namespace ulpgate::derived {
+namespace {
+
+constexpr double default_budget = 4;
+constexpr double largest_default_floor = 0x1p-24;
+// An intermediate may pass through a few subnormal roundings before it is magnified.
+constexpr double subnormal_roundings = 4;
+// With smaller inputs, what they magnify stays under the floor.
+constexpr double least_magnifying_input = 0x1p6;
+// Below this, the low part of a value loses digits that count.
+constexpr double least_with_whole_low = 0x1p-1000;
+// Further past the largest double than this many tolerances, only infinity is right.
+constexpr double clearly_overflowed = 0x1p20;
+
+double smallest_of(Element element, bool flushes) {
+  return smallest_normal(element) * (flushes ? 1 : epsilon(element));
+}
+
+formula::Rounding rounding_of(const Specification& specification, const Layout& layout) {
+  const auto has_floating = [](const std::vector<ArraySpec>& arrays) {
+    return std::ranges::any_of(arrays, is_floating, &ArraySpec::element);
+  };
+  if (layout.formula.measure() == formula::Measure::ulps ||
+      !(has_floating(layout.inputs) || has_floating(layout.outputs)))
+    return {};
+  const Element stored = working_element(specification.format);
+  formula::Rounding rounding{
+      epsilon(layout.compute) / 2, epsilon(stored) / 2,
+      smallest_of(stored, specification.flushes_subnormals) * (specification.flushes_subnormals ? 2 : 1)};
+  for (std::size_t i = 0; i < layout.inputs.size(); ++i)
+    rounding.exact_inputs |= is_floating(layout.inputs[i].element) ? 0 : 1U << i;
+  return rounding;
+}
+
+// What a kernel can truly meet. It gets its inputs as they are, unless it computes in fewer digits, and each
+// of its steps may use the whole budget.
+formula::Rounding rounding_as_computed(formula::Rounding rounding, const Layout& layout) {
+  rounding.unit *= default_budget;
+  rounding.tan_is_finite = true;
+  for (std::size_t i = 0; i < layout.inputs.size(); ++i)
+    rounding.exact_inputs |= epsilon(layout.inputs[i].element) >= epsilon(layout.compute) ? 1U << i : 0;
+  return rounding;
+}
+
+Wanted must_match(double value) { return {.high = value, .scale = 1, .has_absolute_scale = true}; }
+
+class FormulaReference final : public BoundedReference {
+ public:
+  FormulaReference(const Specification& specification, const Layout& layout)
+      : layout_(layout),
+        rounding_(rounding_of(specification, layout)),
+        in_ulps_(layout.formula.measure() == formula::Measure::ulps),
+        floor_(floor_of(layout)),
+        underflow_(in_ulps_ || !layout.is_pointwise()
+                       ? 0
+                       : subnormal_roundings * smallest_of(layout.compute, specification.flushes_subnormals)),
+        signs_zeros_(signs_zeros(layout)) {}
+
+  void screen(const Call& call, std::span<Wanted> wanted) const override {
+    Evaluations evaluations(*this, call, rounding_);
+    for (std::size_t value = 0; value < wanted.size(); ++value) wanted[value] = evaluations.at(value, 0);
+  }
+
+  void refine(const Call& call, std::span<const std::size_t> values,
+              const std::function<bool(std::size_t)>& suffices, std::span<Wanted> wanted) const override {
+    Evaluations evaluations(*this, call, rounding_);
+    for (const std::size_t value : values) {
+      for (int level = 1; level <= formula::top_level; ++level) {
+        wanted[value] = evaluations.at(value, level);
+        if (suffices(value)) break;
+      }
+    }
+  }
+
+  std::vector<std::vector<Wanted>> other_answers(const Call& call, std::size_t result,
+                                                 std::span<const Wanted> wanted) const override {
+    std::vector<std::vector<Wanted>> answers;
+    if (std::ranges::count(wanted, HUGE_VAL, &Wanted::scale) > 0)
+      answers = answers_at_poles(call, result, wanted);
+    if (has_signalling_nan(Item(call, result)))
+      answers.push_back(answer_if_nans_spread(call, result, wanted.size()));
+    return answers;
+  }
+
+ private:
+  // The judge numbers values result by result, and the formula output by output.
+  class Evaluations {
+   public:
+    Evaluations(const FormulaReference& reference, const Call& call, const formula::Rounding& rounding)
+        : reference_(reference), layout_(reference.layout_), call_(call), rounding_(rounding) {
+      const Sizes sizes = call.sizes();
+      for (const ArraySpec& output : layout_.outputs)
+        result_size_ += part_sizes_.emplace_back(output.size(sizes));
+      if (layout_.size_places.empty()) return;
+      inputs_ = layout_.call_inputs(call);
+      evaluation_.emplace(layout_.formula, layout_.formula_sizes(sizes), inputs_, rounding_);
+    }
+
+    struct Place {
+      std::size_t result = 0;
+      std::size_t part = 0;
+      std::size_t offset = 0;
+    };
+
+    Place place_of(std::size_t value) const {
+      Place place{.result = value / result_size_, .offset = value % result_size_};
+      while (place.offset >= part_sizes_[place.part]) place.offset -= part_sizes_[place.part++];
+      return place;
+    }
+
+    formula::Value value_at(Place place, int level) {
+      if (!layout_.size_places.empty()) {
+        place.offset += place.result * part_sizes_[place.part];
+      } else if (!evaluation_ || place.result != evaluated_item_) {
+        // A formula with no size knows nothing of items.
+        inputs_ = layout_.view_inputs(Item(call_, evaluated_item_ = place.result));
+        evaluation_.emplace(layout_.formula, formula::Sizes(), inputs_, rounding_);
+      }
+      return evaluation_->at(layout_.output_places[place.part], place.offset, level);
+    }
+
+    Wanted at(std::size_t value, int level) {
+      const Place place = place_of(value);
+      const double allowance =
+          reference_.floor_ + underflow_allowance(Item(call_, place.result), place.offset);
+      return reference_.wanted_of(value_at(place, level), layout_.outputs[place.part].element, allowance);
+    }
+
+   private:
+    double underflow_allowance(Item item, std::size_t offset) const {
+      if (reference_.underflow_ == 0) return 0;
+      std::array<double, formula::limits::arrays> point{};
+      double largest = 0;
+      for (std::size_t i = 0; i < layout_.inputs.size(); ++i) {
+        const std::span<const double> values = item[ArrayId{i}];
+        point[i] = values[values.size() == 1 ? 0 : offset];
+        largest = std::fmax(largest, std::abs(point[i]));
+      }
+      return largest < least_magnifying_input ? 0
+                                              : reference_.underflow_ * layout_.formula.underflow_gain(point);
+    }
+
+    const FormulaReference& reference_;
+    const Layout& layout_;
+    const Call& call_;
+    formula::Rounding rounding_;
+    std::vector<std::size_t> part_sizes_;
+    std::size_t result_size_ = 0;
+    std::vector<std::span<const double>> inputs_;
+    std::optional<formula::Evaluation> evaluation_;
+    std::size_t evaluated_item_ = 0;
+  };
+
+  // An infinite bound admits any finite result. It admits an infinity or NaN only if the rounding of what a
+  // kernel computes can lead there, as in 1 / (a * b - c), and not for tan(x) or 1 / (a - b).
+  std::vector<std::vector<Wanted>> answers_at_poles(const Call& call, std::size_t result,
+                                                    std::span<const Wanted> wanted) const {
+    constexpr std::array specials{HUGE_VAL, -HUGE_VAL, std::numeric_limits<double>::quiet_NaN()};
+    std::vector answers(specials.size(), std::vector(wanted.begin(), wanted.end()));
+    Evaluations evaluations(*this, call, rounding_as_computed(rounding_, layout_));
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      if (!std::isinf(wanted[i].scale)) continue;
+      const Evaluations::Place place = evaluations.place_of(result * wanted.size() + i);
+      formula::Value value = evaluations.value_at(place, 0);
+      for (int level = 1; std::isinf(value.radius) && level <= formula::top_level; ++level)
+        value = evaluations.value_at(place, level);
+      if (std::abs(value.high) + value.bound < type_of(layout_.outputs[place.part].element).largest) continue;
+      for (std::size_t k = 0; k < specials.size(); ++k) {
+        if (value.may_be_nan || !std::isnan(specials[k])) answers[k][i] = must_match(specials[k]);
+      }
+    }
+    return answers;
+  }
+
+  bool has_signalling_nan(Item item) const {
+    for (std::size_t i = 0; i < layout_.inputs.size(); ++i) {
+      if (layout_.declared(i).also.nan && std::ranges::any_of(item[ArrayId{i}], is_signalling)) return true;
+    }
+    return false;
+  }
+
+  std::vector<Wanted> answer_if_nans_spread(const Call& call, std::size_t result, std::size_t size) const {
+    formula::Rounding rounding = rounding_;
+    rounding.signalling_nans_spread = true;
+    Evaluations evaluations(*this, call, rounding);
+    std::vector<Wanted> answer(size);
+    for (std::size_t i = 0; i < size; ++i) {
+      answer[i] = evaluations.at(result * size + i, 0);
+      for (int level = 1; std::isinf(answer[i].radius) && level <= formula::top_level; ++level)
+        answer[i] = evaluations.at(result * size + i, level);
+    }
+    return answer;
+  }
+
+  Wanted wanted_of(const formula::Value& value, Element element, double allowance) const {
+    if (std::isinf(value.radius)) return {.radius = HUGE_VAL};
+    const NumberType& type = type_of(element);
+    const bool leaves_integer_type =
+        !type.floating &&
+        !holds_integer(element, std::round(value.high + static_cast<long double>(value.low)));
+    if (value.kind == formula::Class::undefined || leaves_integer_type)
+      return {.high = NAN, .scale = unjudged};
+
+    Wanted wanted{.high = value.high,
+                  .low = value.low,
+                  .scale = value.bound,
+                  .allowance = allowance,
+                  .radius = value.radius,
+                  .has_absolute_scale = true,
+                  .has_either_sign = value.either_zero || !signs_zeros_};
+    if (value.kind == formula::Class::finite && std::isinf(value.high) && value.excess < clearly_overflowed &&
+        value.excess * value.excess_unit < std::numeric_limits<double>::max()) {
+      wanted.high = std::copysign(std::numeric_limits<double>::max(), value.high);
+      wanted.low = std::copysign(value.excess * value.excess_unit, value.high);
+      wanted.scale = value.excess_unit;
+    }
+    if (!std::isfinite(wanted.high)) return must_match(value.high);
+    if (!type.floating) {
+      // Only the nearest whole number lies within half of one.
+      wanted.allowance = 0.5;
+    } else if (in_ulps_) {
+      // A value just below a power of two rounds up to it, and its ulp is still the smaller one.
+      const bool rounded_away = wanted.low != 0 && std::signbit(wanted.low) != std::signbit(wanted.high) &&
+                                std::abs(wanted.low) > value.radius;
+      wanted.scale = ulp_of(element, rounded_away ? std::nextafter(wanted.high, 0) : wanted.high);
+      wanted.rest = element == Element::f64 && std::abs(value.high) < least_with_whole_low ? value.rest : 0;
+    } else {
+      wanted.allowance += ulp_of(element, wanted.high) / 2;
+    }
+    // Near underflow a double cannot say how small the radius is.
+    if (value.settled() && value.radius < std::numeric_limits<double>::min()) wanted.radius = 0;
+    return wanted;
+  }
+
+  Layout layout_;
+  formula::Rounding rounding_;
+  bool in_ulps_;
+  double floor_;
+  double underflow_;
+  bool signs_zeros_;
+};
+
+}  // namespace
+
+double floor_of(const Layout& layout) {
+  const double derived =
+      std::min(smallest_normal(layout.compute) / epsilon(layout.compute), largest_default_floor);
+  return layout.formula.floor().value_or(layout.formula.measure() == formula::Measure::ulps ? 0 : derived);
+}
+
+bool signs_zeros(const Layout& layout) {
+  return std::ranges::any_of(layout.formula.arrays(),
+                             [](const formula::Array& array) { return array.also.negative_zero; });
+}
+
+void set_tolerance(const Specification& specification, const Layout& layout, Operation& operation) {
+  const auto reference = std::make_shared<FormulaReference>(specification, layout);
+  operation.bounded_reference = reference;
+  operation.measure =
+      layout.formula.measure() == formula::Measure::ulps
+          ? strict_ulps()
+          : Measure{
+                fmt::format("bounds on the error of the formula as written, computed in {}, beyond half an "
+                            "ulp of the output and a floor of {:.3g}",
+                            name_of(layout.compute), floor_of(layout)),
+                [](Format, std::span<Wanted>) {}};
+  operation.budget = at_most(specification.budget >= 0 ? specification.budget
+                                                       : layout.formula.budget().value_or(default_budget));
+}
+
+}  // namespace ulpgate::derived

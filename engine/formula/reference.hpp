@@ -1,0 +1,15 @@
+#pragma once
+
+#include <ulpgate/engine/formula/layout.hpp>
+
+namespace ulpgate::derived {
+
+/// The absolute error that costs nothing.
+double floor_of(const Layout& layout);
+/// Whether the sign of a zero counts, where the measure is in ulps.
+bool signs_zeros(const Layout& layout);
+
+/// Gives the operation its reference, its measure and its budget.
+void set_tolerance(const Specification& specification, const Layout& layout, Operation& operation);
+
+}  // namespace ulpgate::derived

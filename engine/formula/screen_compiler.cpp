@@ -1,0 +1,200 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <ulpgate/engine/formula/input_space.hpp>
+#include <ulpgate/reference/formula/language/program.hpp>
+
+namespace ulpgate::derived {
+namespace {
+
+using formula::Function;
+using screen::Op;
+
+#define ULPGATE_SAME(kind, name) \
+  { kind::name, Op::name }
+#define ULPGATE_FUNCTION(name) ULPGATE_SAME(Function, name)
+#define ULPGATE_OPERATOR(name) ULPGATE_SAME(formula::Op, name)
+// clang-format off
+const std::map<Function, Op> functions{
+    ULPGATE_FUNCTION(sqrt), ULPGATE_FUNCTION(cbrt), ULPGATE_FUNCTION(exp), ULPGATE_FUNCTION(exp2), ULPGATE_FUNCTION(exp10),
+    ULPGATE_FUNCTION(expm1), ULPGATE_FUNCTION(log), ULPGATE_FUNCTION(log2), ULPGATE_FUNCTION(log10), ULPGATE_FUNCTION(log1p),
+    ULPGATE_FUNCTION(sin), ULPGATE_FUNCTION(cos), ULPGATE_FUNCTION(tan), ULPGATE_FUNCTION(asin), ULPGATE_FUNCTION(acos),
+    ULPGATE_FUNCTION(atan), ULPGATE_FUNCTION(sinh), ULPGATE_FUNCTION(cosh), ULPGATE_FUNCTION(tanh), ULPGATE_FUNCTION(asinh),
+    ULPGATE_FUNCTION(acosh), ULPGATE_FUNCTION(atanh), ULPGATE_FUNCTION(erf), ULPGATE_FUNCTION(erfc), ULPGATE_FUNCTION(tgamma),
+    ULPGATE_FUNCTION(lgamma), ULPGATE_FUNCTION(j0), ULPGATE_FUNCTION(j1), ULPGATE_FUNCTION(y0), ULPGATE_FUNCTION(y1),
+    ULPGATE_FUNCTION(logb), ULPGATE_FUNCTION(floor), ULPGATE_FUNCTION(ceil), ULPGATE_FUNCTION(trunc), ULPGATE_FUNCTION(round),
+    ULPGATE_FUNCTION(rint), ULPGATE_FUNCTION(fmod), ULPGATE_FUNCTION(remainder), ULPGATE_FUNCTION(copysign),
+    ULPGATE_FUNCTION(pow), ULPGATE_FUNCTION(atan2), ULPGATE_FUNCTION(hypot)};
+const std::map<formula::Op, Op> operators{
+    ULPGATE_OPERATOR(negate), ULPGATE_OPERATOR(abs), ULPGATE_OPERATOR(add), ULPGATE_OPERATOR(subtract), ULPGATE_OPERATOR(multiply),
+    ULPGATE_OPERATOR(divide), ULPGATE_OPERATOR(max), ULPGATE_OPERATOR(min), ULPGATE_OPERATOR(fmax), ULPGATE_OPERATOR(fmin),
+    ULPGATE_OPERATOR(less), ULPGATE_OPERATOR(less_equal), ULPGATE_OPERATOR(equal), ULPGATE_OPERATOR(choose)};
+// clang-format on
+
+class Compiler {
+ public:
+  Compiler(const Layout& layout, Element stored, screen::Program& program)
+      : layout_(layout),
+        source_(layout.formula.program()),
+        program_(program),
+        stored_(stored),
+        unit_(std::ranges::any_of(layout.inputs, is_floating, &ArraySpec::element) ||
+                      std::ranges::any_of(layout.outputs, is_floating, &ArraySpec::element)
+                  ? epsilon(layout.compute) / 2
+                  : 0) {}
+
+  std::string run() {
+    for (std::size_t i = 0; i < layout_.outputs.size(); ++i)
+      program_.outputs[i].step =
+          compile(source_.definitions[source_.output_definitions[layout_.output_places[i]]].root);
+    for (const formula::Requirement& requirement : source_.requirements) {
+      if (!requirement.general) continue;
+      // `also` overrides a requirement, which the screen does not know how to do.
+      if (source_.admits_nan) obstacle_ = "it has both a condition between inputs and NaN";
+      const std::uint8_t holds = truth_of(compile(requirement.condition));
+      program_.condition = program_.has_condition
+                               ? add({Op::min, static_cast<std::uint8_t>(program_.condition), holds})
+                               : holds;
+      program_.has_condition = true;
+    }
+    return obstacle_;
+  }
+
+ private:
+  std::uint8_t add(screen::Step step) {
+    if (program_.step_count == screen::most_steps) {
+      obstacle_ = fmt::format("it has more than {} operations", screen::most_steps);
+      return 0;
+    }
+    if (step.op == Op::fmax || step.op == Op::fmin || step.op == Op::pow || step.op == Op::hypot)
+      step.open_inputs =
+          source_.admits_nan ? static_cast<std::uint8_t>(input_bit(step.a) | input_bit(step.b)) : 0;
+    program_.open_inputs |= step.open_inputs;
+    program_.steps[program_.step_count] = step;
+    return static_cast<std::uint8_t>(program_.step_count++);
+  }
+
+  // Of the input that a step is, apart from its sign. Anything else makes a signalling NaN quiet.
+  unsigned input_bit(std::uint8_t place) const {
+    const screen::Step& step = program_.steps[place];
+    return step.op == Op::input                          ? 1U << step.a
+           : step.op == Op::negate || step.op == Op::abs ? input_bit(step.a)
+                                                         : 0;
+  }
+
+  std::uint8_t opposite_of(std::uint8_t step) {
+    if (!zero_) zero_ = add({});
+    return add({Op::equal, step, *zero_});
+  }
+  std::uint8_t truth_of(std::uint8_t step) {
+    const Op op = program_.steps[step].op;
+    return op >= Op::less && op <= Op::equal ? step : opposite_of(opposite_of(step));
+  }
+
+  std::uint8_t constant(const formula::Fast& value) {
+    const double nearest = value.rough().to_double();
+    if (value.is_infinite()) return add({.low = nearest, .high = nearest});
+    if (value.is_nan()) return add({.low = NAN, .high = NAN});
+    const bool is_exact = value.is_double();
+    const bool is_held = is_exact && round_to(layout_.compute, nearest) == nearest;
+    return add({.low = is_exact ? nearest : std::nextafter(nearest, -HUGE_VAL),
+                .high = is_exact ? nearest : std::nextafter(nearest, HUGE_VAL),
+                .rounding = is_held ? 0 : unit_});
+  }
+
+  const formula::Node& resolved(int place) const {
+    const formula::Node& node = source_.nodes[place];
+    return node.op == formula::Op::defined ? resolved(source_.definitions[node.target].root) : node;
+  }
+
+  // exp(x) leaves the range of double long before log(1 + exp(x)) leaves that of float.
+  std::optional<std::uint8_t> softplus(const formula::Node& node) {
+    const auto is_exp = [](const formula::Node& one) {
+      return one.op == formula::Op::function && one.function == Function::exp;
+    };
+    const auto of = [&](const formula::Node& exponential, double slack) {
+      const std::uint8_t argument = compile(exponential.operands[0]);
+      return add({.op = Op::softplus, .a = argument, .b = argument, .rounding = unit_, .slack = slack});
+    };
+    const formula::Node& inner = resolved(node.operands[0]);
+    if (node.function == Function::log1p && is_exp(inner)) return of(inner, 0);
+    for (std::size_t i = 0; node.function == Function::log && inner.op == formula::Op::add && i < 2; ++i) {
+      const formula::Node& other = resolved(inner.operands[1 - i]);
+      if (is_exp(resolved(inner.operands[i])) && other.op == formula::Op::literal &&
+          source_.literals[other.target].text == "1")
+        return of(resolved(inner.operands[i]), unit_);
+    }
+    return {};
+  }
+
+  std::uint8_t compile(int place) {
+    const formula::Node& node = resolved(place);
+    // Each mention of an input is a node of its own.
+    const std::ptrdiff_t key =
+        node.op == formula::Op::input ? -1 - node.target : &node - source_.nodes.data();
+    if (const auto known = steps_.find(key); known != steps_.end()) return known->second;
+    const std::uint8_t step = compile_anew(node);
+    return steps_[key] = step;
+  }
+
+  std::uint8_t compile_anew(const formula::Node& node) {
+    if (node.op == formula::Op::literal) return constant(source_.literals[node.target].value);
+    if (node.op == formula::Op::input) {
+      const bool is_exact =
+          source_.input(node.target).exact || !is_floating(layout_.inputs[node.target].element);
+      return add(
+          {.op = Op::input, .a = static_cast<std::uint8_t>(node.target), .rounding = is_exact ? 0 : unit_});
+    }
+    if (const auto fused = node.op == formula::Op::function ? softplus(node) : std::nullopt) return *fused;
+    std::array<std::uint8_t, 3> operands{};
+    for (std::size_t i = 0; i < operands.size() && !node.operands.empty(); ++i)
+      operands[i] = compile(node.operands[std::min(i, node.operands.size() - 1)]);
+    const auto [a, b, c] = operands;
+    const double rounding = node.integer ? 0 : unit_;
+    if (node.op == formula::Op::function && functions.contains(node.function))
+      return add({.op = functions.at(node.function), .a = a, .b = b, .rounding = rounding});
+    if (operators.contains(node.op))
+      return add({.op = operators.at(node.op),
+                  .a = a,
+                  .b = b,
+                  .c = c,
+                  .rounding = node.op >= formula::Op::add && node.op <= formula::Op::divide ? rounding : 0});
+    switch (node.op) {
+      case formula::Op::square: {
+        const std::uint8_t size = add({Op::abs, a, a});
+        return add({.op = Op::multiply, .a = size, .b = size, .rounding = rounding});
+      }
+      case formula::Op::stored:
+        return add(
+            {.op = Op::same, .a = a, .b = a, .rounding = is_floating(stored_) ? epsilon(stored_) / 2 : 0});
+      case formula::Op::not_equal: return opposite_of(add({Op::equal, a, b}));
+      case formula::Op::opposite: return opposite_of(a);
+      case formula::Op::both:
+      case formula::Op::either:
+        return add({node.op == formula::Op::both ? Op::min : Op::max, truth_of(a), truth_of(b)});
+      default:
+        obstacle_ = fmt::format("the fast screen cannot evaluate '{}'", source_.source.excerpt(node.span));
+        return 0;
+    }
+  }
+
+  const Layout& layout_;
+  const formula::Program& source_;
+  screen::Program& program_;
+  Element stored_;
+  double unit_;
+  std::map<std::ptrdiff_t, std::uint8_t> steps_;
+  std::optional<std::uint8_t> zero_;
+  std::string obstacle_;
+};
+
+}  // namespace
+
+std::string compile_screen(const Layout& layout, Element stored, screen::Program& program) {
+  return Compiler(layout, stored, program).run();
+}
+
+}  // namespace ulpgate::derived

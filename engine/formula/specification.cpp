@@ -1,0 +1,102 @@
+#include <ulpgate/engine/formula/specification.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include <ulpgate/engine/formula/input_space.hpp>
+#include <ulpgate/engine/formula/reference.hpp>
+#include <ulpgate/engine/formula/regions.hpp>
+#include <ulpgate/engine/generate/sizes.hpp>
+#include <ulpgate/reports/record/message.hpp>
+
+namespace ulpgate {
+namespace {
+
+constexpr std::size_t pointwise_cases = 160'000;
+constexpr std::size_t array_cases = 24'000;
+// The engine counts work in terms of MPFR arithmetic, which is this many times slower than the fast level.
+constexpr double fast_operations_a_term = 6;
+constexpr double least_plotted = 1e-10;
+constexpr double most_plotted = 1e10;
+
+// A number is plotted as it is, and an array by its largest magnitude.
+void add_quantities(const derived::Layout& layout, Operation& operation) {
+  for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
+    const ArrayId id{i};
+    if (layout.is_pointwise() || layout.declared(i).axes.empty()) {
+      operation.quantities.push_back({layout.inputs[i].name,
+                                      [id](Item item) { return item[id].empty() ? 0 : item[id][0]; },
+                                      least_plotted, most_plotted});
+    } else if (layout.inputs[i].scope == Scope::item) {
+      const auto largest = [id](Item item) {
+        double size = 0;
+        for (const double value : item[id])
+          size = std::isfinite(value) ? std::max(size, std::abs(value)) : size;
+        return size;
+      };
+      operation.quantities.push_back(
+          {"largest |" + layout.inputs[i].name + "|", largest, least_plotted, most_plotted});
+    }
+  }
+}
+
+void set_domain(const derived::SharedDomain& domain, Operation& operation) {
+  const derived::Layout& layout = domain->layout;
+  operation.domain.meaning = "finite inputs that meet the formula's requirements";
+  if (!layout.is_pointwise())
+    operation.domain.meaning +=
+        "; magnitudes below 2^-30 and above 2^15 are swept as far as they leave room for any order of adding";
+  operation.domain_size = domain->size(operation);
+  operation.domain.contains = [domain](Item item) { return domain->contains(item); };
+  operation.domain.repair = [domain](Draft item) { domain->repair(item, Scope::item); };
+  // The user's own inputs may lie outside, but no search may go there.
+  if (!layout.is_pointwise()) operation.allowed = [domain](Item item) { return domain->may_be_tried(item); };
+}
+
+void add_regions_of_values(const derived::SharedDomain& domain, Operation& operation) {
+  if (domain->layout.is_pointwise()) return derived::add_point_regions(domain, operation);
+  derived::add_array_regions(domain, operation);
+  derived::add_far_regions(domain, operation);
+  derived::add_comparison_regions(domain, operation);
+}
+
+}  // namespace
+
+Operation declare_formula(const Specification& specification) {
+  Operation operation(specification.formula.name, specification.format);
+  const auto domain = std::make_shared<const derived::FormulaDomain>(
+      specification, derived::Layout(specification, operation));
+  const derived::Layout& layout = domain->layout;
+  operation.formula = specification.formula.text;
+  operation.declaration = to_message(specification);
+  operation.cases = layout.is_pointwise() && !operation.has_sized_shapes() ? pointwise_cases : array_cases;
+  operation.work = [domain, shapes = operation](const Sizes& sizes) {
+    return values_in(shapes, sizes) +
+           domain->layout.formula.work(domain->layout.formula_sizes(sizes)) / fast_operations_a_term;
+  };
+  derived::set_tolerance(specification, layout, operation);
+  set_domain(domain, operation);
+  add_quantities(layout, operation);
+  if (layout.is_pointwise())
+    operation.input_space =
+        std::make_shared<InputSpace>(derived::input_space_of(*domain, specification, operation));
+  derived::add_regions_within_conditions(domain, operation, add_regions_of_values);
+  derived::fill_wide_integers(domain, operation);
+  if (layout.is_pointwise()) derived::add_cutoffs(domain, operation);
+
+  const std::size_t plain_regions = operation.regions.size();
+  for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
+    operation.admit(ArrayId{i}, domain->special_values(i));
+    if (layout.is_pointwise()) operation.special_inputs.push_back(ArrayId{i});
+  }
+  // The formula may leave every result undefined there.
+  for (Region& region : std::span(operation.regions).subspan(plain_regions)) region.optional = true;
+  check_declaration(operation);
+  return operation;
+}
+
+Operation declare_formula_again(const std::string& declaration) {
+  return declare_formula(from_message<Specification>(declaration));
+}
+
+}  // namespace ulpgate

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <ulpgate/core/fields.hpp>
+#include <ulpgate/engine/declare/operation.hpp>
+
+namespace ulpgate {
+
+/// What a prototype says of one of a formula's arrays.
+struct ArrayChoice {
+  std::string name;
+  Element element = Element::f64;
+  bool is_strided = false;
+  Element stride_type = Element::i64;
+  bool has_positive_stride = false;
+  /// The prototype gives this input a constant.
+  bool is_fixed = false;
+  double value = 0;
+  ULPGATE_FIELDS(name, element, is_strided, stride_type, has_positive_stride, is_fixed, value)
+};
+
+/// What a prototype leaves of a size, by its type or by a constant.
+struct SizeChoice {
+  std::string name;
+  std::size_t least = 0;
+  std::size_t most = SizeSpec::unlimited;
+  ULPGATE_FIELDS(name, least, most)
+};
+
+/// A formula under a name. `source` is what its errors are blamed on.
+struct NamedFormula {
+  std::string name;
+  std::string text;
+  std::string source;
+  ULPGATE_FIELDS(name, text, source)
+};
+
+/// All that makes a formula an operation.
+struct Specification {
+  NamedFormula formula;
+  Format format = Format::f32;
+  /// An array that is not listed has its declared type, or else the format's.
+  std::vector<ArrayChoice> arrays;
+  std::vector<SizeChoice> sizes;
+  /// Negative for the formula's own.
+  double budget = -1;
+  bool flushes_subnormals = false;
+  ULPGATE_FIELDS(formula, format, arrays, sizes, budget, flushes_subnormals)
+};
+
+/// Derives the reference, tolerance, regions and cut-offs. Throws InputError for a mistake in the formula.
+Operation declare_formula(const Specification& specification);
+
+/// The same from an `Operation::declaration`.
+Operation declare_formula_again(const std::string& declaration);
+
+}  // namespace ulpgate

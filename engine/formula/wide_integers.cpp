@@ -1,0 +1,122 @@
+// Tries all bits of wide integers. Regions draw doubles, which have 53, so a 64-bit input is given its
+// other 11. A further region has large integers that differ in only one bit, which no narrower type tells
+// apart.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include <ulpgate/engine/formula/regions.hpp>
+
+namespace ulpgate::derived {
+namespace {
+
+constexpr double least_with_gaps = 0x1p53;
+constexpr double share_left_round = 0.2;
+constexpr std::size_t least_shared_draws = 64;
+
+void fill_low_bits(const FormulaDomain& domain, std::size_t input, Random& random, Draft item) {
+  const std::span<double> values = item[ArrayId{input}];
+  const auto has_gaps = [](double value) { return std::abs(value) >= least_with_gaps; };
+  if (random.chance(share_left_round) || std::ranges::none_of(values, has_gaps)) return;
+  const Range range =
+      domain.with_ranges(item.call(), [&](const std::vector<Range>& all) { return all[input]; });
+  // Equal doubles become equal integers, which keeps ties and order, or else close neighbours.
+  const bool keeps_ties = domain.layout.declared(input).sorted || random.chance(0.5);
+  const std::uint64_t salt = random.bits();
+  const std::uint64_t forced = random.pick({std::uint64_t{0}, std::uint64_t{0}, ~std::uint64_t{0}});
+  Column& column = item.call().column(ArrayId{input});
+  const auto first = static_cast<std::size_t>(values.data() - column.values.data());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!has_gaps(values[i])) continue;
+    const std::uint64_t bits =
+        keeps_ties ? mix(salt, std::bit_cast<std::uint64_t>(values[i])) : random.bits();
+    const auto gap = static_cast<std::uint64_t>(ulp_of(Element::f64, values[i]));
+    const long double low = (bits | forced) % gap;
+    // Away from zero, or else toward it, where the range ends.
+    for (const long double moved :
+         {values[i] + std::copysign(low, values[i]), values[i] - std::copysign(low, values[i])}) {
+      if (!range.holds_exactly(moved)) continue;
+      column.set_exact(range.element, first + i, moved);
+      break;
+    }
+  }
+}
+
+// The integer inputs of a scope that index nothing, and are too wide for a float.
+std::vector<std::size_t> wide_inputs(const Layout& layout, Scope scope) {
+  std::vector<std::size_t> inputs = layout.inputs_in(scope);
+  std::erase_if(inputs, [&](std::size_t i) {
+    return is_floating(layout.inputs[i].element) || size_of(layout.inputs[i].element) < sizeof(float) ||
+           layout.declared(i).indexes;
+  });
+  return inputs;
+}
+
+// An item keeps near a value that the call shares, if there is one.
+long double centre_for(const FormulaDomain& domain, Scope scope, const Range& range, Random& random,
+                       Item item) {
+  const std::vector<std::size_t> shared = wide_inputs(domain.layout, Scope::call);
+  if (scope == Scope::item && !shared.empty()) {
+    const Column& column = item.call().columns[shared[random.below(shared.size())]];
+    if (!column.values.empty()) return column.exact(random.below(column.values.size()));
+  }
+  const double farthest = std::max(range.farthest(), 2.0);
+  const double least = random.pick({1.0, std::max(farthest * 0x1p-12, 1.0)});
+  return range.fit(random.sign() * random.logarithmic(least, farthest), random);
+}
+
+void fill_alike(const FormulaDomain& domain, Scope scope, Random& random, Draft item) {
+  const std::vector<std::size_t> inputs = wide_inputs(domain.layout, scope);
+  const std::vector<Range> ranges = domain.ranges(item.call());
+  const long double centre = centre_for(domain, scope, ranges[inputs[0]], random, item);
+  for (const std::size_t input : inputs) {
+    const std::span<double> values = item[ArrayId{input}];
+    std::vector<long double> exact(values.begin(), values.end());
+    for (long double& value : exact) {
+      const auto bit = static_cast<int>(random.below(8 * size_of(ranges[input].element)));
+      const long double moved = centre + random.sign() * random.pick({0.0, 1.0, std::ldexp(1.0, bit)});
+      if (ranges[input].holds_exactly(moved)) value = moved;
+    }
+    Column& column = item.call().columns[input];
+    const std::size_t row = domain.layout.declared(input).sorted ? domain.row_length(input, item.call()) : 0;
+    for (std::size_t first = 0; row > 0 && first < exact.size(); first += row)
+      std::ranges::sort(std::span(exact).subspan(first, row));
+    for (std::size_t i = 0; i < exact.size(); ++i)
+      column.set_exact(ranges[input].element,
+                       static_cast<std::size_t>(values.data() - column.values.data()) + i, exact[i]);
+  }
+}
+
+void add_alike_region(const SharedDomain& domain, Scope scope, Operation& operation) {
+  if (wide_inputs(domain->layout, scope).empty()) return;
+  const Generator realistic = std::ranges::find(operation.regions, scope, &Region::scope)->generate;
+  operation.regions.push_back({.name = region_prefix(domain->layout, scope) + "close integers",
+                               .generate =
+                                   [=](Random& random, Draft item) {
+                                     realistic(random, item);
+                                     fill_alike(*domain, scope, random, item);
+                                   },
+                               .contains = [](Item) { return true; },
+                               .scope = scope,
+                               .least_cases = scope == Scope::call ? least_shared_draws : 0,
+                               .optional = true});
+}
+
+}  // namespace
+
+void fill_wide_integers(const SharedDomain& domain, Operation& operation) {
+  const Layout& layout = domain->layout;
+  for (std::size_t input = 0; input < layout.inputs.size(); ++input) {
+    if (!is_wide_integer(layout.inputs[input].element)) continue;
+    for (Region& region : operation.regions) {
+      if (region.scope != layout.inputs[input].scope) continue;
+      region.generate = [domain, input, plain = region.generate](Random& random, Draft item) {
+        plain(random, item);
+        fill_low_bits(*domain, input, random, item);
+      };
+    }
+  }
+  for (const Scope scope : {Scope::item, Scope::call}) add_alike_region(domain, scope, operation);
+}
+
+}  // namespace ulpgate::derived

@@ -1,0 +1,211 @@
+#include <ulpgate/engine/generate/added_regions.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/declare/summands.hpp>
+#include <ulpgate/engine/generate/range_ends.hpp>
+#include <ulpgate/engine/generate/sizes.hpp>
+
+namespace ulpgate {
+namespace {
+
+constexpr std::size_t most_crossings = 4096;
+constexpr std::size_t least_sum_cases = 64;
+// A lost term must be this many times the tolerance. A realistic term may be far below the mean.
+constexpr double margin_for_equal_terms = 4;
+constexpr double margin_for_realistic_terms = 256;
+
+const Region& first_region(const Operation& operation, Scope scope) {
+  return *std::ranges::find(operation.regions, scope, &Region::scope);
+}
+
+bool has_only_numbers(const Operation& operation) {
+  const auto is_number = [](const ArraySpec& array) {
+    return array.role == Role::output || array.scope == Scope::call || array.size() == 1;
+  };
+  return operation.kind == Kind::map && !operation.has_sized_shapes() &&
+         std::ranges::all_of(operation.arrays, is_number) &&
+         sizes_are_valid(operation, {most_unplanned_items});
+}
+
+std::vector<double> values_to_cross(const Operation& operation, ArrayId array) {
+  const Element element = operation[array].element;
+  std::vector<double> values = operation[array].admitted;
+  const double tiny = smallest_normal(element);
+  for (const double size : {0.0, 1.0, 2.0, 0.5, tiny * epsilon(element), tiny, type_of(element).largest})
+    values.insert(values.end(), {size, -size});
+  return values;
+}
+
+// Counts through every combination, with the first input's values as the lowest digit.
+Region crossed_specials(const Operation& operation, const std::vector<ArrayId>& inputs) {
+  std::vector<std::vector<double>> values;
+  double crossings = 1;
+  for (const ArrayId array : inputs)
+    crossings *= static_cast<double>(values.emplace_back(values_to_cross(operation, array)).size());
+  const auto generate = [=, others = first_region(operation, Scope::item).generate](Random& random,
+                                                                                    Draft item) {
+    others(random, item);
+    std::uint64_t digits = crossings > most_crossings ? random.bits() : random.index();
+    for (std::size_t i = 0; i < inputs.size(); digits /= values[i++].size())
+      std::ranges::fill(item[inputs[i]], values[i][digits % values[i].size()]);
+  };
+  return {.name = AddedRegions::crossed_name,
+          .generate = generate,
+          .contains = [](Item) { return true; },
+          .alone = operation.kind == Kind::reduction,
+          .least_cases = static_cast<std::size_t>(std::min<double>(crossings, most_crossings)),
+          .optional = true};
+}
+
+// Tries items of plain numbers, and keeps one whose terms are zero and some whose terms lie on a coarse grid.
+class TermSearch {
+ public:
+  explicit TermSearch(const Operation& operation)
+      : operation_(operation), realistic_(blank_call(operation, equal_sizes(operation, 1))) {
+    Random random(0);
+    for (const Scope scope : {Scope::call, Scope::item}) {
+      if (std::ranges::count(operation.regions, scope, &Region::scope) == 0) continue;
+      first_region(operation, scope).generate(random, Draft(realistic_, 0));
+      settle_inputs(operation, Draft(realistic_, 0), scope);
+    }
+    if (!in_domain(operation, Item(realistic_, 0))) return;
+    budget = operation.budget.of(Item(realistic_, 0));
+    for (const ArrayId array : operation.arrays_of(Role::input)) {
+      if (operation[array].scope == Scope::item) inputs_.push_back(array);
+    }
+    // A kernel may take for granted what its realistic inputs have in common, so those are preferred.
+    for (const bool only_realistic : {true, false}) {
+      if (!exact_items.empty()) break;
+      for (const double value : {1.0, 0.5, 0.75, 2.0, 3.0, 4.0, 16.0, 256.0, 1024.0, -1.0, -0.5})
+        try_exact(filled(inputs_, value), only_realistic);
+    }
+    for (const double value : {0.0, 1.0}) {
+      try_zero(filled(inputs_, value));
+      for (const ArrayId array : inputs_) try_zero(filled({array}, value));
+    }
+  }
+
+  double budget = 0;
+  std::vector<Call> exact_items;
+  std::optional<Call> zero_item;
+
+ private:
+  Call filled(const std::vector<ArrayId>& arrays, double value) const {
+    Call call = realistic_;
+    for (const ArrayId array : arrays) std::ranges::fill(call[array], value);
+    return call;
+  }
+
+  std::vector<Wanted> terms_of(Call& call) const {
+    if (!settle_call(operation_, call)) return {};
+    std::vector<Wanted> terms(operation_.result_size(call.sizes()));
+    operation_.references[operation_.is_screened ? 1 : 0](Item(call, 0), terms);
+    return terms;
+  }
+
+  void try_zero(Call call) {
+    if (zero_item) return;
+    const std::vector<Wanted> terms = terms_of(call);
+    const auto is_zero = [](const Wanted& term) { return term.high == 0 && term.scale == 0; };
+    if (!terms.empty() && std::ranges::all_of(terms, is_zero)) zero_item = std::move(call);
+  }
+
+  // All of one sign, since a relative measure leaves no room where terms cancel.
+  void try_exact(Call call, bool only_realistic) {
+    const std::vector<Wanted> terms = terms_of(call);
+    if (terms.empty() || terms[0].high == 0 ||
+        (!exact_items.empty() && std::signbit(terms[0].high) != negative_))
+      return;
+    if (only_realistic && !first_region(operation_, Scope::item).contains(Item(call, 0))) return;
+    Summands together = summands_;
+    for (const Wanted& term : terms) together.add(term.high, term.low == 0, std::size_t{1} << top_octave);
+    if (!together.is_exact(accumulator_roundoff(operation_))) return;
+    summands_ = together;
+    negative_ = std::signbit(terms[0].high);
+    exact_items.push_back(std::move(call));
+  }
+
+  const Operation& operation_;
+  Call realistic_;
+  std::vector<ArrayId> inputs_;
+  Summands summands_;
+  bool negative_ = false;
+};
+
+// Where shapes vary, a stored item's first value stands for its whole array.
+void copy_item(const Operation& operation, const Call& from, Draft item) {
+  for (const ArrayId array : operation.arrays_of(Role::input)) {
+    if (operation[array].scope == Scope::call || from[array].empty()) continue;
+    const std::span<double> values = item[array];
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = from[array][i % from[array].size()];
+  }
+}
+
+// The most equal terms of which one is still `margin` times the tolerance of their sum.
+std::size_t most_terms_within(const Operation& operation, double budget, double per_item, double margin) {
+  const double room = 1 / (margin * epsilon(operation.format));
+  const double terms = 2 * room / (budget + std::sqrt(budget * budget + 4 * per_item * room));
+  return static_cast<std::size_t>(std::clamp(terms, 1.0, 0x1p32));
+}
+
+}  // namespace
+
+AddedRegions::AddedRegions(const Operation& operation) {
+  std::vector<ArrayId> crossed = operation.special_inputs;
+  for (const ArrayId array : operation.arrays_of(Role::input)) {
+    if (!operation[array].admitted.empty() && std::ranges::count(crossed, array) == 0)
+      crossed.push_back(array);
+  }
+  std::erase_if(crossed, [&](ArrayId array) { return operation[array].scope == Scope::call; });
+  if (crossed.size() > 1 && !operation.has_sized_shapes())
+    regions.push_back(crossed_specials(operation, crossed));
+  if (const auto ends = operation.measure.strict ? find_range_ends(operation) : std::nullopt) {
+    regions.push_back({.name = range_ends_name,
+                       .generate = ends->generate,
+                       .contains = [](Item) { return true; },
+                       .least_cases = ends->cases,
+                       .optional = true});
+  }
+  // No plan has calls of these two. What a kernel does decides them.
+  const auto add_unplanned = [&](const char* name) {
+    regions.push_back({.name = name,
+                       .generate = first_region(operation, Scope::item).generate,
+                       .contains = [](Item) { return true; },
+                       .optional = true});
+  };
+  if (has_only_numbers(operation)) add_unplanned(found_region);
+  if (operation.input_space) add_unplanned(enumerated_region);
+  if (operation.kind != Kind::reduction || operation.references.empty()) return;
+
+  const TermSearch search(operation);
+  const double per_item = operation.budget.per_item;
+  sums.longest_dense = most_terms_within(operation, search.budget, per_item, margin_for_realistic_terms);
+  sums.most_terms = most_terms_within(operation, search.budget, per_item, margin_for_equal_terms);
+  sums.longest_exact = most_terms_within(
+      operation, exact_sum_budget(search.budget, per_item, 1U << top_octave), 0, margin_for_equal_terms);
+  if (sums.longest_dense > std::size_t{2} << top_octave) return;
+  const auto add = [&](const char* name, const Generator& generate) {
+    regions.push_back({.name = name,
+                       .generate = generate,
+                       .contains = [](Item) { return true; },
+                       .least_cases = least_sum_cases,
+                       .optional = true});
+    return regions.size() - 1;
+  };
+  if (!search.exact_items.empty()) {
+    sums.exact = add(exact_name, [&operation, items = search.exact_items](Random& random, Draft item) {
+      copy_item(operation, items[random.below(items.size())], item);
+    });
+  }
+  if (search.zero_item) {
+    sums.sparse = add(sparse_name, [&operation, zero = *search.zero_item](Random& random, Draft item) {
+      random.index() == SumProbes::zero_term ? copy_item(operation, zero, item)
+                                             : first_region(operation, Scope::item).generate(random, item);
+    });
+  }
+}
+
+}  // namespace ulpgate

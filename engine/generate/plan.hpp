@@ -1,0 +1,59 @@
+#pragma once
+
+#include <ulpgate/engine/declare/operation.hpp>
+#include <ulpgate/reports/record/record.hpp>
+
+namespace ulpgate {
+
+/// Raise it when a release makes other calls, or judges them more sharply. A baseline of another version
+/// cannot tell a new fault from one that is newly seen.
+inline constexpr int sweep_version = 4;
+
+/// One case: the `index`th of a region.
+struct Draw {
+  std::uint32_t region = 0;
+  std::uint32_t index = 0;
+};
+
+/// Strides so large that the last row's offset passes `offset` elements.
+struct FarStrides {
+  std::vector<ArrayId> arrays;
+  std::int64_t offset = 0;
+};
+
+/// How a call is run and counted, whatever its inputs are.
+struct Handling {
+  /// One placement will do, unless it leaves an output in doubt.
+  bool brief = false;
+  bool measures_invariance = false;
+};
+
+/// One call of a sweep, before any input is made.
+struct PlannedCall {
+  /// May exceed the number of draws, which then repeat.
+  std::size_t count = 0;
+  std::vector<std::size_t> other_sizes;
+  std::optional<Draw> shared;
+  std::vector<Draw> items;
+  /// Set if the items are pairs that straddle this cut-off.
+  std::optional<std::size_t> straddled;
+  /// How many cases come before this call.
+  std::size_t first_case = 0;
+  /// Chooses the strides. With 0 there are no gaps.
+  std::uint32_t spacing = 0;
+  FarStrides far;
+  /// Its regions are searched for within the configured domain, where their own generators may never land.
+  bool searches_domain = false;
+  Handling handling;
+
+  Sizes sizes() const;
+};
+
+struct AddedRegions;
+
+/// Lays out a sweep's calls. It does not depend on the seed. `regions` are those of `all_regions`, and the
+/// added ones are numbered after them.
+std::vector<PlannedCall> plan_sweep(const Operation& operation, const std::vector<Region>& regions,
+                                    const AddedRegions& added, Effort effort);
+
+}  // namespace ulpgate

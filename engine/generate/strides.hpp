@@ -1,0 +1,12 @@
+#pragma once
+
+#include <ulpgate/engine/generate/plan.hpp>
+
+namespace ulpgate {
+
+/// The strides of a planned call, as `Call::strides` holds them. A backend whose contract admits no negative
+/// stride gets its size, and one with `int_offsets` the largest within that limit.
+std::vector<std::int64_t> choose_strides(const Operation& operation, const Sizes& sizes,
+                                         const PlannedCall& planned);
+
+}  // namespace ulpgate

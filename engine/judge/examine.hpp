@@ -1,0 +1,19 @@
+#pragma once
+
+#include <ulpgate/engine/execute/runner.hpp>
+#include <ulpgate/engine/judge/trial.hpp>
+
+namespace ulpgate {
+
+struct Examination {
+  CallOptions call;
+  /// It is always measured if the backend promises it.
+  bool measures_invariance = false;
+  Trial::Failures failures = Trial::Failures::confirmed;
+};
+
+/// Runs a call on a backend, and judges it. The sweep, the shrinker and the hunt all come through here.
+Trial examine(const Operation& operation, const Call& call, Oracle& oracle, Runner& runner,
+              const Examination& examination = {});
+
+}  // namespace ulpgate

@@ -1,0 +1,183 @@
+// A reference that is a template has no bound on its error. It is believed where a higher precision agrees.
+#include <algorithm>
+#include <array>
+#include <cfenv>
+#include <cmath>
+
+#include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/judge/oracle.hpp>
+#include <ulpgate/engine/judge/stray_doubles.hpp>
+
+namespace ulpgate {
+namespace {
+
+// Two precisions agree when they differ by less than this part of the budget.
+constexpr double agreement = 1.0 / 256;
+constexpr std::size_t deep_references = 2;
+// A deep number takes a kilobyte, and a long result has other values by which cancellation shows.
+constexpr std::size_t longest_deep_result = 4096;
+
+// The items on which a call's reference is asked whether it takes in rounded doubles.
+constexpr std::size_t probed_items = 3;
+
+using Moved = StrayDoubles::Moved;
+
+class Rounding {
+ public:
+  explicit Rounding(int mode) { std::fesetround(mode); }
+  ~Rounding() { std::fesetround(FE_TONEAREST); }
+  Rounding(const Rounding&) = delete;
+  Rounding& operator=(const Rounding&) = delete;
+};
+
+}  // namespace
+
+// Returns whether this precision sufficed. All but the first move their stray doubles, so that a constant
+// which a reference keeps differs between them too.
+bool Oracle::evaluate(std::size_t precision, std::size_t item, std::span<Wanted> wanted) const {
+  StrayDoubles strays(operation_, Item(call_, item), precision,
+                      precision == 0 ? Moved::none : Moved::long_ones);
+  return evaluate_watched(precision, item, wanted);
+}
+
+// The caller says what becomes of stray doubles.
+bool Oracle::evaluate_watched(std::size_t precision, std::size_t item, std::span<Wanted> wanted) const {
+  for (const ResultPart& part : parts_) {
+    std::ranges::fill(wanted.subspan(part.first, part.size),
+                      Wanted{.allowance = operation_.measure.strict ? 0 : free_error(part.format)});
+  }
+  const bool sufficed = operation_.references[precision](Item(call_, item), wanted);
+  set_scales(wanted);
+  for (Wanted& one : wanted) {
+    if (one.scale == unjudged || std::isinf(one.high) ||
+        (std::isfinite(one.high) && std::isfinite(one.scale)))
+      continue;
+    if (!std::isnan(one.high)) return false;
+    // Infinite inputs can leave a value undefined. From finite ones, a NaN that nobody asked for means that
+    // the reference or the domain is wrong.
+    if (wants_nan(operation_)) {
+      one.scale = 0;
+    } else if (has_finite_inputs(operation_, Item(call_, item))) {
+      return false;
+    } else {
+      one.scale = unjudged;
+    }
+  }
+  return sufficed;
+}
+
+void Oracle::climb(std::size_t index) {
+  Slot& slot = slots_[index];
+  while (!evaluate(slot.precision, slot.item, terms(index))) {
+    if (slot.precision + 1 == operation_.references.size()) {
+      slot.doubt = Doubt::unsettled;
+      return;
+    }
+    ++slot.precision;
+  }
+}
+
+bool Oracle::agree(const Slot& slot, std::span<const Wanted> a, std::span<const Wanted> b) const {
+  double budget = slot.budget;
+  for (const ConfiguredBudget& configured : operation_.configured_budgets) {
+    if (configured.error > 0) budget = std::min(budget, configured.error);
+  }
+  for (const ResultPart& part : parts_) {
+    for (std::size_t i = part.first; i < part.first + part.size; ++i) {
+      if ((a[i].scale == unjudged) != (b[i].scale == unjudged)) return false;
+      if (b[i].scale == unjudged) continue;
+      const bool must_be_same = !std::isfinite(a[i].high) || !std::isfinite(b[i].high) ||
+                                (operation_.measure.strict && a[i].high == 0 && b[i].high == 0);
+      const double difference = std::abs((a[i].high - b[i].high) + (a[i].low - b[i].low));
+      const double tolerance = budget * epsilon(part.format) * b[i].scale + b[i].allowance;
+      if (must_be_same ? !same_value(a[i].high, b[i].high) : difference > agreement * tolerance) return false;
+    }
+  }
+  return true;
+}
+
+// Whether moving a stray double that looks rounded changes the answer of some item in more than its noise.
+bool Oracle::rests_on_stray_doubles(std::size_t precision) {
+  if (rests_on_stray_doubles_) return *rests_on_stray_doubles_;
+  std::array answers{std::vector<Wanted>(size_), std::vector<Wanted>(size_)};
+  const auto is_same = [](const Wanted& a, const Wanted& b) {
+    return !(std::abs((a.high - b.high) + (a.low - b.low)) > 0x1p-80 * std::abs(a.high));
+  };
+  bool rests = false;
+  for (std::size_t i = 0; !rests && slots_.size() > 1 && i < probed_items; ++i) {
+    const std::size_t item = slots_[mix(slots_.size(), i) % slots_.size()].item;
+    bool has_moved = false;
+    {
+      StrayDoubles strays(operation_, Item(call_, item), precision, Moved::long_ones);
+      evaluate_watched(precision, item, answers[0]);
+      has_moved = strays.has_moved;
+    }
+    if (!has_moved) continue;
+    evaluate_watched(precision, item, answers[1]);
+    rests = !std::ranges::equal(answers[0], answers[1], is_same);
+  }
+  return rests_on_stray_doubles_.emplace(rests);
+}
+
+// Whether the answer agrees with that of a higher precision. `higher` is scratch.
+//
+// MPFR ignores the processor's rounding mode, and arithmetic in double follows it. So the check is made with
+// the processor rounding the wrong way, and with stray doubles moved. A reference that then changes has done
+// a step such as 1 + x or std::sin(x) in double.
+bool Oracle::stands_at(std::size_t index, std::size_t precision, std::span<Wanted> higher) {
+  Slot& slot = slots_[index];
+  std::vector<Wanted> skewed(size_);
+  bool has_left_short_ones = false;
+  const auto stands = [&](int mode, Moved moved) {
+    {
+      const Rounding rounding(mode);
+      StrayDoubles strays(operation_, Item(call_, slot.item), precision, moved);
+      evaluate_watched(precision, slot.item, skewed);
+      has_left_short_ones = strays.has_left_short_ones;
+    }
+    if (agree(slot, terms(index), skewed)) return true;
+    evaluate_watched(precision, slot.item, higher);
+    if (!agree(slot, higher, skewed)) slot.doubt = Doubt::rounds_in_double;
+    return false;
+  };
+  // One direction sees half of such steps. That will do for a reference whose author has studied its errors.
+  if (!stands(FE_UPWARD, Moved::long_ones) ||
+      (operation_.has_deep_references && !stands(FE_DOWNWARD, Moved::long_ones)))
+    return false;
+  return !has_left_short_ones || !rests_on_stray_doubles(precision) || stands(FE_TONEAREST, Moved::all);
+}
+
+bool Oracle::confirm_slot(std::size_t index, Depth depth) {
+  Slot& slot = slots_[index];
+  const std::size_t precisions = operation_.references.size();
+  const bool can_go_deep =
+      operation_.has_deep_references && precisions > deep_references && size_ <= longest_deep_result;
+  if (!can_go_deep) depth = Depth::next;
+  if (slot.doubt != Doubt::none || (slot.confirmed && *slot.confirmed >= depth)) return false;
+
+  bool changed = false;
+  std::vector<Wanted> higher(size_);
+  const auto rise_to = [&](std::size_t precision) {
+    slot.precision = precision;
+    climb(index);
+    slot.confirmed.reset();
+    changed = true;
+  };
+  while (slot.doubt == Doubt::none && !(slot.confirmed && *slot.confirmed >= depth)) {
+    const std::size_t first_deep = precisions - deep_references;
+    if (slot.precision + 1 == precisions) {
+      slot.doubt = Doubt::unsettled;
+    } else if (!slot.confirmed) {
+      stands_at(index, slot.precision + 1, higher) ? void(slot.confirmed = Depth::next)
+                                                   : rise_to(slot.precision + 1);
+    } else if (slot.precision + 1 >= first_deep ||
+               (evaluate(first_deep, slot.item, higher) && agree(slot, terms(index), higher))) {
+      slot.confirmed = Depth::deep;
+    } else {
+      rise_to(first_deep);
+    }
+  }
+  return changed;
+}
+
+}  // namespace ulpgate

@@ -1,0 +1,161 @@
+#include <ulpgate/engine/judge/score.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include <ulpgate/engine/declare/bounded_reference.hpp>
+#include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/reports/record/record.hpp>
+
+namespace ulpgate {
+namespace {
+
+// An allowance up to this is a floor under which zero is right. A larger one is part of the tolerance.
+constexpr double largest_floor = 0x1p-24;
+
+}  // namespace
+
+double Scorer::error_of(const ResultPart& part, const Call& outputs, std::size_t result, std::size_t index,
+                        const Wanted& wanted) const {
+  const Column& column = outputs.columns[static_cast<std::size_t>(part.array)];
+  const std::size_t at = result * part.size + index;
+  const double got = column.values[at];
+  if (!column.remainders.empty()) {
+    Wanted rest = wanted;
+    rest.low -= column.remainders[at];
+    return signed_error(part.format, got, rest);
+  }
+  if (got != 0 || wanted.scale == unjudged) return signed_error(part.format, got, wanted);
+
+  const Element element = operation_[part.array].element;
+  const double tiny = smallest_normal(element);
+  if (contract_.flushes_subnormals && is_floating(element) && wanted.high != 0) {
+    // A result within its budget of the subnormal range may be flushed too, so zero is off by the way to
+    // there.
+    if (std::abs(wanted.high) < tiny) return 0;
+    if (std::abs(wanted.high) < 2 * tiny)
+      return signed_error(part.format, std::copysign(tiny, wanted.high), wanted);
+  }
+  // A result that underflows keeps its sign, so the sign counts whether or not the exact value is zero.
+  const bool has_wrong_sign = operation_.measure.strict && !wanted.has_either_sign && is_floating(element) &&
+                              std::abs(wanted.high) < tiny * epsilon(element) &&
+                              std::signbit(got) != std::signbit(wanted.high);
+  return has_wrong_sign ? HUGE_VAL : signed_error(part.format, got, wanted);
+}
+
+// Each value may match the oracle's answer or one of the others.
+Score Scorer::score_against(std::span<const Call> runs, std::size_t result,
+                            std::span<const std::vector<Wanted>> others) const {
+  const std::span<const Wanted> wanted = oracle_.wanted(result);
+  Score worst;
+  for (const ResultPart& part : oracle_.parts()) {
+    const double budget = oracle_.budget(result, part.array, backend_);
+    Score score{.judged = true,
+                .budget = contract_.compensated ? budget : oracle_.with_sum(budget),
+                .value = part.size > 0 ? part.first : 0};
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+      double before = 0;
+      for (std::size_t i = 0; i < part.size; ++i) {
+        const std::size_t value = part.first + i;
+        double error = std::abs(error_of(part, runs[run], result, i, wanted[value]));
+        for (const std::vector<Wanted>& other : others)
+          error = std::min(error, std::abs(error_of(part, runs[run], result, i, other[value])));
+        // The real part may lie in the output before this one.
+        if (operation_.measure.complex && value % 2 == 1 && i == 0) {
+          const ResultPart& real = *(&part - 1);
+          before = std::abs(error_of(real, runs[run], result, real.size - 1, wanted[value - 1]));
+        }
+        const bool ends_pair = operation_.measure.complex && value % 2 == 1;
+        const double whole = ends_pair ? std::sqrt(error * error + before * before) : error;
+        if (whole > score.error) {
+          score.error = whole;
+          score.value = ends_pair && before > error ? value - 1 : value;
+          score.run = run;
+        }
+        before = error;
+      }
+    }
+    if (!worst.judged || is_worse(score.error, score.budget, worst.error, worst.budget)) worst = score;
+  }
+  return worst;
+}
+
+// Empty if the result has no subnormal input.
+std::vector<Wanted> Scorer::wanted_if_flushed(std::size_t result) const {
+  Call flushed = operation_.kind == Kind::map ? select_items(operation_, call_, std::array{result}) : call_;
+  bool changed = false;
+  for (const ArrayId id : operation_.arrays_of(Role::input)) {
+    for (double& value : flushed[id]) {
+      if (!is_subnormal(operation_[id].element, value)) continue;
+      value = std::copysign(0.0, value);
+      changed = true;
+    }
+  }
+  if (!changed) return {};
+  // Zero may lie outside the domain, where the kernel owes nothing.
+  std::vector<Wanted> anything(oracle_.wanted(result).size(), {.scale = unjudged});
+  for (std::size_t i = 0; i < view_count(operation_, flushed); ++i) {
+    if (!in_domain(operation_, Item(flushed, i))) return anything;
+  }
+  const Oracle oracle(operation_, flushed);
+  return oracle.settled(0) ? std::vector(oracle.wanted(0).begin(), oracle.wanted(0).end()) : anything;
+}
+
+Score Scorer::score(std::span<const Call> runs, std::size_t result) const {
+  const Score plain = score_against(runs, result, {});
+  if (!plain.fails()) return plain;
+  std::vector<std::vector<Wanted>> others;
+  if (operation_.bounded_reference)
+    others = operation_.bounded_reference->other_answers(call_, result, oracle_.wanted(result));
+  std::vector<Wanted> flushed =
+      contract_.flushes_subnormals ? wanted_if_flushed(result) : std::vector<Wanted>();
+  const bool is_owed_nothing = std::ranges::count(flushed, unjudged, &Wanted::scale) > 0;
+  if (!flushed.empty()) others.push_back(std::move(flushed));
+  Score score = others.empty() ? plain : score_against(runs, result, others);
+  score.is_owed_nothing = is_owed_nothing && !score.fails();
+  return score;
+}
+
+bool Scorer::is_unbounded(std::size_t result) const {
+  for (const ResultPart& part : oracle_.parts()) {
+    const NumberType& type = type_of(operation_[part.array].element);
+    const double budget = oracle_.budget(result, part.array, backend_);
+    for (const Wanted& one : oracle_.wanted(result).subspan(part.first, part.size)) {
+      const auto passes = [&](double got) { return std::abs(signed_error(part.format, got, one)) <= budget; };
+      if (one.scale != unjudged && (std::isinf(one.scale) || (passes(type.lowest) && passes(type.largest))))
+        return true;
+    }
+  }
+  return false;
+}
+
+Scorer::Zeros Scorer::zeros(std::size_t result, double budget) const {
+  const std::span<const Wanted> wanted = oracle_.wanted(result);
+  const auto zeros_in = [&](const ResultPart& part) {
+    Zeros verdict = Zeros::are_right;
+    for (const Wanted& one : wanted.subspan(part.first, part.size)) {
+      const double floor = std::max(free_error(part.format), std::min(one.allowance, largest_floor));
+      if (one.scale == unjudged || std::abs(one.high) <= floor) continue;
+      if (std::abs(signed_error(part.format, 0, one)) > budget) return Zeros::fail;
+      verdict = Zeros::pass;
+    }
+    return verdict;
+  };
+  const auto is_inexact = [](const Wanted& one) { return one.scale != unjudged && one.scale > 0; };
+  bool some_fail = false;
+  bool some_pass = false;
+  bool some_cancel = false;
+  for (const ResultPart& part : oracle_.parts()) {
+    const Zeros own = zeros_in(part);
+    some_fail |= own == Zeros::fail;
+    some_pass |= own == Zeros::pass;
+    some_cancel |=
+        own == Zeros::are_right && std::ranges::any_of(wanted.subspan(part.first, part.size), is_inexact);
+  }
+  // Each output of a formula has a tolerance of its own, so a sharp one vouches for no other, not even for
+  // one that cancels to zero in this case.
+  if (some_fail && (operation_.formula.empty() || !(some_pass || some_cancel))) return Zeros::fail;
+  return some_pass ? Zeros::pass : Zeros::are_right;
+}
+
+}  // namespace ulpgate

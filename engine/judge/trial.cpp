@@ -1,0 +1,300 @@
+#include <ulpgate/engine/judge/trial.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/declare/wording.hpp>
+
+namespace ulpgate {
+namespace {
+
+// A wrong sign is a kind of its own only where the value is this many budgets from zero.
+constexpr double budgets_from_zero = 64;
+// So many standard errors that a single call's mean is proof.
+constexpr double deviations_past_chance = 6;
+
+}  // namespace
+
+Trial::Trial(const Operation& operation, const Call& call, Oracle& oracle, const Contract& contract,
+             Outcome outcome, Failures failures, std::string backend)
+    : operation_(operation),
+      call_(call),
+      oracle_(oracle),
+      backend_(std::move(backend)),
+      scorer_(operation, call, oracle, contract, backend_),
+      outcome_(std::move(outcome)),
+      raw_(operation.rules.empty() || !operation.decode ? std::vector<Call>() : outcome_.outputs),
+      decoded_(std::exchange(outcome_.outputs, {})),
+      scores_(decoded_.empty() ? 0 : oracle.results()) {
+  find_twins();
+  std::vector<bool> skipped(scores_.size());
+  note_unwritten(skipped);
+  leave_out(contract, skipped);
+  for (std::size_t result = 0; result < scores_.size(); ++result) {
+    if (is_repeat(result) || skipped[result]) continue;
+    if (operation.decode) {
+      for (Call& outputs : decoded_) operation.decode(Item(call, result), Draft(outputs, result));
+    }
+    distinct_.push_back(result);
+    scores_[result] = scorer_.score(decoded_, result);
+  }
+  if (failures == Failures::confirmed) confirm_failures();
+  // Where a screen may cancel, its own error would otherwise pass for the kernel's worst.
+  if (operation.is_screened && operation.has_deep_references) confirm_worst();
+  note_doubts();
+
+  std::vector<std::pair<std::size_t, std::size_t>> own_faults(scores_.size());
+  for (std::size_t result = 0; result < scores_.size(); ++result) {
+    const std::size_t first = faults().size();
+    if (is_repeat(result)) {
+      scores_[result] = scores_[twins_[result]];
+      for (auto [fault, last] = own_faults[twins_[result]]; fault < last; ++fault)
+        outcome_.faults.emplace_back(Fault(faults()[fault])).result = result;
+    } else if (scores_[result].judged) {
+      add_faults(result);
+    }
+    own_faults[result] = {first, faults().size()};
+  }
+  const bool is_whole = !decoded_.empty() && outcome_.unwritten.empty() && counts_.left_out.empty();
+  for (const Rule& rule : operation.rules) {
+    if (rule.scope == Scope::item || !is_whole || obeys(rule, 0)) continue;
+    outcome_.faults.push_back(
+        {.kind = rule.name, .detail = fmt::format("got {}; wanted that {}", raw_outputs(0), rule.meaning)});
+  }
+}
+
+void Trial::find_twins() {
+  twins_.resize(scores_.size());
+  for (std::size_t result = 0; result < twins_.size(); ++result) {
+    const std::size_t first = oracle_.first_equal(result);
+    const auto is_same = [&](const Call& outputs) {
+      return same_bits(operation_, Role::output, Item(outputs, first), Item(outputs, result));
+    };
+    twins_[result] = first != result && std::ranges::all_of(decoded_, is_same) ? first : result;
+  }
+}
+
+void Trial::note_unwritten(std::vector<bool>& skipped) {
+  for (const Place& place : outcome_.unwritten) {
+    const ArraySpec& array = operation_[place.array];
+    const auto part = std::ranges::find(oracle_.parts(), place.array, &ResultPart::array);
+    if (part != oracle_.parts().end()) {
+      const std::size_t result = place.index / part->size;
+      // A kernel may leave alone what the operation leaves undefined.
+      const Wanted& wanted = oracle_.wanted(result)[part->first + place.index % part->size];
+      if (is_floating(array.element) && wanted.scale == unjudged) continue;
+      skipped[result] = true;
+    }
+    if (worst_fault(fault_kind::unwritten) != nullptr) continue;
+    outcome_.faults.push_back(
+        {.kind = fault_kind::unwritten,
+         .detail = element_name(array, place.index, call_.sizes()) + " was not written, or only added to"});
+  }
+}
+
+void Trial::leave_out(const Contract& contract, std::vector<bool>& skipped) {
+  for (const WeakerContract& weaker : operation_.weaker_contracts) {
+    if (!chooses(contract, weaker.name, weaker.value)) continue;
+    for (std::size_t item = 0; item < view_count(operation_, call_) && !scores_.empty(); ++item) {
+      const std::size_t result = operation_.kind == Kind::map ? item : 0;
+      if (skipped[result] || is_repeat(result) || weaker.covers(Item(call_, item))) continue;
+      skipped[result] = true;
+      counts_.left_out.push_back(result);
+    }
+  }
+}
+
+// A failure is the kernel's only if the reference stands. Once one has stood the deepest check, the kernel
+// has failed whatever the others show, and they get the cheaper one.
+void Trial::confirm_failures() {
+  bool upheld = false;
+  for (const std::size_t result : distinct_) {
+    Score& score = scores_[result];
+    if (!score.fails() || (upheld && operation_.bounded_reference)) continue;
+    for (std::size_t checked = SIZE_MAX; score.fails() && score.value != checked;) {
+      checked = score.value;
+      const bool changed = oracle_.confirm(result, checked, upheld ? Depth::next : Depth::deep);
+      // Another result with the same inputs may have corrected the answer already.
+      if (changed || operation_.bounded_reference || oracle_.first_equal(result) != result)
+        score = scorer_.score(decoded_, result);
+    }
+    upheld = upheld || (score.fails() && oracle_.settled(result));
+  }
+}
+
+void Trial::confirm_worst() {
+  const auto worst = std::ranges::max_element(distinct_, [&](std::size_t a, std::size_t b) {
+    return is_worse(scores_[b].error, scores_[b].budget, scores_[a].error, scores_[a].budget);
+  });
+  if (worst == distinct_.end() || !oracle_.confirm(*worst, scores_[*worst].value, Depth::next)) return;
+  oracle_.confirm_all(Depth::next);
+  for (const std::size_t result : distinct_) scores_[result] = scorer_.score(decoded_, result);
+}
+
+void Trial::note_doubts() {
+  const auto is_undefined = [](const Wanted& wanted) {
+    return wanted.scale == unjudged && std::isnan(wanted.high);
+  };
+  for (const std::size_t result : distinct_) {
+    const Doubt doubt = oracle_.doubt(result);
+    const std::span<const Wanted> wanted = oracle_.wanted(result);
+    const auto undefined = static_cast<std::size_t>(std::ranges::count_if(wanted, is_undefined));
+    counts_.undefined += undefined;
+    counts_.unsettled += doubt != Doubt::none ? 1 : 0;
+    counts_.rounded_in_double += doubt == Doubt::rounds_in_double ? 1 : 0;
+    // A result in which nothing is defined tests nothing, and must not count as a case.
+    if (doubt != Doubt::none || (undefined > 0 && undefined == wanted.size())) scores_[result] = {};
+  }
+}
+
+const char* Trial::kind_of_error(std::size_t result) const {
+  const Score& score = scores_[result];
+  const double actual = got(result, score);
+  const Wanted& wanted = oracle_.wanted(result)[score.value];
+  if (!std::isfinite(actual) || std::isnan(wanted.high)) return fault_kind::not_finite;
+  const auto error_of = [&](double value) {
+    return std::abs(signed_error(part_of(score.value).format, value, wanted));
+  };
+  // Only the strict measure tells the two zeros apart, and then the wrong one is infinitely wrong.
+  const bool is_wrong_zero = actual == 0 && std::isinf(score.error);
+  const bool is_clearly_signed = is_wrong_zero || error_of(0) > budgets_from_zero * score.budget;
+  return error_of(-actual) <= score.budget && is_clearly_signed ? fault_kind::sign : fault_kind::accuracy;
+}
+
+void Trial::add_faults(std::size_t result) {
+  if (const Score& score = scores_[result]; score.fails()) {
+    outcome_.faults.push_back(
+        {.kind = kind_of_error(result), .result = result, .error = score.error, .budget = score.budget});
+  }
+  for (const Rule& rule : operation_.rules) {
+    if (rule.scope == Scope::item && !obeys(rule, result))
+      outcome_.faults.push_back({.kind = rule.name, .result = result});
+  }
+}
+
+bool Trial::obeys(const Rule& rule, std::size_t result) const {
+  return std::ranges::all_of(raw_.empty() ? decoded_ : raw_, [&](const Call& outputs) {
+    return rule.holds(Item(call_, result), Item(outputs, result));
+  });
+}
+
+std::string Trial::raw_outputs(std::size_t result) const {
+  const Item outputs(raw_.empty() ? decoded_[0] : raw_[0], result);
+  std::string text;
+  for (const ArrayId array : operation_.arrays_of(Role::output))
+    text += (text.empty() ? "" : ", ") + describe_values(operation_[array], outputs[array], call_.sizes());
+  return text;
+}
+
+const ResultPart& Trial::part_of(std::size_t value) const {
+  return *std::ranges::find_if(oracle_.parts(),
+                               [value](const ResultPart& part) { return value < part.first + part.size; });
+}
+
+double Trial::got(std::size_t result, const Score& score) const {
+  const ResultPart& part = part_of(score.value);
+  return Item(decoded_[score.run], twins_[result])[part.array][score.value - part.first];
+}
+
+const Fault* Trial::worst_fault(std::string_view kind) const {
+  const Fault* worst = nullptr;
+  for (const Fault& fault : faults()) {
+    if (fault.kind != kind) continue;
+    if (worst == nullptr || is_worse(fault.error, fault.budget, worst->error, worst->budget)) worst = &fault;
+  }
+  return worst;
+}
+
+std::string Trial::explain(const Fault& fault) const {
+  if (!fault.result || !fault.detail.empty()) return fault.detail;
+  const std::size_t result = *fault.result;
+  if (const auto rule = std::ranges::find(operation_.rules, fault.kind, &Rule::name);
+      rule != operation_.rules.end()) {
+    return fmt::format("got {}; wanted that {}", raw_outputs(result), rule->meaning);
+  }
+  const Score& score = scores_[result];
+  if (oracle_.wanted(result).empty()) return "the result has no values";
+  const ResultPart& part = part_of(score.value);
+  const Wanted& wanted = oracle_.wanted(result)[score.value];
+  const std::size_t index = result * part.size + score.value - part.first;
+  const ArraySpec& array = operation_[part.array];
+  std::string text = element_name(array, index, call_.sizes()) + (operation_.decode ? " decoded" : "");
+  if (const Column& column = decoded_[score.run].columns[static_cast<std::size_t>(part.array)];
+      !column.remainders.empty()) {
+    text += fmt::format(": got {:.0f}, wanted {:.0f}",
+                        static_cast<long double>(column.values[index]) + column.remainders[index],
+                        static_cast<long double>(wanted.high) + wanted.low);
+  } else {
+    text += fmt::format(": got {}, wanted {}", got(result, score),
+                        std::isinf(wanted.high + wanted.low) ? wanted.high + wanted.low : wanted.high);
+  }
+  if (score.run < outcome_.variants.size() && !outcome_.variants[score.run].empty())
+    text += ", " + outcome_.variants[score.run];
+  if (std::isinf(score.error)) return text;
+  text += fmt::format(" (error {:.3g}, budget {:g}", score.error, score.budget);
+  if (operation_.bounded_reference && !operation_.measure.in_last_place)
+    text += fmt::format("; {:.3g} ulps", std::abs(got(result, score) - wanted.high - wanted.low) /
+                                             ulp_of(array.element, wanted.high));
+  return text + ")";
+}
+
+std::vector<double> Trial::signed_errors(std::size_t result) const {
+  std::vector<double> errors;
+  const std::span<const Wanted> wanted = oracle_.wanted(result);
+  for (const ResultPart& part : oracle_.parts()) {
+    for (std::size_t i = 0; i < part.size; ++i)
+      errors.push_back(scorer_.error_of(part, decoded_[0], twins_[result], i, wanted[errors.size()]));
+  }
+  return errors;
+}
+
+bool Trial::is_correctly_rounded(std::size_t result) const {
+  const std::span<const Wanted> wanted = oracle_.wanted(result);
+  for (const ResultPart& part : oracle_.parts()) {
+    const Element element = operation_[part.array].element;
+    for (std::size_t i = 0; i < part.size; ++i) {
+      const Wanted& own = wanted[part.first + i];
+      const Wanted in_ulps{.high = own.high,
+                           .low = own.low,
+                           .scale = std::isfinite(own.high) ? ulp_of(element, own.high) : 1,
+                           .has_absolute_scale = true};
+      if (own.scale != unjudged &&
+          std::abs(signed_error(part.format, Item(decoded_[0], twins_[result])[part.array][i], in_ulps)) >
+              0.5)
+        return false;
+    }
+  }
+  return true;
+}
+
+void Trial::sample(const Pool& pool, std::size_t result, std::vector<double>& samples) const {
+  if (scores_[result].judged && std::isfinite(scores_[result].error)) {
+    pool.sample(Item(decoded_[0], twins_[result]), oracle_.wanted(result), samples);
+  }
+}
+
+void Trial::judge_pools() {
+  for (const Pool& pool : operation_.pools) {
+    const Region& region = *std::ranges::find(operation_.regions, pool.region, &Region::name);
+    std::vector<double> samples;
+    for (std::size_t result = 0; result < scores_.size(); ++result) {
+      if (region.contains(Item(call_, result))) sample(pool, result, samples);
+    }
+    const auto count = static_cast<double>(samples.size());
+    const double mean = std::accumulate(samples.begin(), samples.end(), 0.0) / count;
+    const double noise =
+        samples.size() >= pool.least_samples ? 0 : deviations_past_chance * pool.deviation / std::sqrt(count);
+    if (!(std::abs(mean) > pool.budget + noise)) continue;
+    outcome_.faults.push_back({.kind = pool.name,
+                               .error = std::abs(mean),
+                               .budget = pool.budget,
+                               .detail = fmt::format("{} is {:.3g} over {} values, and its budget is {:g}",
+                                                     pool.meaning, mean, samples.size(), pool.budget)});
+  }
+}
+
+}  // namespace ulpgate

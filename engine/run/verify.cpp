@@ -1,0 +1,324 @@
+#include <ulpgate/engine/run/verify.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <mutex>
+
+#include <ulpgate/engine/explain/explain.hpp>
+#include <ulpgate/engine/files/case_file.hpp>
+#include <ulpgate/engine/generate/sizes.hpp>
+#include <ulpgate/engine/judge/examine.hpp>
+#include <ulpgate/engine/judge/tally.hpp>
+#include <ulpgate/engine/run/safe_range.hpp>
+#include <ulpgate/engine/search/enumerate.hpp>
+#include <ulpgate/engine/search/hidden_cutoffs.hpp>
+#include <ulpgate/engine/search/recurrence.hpp>
+#include <ulpgate/engine/search/shrink.hpp>
+#include <ulpgate/engine/support/blame.hpp>
+#include <ulpgate/engine/support/memory_turns.hpp>
+#include <ulpgate/reports/verdict/enumeration.hpp>
+#include <ulpgate/reports/verdict/verdict.hpp>
+
+namespace ulpgate {
+namespace {
+
+// Past these a backend's sweep is abandoned, which no baseline or waiver excuses.
+constexpr int most_hangs = 3;
+constexpr double most_seconds_lost_to_crashes = 60;
+// A formula has thousands of short calls, and each crash starts a process.
+constexpr int most_crashes_of_a_formula = 250;
+
+// The calls around found cut-offs are numbered after the plan's, and those of an enumeration after this many
+// more.
+constexpr std::size_t most_cutoff_calls = 1U << 16U;
+
+// One backend's part in one sweep.
+struct Entrant {
+  Entrant(Runner& backend, std::size_t threads, const Result& blank)
+      : runner(backend), tallies(threads, blank) {}
+
+  Runner& runner;
+  /// One for each thread. The first ends up with all.
+  std::vector<Result> tallies;
+  std::atomic<int> hangs = 0;
+  std::atomic<double> seconds_lost = 0;
+  std::atomic<int> crashes = 0;
+  std::atomic<bool> abandoned = false;
+  /// The calls outside the plan that a finding or the worst case may lie in.
+  std::map<std::size_t, Batch> extra_calls;
+  std::mutex mutex;
+  Unsteadiness unsteadiness;
+  Extents failures;
+  /// Kept only while a safe range is checked.
+  Extents tried;
+};
+
+class Verification {
+ public:
+  Verification(const Sweep& sweep, const std::vector<Runner*>& runners, const VerifyOptions& options)
+      : sweep_(sweep), operation_(sweep.operation()), options_(options) {
+    for (Runner* runner : runners) {
+      if (!runner->info().obstacle.empty() || !runner->offers(operation_)) continue;
+      Result blank = blank_result(sweep, runner->name(), runner->info());
+      // Two functions of one library are two kernels, whose shards must not merge.
+      for (const Binding& binding : runner->source().bindings) {
+        if (binding.operation == operation_.key())
+          blank.build += fmt::format("-{:016x}", mix(0, binding.prototype));
+      }
+      entrants_.emplace_back(*runner, options.threads, std::move(blank));
+    }
+  }
+
+  void run(Fingerprints& fingerprints) {
+    share_idle_heap(options_.threads);
+    std::vector<Fingerprints> thread_fingerprints(options_.threads);
+    parallel_for(
+        options_.mode == Mode::discover ? 0 : sweep_.size(), options_.threads,
+        [&](std::size_t call, std::size_t thread) { make_call(call, thread, thread_fingerprints[thread]); });
+    for (Entrant& entrant : entrants_) {
+      if (options_.mode == Mode::replay) break;
+      try_hidden_cutoffs(entrant, thread_fingerprints[0]);
+      if (options_.mode != Mode::discover) enumerate(entrant);
+    }
+    for (const Fingerprints& part : thread_fingerprints) merge_into(fingerprints, part);
+
+    std::vector<std::function<void()>> follow_ups;
+    for (Entrant& entrant : entrants_) finish(entrant, follow_ups);
+    parallel_for(follow_ups.size(), options_.threads, [&](std::size_t i, std::size_t) { follow_ups[i](); });
+    if (options_.mode != Mode::full || !options_.explains) return;
+    parallel_for(entrants_.size(), options_.threads, [&](std::size_t i, std::size_t) {
+      Entrant& entrant = entrants_[i];
+      const auto original_of = [&](const Finding& finding) { return batch_of(entrant, finding); };
+      entrant.unsteadiness =
+          check_recurrence(sweep_, entrant.runner, original_of, entrant.tallies[0].findings);
+      explain(sweep_, entrant.runner, entrant.unsteadiness, entrant.tallies[0]);
+    });
+  }
+
+  std::vector<SafeRange> safe_ranges() const {
+    std::vector<SafeRange> ranges;
+    // An exhaustive run has its failing intervals, which say more.
+    if (options_.mode != Mode::full || options_.shards > 1 || options_.exhaustive) return ranges;
+    for (const Entrant& entrant : entrants_) {
+      // No range of inputs keeps chance or an earlier call away.
+      if (entrant.abandoned || entrant.unsteadiness.any() || entrant.tallies[0].findings.empty()) continue;
+      const auto fresh_sweep = [&](const Operation& narrowed, Effort effort, Extents& failures,
+                                   Extents& tried) {
+        return count_if_passing(narrowed, effort, entrant.runner, failures, tried);
+      };
+      std::ranges::move(find_safe_ranges(sweep_, entrant.runner, entrant.tallies[0], entrant.failures,
+                                         options_.effort, fresh_sweep),
+                        std::back_inserter(ranges));
+    }
+    return ranges;
+  }
+
+  Result* result_of(const Runner& runner) {
+    const auto entrant =
+        std::ranges::find(entrants_, &runner, [](const Entrant& one) { return &one.runner; });
+    return entrant == entrants_.end() ? nullptr : entrant->tallies.data();
+  }
+
+ private:
+  std::optional<std::uint64_t> count_if_passing(const Operation& narrowed, Effort effort, Runner& runner,
+                                                Extents& failures, Extents& tried) const {
+    const VerifyOptions options{.seed = mix(options_.seed, "fresh"),
+                                .effort = effort,
+                                .threads = options_.threads,
+                                .mode = Mode::count};
+    const Sweep sweep(narrowed, options.seed, effort);
+    Verification check(sweep, {&runner}, options);
+    Run run;
+    check.run(run.fingerprints[narrowed.key()]);
+    failures.add(check.entrants_.at(0).failures);
+    tried.add(check.entrants_[0].tried);
+    run.report.results = {check.entrants_[0].tallies[0]};
+    conclude(run);
+    return run.report.verdict == Status::pass ? std::optional(run.report.results[0].cases) : std::nullopt;
+  }
+
+  void make_call(std::size_t call, std::size_t thread, Fingerprints& fingerprints) {
+    const auto is_out = [](const Entrant& entrant) { return entrant.abandoned.load(); };
+    if (!is_in_shard(call) || std::ranges::all_of(entrants_, is_out)) return;
+
+    const MemoryTurns::Turn turn(memory_, sweep_.memory_of(call));
+    const Batch batch = sweep_.batch(call);
+    for (Entrant& entrant : entrants_) tally_exclusions(batch, entrant.tallies[thread]);
+    if (batch.is_void) return;
+    const ProfileBins bins = profile_bins(operation_, batch);
+    Oracle oracle(operation_, batch.call, batch.period(operation_));
+    // A replay has few cases, and can afford to check them all.
+    options_.mode == Mode::replay ? void(oracle.confirm_all(Depth::next)) : oracle.confirm_sample(call);
+    add_fingerprints(sweep_, batch, fingerprints);
+    for (Entrant& entrant : entrants_) {
+      if (!is_out(entrant)) try_batch(call, batch, bins, oracle, entrant, entrant.tallies[thread]);
+    }
+    if (options_.progress && !options_.exhaustive)
+      options_.progress(static_cast<double>(call + 1) / static_cast<double>(sweep_.size()));
+  }
+
+  void try_batch(std::size_t call, const Batch& batch, const ProfileBins& bins, Oracle& oracle,
+                 Entrant& entrant, Result& result,
+                 const std::function<void(const Trial&)>& inspect = {}) const {
+    const auto start = std::chrono::steady_clock::now();
+    Trial trial = examine(operation_, batch.call, oracle, entrant.runner,
+                          {.call = {.period = batch.period(operation_), .brief = batch.handling.brief},
+                           .measures_invariance = batch.handling.measures_invariance});
+    if (options_.mode == Mode::replay && options_.judges_pools) trial.judge_pools();
+    tally(sweep_, call, batch, bins, trial, result);
+    entrant.failures.add_failures(operation_, batch, bins, trial);
+    if (options_.mode == Mode::count) entrant.tried.add_all(operation_, batch, bins);
+    if (inspect) inspect(trial);
+    if (trial.worst_fault(fault_kind::hang) != nullptr) ++entrant.hangs;
+    if (trial.worst_fault(fault_kind::crash) != nullptr)
+      entrant.seconds_lost += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    if (trial.outcome().lost_worker && !operation_.formula.empty()) ++entrant.crashes;
+    if (entrant.hangs >= most_hangs || entrant.seconds_lost > most_seconds_lost_to_crashes ||
+        entrant.crashes >= most_crashes_of_a_formula ||
+        (options_.mode == Mode::first_fault && !result.findings.empty()))
+      entrant.abandoned = true;
+  }
+
+  ExtraJudge extra_judge(Entrant& entrant, std::size_t thread, std::size_t first_call) const {
+    return [this, &entrant, thread, first_call](const Batch& batch, std::size_t number, bool confirms) {
+      // An abandoned sweep is incomplete whatever these would show.
+      std::vector<ItemVerdict> verdicts(batch.regions.size());
+      if (entrant.abandoned) return verdicts;
+      const std::size_t call = first_call + number;
+      Result& result = entrant.tallies[thread];
+      Oracle oracle(operation_, batch.call, batch.period(operation_));
+      confirms ? void(oracle.confirm_all(Depth::next)) : oracle.confirm_sample(call);
+      try_batch(call, batch, profile_bins(operation_, batch), oracle, entrant, result,
+                [&](const Trial& trial) { note_verdicts(trial, verdicts); });
+      const std::scoped_lock lock(entrant.mutex);
+      if (result.worst_call == call || std::ranges::count(result.findings, call, &Finding::call) > 0)
+        entrant.extra_calls[call] = batch;
+      return verdicts;
+    };
+  }
+
+  void try_hidden_cutoffs(Entrant& entrant, Fingerprints& fingerprints) const {
+    if (options_.shard != 1 || entrant.abandoned || !seeks_hidden_cutoffs(sweep_, entrant.runner)) return;
+    Result& result = entrant.tallies[0];
+    std::vector<FoundCutoffs> found = find_cutoffs(sweep_, entrant.runner);
+    for (std::size_t i = 0; options_.earlier != nullptr && i < options_.earlier->results.size(); ++i) {
+      if (title_of(options_.earlier->results[i]) == title_of(result))
+        add_earlier_cutoffs(found, options_.earlier->results[i].found_cutoffs);
+    }
+    if (options_.mode != Mode::discover) {
+      try_cutoffs(sweep_, found,
+                  [&, judge = extra_judge(entrant, 0, sweep_.size())](const Batch& batch, std::size_t number,
+                                                                      bool confirms) {
+                    add_fingerprints(sweep_, batch, fingerprints);
+                    return judge(batch, number, confirms);
+                  });
+    }
+    result.found_cutoffs = std::move(found);
+  }
+
+  void enumerate(Entrant& entrant) const {
+    Enumerator enumerator(sweep_, entrant.runner, options_.effort, options_.exhaustive);
+    for (Result& tally : entrant.tallies) tally.enumeration = enumerator.blank();
+    std::atomic<std::size_t> done = 0;
+    parallel_for(enumerator.units(), options_.threads, [&](std::size_t unit, std::size_t thread) {
+      if (!is_in_shard(unit) || entrant.abandoned) return;
+      const Enumeration part =
+          enumerator.run(unit, extra_judge(entrant, thread, sweep_.size() + most_cutoff_calls));
+      merge_into(entrant.tallies[thread].enumeration, part);
+      if (options_.progress && options_.exhaustive)
+        options_.progress(static_cast<double>(++done) * options_.shards /
+                          static_cast<double>(enumerator.units()));
+    });
+  }
+
+  bool is_in_shard(std::size_t call) const {
+    return call % static_cast<std::size_t>(options_.shards) + 1 == static_cast<std::size_t>(options_.shard);
+  }
+
+  Batch batch_at(const Entrant& entrant, std::size_t call) const {
+    return call < sweep_.size() ? sweep_.batch(call) : entrant.extra_calls.at(call);
+  }
+  std::size_t memory_of(std::size_t call) const { return call < sweep_.size() ? sweep_.memory_of(call) : 0; }
+
+  // A pool's finding has no call of its own, so it starts from one with enough samples.
+  Batch batch_of(const Entrant& entrant, const Finding& finding) const {
+    if (std::ranges::count(operation_.pools, finding.kind, &Pool::name) == 0)
+      return batch_at(entrant, finding.call);
+    const std::uint32_t region = sweep_.find_region(finding.origin).value();
+    return sweep_.sample(region, sweep_.regions()[region].least_cases);
+  }
+
+  void finish(Entrant& entrant, std::vector<std::function<void()>>& follow_ups) {
+    Result& result = entrant.tallies[0];
+    for (std::size_t thread = 1; thread < options_.threads; ++thread)
+      merge_into(result, entrant.tallies[thread]);
+    result.abandoned = entrant.abandoned;
+    add_pool_findings(result);
+    if (!result.worst_confirmed) {
+      follow_ups.emplace_back([this, &entrant, &result] {
+        const MemoryTurns::Turn turn(memory_, memory_of(result.worst_call));
+        confirm_worst_case(operation_, batch_at(entrant, result.worst_call), result);
+      });
+    }
+    for (Finding& finding : result.findings) {
+      if (options_.mode == Mode::replay)
+        attach_case(operation_, result.backend, sweep_.batch(finding.call).call, finding);
+      if (options_.mode != Mode::full) continue;
+      follow_ups.emplace_back([this, &entrant, &finding] {
+        // The shrinker holds the call, and a smaller one beside it.
+        const MemoryTurns::Turn turn(memory_, 2 * memory_of(finding.call));
+        shrink(sweep_, entrant.runner, batch_of(entrant, finding), finding);
+      });
+    }
+  }
+
+  const Sweep& sweep_;
+  const Operation& operation_;
+  const VerifyOptions& options_;
+  std::deque<Entrant> entrants_;
+  MemoryTurns memory_{most_call_memory};
+};
+
+}  // namespace
+
+VerifyOptions replay_options(const Operation& operation, const std::string& kind) {
+  return {.threads = 1,
+          .mode = Mode::replay,
+          .judges_pools = kind.empty() || std::ranges::count(operation.pools, kind, &Pool::name) > 0};
+}
+
+void verify(const Sweep& sweep, const Runners& runners, const VerifyOptions& options, Run& run) {
+  const Operation& operation = sweep.operation();
+  if (options.exhaustive) require_exhaustible(operation);
+  std::vector<Runner*> entered;
+  for (const auto& runner : runners) entered.push_back(runner.get());
+  Verification verification(sweep, entered, options);
+  blaming_declaration(operation.key(), [&] {
+    verification.run(run.fingerprints[operation.key()]);
+    std::ranges::move(verification.safe_ranges(), std::back_inserter(run.report.safe_ranges));
+  });
+  for (const auto& runner : runners) {
+    const BackendInfo& info = runner->info();
+    if (Result* result = verification.result_of(*runner)) {
+      run.report.results.push_back(std::move(*result));
+    } else if (!info.obstacle.empty() && (runner->offers(operation) || info.operations.empty())) {
+      run.report.results.push_back(
+          {operation.name, operation.format, runner->name(), Status::not_run, info.obstacle});
+    }
+  }
+}
+
+Report verify(const std::vector<const Operation*>& operations, const Runners& runners,
+              const VerifyOptions& options) {
+  Run run{.report = {.seed = options.seed, .effort = options.effort}};
+  for (const Operation* operation : operations) {
+    verify(Sweep(*operation, options.seed, options.effort), runners, options, run);
+  }
+  conclude(run);
+  return run.report;
+}
+
+}  // namespace ulpgate

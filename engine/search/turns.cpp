@@ -1,0 +1,174 @@
+#include <ulpgate/engine/search/turns.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include <ulpgate/engine/judge/trial.hpp>
+#include <ulpgate/engine/search/extra_calls.hpp>
+
+namespace ulpgate {
+namespace {
+
+constexpr std::int64_t even_points = 512;
+// Between these, where most branches lie, each octave gets more points.
+constexpr int finely_scanned_octaves = 24;
+constexpr int points_an_octave = 12;
+// A periodic function has a change of sign between most points.
+constexpr std::size_t most_brackets_a_kind = 96;
+constexpr std::size_t most_error_steps = 16;
+// An error takes a step where it is this many times that of the next few points, and not far below the
+// budget.
+constexpr double step_height = 4;
+constexpr std::size_t points_past_a_step = 3;
+
+enum class Turn { infinite, nan, zero, sign, constant, budget, error };
+constexpr std::array<const char*, 7> origins{"its result turns infinite", "its result turns NaN",
+                                             "its result turns zero",     "its result changes sign",
+                                             "its result turns constant", "its error passes the budget",
+                                             "its error takes a step"};
+
+struct LinePoint {
+  std::int64_t ordinal = 0;
+  double result = 0;
+  /// As a part of the budget.
+  double error = 0;
+};
+
+/// `inside` has the trait, and `outside` lacks it.
+struct Bracket {
+  Turn turn;
+  LinePoint inside;
+  std::int64_t outside = 0;
+  double level = 0;
+};
+
+bool has_trait(const Bracket& bracket, const LinePoint& sample) {
+  switch (bracket.turn) {
+    case Turn::infinite: return std::isinf(sample.result);
+    case Turn::nan: return std::isnan(sample.result);
+    case Turn::zero: return sample.result == 0;
+    case Turn::sign: return sample.result < 0;
+    case Turn::constant: return sample.result == bracket.inside.result;
+    default: return sample.error > bracket.level;
+  }
+}
+
+// Empty if the kernel left no results. The cut-offs so far are then judged as they are, which shows why.
+std::vector<LinePoint> sample(const InputLine& line, Runner& runner,
+                              const std::vector<std::int64_t>& ordinals) {
+  std::vector<double> values(ordinals.size());
+  std::ranges::transform(ordinals, values.begin(), [&](std::int64_t ordinal) { return line.at(ordinal); });
+  const Operation& operation = line.sweep().operation();
+  const Call call = batch_of_items(line.sweep(), line.items(values), found_region).call;
+  Outcome outcome = runner.call(operation, call, {.brief = true});
+  if (outcome.outputs.empty()) return {};
+  std::vector<LinePoint> samples;
+  for (std::size_t i = 0; i < ordinals.size(); ++i)
+    samples.push_back({ordinals[i], Item(outcome.outputs[0], i)[operation.measured_outputs()[0]][0]});
+  Oracle oracle(operation, call);
+  const Trial trial(operation, call, oracle, runner.info().contract, std::move(outcome),
+                    Trial::Failures::unconfirmed, runner.name());
+  for (std::size_t i = 0; i < samples.size(); ++i)
+    samples[i].error = budget_used(trial.scores()[i].error, trial.scores()[i].budget);
+  return samples;
+}
+
+// With the first and last value of each stretch of the domain, since an early overflow may lie just inside
+// it.
+std::vector<std::int64_t> grid_of(const InputLine& line) {
+  const std::int64_t last = to_ordinal(line.element(), type_of(line.element()).largest);
+  std::set<std::int64_t> all{-last, last};
+  for (std::int64_t i = -even_points / 2; i < even_points / 2; ++i)
+    all.insert(i * (last / (even_points / 2)));
+  for (int i = -finely_scanned_octaves * points_an_octave; i <= finely_scanned_octaves * points_an_octave;
+       ++i) {
+    const std::int64_t ordinal =
+        to_ordinal(line.element(), round_to(line.element(), std::exp2((i + 0.5) / points_an_octave)));
+    all.insert({-ordinal, ordinal});
+  }
+  std::vector<std::int64_t> grid;
+  std::optional<std::pair<std::int64_t, bool>> before;
+  for (const std::int64_t ordinal : all) {
+    const bool holds = line.holds(line.at(ordinal));
+    if (before && before->second != holds) {
+      auto [inside, outside] = holds ? std::pair(ordinal, before->first) : std::pair(before->first, ordinal);
+      for (std::int64_t middle = 0; (middle = std::midpoint(inside, outside)) != inside;)
+        (line.holds(line.at(middle)) ? inside : outside) = middle;
+      if (inside != ordinal && inside != before->first) grid.push_back(inside);
+    }
+    if (holds) grid.push_back(ordinal);
+    before = {ordinal, holds};
+  }
+  return grid;
+}
+
+// Each pair of neighbours is looked at from both sides.
+void add_brackets(const std::vector<LinePoint>& samples, std::map<Turn, std::vector<Bracket>>& brackets) {
+  for (std::size_t i = 0; i + 1 < samples.size(); ++i) {
+    const LinePoint& own = samples[i];
+    const auto add_if_turning = [&](Turn turn, double level = 0) {
+      const Bracket bracket{turn, own, samples[i + 1].ordinal, level};
+      if (has_trait(bracket, own) && !has_trait(bracket, samples[i + 1])) brackets[turn].push_back(bracket);
+    };
+    for (const Turn turn : {Turn::infinite, Turn::nan, Turn::zero, Turn::sign}) add_if_turning(turn);
+    if (i > 0 && samples[i - 1].result == own.result && std::isnormal(own.result))
+      add_if_turning(Turn::constant);
+    add_if_turning(Turn::budget, 1);
+    const auto past = std::span(samples).subspan(i + 1, std::min(points_past_a_step, samples.size() - i - 1));
+    const double next_error = std::ranges::max(past, {}, &LinePoint::error).error;
+    if (own.error >= 0.5 / step_height && own.error <= 1 && own.error > step_height * next_error)
+      add_if_turning(Turn::error, own.error / 2);
+  }
+}
+
+}  // namespace
+
+std::vector<FoundCutoffs> find_turns(const InputLine& line, Runner& runner) {
+  const std::vector<std::int64_t> grid = grid_of(line);
+  std::vector<LinePoint> samples = grid.empty() ? std::vector<LinePoint>() : sample(line, runner, grid);
+  std::map<Turn, std::vector<Bracket>> by_turn;
+  add_brackets(samples, by_turn);
+  std::ranges::reverse(samples);
+  add_brackets(samples, by_turn);
+  std::vector<Bracket> brackets;
+  for (auto& [turn, all] : by_turn) {
+    if (turn == Turn::error) std::ranges::stable_sort(all, std::greater<>(), &Bracket::level);
+    const std::size_t kept =
+        std::min(all.size(), turn == Turn::sign ? most_brackets_a_kind : most_error_steps);
+    for (std::size_t i = 0; i < kept; ++i)
+      brackets.push_back(all[turn == Turn::error ? i : i * all.size() / kept]);
+  }
+
+  // All brackets share each call.
+  for (bool moved = true; moved;) {
+    std::vector<Bracket*> open;
+    std::vector<std::int64_t> middles;
+    for (Bracket& bracket : brackets) {
+      const std::int64_t middle = std::midpoint(bracket.inside.ordinal, bracket.outside);
+      if (middle == bracket.inside.ordinal || !line.holds(line.at(middle))) continue;
+      open.push_back(&bracket);
+      middles.push_back(middle);
+    }
+    samples = middles.empty() ? std::vector<LinePoint>() : sample(line, runner, middles);
+    moved = !samples.empty();
+    for (std::size_t i = 0; i < open.size(); ++i) {
+      if (!moved || has_trait(*open[i], samples[i])) {
+        open[i]->inside.ordinal = middles[i];
+      } else {
+        open[i]->outside = middles[i];
+      }
+    }
+  }
+  std::map<Turn, std::set<double>> values;
+  for (const Bracket& bracket : brackets) values[bracket.turn].insert(line.at(bracket.inside.ordinal));
+  std::vector<FoundCutoffs> found;
+  found.reserve(values.size());
+  for (const auto& [turn, places] : values)
+    found.push_back({line.name(), origins[static_cast<std::size_t>(turn)], {places.begin(), places.end()}});
+  return found;
+}
+
+}  // namespace ulpgate

@@ -1,0 +1,72 @@
+#include <ulpgate/engine/support/blame.hpp>
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <new>
+#include <system_error>
+
+#include <ulpgate/core/error.hpp>
+#include <ulpgate/engine/support/checked_span.hpp>
+
+namespace ulpgate {
+namespace {
+
+constexpr std::array crash_signals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+constexpr int bad_input_status = 2;
+
+// Not on the heap, which a crashing declaration may have damaged.
+std::array<char, 512> notice{};
+std::size_t notice_size = 0;
+
+class CrashHandlers {
+ public:
+  explicit CrashHandlers(const std::string& operation) {
+    const auto written = fmt::format_to_n(notice.data(), notice.size(),
+                                          "ulpgate: operation {:.200}: its reference, domain or a region "
+                                          "crashed; check that each stays within the "
+                                          "declared shapes\n",
+                                          operation);
+    notice_size = written.size;
+    struct sigaction action {};
+    action.sa_handler = [](int) {
+      [[maybe_unused]] const ssize_t ignored = write(STDERR_FILENO, notice.data(), notice_size);
+      _exit(bad_input_status);
+    };
+    for (std::size_t i = 0; i < crash_signals.size(); ++i) sigaction(crash_signals[i], &action, &before_[i]);
+  }
+  ~CrashHandlers() {
+    for (std::size_t i = 0; i < crash_signals.size(); ++i) sigaction(crash_signals[i], &before_[i], nullptr);
+  }
+  CrashHandlers(const CrashHandlers&) = delete;
+  CrashHandlers& operator=(const CrashHandlers&) = delete;
+
+ private:
+  std::array<struct sigaction, crash_signals.size()> before_{};
+};
+
+}  // namespace
+
+void refuse_index(std::size_t index, std::size_t size) {
+  throw std::out_of_range(fmt::format(
+      "its reference, domain or a region uses index {} of an array of length {}; an output with a value for "
+      "each item of a whole array is declared as output(name, {{op.items()}})",
+      index, size));
+}
+
+void blaming_declaration(const std::string& operation, const std::function<void()>& work) {
+  const CrashHandlers handlers(operation);
+  try {
+    work();
+  } catch (const std::exception& error) {
+    const bool names_its_cause = dynamic_cast<const InputError*>(&error) != nullptr ||
+                                 dynamic_cast<const std::system_error*>(&error) != nullptr ||
+                                 dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+    if (names_its_cause) throw;
+    throw InputError("operation " + operation, error.what());
+  }
+}
+
+}  // namespace ulpgate
