@@ -9,9 +9,9 @@
 
 #include <ulpgate/bench/peers/whole_tree.h>
 #include <ulpgate/fixtures/common/eigensystem.hpp>
-#include <ulpgate/fixtures/common/rate_categories.hpp>
-#include <ulpgate/fixtures/readers/phylo/sequences.hpp>
 #include <ulpgate/properties/phylo/schedule.hpp>
+#include <ulpgate/readers/models/rate_categories.hpp>
+#include <ulpgate/readers/phylo/sequences.hpp>
 
 namespace ulpgate {
 namespace {

@@ -6,9 +6,9 @@
 #include <ulpgate/cli/support/measurements.hpp>
 #include <ulpgate/cli/support/progress.hpp>
 #include <ulpgate/cli/support/publish.hpp>
-#include <ulpgate/fixtures/readers/text_file.hpp>
 #include <ulpgate/properties/stout/field_reference.hpp>
 #include <ulpgate/properties/stout/smear.hpp>
+#include <ulpgate/readers/text_file.hpp>
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/folder.hpp>

@@ -12,12 +12,12 @@
 #include <ulpgate/engine/files/config_kernels.hpp>
 #include <ulpgate/engine/files/npy.hpp>
 #include <ulpgate/engine/formula/bind.hpp>
-#include <ulpgate/fixtures/readers/gauge/gauge_file.hpp>
-#include <ulpgate/fixtures/readers/models/notation.hpp>
-#include <ulpgate/fixtures/readers/phylo/problem.hpp>
-#include <ulpgate/fixtures/readers/phylo/readers.hpp>
-#include <ulpgate/fixtures/readers/runs/finished_run.hpp>
 #include <ulpgate/properties/common/families.hpp>
+#include <ulpgate/readers/gauge/gauge_file.hpp>
+#include <ulpgate/readers/models/notation.hpp>
+#include <ulpgate/readers/phylo/problem.hpp>
+#include <ulpgate/readers/phylo/readers.hpp>
+#include <ulpgate/readers/runs/finished_run.hpp>
 #include <ulpgate/reference/formula/exercise.hpp>
 #include <ulpgate/reports/record/files.hpp>
 #include <ulpgate/reports/verdict/baseline.hpp>

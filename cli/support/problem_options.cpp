@@ -5,9 +5,9 @@
 #include <filesystem>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/fixtures/readers/models/notation.hpp>
-#include <ulpgate/fixtures/readers/phylo/problem.hpp>
-#include <ulpgate/fixtures/readers/phylo/readers.hpp>
+#include <ulpgate/readers/models/notation.hpp>
+#include <ulpgate/readers/phylo/problem.hpp>
+#include <ulpgate/readers/phylo/readers.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include <ulpgate/cli/support/command.hpp>
-#include <ulpgate/fixtures/readers/runs/stated_problem.hpp>
+#include <ulpgate/readers/runs/stated_problem.hpp>
 
 namespace ulpgate {
 

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include <ulpgate/device/phylo/site.hpp>
-#include <ulpgate/fixtures/common/rate_categories.hpp>
 #include <ulpgate/properties/phylo/rate_mixture.hpp>
+#include <ulpgate/readers/models/rate_categories.hpp>
 
 // A site's likelihood at one rate is outside . P . inside on any branch. So one pass up the tree and one down
 // give the effect of every branch, where a tree for each would take time in the square of the taxa.

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ulpgate/fixtures/readers/runs/stated_problem.hpp>
 #include <ulpgate/properties/phylo/allowance.hpp>
 #include <ulpgate/properties/phylo/likelihood.hpp>
+#include <ulpgate/readers/runs/stated_problem.hpp>
 
 namespace ulpgate::phylo {
 

@@ -10,9 +10,9 @@
 #include <ulpgate/device/phylo/site.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
 #include <ulpgate/fixtures/flawed/phylo/plain.hpp>
-#include <ulpgate/fixtures/readers/text_file.hpp>
 #include <ulpgate/properties/phylo/rescale_limits.hpp>
 #include <ulpgate/properties/phylo/tree_driver.hpp>
+#include <ulpgate/readers/text_file.hpp>
 #include <ulpgate/reports/record/message.hpp>
 
 namespace ulpgate::phylo {

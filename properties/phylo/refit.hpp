@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include <ulpgate/fixtures/readers/models/stated_model.hpp>
+#include <ulpgate/readers/models/stated_model.hpp>
 
 namespace ulpgate::phylo {
 

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include <ulpgate/fixtures/common/eigensystem.hpp>
-#include <ulpgate/fixtures/readers/phylo/sequences.hpp>
+#include <ulpgate/readers/phylo/sequences.hpp>
 
 namespace ulpgate::phylo {
 namespace {

@@ -5,8 +5,8 @@
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/device/common/compensated_sum.hpp>
 #include <ulpgate/device/phylo/site.hpp>
-#include <ulpgate/fixtures/readers/phylo/sequences.hpp>
 #include <ulpgate/properties/phylo/repeats.hpp>
+#include <ulpgate/readers/phylo/sequences.hpp>
 
 namespace ulpgate::phylo {
 namespace {

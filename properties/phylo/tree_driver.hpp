@@ -4,10 +4,10 @@
 
 #include <ulpgate/engine/execute/workspace.hpp>
 #include <ulpgate/fixtures/common/eigensystem.hpp>
-#include <ulpgate/fixtures/common/rate_categories.hpp>
 #include <ulpgate/properties/phylo/family.hpp>
 #include <ulpgate/properties/phylo/rate_mixture.hpp>
 #include <ulpgate/properties/phylo/repeat_walk.hpp>
+#include <ulpgate/readers/models/rate_categories.hpp>
 
 namespace ulpgate::phylo {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include <ulpgate/fixtures/common/staples.hpp>
+#include <ulpgate/readers/gauge/staples.hpp>
 
 namespace ulpgate::stout {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <ulpgate/fixtures/readers/gauge/gauge_file.hpp>
 #include <ulpgate/properties/common/measurement.hpp>
+#include <ulpgate/readers/gauge/gauge_file.hpp>
 
 // Judges smearing on a whole field.
 namespace ulpgate::stout {
