@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <type_traits>
-#include <ulpgate/device/common/portable.hpp>
+#include <ulpgate/core/portable.hpp>
 
 #define __CUDACC__
 #undef __launch_bounds__

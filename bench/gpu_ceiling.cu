@@ -1,4 +1,4 @@
-#include <ulpgate/device/common/launch.cuh>
+#include <ulpgate/core/launch.cuh>
 
 namespace ulpgate {
 namespace {

@@ -30,8 +30,7 @@ if(CMAKE_CXX_FLAGS MATCHES -fsanitize=)
 endif()
 
 if(ULPGATE_HAS_CUDA)
-  target_sources(ulpgate_kernels PRIVATE clover/cuda.cu common/cuda_probe.cu edges/cuda.cu phylo/cuda.cu stout/cuda.cu
-                                         stout/smearer.cu)
+  target_sources(ulpgate_kernels PRIVATE clover/cuda.cu edges/cuda.cu phylo/cuda.cu stout/cuda.cu stout/smearer.cu)
   target_compile_definitions(ulpgate_kernels PUBLIC ULPGATE_HAS_CUDA)
   ulpgate_cuda(ulpgate_kernels)
   # Fused multiply-adds are written out, as in the SIMD kernels, so that compensated sums stay exact.

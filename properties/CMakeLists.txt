@@ -13,18 +13,9 @@ ulpgate_room(families
     phylo/rescale_limits.cpp phylo/schedule.cpp phylo/sum.cpp phylo/tree_driver.cpp phylo/tree_reference.cpp
     stout/domain.cpp stout/family.cpp stout/field_driver.cpp stout/field_reference.cpp stout/references.cpp
     stout/smear.cpp stout/step.cpp stout/step_reference.cpp stout/sweep.cpp
-  PUBLIC ulpgate::gate ulpgate::fixtures ulpgate::reference
+  PUBLIC ulpgate::gpu ulpgate::fixtures ulpgate::reference
   PRIVATE Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
 
-if(ULPGATE_HAS_CUDA)
-  target_sources(ulpgate_families PRIVATE common/cuda_device.cpp common/cuda_screen.cu common/cuda_sparse_memory.cpp)
-  # Python's worker links these, and none of the families.
-  ulpgate_separate_sources(common/cuda_device.cpp common/cuda_sparse_memory.cpp)
-  ulpgate_cuda(ulpgate_families)
-  # The screen tells an exact sum or product by what its rounding left.
-  target_compile_options(ulpgate_families PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
-  target_link_libraries(ulpgate_families PRIVATE ${CMAKE_DL_LIBS})
-endif()
 ulpgate_cold_sources(common/known_cases.cpp mutants/call_flaws.cpp mutants/mutants.cpp mutants/usual_practice.cpp
                      phylo/tree_reference.cpp)
 ulpgate_embed(ulpgate_families worst_cases ../fixtures/cases/worst_cases.json)

@@ -1,5 +1,5 @@
+#include <ulpgate/core/launch.cuh>
 #include <ulpgate/device/clover/storage.hpp>
-#include <ulpgate/device/common/launch.cuh>
 #include <ulpgate/device/common/scalar_lanes.cuh>
 
 namespace ulpgate::clover {

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include <ulpgate/core/format.hpp>
-#include <ulpgate/device/common/portable.hpp>
+#include <ulpgate/core/portable.hpp>
 
 namespace ulpgate::clover {
 

@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
+#include <ulpgate/core/stream.hpp>
 #include <ulpgate/device/clover/field.hpp>
-#include <ulpgate/device/common/stream.hpp>
 #include <ulpgate/device/common/target.hpp>
 
 /// The site operator of twisted-clover fermions. R takes a spinor to the chiral basis, where A is two blocks

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include <ulpgate/device/common/portable.hpp>
+#include <ulpgate/core/portable.hpp>
 
 namespace ulpgate {
 

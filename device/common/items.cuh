@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ulpgate/device/common/launch.cuh>
+#include <ulpgate/core/launch.cuh>
 
 namespace ulpgate {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <type_traits>
 
-#include <ulpgate/device/common/launch.cuh>
+#include <ulpgate/core/launch.cuh>
 
 namespace ulpgate {
 

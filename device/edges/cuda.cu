@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <ulpgate/device/common/launch.cuh>
+#include <ulpgate/core/launch.cuh>
 #include <ulpgate/device/edges/kernels.hpp>
 
 namespace ulpgate::edges {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include <ulpgate/device/common/stream.hpp>
+#include <ulpgate/core/stream.hpp>
 #include <ulpgate/device/common/target.hpp>
 
 /// Where each block of reaction numbers lies in an ascending array. Kernels write every output, so none needs

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 
-#include <ulpgate/device/common/stream.hpp>
+#include <ulpgate/core/stream.hpp>
 #include <ulpgate/device/common/target.hpp>
 
 /// GTR+Gamma likelihood. A vector is [n][4 rates][4], and with a count k it stands for x * 2^(-256 k).

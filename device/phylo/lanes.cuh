@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ulpgate/device/common/launch.cuh>
+#include <ulpgate/core/launch.cuh>
 #include <ulpgate/device/phylo/site.hpp>
 
 // Eight threads share a site, two values each, so that a warp's accesses are contiguous and 16 bytes wide.

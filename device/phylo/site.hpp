@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include <ulpgate/device/common/portable.hpp>
+#include <ulpgate/core/portable.hpp>
 #include <ulpgate/device/phylo/kernels.hpp>
 
 // Scalar arithmetic that the SIMD and CUDA kernels share.

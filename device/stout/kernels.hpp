@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include <ulpgate/device/common/stream.hpp>
+#include <ulpgate/core/stream.hpp>
 #include <ulpgate/device/common/target.hpp>
 
 /// exp(iQ) = f0 + f1 Q + f2 Q^2 for a traceless Hermitian 3 x 3 matrix Q, with c0 = tr Q^3 / 3 and

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include <ulpgate/core/gauge_field.hpp>
-#include <ulpgate/device/common/stream.hpp>
+#include <ulpgate/core/stream.hpp>
 #include <ulpgate/device/common/target.hpp>
 
 namespace ulpgate::stout {

@@ -4,8 +4,8 @@
 #include <cfenv>
 #include <cmath>
 
+#include <ulpgate/core/double_double.hpp>
 #include <ulpgate/engine/declare/answer.hpp>
-#include <ulpgate/engine/support/double_double.hpp>
 
 // Turns one templated reference into the precisions that the gate needs. This header is heavy.
 namespace ulpgate {

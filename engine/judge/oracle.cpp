@@ -6,9 +6,9 @@
 #include <cmath>
 #include <unordered_map>
 
+#include <ulpgate/core/double_double.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/declare/summands.hpp>
-#include <ulpgate/engine/support/double_double.hpp>
 
 namespace ulpgate {
 namespace {

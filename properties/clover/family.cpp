@@ -1,8 +1,8 @@
 #include <ulpgate/properties/clover/family.hpp>
 
 #include <ulpgate/engine/execute/workspace.hpp>
+#include <ulpgate/engine/gpu/cuda_device.hpp>
 #include <ulpgate/fixtures/flawed/clover/plain.hpp>
-#include <ulpgate/properties/common/cuda_device.hpp>
 
 namespace ulpgate::clover {
 namespace {

@@ -1,7 +1,7 @@
 #include <ulpgate/properties/common/backends.hpp>
 
-#include <ulpgate/device/common/cuda_probe.hpp>
-#include <ulpgate/properties/common/cuda_device.hpp>
+#include <ulpgate/engine/gpu/cuda_device.hpp>
+#include <ulpgate/engine/gpu/cuda_probe.hpp>
 
 namespace ulpgate {
 namespace {

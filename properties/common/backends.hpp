@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ulpgate/core/format.hpp>
-#include <ulpgate/device/common/stream.hpp>
+#include <ulpgate/core/stream.hpp>
 #include <ulpgate/device/common/target.hpp>
 #include <ulpgate/engine/declare/catalog.hpp>
 

@@ -1,10 +1,4 @@
+// The GPU, for a program of your own that has kernels on it. Link ulpgate::families.
 #pragma once
 
-#include <ulpgate/engine/declare/backend.hpp>
-
-namespace ulpgate {
-
-/// The process's CUDA device, with a stream of its own. Throws with the reason if there is none.
-Device& cuda_device();
-
-}  // namespace ulpgate
+#include <ulpgate/engine/gpu/cuda_device.hpp>

@@ -7,7 +7,7 @@
 
 #include <ulpgate/core/error.hpp>
 #ifdef ULPGATE_HAS_CUDA
-#include <ulpgate/properties/common/cuda_sparse_memory.hpp>
+#include <ulpgate/engine/gpu/cuda_sparse_memory.hpp>
 #endif
 
 namespace ulpgate {

@@ -1,8 +1,8 @@
 // One thread takes a case through all of a program's steps, and one block of threads makes one summary. The
 // program is a kernel argument, so any formula runs without being compiled.
-#include <ulpgate/properties/common/cuda_screen.hpp>
+#include <ulpgate/engine/gpu/cuda_screen.hpp>
 
-#include <ulpgate/device/common/launch.cuh>
+#include <ulpgate/core/launch.cuh>
 #include <ulpgate/engine/execute/bulk.hpp>
 #include <ulpgate/engine/execute/worker/screen_math.hpp>
 

@@ -1,4 +1,4 @@
-#include <ulpgate/device/common/cuda_probe.hpp>
+#include <ulpgate/engine/gpu/cuda_probe.hpp>
 
 #include <cuda_runtime.h>
 

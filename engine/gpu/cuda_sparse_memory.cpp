@@ -1,4 +1,4 @@
-#include <ulpgate/properties/common/cuda_sparse_memory.hpp>
+#include <ulpgate/engine/gpu/cuda_sparse_memory.hpp>
 
 #include <cuda.h>
 #include <cuda_runtime_api.h>

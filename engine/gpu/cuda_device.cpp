@@ -1,4 +1,4 @@
-#include <ulpgate/properties/common/cuda_device.hpp>
+#include <ulpgate/engine/gpu/cuda_device.hpp>
 
 #include <cuda_runtime_api.h>
 #include <fmt/format.h>
@@ -6,9 +6,9 @@
 #include <stdexcept>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/device/common/cuda_probe.hpp>
-#include <ulpgate/properties/common/cuda_screen.hpp>
-#include <ulpgate/properties/common/cuda_sparse_memory.hpp>
+#include <ulpgate/engine/gpu/cuda_probe.hpp>
+#include <ulpgate/engine/gpu/cuda_screen.hpp>
+#include <ulpgate/engine/gpu/cuda_sparse_memory.hpp>
 
 namespace ulpgate {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <type_traits>
 
-#include <ulpgate/device/common/portable.hpp>
-#include <ulpgate/device/common/stream.hpp>
+#include <ulpgate/core/portable.hpp>
+#include <ulpgate/core/stream.hpp>
 
 namespace ulpgate {
 
