@@ -19,7 +19,7 @@ ulpgate_room(gate
     execute/worker/arena.cpp execute/worker/bound_call.cpp execute/worker/direct_loops.cpp
     execute/worker/bulk_server.cpp execute/worker/code_constants.cpp execute/worker/host_screen.cpp
     execute/worker/screen_functions.cpp execute/worker/screen_lanes.cpp execute/worker/listed_calls.cpp
-    execute/worker/elf_exports.cpp execute/worker/guards.cpp execute/worker/library_loader.cpp
+    execute/worker/elf_exports.cpp execute/worker/guards.cpp execute/worker/library_loader.cpp execute/worker/loader_records.cpp
     execute/worker/kernel_watch.cpp execute/worker/placed_array.cpp execute/worker/plugin.cpp
     execute/worker/serve.cpp
     judge/examine.cpp judge/invariance.cpp judge/oracle.cpp judge/oracle_bounds.cpp judge/oracle_precisions.cpp

@@ -54,6 +54,42 @@ class OwnLibraries(LibraryTest):
             self.assertIn("nothing was timed for bad", printed)
             self.assertNotIn("nothing was timed for good", printed)
 
+    def opener(self, opened, when, first=""):
+        """A plug-in that passes each call on to a library, which it opens in a constructor or at its first call."""
+        source = f"""
+            #include <dlfcn.h>
+            static float (*inner)(float);
+            float sign_of_mine(void) {{ return -1; }}
+            {"__attribute__((constructor))" if when == "loading" else ""} static void open_it(void) {{
+              {first};
+              inner = dlsym(dlopen("{self.here / opened}", RTLD_NOW), "inner");
+            }}
+            float decay(float x) {{ if (!inner) open_it(); return inner(x); }}
+        """
+        return self.library("opener.so", source)
+
+    def test_a_library_that_it_opens_keeps_its_own_too(self):
+        inner = f"float {SLEEF_EXP}(float), sign_of_mine(void); float inner(float x) {{ return {SLEEF_EXP}(sign_of_mine() * x); }}"
+        for factor, status in ((1, 0), (1.01, 1)):
+            own = self.library("own/libsleef.so.3", EXP.format(SLEEF_EXP, factor), "-Wl,-soname,libsleef.so.3")
+            linking = self.library("own/linking.so", inner, own, "-Wl,-rpath,$ORIGIN")
+            defining = self.library("defining.so", EXP.format(SLEEF_EXP, factor) + inner)
+            for opened in (linking, defining):
+                for when in ("loading", "calling"):
+                    with self.subTest(factor=factor, opened=opened, when=when):
+                        self.ulpgate("verify", *DECAY, "--plugin", self.opener(opened, when), status=status)
+
+    def test_it_can_make_a_library_of_the_gates_global_again(self):
+        unlinked = self.library("unlinked.so", f"float {SLEEF_EXP}(float); float inner(float x) {{ return {SLEEF_EXP}(-x); }}")
+        plugin = self.opener(unlinked, "calling", 'dlopen("libsleef.so.3", RTLD_LAZY | RTLD_GLOBAL)')
+        self.ulpgate("verify", *DECAY, "--plugin", plugin)
+
+    def test_only_libm_stands_in_for_a_library_that_it_does_not_link(self):
+        self.call("cc", "-shared", "-fPIC", "-fno-builtin", self.write("bare.c", CALLER.format("expf")), "-o", "bare.so")
+        self.ulpgate("verify", *DECAY, "--plugin", "./bare.so")
+        plugin = self.library("mine.so", CALLER.format(SLEEF_EXP))
+        self.assertIn(f"undefined symbol: {SLEEF_EXP}", self.ulpgate("verify", *DECAY, "--plugin", plugin, status=2))
+
     def test_the_screen_keeps_the_gates_own(self):
         """The kernel is wrong on one input, and its library's SLEEF agrees with it."""
         source = """

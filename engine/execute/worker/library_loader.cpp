@@ -1,12 +1,13 @@
 // Loads a plug-in as a program linked to it would, in a process that has libraries of its own. `dlopen` alone
-// fails at that twice. It binds the plug-in's calls to the gate's libm and SLEEF first, and it answers a
-// request for libsleef.so.3 with the gate's copy, wherever the plug-in's search path leads.
+// fails at that twice. It binds the calls of the plug-in, and of whatever that opens later, to the gate's
+// libm and SLEEF first. And it answers a request for libsleef.so.3 with the gate's copy, wherever the
+// plug-in's search path leads.
 //
 // A namespace of the plug-in's own would mend both, but has a second C library and a second CUDA driver. The
 // two C libraries hand out the same thread-specific keys, the second ignores LD_PRELOAD and does not report a
 // fork, and the second driver does not know the gate's stream. So the plug-in stays in the gate's namespace,
-// where the loader is made to forget the names of the gate's libraries, and is given a stand-in for the
-// program to start its search for symbols from.
+// where the loader is made to forget the gate's libraries, and is given a stand-in for the program to start
+// its search for symbols from.
 #include <ulpgate/engine/execute/worker/library_loader.hpp>
 
 #include <dlfcn.h>
@@ -26,33 +27,10 @@
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/execute/channel.hpp>
 #include <ulpgate/engine/execute/cpp_runtime.hpp>
+#include <ulpgate/engine/execute/worker/loader_records.hpp>
 
 namespace ulpgate {
 namespace {
-
-// The loader's name for the running program.
-constexpr const char* this_program = "";
-
-// How glibc's record of a loaded file begins. Only `map` is public, and no call makes it forget a name.
-struct LoadedFile {
-  struct Name {
-    const char* text;
-    Name* next;
-  };
-  link_map map;
-  LoadedFile* itself;
-  Lmid_t name_space;
-  Name* names;
-  std::array<const Elf64_Dyn*, DT_SONAME + 1> tags;
-};
-
-// Null unless a file of that name is loaded.
-LoadedFile* loaded_file(const std::string& name) {
-  LoadedFile* file = nullptr;
-  void* handle = dlmopen(LM_ID_BASE, name.c_str(), RTLD_LAZY | RTLD_NOLOAD);
-  if (handle != nullptr) dlinfo(handle, RTLD_DI_LINKMAP, &file);
-  return file;
-}
 
 // What comes before a plug-in in any program, and so supplies the one allocator, `environ` and `std::cout`.
 std::vector<std::string> files_that_come_first() {
@@ -67,32 +45,20 @@ std::vector<std::string> files_that_come_first() {
   return names;
 }
 
-// Afterwards the loader searches for each library that a plug-in needs, and shares a loaded one only if it
-// finds that very file. The files that come first keep their names, and no longer bring their libm along.
-void forget_libraries(const std::vector<std::string>& first) {
-  LoadedFile& program = *loaded_file(this_program);
-  if (program.itself != &program || program.name_space != LM_ID_BASE || program.tags[DT_STRTAB] == nullptr ||
-      program.tags[DT_STRTAB]->d_tag != DT_STRTAB)
-    throw InputError("plug-ins cannot be loaded with this version of the C library");
-  std::vector kept{loaded_file(LIBC_SO), loaded_file(LD_SO), loaded_file("libcuda.so.1")};
-  for (const std::string& name : first) kept.emplace_back(loaded_file(name))->tags[DT_NEEDED] = nullptr;
-  for (link_map* map = &program.map; map != nullptr; map = map->l_next) {
-    auto* file = reinterpret_cast<LoadedFile*>(map);
-    if (std::ranges::count(kept, file) > 0) continue;
-    file->tags[DT_SONAME] = nullptr;
-    for (LoadedFile::Name* name = file->names; name != nullptr; name = name->next) name->text = map->l_name;
-  }
-}
-
-// The bytes of a library with no code and no symbols, which needs these others in this order.
-std::string library_that_needs(const std::vector<std::string>& libraries) {
+// The bytes of a library with no code and no symbols, which needs these others in this order. `on_load` runs
+// once they are all bound, and before their constructors.
+std::string library_that_needs(
+    const std::vector<std::string>& libraries, void (*on_load)() = [] {}) {
   struct Start {
     Elf64_Ehdr header;
     Elf64_Phdr whole, tags, stack;
     Elf64_Sym no_symbol;
-  } start{};
+    void (*on_load)();
+  } start{.on_load = on_load};
   std::string names(1, '\0');
-  std::vector<Elf64_Dyn> tags;
+  std::vector<Elf64_Dyn> tags{{DT_INIT_ARRAY, {offsetof(Start, on_load)}},
+                              {DT_INIT_ARRAYSZ, {sizeof on_load}},
+                              {DT_FLAGS_1, {DF_1_INITFIRST}}};
   for (const std::string& library : libraries) {
     tags.push_back({DT_NEEDED, {names.size()}});
     names += library + '\0';
@@ -104,7 +70,7 @@ std::string library_that_needs(const std::vector<std::string>& libraries) {
   const std::size_t bytes = sizeof start + tag_bytes + names.size();
 
   // The C library's header names this machine.
-  const auto& model = *reinterpret_cast<const Elf64_Ehdr*>(loaded_file(LIBC_SO)->map.l_addr);
+  const auto& model = *reinterpret_cast<const Elf64_Ehdr*>(loaded_file(LIBC_SO)->l_addr);
   start.header = {.e_type = ET_DYN,
                   .e_machine = model.e_machine,
                   .e_version = EV_CURRENT,
@@ -129,18 +95,35 @@ std::filesystem::path file_in_memory(const std::string& bytes) {
   return std::filesystem::canonical("/proc/self/fd") / std::to_string(file);
 }
 
+// That of the library which was loaded last.
+std::string stand_in;
+
+// What a library sees that is opened from now on. Every numerical program has libm, and many libraries count
+// on that without saying so.
+void show_only(std::vector<std::string> files) {
+  static const std::string unused = file_in_memory(library_that_needs({}));
+  static const std::string libm = loaded_file(LIBM_SO)->l_name;
+  files.push_back(libm);
+  set_global_scope(files, unused);
+}
+
 }  // namespace
 
 void* load_library(const std::string& library) {
   const std::string file = std::filesystem::absolute(library);
-  std::vector<std::string> order = files_that_come_first();
-  forget_libraries(order);
+  const std::vector<std::string> first = files_that_come_first();
+  const bool is_alone = stand_in.empty();
+  show_only({});
+  forget_libraries(first);
+  std::vector<std::string> order = first;
   order.insert(order.end(), {file, LIBC_SO});
+  stand_in = file_in_memory(library_that_needs(order, [] { show_only({stand_in}); }));
   // A sanitizer's `dlopen` refuses this flag, which would as a rule hide its allocator. Here that comes
   // first.
-  if (dlmopen(LM_ID_BASE, file_in_memory(library_that_needs(order)).c_str(), RTLD_NOW | RTLD_DEEPBIND) ==
-      nullptr)
+  if (dlmopen(LM_ID_BASE, stand_in.c_str(), RTLD_NOW | RTLD_DEEPBIND) == nullptr)
     throw InputError(library, fmt::format("cannot be loaded: {}", dlerror()));
+  // What one plug-in opens later must not bind to another.
+  if (!is_alone) show_only(first);
   return dlmopen(LM_ID_BASE, file.c_str(), RTLD_NOW | RTLD_NOLOAD);
 }
 
