@@ -8,7 +8,7 @@ ulpgate_room(gate
     support/blame.cpp support/cgroup.cpp support/numbers.cpp support/parallel.cpp support/random.cpp
     support/nans.cpp support/suggest.cpp
     declare/answer.cpp declare/call.cpp declare/catalog.cpp declare/check_declaration.cpp declare/extent.cpp
-    declare/inputs.cpp declare/make_kernel.cpp declare/measures.cpp declare/operation.cpp declare/patterns.cpp
+    declare/inputs.cpp declare/low_bits.cpp declare/make_kernel.cpp declare/measures.cpp declare/operation.cpp declare/patterns.cpp
     declare/region_helpers.cpp declare/same_declaration.cpp declare/walk.cpp declare/wording.cpp
     generate/added_regions.cpp generate/cutoffs.cpp generate/domain_search.cpp generate/plan.cpp
     generate/plan_sizes.cpp generate/planner.cpp generate/range_ends.cpp generate/enough_cases.cpp generate/sizes.cpp generate/valid_sizes.cpp generate/strides.cpp
@@ -44,7 +44,7 @@ set_property(SOURCE execute/worker/host_screen.cpp execute/worker/screen_lanes.c
 if(ULPGATE_TESTS)
   ulpgate_tests(gate
     SOURCES
-      support/cgroup_test.cpp support/numbers_test.cpp declare/catalog_test.cpp generate/plan_test.cpp
+      support/cgroup_test.cpp support/numbers_test.cpp declare/catalog_test.cpp declare/low_bits_test.cpp generate/plan_test.cpp
       execute/contract_keys_test.cpp
       execute/worker/guards_test.cpp judge/oracle_test.cpp judge/score_test.cpp judge/sums_test.cpp
       files/call_folder_test.cpp files/config_test.cpp files/files_test.cpp search/search_test.cpp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -47,6 +48,8 @@ struct ArraySpec {
   std::optional<ArrayId> updates;
   /// For an input: the infinities and NaN that the domain admits in it.
   std::vector<double> admitted;
+  /// For an input of 64-bit integers: its regions choose all bits, so a sweep adds none.
+  bool has_own_low_bits = false;
 
   /// Whether its first axis runs over the call's items.
   bool has_items() const { return scope == Scope::item && !whole; }
@@ -104,20 +107,44 @@ struct Call {
   }
 };
 
+/// One item's values of one array, with all 64 bits of an integer.
+class ExactValues {
+ public:
+  ExactValues(CheckedSpan<const double> values, std::span<const double> remainders)
+      : values_(values), remainders_(remainders) {}
+
+  std::size_t size() const { return values_.size(); }
+  long double operator[](std::size_t index) const {
+    const long double value = values_[index];
+    return remainders_.empty() ? value : value + remainders_[index];
+  }
+  /// Whether doubles hold them all.
+  bool fit_doubles() const { return std::ranges::count(remainders_, 0.0) == std::ssize(remainders_); }
+
+ private:
+  CheckedSpan<const double> values_;
+  std::span<const double> remainders_;
+};
+
 /// One item of a call, with the arrays that the call shares. For a whole-array operation, the whole call.
 template <class Owner>
 class ItemView {
  public:
-  ItemView(Owner& call, std::size_t index) : call_(&call), index_(index) {}
+  /// `lost_bits` is set if anyone reads, as a double, an integer that no double holds.
+  ItemView(Owner& call, std::size_t index, bool* lost_bits = nullptr)
+      : call_(&call), index_(index), lost_bits_(lost_bits) {}
 
   template <class Other>
   ItemView(const ItemView<Other>& other)  // NOLINT(google-explicit-constructor): only adds const
       : call_(&other.call()), index_(other.index()) {}
 
   auto operator[](ArrayId array) const {
-    auto& column = call_->columns[static_cast<std::size_t>(array)];
-    return CheckedSpan(std::span(column.values.data() + index_ * column.stride,
-                                 column.stride == 0 ? column.values.size() : column.stride));
+    if (lost_bits_ != nullptr && !exact(array).fit_doubles()) *lost_bits_ = true;
+    return CheckedSpan(values(array));
+  }
+
+  ExactValues exact(ArrayId array) const {
+    return {CheckedSpan<const double>(values(array)), remainders(array)};
   }
 
   /// What the values of a 64-bit integer array lack; see Column. Empty if the whole call has none.
@@ -134,8 +161,15 @@ class ItemView {
   std::size_t index() const { return index_; }
 
  private:
+  auto values(ArrayId array) const {
+    auto& column = call_->column(array);
+    return std::span(column.values.data() + index_ * column.stride,
+                     column.stride == 0 ? column.values.size() : column.stride);
+  }
+
   Owner* call_;
   std::size_t index_;
+  bool* lost_bits_ = nullptr;
 };
 
 using Item = ItemView<const Call>;

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/declare/low_bits.hpp>
 
 namespace ulpgate {
 namespace {
@@ -107,6 +108,7 @@ std::vector<Region> all_regions(const Operation& operation) {
   for (const Cutoff& cutoff : operation.cutoffs) {
     for (const Side side : all_sides) regions.push_back(cutoff_region(operation, cutoff, side));
   }
+  for (Region& region : regions) add_low_bits(operation, region);
   return regions;
 }
 

@@ -18,7 +18,7 @@ struct ResultPart {
 enum class Depth { next, deep };
 
 /// Why an answer cannot be believed.
-enum class Doubt { none, unsettled, rounds_in_double };
+enum class Doubt { none, unsettled, rounds_in_double, loses_input_bits };
 
 /// The reference's answers for one call, each at the lowest precision that has not been contradicted.
 ///
@@ -72,6 +72,7 @@ class Oracle {
   bool evaluate(std::size_t precision, std::size_t item, std::span<Wanted> wanted) const;
   bool evaluate_watched(std::size_t precision, std::size_t item, std::span<Wanted> wanted) const;
   bool rests_on_stray_doubles(std::size_t precision);
+  bool loses_input_bits(Slot& slot);
   void climb(std::size_t slot);
   bool agree(const Slot& slot, std::span<const Wanted> a, std::span<const Wanted> b) const;
   bool stands_at(std::size_t slot, std::size_t precision, std::span<Wanted> higher);

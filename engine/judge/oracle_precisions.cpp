@@ -66,8 +66,24 @@ bool Oracle::evaluate_watched(std::size_t precision, std::size_t item, std::span
   return sufficed;
 }
 
+// A reference that reads a 64-bit integer as a double answers for another input than the kernel's.
+bool Oracle::loses_input_bits(Slot& slot) {
+  const auto fits = [&](ArrayId id) { return Item(call_, slot.item).exact(id).fit_doubles(); };
+  const auto has_none = [](const Column& column) { return column.remainders.empty(); };
+  if (std::ranges::all_of(call_.columns, has_none) ||
+      std::ranges::all_of(operation_.arrays_of(Role::input), fits))
+    return false;
+  // A screen's own numbers would round it.
+  if (operation_.is_screened) slot.precision = std::max<std::size_t>(slot.precision, 1);
+  bool lost_bits = false;
+  std::vector<Wanted> unused(size_);
+  operation_.references[slot.precision](Item(call_, slot.item, &lost_bits), unused);
+  return lost_bits;
+}
+
 void Oracle::climb(std::size_t index) {
   Slot& slot = slots_[index];
+  if (loses_input_bits(slot)) slot.doubt = Doubt::loses_input_bits;
   while (!evaluate(slot.precision, slot.item, terms(index))) {
     if (slot.precision + 1 == operation_.references.size()) {
       slot.doubt = Doubt::unsettled;

@@ -57,8 +57,13 @@ StrayDoubles::~StrayDoubles() { watching = nullptr; }
 
 bool StrayDoubles::is_input(double value) {
   if (fractions_.empty()) {
-    for (const ArrayId array : operation_.arrays_of(Role::input))
-      std::ranges::transform(item_[array], std::back_inserter(fractions_), fraction_of);
+    for (const ArrayId array : operation_.arrays_of(Role::input)) {
+      const ExactValues exact = item_.exact(array);
+      for (std::size_t i = 0; i < exact.size(); ++i) {
+        // The double nearest to a 64-bit input is no input.
+        if (exact[i] == item_[array][i]) fractions_.push_back(fraction_of(item_[array][i]));
+      }
+    }
     std::ranges::sort(fractions_);
   }
   return std::ranges::binary_search(fractions_, fraction_of(value));
@@ -66,6 +71,9 @@ bool StrayDoubles::is_input(double value) {
 
 double StrayDoubles::shift_of(long double value, double type_epsilon) {
   const auto nearest = static_cast<double>(value);
+  // A long double holds every 64-bit integer, so nothing has rounded this one.
+  if (type_epsilon < epsilon(Format::f64) && std::abs(value) < 0x1p64L && value == std::trunc(value))
+    return 0;
   if (!std::isnormal(nearest) || std::abs(nearest) == largest_finite(Format::f64)) return 0;
   if (nearest == value) {
     if (nearest == last_rounded || is_input(nearest)) return 0;

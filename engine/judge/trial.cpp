@@ -145,6 +145,11 @@ void Trial::note_doubts() {
     const auto undefined = static_cast<std::size_t>(std::ranges::count_if(wanted, is_undefined));
     counts_.undefined += undefined;
     counts_.unsettled += doubt != Doubt::none ? 1 : 0;
+    if (doubt == Doubt::loses_input_bits) {
+      outcome_.untried =
+          "the low bits of 64-bit inputs were not judged, since the reference reads them as doubles; write "
+          "in.exact(x) there for in[x]";
+    }
     counts_.rounded_in_double += doubt == Doubt::rounds_in_double ? 1 : 0;
     // A result in which nothing is defined tests nothing, and must not count as a case.
     if (doubt != Doubt::none || (undefined > 0 && undefined == wanted.size())) scores_[result] = {};

@@ -186,7 +186,10 @@ class SequenceShrinker {
   void make_plain(std::size_t place) {
     CallSequence plainer = best_;
     Call& call = call_at(plainer, place);
-    for (Column& column : call.columns) std::ranges::fill(column.values, 1.0);
+    for (Column& column : call.columns) {
+      std::ranges::fill(column.values, 1.0);
+      column.remainders.clear();
+    }
     call.strides.clear();
     if (!process_.is_spent() && settle_call(operation_, call) && fails_(plainer)) best_ = std::move(plainer);
   }

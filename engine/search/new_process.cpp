@@ -28,7 +28,8 @@ std::uint64_t digest_of(const Outcome& outcome) {
 bool is_same_call(const Call& a, const Call& b) {
   return a.sizes() == b.sizes() && a.strides == b.strides &&
          std::ranges::equal(a.columns, b.columns, [](const Column& left, const Column& right) {
-           return std::ranges::equal(left.values, right.values, same_value);
+           return std::ranges::equal(left.values, right.values, same_value) &&
+                  left.remainders == right.remainders;
          });
 }
 
