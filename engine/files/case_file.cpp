@@ -180,13 +180,6 @@ void require_domain(const Operation& operation, const Call& call, const std::str
                                          fmt::join(call.sizes(), ", "), operation.name));
   }
   for (const ArrayId id : operation.arrays_of(Role::input)) {
-    if (operation.formula.empty() &&
-        std::ranges::any_of(call.column(id).remainders, [](double rest) { return rest != 0; })) {
-      throw InputError(source,
-                       operation[id].name +
-                           " has an integer of more than 53 significant bits, which a reference in C++ "
-                           "cannot be given");
-    }
     const auto stray =
         std::ranges::find_if_not(call[id], [&](double value) { return is_admitted(operation[id], value); });
     if (stray == call[id].end()) continue;
