@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <compare>
+#include <concepts>
 
 namespace ulpgate {
 
@@ -12,6 +13,10 @@ class DoubleDouble {
 
   constexpr DoubleDouble() = default;
   constexpr DoubleDouble(double value) : high_(value) {}  // NOLINT(google-explicit-constructor): a number
+  /// A template, so that an `int` still converts without doubt.
+  template <std::same_as<long double> Long>
+  constexpr explicit DoubleDouble(Long value)
+      : high_(static_cast<double>(value)), low_(static_cast<double>(value - high_)) {}
 
   /// Knuth's error-free sum.
   static DoubleDouble sum(double a, double b) {
