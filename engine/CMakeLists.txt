@@ -1,5 +1,5 @@
 set(explaining explain/clusters.cpp explain/conditions.cpp explain/error_shape.cpp explain/explain.cpp explain/features.cpp
-    explain/prober.cpp explain/size_patterns.cpp explain/size_scan.cpp explain/survey.cpp explain/value_causes.cpp)
+    explain/prober.cpp explain/size_patterns.cpp explain/size_scan.cpp explain/census.cpp explain/value_causes.cpp)
 set(retrying search/diagnosis.cpp search/earlier_calls.cpp search/new_process.cpp search/recurrence.cpp search/steady_calls.cpp)
 ulpgate_room(gate
   FOLDERS support declare generate execute judge files search explain run testing
@@ -8,8 +8,8 @@ ulpgate_room(gate
     support/blame.cpp support/cgroup.cpp support/numbers.cpp support/parallel.cpp support/random.cpp
     support/nans.cpp support/suggest.cpp
     declare/answer.cpp declare/call.cpp declare/catalog.cpp declare/check_declaration.cpp declare/extent.cpp
-    declare/inputs.cpp declare/low_bits.cpp declare/make_kernel.cpp declare/measures.cpp declare/operation.cpp declare/patterns.cpp
-    declare/region_helpers.cpp declare/same_declaration.cpp declare/walk.cpp declare/wording.cpp
+    declare/inputs.cpp declare/low_bits.cpp declare/make_kernel.cpp declare/measures.cpp declare/operation.cpp declare/pattern_regions.cpp declare/patterns.cpp
+    declare/region_helpers.cpp declare/same_declaration.cpp declare/lone_extremes.cpp declare/wording.cpp
     generate/added_regions.cpp generate/cutoffs.cpp generate/domain_search.cpp generate/plan.cpp
     generate/plan_sizes.cpp generate/planner.cpp generate/range_ends.cpp generate/enough_cases.cpp generate/sizes.cpp generate/valid_sizes.cpp generate/strides.cpp
     generate/few_shapes.cpp generate/plan_paths.cpp generate/purse.cpp generate/sweep.cpp
@@ -22,12 +22,12 @@ ulpgate_room(gate
     execute/worker/elf_exports.cpp execute/worker/guards.cpp execute/worker/library_loader.cpp execute/worker/loader_records.cpp
     execute/worker/kernel_watch.cpp execute/worker/placed_array.cpp execute/worker/plugin.cpp
     execute/worker/serve.cpp
-    judge/examine.cpp judge/invariance.cpp judge/oracle.cpp judge/oracle_bounds.cpp judge/oracle_precisions.cpp
+    judge/examine.cpp judge/invariance.cpp judge/oracle.cpp judge/answers.cpp judge/by_bounds.cpp judge/by_precisions.cpp
     judge/plotted.cpp judge/score.cpp judge/stray_doubles.cpp judge/tally.cpp judge/trial.cpp
     files/call_folder.cpp files/case_file.cpp files/config.cpp files/config_entry.cpp files/config_kernels.cpp
     files/config_limits.cpp files/describe.cpp files/npy.cpp files/stub.cpp
     search/call_ways.cpp search/way_trial.cpp
-    search/enumerate.cpp search/extra_calls.cpp search/hidden_cutoffs.cpp search/turns.cpp
+    search/enumerate.cpp search/extra_calls.cpp search/hidden_cutoffs.cpp search/result_changes.cpp
     search/failing_call.cpp search/hunt.cpp search/locate.cpp search/mutation.cpp search/shrink.cpp
     ${retrying} ${explaining}
     run/embedded.cpp run/exchange.cpp run/range_probes.cpp run/replay.cpp run/safe_range.cpp run/verify.cpp
@@ -44,9 +44,9 @@ set_property(SOURCE execute/worker/host_screen.cpp execute/worker/screen_lanes.c
 if(ULPGATE_TESTS)
   ulpgate_tests(gate
     SOURCES
-      support/cgroup_test.cpp support/numbers_test.cpp declare/catalog_test.cpp declare/low_bits_test.cpp generate/plan_test.cpp
+      support/cgroup_test.cpp support/numbers_test.cpp declare/catalog_test.cpp declare/low_bits_test.cpp declare/pattern_regions_test.cpp support/bisect_test.cpp generate/plan_test.cpp
       execute/contract_keys_test.cpp
-      execute/worker/guards_test.cpp judge/oracle_test.cpp judge/score_test.cpp judge/sums_test.cpp
+      execute/worker/guards_test.cpp execute/worker/placed_array_test.cpp judge/oracle_test.cpp judge/score_test.cpp judge/sums_test.cpp
       files/call_folder_test.cpp files/config_test.cpp files/files_test.cpp search/search_test.cpp
       explain/size_patterns_test.cpp
       run/baseline_test.cpp run/planted_test.cpp run/promises_test.cpp run/verify_test.cpp

@@ -1,6 +1,6 @@
+// The gate as a GoogleTest case, as <ulpgate/gtest.hpp>. Link ulpgate::gate.
 #pragma once
 
-// The gate as a GoogleTest case, as <ulpgate/gtest.hpp>. Link ulpgate::gate.
 #include <gtest/gtest.h>
 
 #include <ulpgate/engine/run/embedded.hpp>

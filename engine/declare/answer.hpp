@@ -1,3 +1,4 @@
+// What a templated reference writes its result into.
 #pragma once
 
 #include <algorithm>
@@ -70,7 +71,6 @@ class AnswerLayout {
   std::vector<std::size_t> offsets_at(const Sizes& sizes) const;
 
   std::vector<std::optional<ArraySpec>> measured_;
-  bool per_item_;
   std::vector<std::size_t> fixed_;
 };
 

@@ -1,3 +1,4 @@
+// The thing under test: a backend, its kernels and its contract, and the GPU that they may run on.
 #pragma once
 
 #include <algorithm>
@@ -92,19 +93,18 @@ class Device {
 
 /// A call's arrays in the order of their declaration, and the stream if they are on a device.
 struct Arguments {
-  std::size_t n = 0;
+  std::span<const std::size_t> sizes;
   void* const* arrays = nullptr;
   void* stream = nullptr;
-  /// The sizes that follow `n`.
-  const std::size_t* other_sizes = nullptr;
-  /// For each array, in elements. They are given only if the operation has a strided array.
-  const std::int64_t* strides = nullptr;
+  /// For each array, the steps of its axes. They are given only if the operation has a strided array.
+  const std::int64_t* const* steps = nullptr;
   /// For each input, its first values in the host's memory, from which a number can be passed by value.
   const void* const* host_inputs = nullptr;
 
-  /// By its place among the operation's sizes.
-  std::size_t size(std::size_t index) const { return index == 0 ? n : other_sizes[index - 1]; }
-  std::int64_t stride(ArrayId array) const { return strides[static_cast<std::size_t>(array)]; }
+  std::size_t count() const { return sizes[0]; }
+  std::int64_t stride(ArrayId array, std::size_t axis = 0) const {
+    return steps[static_cast<std::size_t>(array)][axis];
+  }
 
   template <class T>
   T* get(ArrayId array) const {

@@ -1,11 +1,11 @@
+// A reference that bounds its own error, and so needs no second precision to be believed. It works on a
+// whole call at once, and sets each value's scale, allowance and radius itself.
 #pragma once
 
 #include <ulpgate/engine/declare/operation.hpp>
 
 namespace ulpgate {
 
-/// A reference that bounds its own error, and so needs no second precision to be believed. It works on a
-/// whole call at once, and sets each value's scale, allowance and radius itself.
 class BoundedReference {
  public:
   virtual ~BoundedReference() = default;

@@ -1,44 +1,56 @@
+// Works out an array's extents, names and layout at a call's sizes.
 #include <ulpgate/engine/declare/call.hpp>
 
 #include <fmt/format.h>
 
-#include <functional>
-#include <numeric>
-
 namespace ulpgate {
 
-std::size_t ArraySpec::size() const {
-  return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies<>());
+bool ArraySpec::is_sized() const {
+  return std::ranges::any_of(item_axes(), [](const Extent& axis) { return !axis.fixed(); });
+}
+
+std::vector<std::size_t> ArraySpec::extents(const Sizes& sizes) const {
+  std::vector<std::size_t> all(axes.size());
+  std::ranges::transform(axes, all.begin(), [&](const Extent& axis) { return axis.of(sizes); });
+  return all;
+}
+
+std::vector<std::size_t> ArraySpec::seen_extents(const Sizes& sizes) const {
+  std::vector<std::size_t> seen = extents(sizes);
+  if (is_split) seen.erase(seen.begin());
+  return seen;
 }
 
 std::size_t ArraySpec::size(const Sizes& sizes) const {
-  std::size_t values = size();
-  for (const Extent& extent : extents) values *= extent.of(sizes);
+  std::size_t values = 1;
+  for (const Extent& axis : item_axes()) values *= axis.of(sizes);
   return values;
 }
 
-std::vector<std::size_t> ArraySpec::axes(const Sizes& sizes) const {
-  std::vector<std::size_t> all = shape;
-  for (const Extent& extent : extents) all.push_back(extent.of(sizes));
-  if (has_items()) all.insert(all.begin(), sizes[0]);
-  return all;
-}
-
-std::string element_name(const ArraySpec& array, std::size_t index, const Sizes& sizes) {
-  const std::vector<std::size_t> axes = array.axes(sizes);
+std::string element_name(const std::string& array, std::span<const std::size_t> extents, std::size_t index) {
   std::string indices;
-  for (std::size_t axis = axes.size(); axis > 1; --axis) {
-    const std::size_t extent = std::max<std::size_t>(axes[axis - 1], 1);
+  for (std::size_t axis = extents.size(); axis > 1; --axis) {
+    const std::size_t extent = std::max<std::size_t>(extents[axis - 1], 1);
     indices = fmt::format("[{}]{}", index % extent, indices);
     index /= extent;
   }
-  return axes.empty() ? array.name : fmt::format("{}[{}]{}", array.name, index, indices);
+  return extents.empty() ? array : fmt::format("{}[{}]{}", array, index, indices);
 }
 
-Sizes Call::sizes() const {
-  Sizes all(1 + other_sizes.size(), count);
-  std::ranges::copy(other_sizes, all.begin() + 1);
-  return all;
+// A single number lies as one row of one value. As BLAS has it, even rows without values are one apart.
+ArrayLayout Call::layout(ArrayId array, const ArraySpec& spec) const {
+  ArrayLayout layout{spec.axes.empty() ? std::vector<std::size_t>{1} : spec.extents(sizes)};
+  layout.steps.resize(layout.extents.size());
+  std::int64_t tight = 1;
+  for (std::size_t axis = layout.extents.size(); axis-- > 0;) {
+    const auto given = std::ranges::find_if(
+        strides, [&](const Stride& one) { return one.array == array && one.axis == axis; });
+    layout.steps[axis] = given != strides.end() ? given->step : std::max<std::int64_t>(tight, 1);
+    if (axis > 0)
+      tight = (given != strides.end() ? std::abs(given->step) : tight) *
+              static_cast<std::int64_t>(layout.extents[axis]);
+  }
+  return layout;
 }
 
 void Column::set_exact(Element element, std::size_t index, long double value) {

@@ -1,3 +1,6 @@
+// The one model of a call: a list of sizes, and for each array its values and its layout. An ArraySpec says
+// what every call has in common, and an Item is the part of a call that a declaration's own code sees at
+// once.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include <ulpgate/core/array_layout.hpp>
 #include <ulpgate/core/format.hpp>
 #include <ulpgate/engine/declare/extent.hpp>
 #include <ulpgate/engine/support/checked_span.hpp>
@@ -19,10 +23,6 @@ namespace ulpgate {
 enum class Scope { item, call };
 enum class Role { input, output };
 
-/// How much of a call the reference sees at once. A map has one result an item, a reduction sums a term for
-/// each item, and a whole-array operation sees everything, as one item.
-enum class Kind { map, reduction, whole_array };
-
 inline constexpr std::size_t most_arrays = 24;
 
 /// An array's place in its operation's argument list.
@@ -30,16 +30,19 @@ enum class ArrayId : std::size_t {};
 
 struct ArraySpec {
   std::string name;
-  /// The extents of one item, or of the whole array if the call shares it. Empty for a single number.
-  std::vector<std::size_t> shape;
+  /// Empty for a single number.
+  std::vector<Extent> axes;
   Element element = Element::f64;
+  /// For an input, which regions fill it.
   Scope scope = Scope::item;
   Role role = Role::input;
   std::string meaning;
-  /// Stands for `shape` if any extent depends on a size.
-  std::vector<Extent> extents;
-  /// The extents are the whole array's although item regions fill it, as in a whole-array operation.
-  bool whole = false;
+  /// Its first axis runs over the call's items, and goes along when those are chosen or repeated.
+  bool has_items = false;
+  /// An Item sees one entry of that axis, and not the whole array.
+  bool is_split = false;
+  /// For an output: no reference gives it, and only rules judge it.
+  bool is_total = false;
   /// Set if the kernel takes a stride after the array: the integer type that every offset must fit.
   std::optional<Element> stride_type;
   /// Its stride is positive whatever a contract says, as a leading dimension is.
@@ -51,30 +54,34 @@ struct ArraySpec {
   /// For an input of 64-bit integers: its regions choose all bits, so a sweep adds none.
   bool has_own_low_bits = false;
 
-  /// Whether its first axis runs over the call's items.
-  bool has_items() const { return scope == Scope::item && !whole; }
-  /// Every axis, that of the items included.
-  std::vector<std::size_t> axes(const Sizes& sizes) const;
+  /// The axes after that of the items, if it has one.
+  std::span<const Extent> item_axes() const { return std::span(axes).subspan(has_items ? 1 : 0); }
+  /// Whether one of those depends on a size.
+  bool is_sized() const;
 
-  /// The values in one item, or in the whole array if it has no items.
-  std::size_t size(const Sizes& sizes) const;
-  std::size_t length(const Sizes& sizes) const { return (has_items() ? sizes[0] : 1) * size(sizes); }
+  std::vector<std::size_t> extents(const Sizes& sizes) const;
+  /// Of what one Item sees.
+  std::vector<std::size_t> seen_extents(const Sizes& sizes) const;
+
+  /// The values in one item, or in the whole array if it has no items. A fixed shape needs no sizes.
+  std::size_t size(const Sizes& sizes = {}) const;
+  std::size_t length(const Sizes& sizes) const { return (has_items ? sizes[0] : 1) * size(sizes); }
+  std::size_t seen_length(const Sizes& sizes) const { return is_split ? size(sizes) : length(sizes); }
   std::size_t bytes(const Sizes& sizes) const { return length(sizes) * size_of(element); }
-
-  /// The same for a fixed shape.
-  std::size_t size() const;
-  std::size_t length(std::size_t count) const { return has_items() ? count * size() : size(); }
-  std::size_t bytes(std::size_t count) const { return length(count) * size_of(element); }
 };
 
-/// Such as "u[0][2][1]", for an index into all of an array's values. A fixed shape needs no sizes.
-std::string element_name(const ArraySpec& array, std::size_t index, const Sizes& sizes = {0});
+/// Such as "u[0][2][1]", for an index into all values of an array with these extents.
+std::string element_name(const std::string& array, std::span<const std::size_t> extents, std::size_t index);
+inline std::string element_name(const ArraySpec& array, std::size_t index, const Sizes& sizes) {
+  return element_name(array.name, array.extents(sizes), index);
+}
 
-/// An array's values, dense and as doubles, whatever the element and however they lie in the kernel's memory.
+/// An array's listed values, dense and as doubles, whatever the element and however they lie in the kernel's
+/// memory.
 struct Column {
   std::vector<double> values;
-  /// The values in one item. With 0, every item sees them all.
-  std::size_t stride = 0;
+  /// The values that one Item sees. With 0, each sees them all.
+  std::size_t item_size = 0;
   /// For 64-bit integers: what each value lacks of the one in the kernel's memory. Empty if none lacks
   /// anything.
   std::vector<double> remainders;
@@ -87,24 +94,38 @@ struct Column {
   void set_exact(Element element, std::size_t index, long double value);
 };
 
+/// The elements from one entry of an axis to the next, in the kernel's memory.
+struct Stride {
+  ArrayId array{};
+  std::size_t axis = 0;
+  std::int64_t step = 0;
+  auto operator<=>(const Stride&) const = default;
+};
+
 /// The inputs or the outputs of one call. The columns of the other role are empty.
 struct Call {
-  std::size_t count = 0;
+  Sizes sizes{0};
   std::vector<Column> columns;
-  /// The sizes that follow the count.
-  std::vector<std::size_t> other_sizes;
-  /// For each array, the elements from one entry of its first axis to the next in the kernel's memory.
-  /// 0, or an empty list, means no gap.
-  std::vector<std::int64_t> strides;
+  /// Sorted. An axis that is not here has no gaps.
+  std::vector<Stride> strides;
+  /// If not 0, the columns list only this many items, and the others repeat them in turn. So neither the
+  /// gate's memory nor the reference's work grows with a long call. `written_out` lists them all.
+  std::size_t period = 0;
 
-  Sizes sizes() const;
+  std::size_t count() const { return sizes[0]; }
+  std::size_t listed_items() const { return period > 0 ? period : count(); }
+  /// The listed item that an item repeats.
+  std::size_t source_of(std::size_t item) const {
+    return period == 0 || item < period ? item : item % period;
+  }
+  /// The sizes of what the columns hold.
+  Sizes listed_sizes() const { return with_count(sizes, listed_items()); }
+  ArrayLayout layout(ArrayId array, const ArraySpec& spec) const;
 
   Column& column(ArrayId array) { return columns[static_cast<std::size_t>(array)]; }
   const Column& column(ArrayId array) const { return columns[static_cast<std::size_t>(array)]; }
-  std::vector<double>& operator[](ArrayId array) { return columns[static_cast<std::size_t>(array)].values; }
-  const std::vector<double>& operator[](ArrayId array) const {
-    return columns[static_cast<std::size_t>(array)].values;
-  }
+  std::vector<double>& operator[](ArrayId array) { return column(array).values; }
+  const std::vector<double>& operator[](ArrayId array) const { return column(array).values; }
 };
 
 /// One item's values of one array, with all 64 bits of an integer.
@@ -126,13 +147,13 @@ class ExactValues {
   std::span<const double> remainders_;
 };
 
-/// One item of a call, with the arrays that the call shares. For a whole-array operation, the whole call.
+/// One item of a call, with the arrays that the call shares. Where no array is split, the whole call.
 template <class Owner>
 class ItemView {
  public:
   /// `lost_bits` is set if anyone reads, as a double, an integer that no double holds.
   ItemView(Owner& call, std::size_t index, bool* lost_bits = nullptr)
-      : call_(&call), index_(index), lost_bits_(lost_bits) {}
+      : call_(&call), index_(call.source_of(index)), lost_bits_(lost_bits) {}
 
   template <class Other>
   ItemView(const ItemView<Other>& other)  // NOLINT(google-explicit-constructor): only adds const
@@ -140,31 +161,29 @@ class ItemView {
 
   auto operator[](ArrayId array) const {
     if (lost_bits_ != nullptr && !exact(array).fit_doubles()) *lost_bits_ = true;
-    return CheckedSpan(values(array));
+    return CheckedSpan(seen(array, &Column::values));
   }
 
   ExactValues exact(ArrayId array) const {
-    return {CheckedSpan<const double>(values(array)), remainders(array)};
+    return {CheckedSpan<const double>(seen(array, &Column::values)), remainders(array)};
   }
 
   /// What the values of a 64-bit integer array lack; see Column. Empty if the whole call has none.
-  auto remainders(ArrayId array) const {
-    auto& column = call_->column(array);
-    const std::span all(column.remainders);
-    return all.empty() || column.stride == 0 ? all : all.subspan(index_ * column.stride, column.stride);
-  }
+  auto remainders(ArrayId array) const { return seen(array, &Column::remainders); }
 
   /// The value that a size has in this call.
-  std::size_t size(const Extent& extent) const { return extent.of(call_->sizes()); }
+  std::size_t size(const Extent& extent) const { return extent.of(call_->sizes); }
 
   Owner& call() const { return *call_; }
+  /// Among the listed items.
   std::size_t index() const { return index_; }
 
  private:
-  auto values(ArrayId array) const {
+  auto seen(ArrayId array, std::vector<double> Column::*part) const {
     auto& column = call_->column(array);
-    return std::span(column.values.data() + index_ * column.stride,
-                     column.stride == 0 ? column.values.size() : column.stride);
+    const std::span all(column.*part);
+    return all.empty() || column.item_size == 0 ? all
+                                                : all.subspan(index_ * column.item_size, column.item_size);
   }
 
   Owner* call_;

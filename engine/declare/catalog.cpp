@@ -1,3 +1,4 @@
+// Keeps a catalog consistent as it grows, and selects operations by name.
 #include <ulpgate/engine/declare/catalog.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// All that a program can judge. Each worker process builds the same one for itself.
 #pragma once
 
 #include <deque>
@@ -8,7 +9,6 @@
 
 namespace ulpgate {
 
-/// All that a program can judge. Each worker process builds the same one for itself.
 struct Catalog {
   /// Work that calls kernels many times, such as a whole tree, and so runs inside a worker.
   using Job = std::function<std::string(const Catalog&, const std::string& request)>;

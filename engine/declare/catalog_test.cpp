@@ -1,3 +1,4 @@
+// A catalog refuses declarations and kernels that do not fit.
 #include <gmock/gmock.h>
 
 #include <ulpgate/core/error.hpp>

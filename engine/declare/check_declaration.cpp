@@ -1,3 +1,4 @@
+// Refuses a declaration that is incomplete or contradicts itself, before it can give a wrong verdict.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -38,7 +39,7 @@ class Checker {
   }
 
   void check_regions() const {
-    require(has_region(Scope::item), "it has no region that makes items");
+    require(operation_.first_region(Scope::item) != nullptr, "it has no region that makes items");
     std::set<std::string> names;
     for (const Region& region : operation_.regions) {
       require(region.generate && region.contains,
@@ -67,25 +68,21 @@ class Checker {
     if (!holds) throw InputError("operation " + operation_.key(), cause);
   }
 
-  bool has_region(Scope scope) const {
-    return std::ranges::count(operation_.regions, scope, &Region::scope) > 0;
-  }
-
   void check_array(const ArraySpec& array) {
     // Case files and folders of .npy files find arrays by name.
     require(names_.insert(array.name).second, "two arrays or sizes are named " + array.name);
-    require(array.role == Role::output || has_region(array.scope), "no region sets the shared " + array.name);
+    require(array.role == Role::output || operation_.first_region(array.scope) != nullptr,
+            "no region sets the shared " + array.name);
     Sizes sizes(operation_.sizes.size(), far_count);
     const std::size_t at_far_count = array.size(sizes);
-    require(at_far_count > 0 || !array.extents.empty(), array.name + " has no values");
+    require(at_far_count > 0 || array.is_sized(), array.name + " has no values");
     sizes[0] = 1;
-    require(operation_.kind == Kind::whole_array || array.size(sizes) == at_far_count,
+    require(!operation_.splits_items() || array.size(sizes) == at_far_count,
             "the shape of " + array.name + " depends on the count of items, which needs Kind::whole_array");
-    require(!array.stride_type || !array.axes(sizes).empty(),
-            array.name + " is one number, and has no stride");
+    require(!array.stride_type || !array.axes.empty(), array.name + " is one number, and has no stride");
     if (array.updates) {
       require(operation_[*array.updates].role == Role::input, "only an input can be updated");
-      require(operation_.kind == Kind::whole_array || (operation_.kind == Kind::map && array.has_items()),
+      require(!operation_.splits_items() || (operation_.has_item_results() && array.has_items),
               "an update of " + operation_[*array.updates].name + " needs Kind::whole_array");
     }
     for (const double value : array.admitted) {

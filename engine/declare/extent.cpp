@@ -1,3 +1,4 @@
+// Arithmetic on extents, which keeps their text for `describe`.
 #include <ulpgate/engine/declare/extent.hpp>
 
 #include <algorithm>

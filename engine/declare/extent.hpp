@@ -1,3 +1,4 @@
+// An operation's sizes, and the extents that shapes make of them.
 #pragma once
 
 #include <concepts>
@@ -14,6 +15,21 @@ namespace ulpgate {
 /// A value for each of an operation's sizes, in the order of their declaration. The count of items is first.
 using Sizes = std::vector<std::size_t>;
 
+inline Sizes with_count(Sizes sizes, std::size_t count) {
+  sizes[0] = count;
+  return sizes;
+}
+
+/// How the entries along one size bear on the outputs. That says how little of a call the reference must see.
+enum class Coupling {
+  /// Each has results of its own, which no other entry changes.
+  independent,
+  /// Each gives terms, which the gate adds up.
+  summed,
+  /// The reference sees them all at once.
+  joint
+};
+
 /// A number that each call chooses anew, such as the length of a row.
 struct SizeSpec {
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
@@ -24,6 +40,8 @@ struct SizeSpec {
   std::vector<std::size_t> landmarks;
   /// If set, the part of `Operation::sizes_fit` that concerns this size alone.
   std::function<bool(std::size_t)> fits;
+  /// Only the count of items can be other than joint.
+  Coupling coupling = Coupling::joint;
 };
 
 /// The length of one axis: a number, a size, or arithmetic on those.

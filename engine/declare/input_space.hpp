@@ -1,3 +1,4 @@
+// Every input of an operation, so that they can be counted through.
 #pragma once
 
 #include <string>
@@ -6,7 +7,6 @@
 
 namespace ulpgate {
 
-/// Every input of an operation, so that they can be counted through.
 struct InputSpace {
   screen::Program program;
   /// 0 if they cannot be.

@@ -1,9 +1,12 @@
+// Copies, rounds and compares a call's values. A 64-bit integer's remainder always goes along with its value.
 #include <ulpgate/engine/declare/inputs.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <numeric>
+#include <utility>
 
 namespace ulpgate {
 namespace {
@@ -58,12 +61,6 @@ Call blank_like(const Operation& operation, const Call& call, const Sizes& sizes
   return blank;
 }
 
-Sizes with_count(const Call& call, std::size_t count) {
-  Sizes sizes = call.sizes();
-  sizes[0] = count;
-  return sizes;
-}
-
 void copy_corner(std::span<const double> from, std::span<const std::size_t> from_axes, std::span<double> to,
                  std::span<const std::size_t> to_axes, KeptEnd kept) {
   if (from.empty() || to.empty()) return;
@@ -96,9 +93,8 @@ bool all_inputs(const Operation& operation, Item item, Test holds) {
 // item must still be valid, with some plain number in that value's place.
 bool is_valid_but_for_admitted_values(const Operation& operation, Item item) {
   for (const double plain : {1.0, 0.0, -1.0, 0.5, 2.0, 100.0, -100.0}) {
-    Call other = operation.kind == Kind::whole_array
-                     ? item.call()
-                     : select_items(operation, item.call(), std::array{item.index()});
+    Call other = !operation.splits_items() ? item.call()
+                                           : select_items(operation, item.call(), std::array{item.index()});
     for (Column& column : other.columns)
       std::ranges::replace_if(
           column.values, [](double value) { return !std::isfinite(value); }, plain);
@@ -110,12 +106,11 @@ bool is_valid_but_for_admitted_values(const Operation& operation, Item item) {
 }  // namespace
 
 Call blank_call(const Operation& operation, const Sizes& sizes, Role role) {
-  Call call{sizes[0], std::vector<Column>(operation.arrays.size()), {sizes.begin() + 1, sizes.end()}};
+  Call call{sizes, std::vector<Column>(operation.arrays.size())};
   for (std::size_t i = 0; i < operation.arrays.size(); ++i) {
     const ArraySpec& array = operation.arrays[i];
     if (array.role != role) continue;
-    const bool seen_whole = !array.has_items() || operation.kind == Kind::whole_array;
-    call.columns[i] = {std::vector<double>(array.length(sizes)), seen_whole ? 0 : array.size(sizes)};
+    call.columns[i] = {std::vector<double>(array.length(sizes)), array.is_split ? array.size(sizes) : 0};
   }
   return call;
 }
@@ -131,40 +126,72 @@ bool sizes_are_valid(const Operation& operation, const Sizes& sizes) {
   return std::ranges::equal(operation.sizes, sizes, is_within) && operation.sizes_fit(sizes);
 }
 
+std::vector<std::size_t> places_below(std::size_t count) {
+  std::vector<std::size_t> places(count);
+  std::iota(places.begin(), places.end(), 0);
+  return places;
+}
+
 Call select_items(const Operation& operation, const Call& call, std::span<const std::size_t> items,
                   Role role) {
-  const Sizes sizes = with_count(call, items.size());
+  const Sizes sizes = with_count(call.sizes, items.size());
   Call selected = blank_like(operation, call, sizes, role);
   for (const ArrayId id : operation.arrays_of(role)) {
-    if (!operation[id].has_items()) {
+    if (!operation[id].has_items) {
       copy_column(call.column(id), selected.column(id), [](const auto& from, auto& to) { to = from; });
       continue;
     }
     const std::size_t size = operation[id].size(sizes);
     copy_column(call.column(id), selected.column(id), [&](const auto& from, auto& to) {
       for (std::size_t i = 0; i < items.size(); ++i)
-        std::copy_n(from.data() + items[i] * size, size, to.data() + i * size);
+        std::copy_n(from.data() + call.source_of(items[i]) * size, size, to.data() + i * size);
     });
   }
   return selected;
 }
 
 Call call_of_result(const Operation& operation, const Call& call, std::size_t result) {
-  const bool stands_alone = operation.kind == Kind::map && sizes_are_valid(operation, with_count(call, 1));
+  const bool stands_alone =
+      operation.has_item_results() && sizes_are_valid(operation, with_count(call.sizes, 1));
   return stands_alone ? select_items(operation, call, std::array{result}) : call;
 }
 
+Call realistic_item(const Operation& operation, const Sizes& sizes, Random& random, const Region* other) {
+  Call call = blank_call(operation, sizes);
+  for (const Scope scope : {Scope::call, Scope::item}) {
+    const Region* region = other != nullptr && other->scope == scope ? other : operation.first_region(scope);
+    if (region == nullptr) continue;
+    region->generate(random, Draft(call, 0));
+    settle_inputs(operation, Draft(call, 0), scope);
+  }
+  return call;
+}
+
+Call written_out(const Operation& operation, const Call& call) {
+  return call.period == 0 ? call : select_items(operation, call, places_below(call.count()));
+}
+
 Call repeat_items(const Operation& operation, const Call& call, std::size_t count) {
-  std::vector<std::size_t> items(call.count == 0 ? 0 : count);
-  for (std::size_t i = 0; i < items.size(); ++i) items[i] = i % call.count;
+  if (call.count() > 0 && count > call.count() && operation.splits_items()) {
+    Call longer = written_out(operation, call);
+    longer.period = std::exchange(longer.sizes[0], count);
+    return longer;
+  }
+  std::vector<std::size_t> items(call.count() == 0 ? 0 : count);
+  for (std::size_t i = 0; i < items.size(); ++i) items[i] = i % call.count();
   return select_items(operation, call, items);
 }
 
 Call crop(const Operation& operation, const Call& call, const Sizes& sizes, KeptEnd kept) {
-  Call cropped = blank_like(operation, call, sizes, Role::input);
+  if (call.period > 0 && sizes[0] != call.count())
+    return crop(operation, written_out(operation, call), sizes, kept);
+  const Sizes listed = call.period > 0 ? with_count(sizes, call.period) : sizes;
+  Call cropped = blank_like(operation, call, listed, Role::input);
+  cropped.sizes = sizes;
+  cropped.period = call.period;
   for (const ArrayId id : operation.arrays_of(Role::input)) {
     copy_column(call.column(id), cropped.column(id), [&](const auto& from, auto& to) {
-      copy_corner(from, operation[id].axes(call.sizes()), to, operation[id].axes(sizes), kept);
+      copy_corner(from, operation[id].extents(call.listed_sizes()), to, operation[id].extents(listed), kept);
     });
   }
   return cropped;
@@ -172,7 +199,7 @@ Call crop(const Operation& operation, const Call& call, const Sizes& sizes, Kept
 
 void append_items(const Operation& operation, const Call& source, Call& call) {
   for (const ArrayId id : operation.arrays_of(Role::input)) {
-    if (!operation[id].has_items()) continue;
+    if (!operation[id].has_items) continue;
     Column& column = call.column(id);
     const std::size_t before = column.values.size();
     column.values.resize(before + source[id].size());
@@ -180,7 +207,7 @@ void append_items(const Operation& operation, const Call& source, Call& call) {
     copy_column(source.column(id), column,
                 [&](const auto& from, auto& to) { std::ranges::copy(from, to.data() + before); });
   }
-  call.count += source.count;
+  call.sizes[0] += source.count();
 }
 
 void clear_inputs(const Operation& operation, Draft item, Scope scope) {
@@ -224,6 +251,13 @@ bool in_domain(const Operation& operation, Item item) {
          (operation.domain.contains(item) || is_valid_but_for_admitted_values(operation, item));
 }
 
+std::vector<Wanted> plain_answer(const Operation& operation, Item item) {
+  if (operation.references.empty()) return {};
+  std::vector<Wanted> wanted(operation.result_size(item.call().sizes));
+  operation.references[operation.is_screened ? 1 : 0](item, wanted);
+  return wanted;
+}
+
 void narrow(Operation& operation, const Predicate& kept) {
   for (Predicate* part : {&operation.allowed, &operation.configured})
     *part = [kept, before = *part](Item item) { return kept(item) && before(item); };
@@ -235,12 +269,12 @@ void narrow_to(Operation& operation, const Quantity& quantity, double low, doubl
 }
 
 bool settle_call(const Operation& operation, Call& call) {
-  if (!sizes_are_valid(operation, call.sizes())) return false;
+  if (!sizes_are_valid(operation, call.sizes)) return false;
   settle_inputs(operation, Draft(call, 0), Scope::call);
-  for (std::size_t i = 0; i < view_count(operation, call); ++i) {
+  for (std::size_t i = 0; i < operation.views(call.listed_sizes()); ++i) {
     const Draft item(call, i);
     settle_inputs(operation, item, Scope::item);
-    if (!in_domain(operation, item) || !operation.allowed(item)) return false;
+    if (!is_allowed(operation, item)) return false;
   }
   return true;
 }

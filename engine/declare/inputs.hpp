@@ -1,8 +1,8 @@
+// Making and editing an operation's calls.
 #pragma once
 
 #include <ulpgate/engine/declare/operation.hpp>
 
-// Making and editing an operation's calls.
 namespace ulpgate {
 
 /// A call in which the arrays of one role hold zeros.
@@ -13,10 +13,16 @@ Call blank_call(const Operation& operation, std::size_t count, Role role = Role:
 /// Whether the sizes are within their bounds, and fit each other.
 bool sizes_are_valid(const Operation& operation, const Sizes& sizes);
 
-/// How many items the domain, regions and reference see: one for a whole-array operation.
-inline std::size_t view_count(const Operation& operation, const Call& call) {
-  return operation.kind == Kind::whole_array ? 1 : call.count;
-}
+/// A call whose first item, and shared arrays, come from the realistic regions, or from `other` for its
+/// scope.
+Call realistic_item(const Operation& operation, const Sizes& sizes, Random& random,
+                    const Region* other = nullptr);
+
+/// The same call with all its items listed, so that any one can be changed alone.
+Call written_out(const Operation& operation, const Call& call);
+
+/// 0, 1, 2 and so on, as a list of items.
+std::vector<std::size_t> places_below(std::size_t count);
 
 /// A call with the same shared arrays and the listed items.
 Call select_items(const Operation& operation, const Call& call, std::span<const std::size_t> items,
@@ -25,10 +31,10 @@ Call select_items(const Operation& operation, const Call& call, std::span<const 
 /// The smallest part of a call that still has one of its results: an item of a map, or else all of it.
 Call call_of_result(const Operation& operation, const Call& call, std::size_t result);
 
-/// Repeats a call's items in turn until there are `count`.
+/// Repeats a call's items in turn until there are `count`. It gets a period, where it can.
 Call repeat_items(const Operation& operation, const Call& call, std::size_t count);
 
-/// Adds the items of `source` to a call with the same shared arrays.
+/// Adds the items of `source` to a call with the same shared arrays. Neither has a period.
 void append_items(const Operation& operation, const Call& source, Call& call);
 
 enum class KeptEnd { front, back };
@@ -49,6 +55,13 @@ bool is_admitted(const ArraySpec& array, double value);
 bool wants_nan(const Operation& operation);
 bool has_finite_inputs(const Operation& operation, Item item);
 bool in_domain(const Operation& operation, Item item);
+/// Whether it is also where a sweep or a search may go.
+inline bool is_allowed(const Operation& operation, Item item) {
+  return in_domain(operation, item) && operation.allowed(item);
+}
+
+/// One item's answer in MPFR, neither scaled nor confirmed. Empty unless the reference answers item by item.
+std::vector<Wanted> plain_answer(const Operation& operation, Item item);
 
 /// Takes from the domain what `kept` refuses, as the configuration does.
 void narrow(Operation& operation, const Predicate& kept);

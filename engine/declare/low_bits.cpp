@@ -36,9 +36,9 @@ void fill_low_bits(ArrayId input, Element element, bool keeps_order, const MayMo
 }
 
 void add_low_bits(const Operation& operation, Region& region) {
-  for (const ArrayId input : operation.arrays_of(Role::input)) {
+  for (const ArrayId input : operation.inputs_in(region.scope)) {
     const ArraySpec& array = operation[input];
-    if (!is_wide_integer(array.element) || array.scope != region.scope || array.has_own_low_bits) continue;
+    if (!is_wide_integer(array.element) || array.has_own_low_bits) continue;
     // A domain that compares doubles cannot tell that a value has passed its upper end.
     const MayMove toward_zero = [element = array.element](double from, long double to) {
       return std::abs(to) <= std::abs(from) && holds_integer(element, to);

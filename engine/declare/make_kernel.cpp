@@ -1,3 +1,4 @@
+// Lists the parameters of an operation's C function, and checks a kernel's own against them.
 #include <ulpgate/engine/declare/make_kernel.hpp>
 
 #include <fmt/format.h>

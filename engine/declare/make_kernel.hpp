@@ -1,3 +1,5 @@
+// Adapts a C++ function to a Kernel. Its parameters are the sizes, then the arrays in their order, each
+// strided one followed by its stride.
 #pragma once
 
 #include <tuple>
@@ -6,8 +8,6 @@
 #include <ulpgate/engine/declare/backend.hpp>
 #include <ulpgate/engine/declare/operation.hpp>
 
-// Adapts a C++ function to a Kernel. Its parameters are the sizes, then the arrays in their order, each
-// strided one followed by its stride.
 namespace ulpgate {
 namespace detail {
 
@@ -45,7 +45,7 @@ class ArgumentReader {
     } else {
       static_assert(std::is_integral_v<Parameter>,
                     "a kernel takes sizes and strides as integers, and all else by pointer");
-      return next_array_ == 0 ? static_cast<Parameter>(arguments_.size(next_size_++))
+      return next_array_ == 0 ? static_cast<Parameter>(arguments_.sizes[next_size_++])
                               : static_cast<Parameter>(arguments_.stride(ArrayId{next_array_ - 1}));
     }
   }

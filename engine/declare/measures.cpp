@@ -1,3 +1,4 @@
+// The measures' scales, and the one place where IEEE 754's corners decide an error.
 #include <ulpgate/engine/declare/measures.hpp>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// What a reference says of one value, and how an error against that is counted.
 #pragma once
 
 #include <functional>
@@ -41,6 +42,8 @@ struct Measure {
   bool in_last_place = false;
   /// No error is too small to count, zeros have signs, and a reference's NaN is wanted.
   bool strict = false;
+  /// The reference gives each value a tolerance of its own, in its output's own format and above a floor.
+  bool is_derived = false;
 };
 
 Measure ulps();

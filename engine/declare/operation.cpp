@@ -1,3 +1,4 @@
+// Turns what a declaration says into its sizes and arrays.
 #include <ulpgate/engine/declare/operation.hpp>
 
 #include <fmt/format.h>
@@ -11,13 +12,14 @@ Extent extent_of(const std::vector<SizeSpec>& sizes, std::size_t index) {
   return {sizes[index].name, [index](const Sizes& values) { return values.at(index); }};
 }
 
-ArrayId append(Operation& operation, ArraySpec array, const ArrayShape& shape) {
-  if (std::ranges::all_of(shape.extents, [](const Extent& extent) { return extent.fixed().has_value(); })) {
-    for (const Extent& extent : shape.extents) array.shape.push_back(extent.of({}));
-  } else {
-    array.extents = shape.extents;
-    array.whole = operation.kind == Kind::whole_array;
-  }
+// Where the reference sees a whole call, a shape that names a size is the whole array's.
+ArrayId append(Operation& operation, ArraySpec array, const ArrayShape& shape,
+               std::optional<Element> element) {
+  array.element = element.value_or(working_element(operation.format));
+  array.axes = shape.extents;
+  array.has_items = array.scope == Scope::item && (operation.splits_items() || !array.is_sized());
+  array.is_split = array.has_items && operation.splits_items();
+  if (array.has_items) array.axes.insert(array.axes.begin(), operation.items());
   operation.arrays.push_back(std::move(array));
   return ArrayId{operation.arrays.size() - 1};
 }
@@ -28,13 +30,16 @@ Budget at_most(double error) {
   return {fmt::format("{:g}", error), [error](Item) { return error; }};
 }
 
-Operation::Operation(std::string operation_name, Format number_format, Kind operation_kind)
-    : name(std::move(operation_name)), format(number_format), kind(operation_kind) {}
+Operation::Operation(std::string operation_name, Format number_format, Kind kind)
+    : name(std::move(operation_name)), format(number_format) {
+  if (kind != Kind::whole_array)
+    sizes[0].coupling = kind == Kind::map ? Coupling::independent : Coupling::summed;
+}
 
 Extent Operation::items() const { return extent_of(sizes, 0); }
 
 Extent Operation::items(std::string size, std::size_t least, std::size_t most) {
-  sizes[0] = {std::move(size), least, most};
+  sizes[0] = {.name = std::move(size), .least = least, .most = most, .coupling = sizes[0].coupling};
   return items();
 }
 
@@ -44,21 +49,16 @@ Extent Operation::size(std::string size, std::size_t least, std::size_t most) {
 }
 
 ArrayId Operation::input(std::string array, const ArrayShape& shape, std::optional<Element> element) {
-  return append(*this, {.name = std::move(array), .element = element.value_or(working_element(format))},
-                shape);
+  return append(*this, {.name = std::move(array)}, shape, element);
 }
 
 ArrayId Operation::shared(std::string array, const ArrayShape& shape, std::optional<Element> element) {
-  const ArrayId id = input(std::move(array), shape, element);
-  arrays.back().scope = Scope::call;
-  return id;
+  return append(*this, {.name = std::move(array), .scope = Scope::call}, shape, element);
 }
 
 ArrayId Operation::output(std::string array, const ArrayShape& shape, std::optional<Element> element) {
-  const ArrayId id = input(std::move(array), shape, element);
-  arrays.back().scope = kind == Kind::map ? Scope::item : Scope::call;
-  arrays.back().role = Role::output;
-  return id;
+  const Scope scope = has_item_results() ? Scope::item : Scope::call;
+  return append(*this, {.name = std::move(array), .scope = scope, .role = Role::output}, shape, element);
 }
 
 ArrayId Operation::update(ArrayId input) {
@@ -74,9 +74,9 @@ ArrayId Operation::update(ArrayId input) {
 }
 
 ArrayId Operation::total(std::string array, std::optional<Element> element) {
-  const ArrayId id = output(std::move(array), {}, element);
-  arrays.back().scope = Scope::call;
-  return id;
+  const ArraySpec spec{
+      .name = std::move(array), .scope = Scope::call, .role = Role::output, .is_total = has_item_results()};
+  return append(*this, spec, {}, element);
 }
 
 void Operation::strided(ArrayId array, Element stride_type) {
@@ -91,9 +91,24 @@ std::vector<ArrayId> Operation::arrays_of(Role role) const {
   return ids;
 }
 
+std::vector<ArrayId> Operation::inputs_in(Scope scope) const {
+  std::vector<ArrayId> ids = arrays_of(Role::input);
+  std::erase_if(ids, [&](ArrayId id) { return (*this)[id].scope != scope; });
+  return ids;
+}
+
+const Region* Operation::first_region(Scope scope) const {
+  const auto found = std::ranges::find(regions, scope, &Region::scope);
+  return found == regions.end() ? nullptr : &*found;
+}
+
+bool Operation::has_pool(std::string_view pool) const {
+  return std::ranges::count(pools, pool, &Pool::name) > 0;
+}
+
 std::vector<ArrayId> Operation::measured_outputs() const {
   std::vector<ArrayId> ids = arrays_of(Role::output);
-  std::erase_if(ids, [&](ArrayId id) { return kind == Kind::map && (*this)[id].scope == Scope::call; });
+  std::erase_if(ids, [&](ArrayId id) { return (*this)[id].is_total; });
   return ids;
 }
 
@@ -102,18 +117,14 @@ const Quantity* Operation::find_quantity(std::string_view quantity) const {
   return found == quantities.end() ? nullptr : &*found;
 }
 
-std::size_t Operation::result_size(const Sizes& call_sizes) const {
+std::size_t Operation::result_size(const Sizes& of) const {
   std::size_t values = 0;
-  for (const ArrayId id : measured_outputs())
-    values += kind == Kind::map ? (*this)[id].size(call_sizes) : (*this)[id].length(call_sizes);
+  for (const ArrayId id : measured_outputs()) values += (*this)[id].seen_length(of);
   return values;
 }
 
-std::size_t Operation::result_size() const { return result_size(Sizes(sizes.size(), 1)); }
-
 bool Operation::has_sized_shapes() const {
-  return sizes.size() > 1 ||
-         std::ranges::any_of(arrays, [](const ArraySpec& array) { return !array.extents.empty(); });
+  return sizes.size() > 1 || std::ranges::any_of(arrays, &ArraySpec::is_sized);
 }
 
 // An f64, f32 or q16 operation counts all of its f64 and f32 arrays in its own epsilon, so that a total kept
@@ -122,7 +133,7 @@ Format Operation::array_format(ArrayId array) const {
   const Element own = (*this)[array].element;
   const Element working = working_element(format);
   const bool both_are_wide = !is_narrow(own) && is_floating(working) && !is_narrow(working);
-  return !is_floating(own) || (both_are_wide && !measure.strict && !bounded_reference)
+  return !is_floating(own) || (both_are_wide && !measure.strict && !measure.is_derived)
              ? format
              : format_named_for(own);
 }

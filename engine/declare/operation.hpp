@@ -1,3 +1,4 @@
+// An Operation: all that the gate knows about one function, whoever declared it. Every stage reads this.
 #pragma once
 
 #include <functional>
@@ -11,6 +12,10 @@
 #include <ulpgate/engine/support/random.hpp>
 
 namespace ulpgate {
+
+/// How much of a call the reference sees at once. A map has one result an item, a reduction sums a term for
+/// each item, and a whole-array operation sees everything, as one item. It only sets the count's Coupling.
+enum class Kind { map, reduction, whole_array };
 
 using Predicate = std::function<bool(Item)>;
 using Generator = std::function<void(Random&, Draft)>;
@@ -39,6 +44,8 @@ struct Region {
   bool exposes_terms = false;
   /// A case's index says where its deciding values lie, so rows of some lengths get a case for each place.
   bool walks = false;
+  /// It aims at a value that is derived from whole rows, which no one input's range can keep away.
+  bool aims_at_a_derived_value = false;
 };
 
 /// A number that describes an input. Reports plot the error against its magnitude from `low` to `high`.
@@ -67,6 +74,8 @@ struct Cutoff {
   std::optional<Format> format;
   /// Whether a sweep may miss a side of it, as at an end of the domain.
   bool optional = false;
+  /// The reference turns there, which says nothing of where a kernel branches.
+  bool is_derived = false;
 };
 
 struct Domain {
@@ -143,7 +152,7 @@ struct InputSpace;
 
 /// Everything that the gate knows about one operation in one format.
 struct Operation {
-  Operation(std::string operation_name, Format number_format, Kind operation_kind = Kind::map);
+  Operation(std::string operation_name, Format number_format, Kind kind = Kind::map);
 
   /// The count of items, which is every operation's first size. With arguments, also renames and bounds it.
   Extent items() const;
@@ -184,16 +193,32 @@ struct Operation {
 
   const ArraySpec& operator[](ArrayId array) const { return arrays[static_cast<std::size_t>(array)]; }
   std::vector<ArrayId> arrays_of(Role role) const;
+  /// The inputs that the regions of one scope fill.
+  std::vector<ArrayId> inputs_in(Scope scope) const;
+  /// The realistic region of a scope, or null if it has none yet.
+  const Region* first_region(Scope scope) const;
+  bool has_pool(std::string_view pool) const;
   /// The outputs that the reference gives and the measure judges: all but totals.
   std::vector<ArrayId> measured_outputs() const;
   const Quantity* find_quantity(std::string_view quantity) const;
   /// The name with the format, as in "stout.exp/f32".
   std::string key() const { return name + "/" + std::string(name_of(format)); }
   std::string family() const { return name.substr(0, name.find('.')); }
-  /// How many values one result holds: an item's outputs for a map, and the call's otherwise.
-  std::size_t result_size(const Sizes& call_sizes) const;
-  /// The same for fixed shapes.
-  std::size_t result_size() const;
+
+  bool has_item_results() const { return sizes[0].coupling == Coupling::independent; }
+  bool sums_items() const { return sizes[0].coupling == Coupling::summed; }
+  /// Whether regions, the domain and the reference see one item at a time, so that items may repeat.
+  bool splits_items() const { return sizes[0].coupling != Coupling::joint; }
+  /// How many Items those see of a call.
+  std::size_t views(const Sizes& of) const { return splits_items() ? of[0] : 1; }
+  /// How many results a call has. A result is what the measure sees at once.
+  std::size_t results(const Sizes& of) const { return has_item_results() ? of[0] : 1; }
+  /// How many values one result holds. Fixed shapes need no sizes.
+  std::size_t result_size(const Sizes& of = {1}) const;
+  /// The sizes of what a call lists, if its items repeat after `distinct`.
+  Sizes listed_sizes(const Sizes& of, std::size_t distinct) const {
+    return splits_items() ? with_count(of, std::min(of[0], distinct)) : of;
+  }
   /// Whether any shape depends on a size, beyond the axis of the items.
   bool has_sized_shapes() const;
   /// The format in which an array's special values are drawn and its errors counted.
@@ -201,7 +226,6 @@ struct Operation {
 
   std::string name;
   Format format;
-  Kind kind;
   std::string meaning;
   std::vector<ArraySpec> arrays;
   Domain domain;
@@ -243,11 +267,19 @@ struct Operation {
   bool is_screened = false;
   /// Stands for `references`, where the reference bounds its own error.
   std::shared_ptr<const BoundedReference> bounded_reference;
+  /// How many times as fast as MPFR the reference is on long calls, of which a sweep then has more.
+  double reference_speed = 1;
+  /// After so many crashes a sweep is abandoned, however little time they took.
+  int most_crashes = std::numeric_limits<int>::max();
   /// For an operation whose inputs can be counted through.
   std::shared_ptr<const InputSpace> input_space;
   /// For an operation that is data: its text, and all that a worker needs to declare it again.
   std::string formula;
   std::string declaration;
+  /// Changes with what that text means, so that no baseline outlives such a change.
+  std::string digest;
+  /// Whether the user can narrow the domain by a line in that text.
+  bool takes_requirements = false;
   /// If not empty, the only backends that it is for. Prototypes that differ in their strides or types each
   /// have a declaration of their own, under one name.
   std::vector<std::string> backends;

@@ -1,12 +1,10 @@
+// The table of patterns: how each fills a row, and how a row is known to show it.
 #include <ulpgate/engine/declare/patterns.hpp>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
-#include <numeric>
-
-#include <ulpgate/engine/declare/walk.hpp>
 
 namespace ulpgate {
 namespace {
@@ -159,94 +157,8 @@ constexpr std::array<Pattern, 15> patterns{{
      true},
 }};
 
-// The distance in memory between neighbours along an axis.
-std::size_t step_of(const std::vector<std::size_t>& axes, std::size_t axis) {
-  return std::accumulate(axes.begin() + static_cast<std::ptrdiff_t>(axis) + 1, axes.end(), std::size_t{1},
-                         std::multiplies<>());
-}
-
 }  // namespace
 
 std::span<const Pattern> all_patterns() { return patterns; }
-
-std::size_t longest_axis(const std::vector<std::size_t>& axes) {
-  return static_cast<std::size_t>(std::ranges::max_element(axes) - axes.begin());
-}
-
-void fill_along(const Pattern& pattern, Random& random, Magnitudes magnitudes,
-                const std::vector<std::size_t>& axes, std::size_t axis, std::span<double> values) {
-  if (values.empty()) return;
-  const std::size_t step = axes.empty() ? 1 : step_of(axes, axis);
-  std::vector<double> line(axes.empty() ? 1 : axes[axis]);
-  for (std::size_t index = 0; index < values.size() / line.size(); ++index) {
-    pattern.fill(random, magnitudes, line);
-    const std::size_t first = index / step * step * line.size() + index % step;
-    for (std::size_t i = 0; i < line.size(); ++i) {
-      values[first + i * step] = std::abs(line[i]) < magnitudes.smallest
-                                     ? 0
-                                     : std::clamp(line[i], -magnitudes.largest, magnitudes.largest);
-    }
-  }
-}
-
-bool shows_along_an_axis(const Pattern& pattern, const std::vector<std::size_t>& axes,
-                         std::span<const double> values) {
-  if (values.empty() || axes.empty()) return values.empty() || pattern.shows(values);
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    // A line of one value shows nearly anything.
-    if (axes[axis] == 1 && values.size() > 1) continue;
-    const std::size_t step = step_of(axes, axis);
-    std::vector<double> line(axes[axis]);
-    for (std::size_t i = 0; i < line.size(); ++i) line[i] = values[i * step];
-    if (pattern.shows(line)) return true;
-  }
-  return false;
-}
-
-void Operation::pattern_regions(const std::vector<ArrayId>& inputs, double smallest, double largest) {
-  std::vector<std::pair<ArrayId, ArraySpec>> filled;
-  std::string names;
-  for (const ArrayId id : inputs) {
-    filled.emplace_back(id, (*this)[id]);
-    names += (names.empty() ? "" : ", ") + (*this)[id].name;
-    // The axes that one view has.
-    filled.back().second.whole |= kind != Kind::whole_array;
-  }
-  const Scope scope = filled.at(0).second.scope;
-  const auto add = [&](const Pattern& pattern) {
-    const auto generate = [=, &pattern](Random& random, Draft item) {
-      // Half of the time, all inputs but one are Gaussian. Terms are exact or sparse only if all follow.
-      const std::size_t only = pattern.exposes_terms || pattern.walks || random.chance(0.5)
-                                   ? SIZE_MAX
-                                   : random.below(filled.size());
-      for (std::size_t i = 0; i < filled.size(); ++i) {
-        const auto& [id, array] = filled[i];
-        const std::vector<std::size_t> axes = array.axes(item.call().sizes());
-        const std::size_t axis = axes.empty() || pattern.walks ? longest_axis(axes)
-                                 : random.chance(0.5)          ? axes.size() - 1
-                                                               : random.below(axes.size());
-        fill_along(only == SIZE_MAX || only == i ? pattern : patterns[0], random,
-                   {smallest, std::min(largest, type_of(array.element).largest)}, axes, axis, item[id]);
-      }
-    };
-    const bool is_realistic = &pattern == patterns.data();
-    const auto contains = [=, &pattern](Item item) {
-      const auto shows = [&](const auto& input) {
-        return shows_along_an_axis(pattern, input.second.axes(item.call().sizes()), item[input.first]);
-      };
-      return is_realistic ? std::ranges::all_of(filled, shows) : std::ranges::any_of(filled, shows);
-    };
-    regions.push_back({.name = names + ": " + pattern.name,
-                       .generate = generate,
-                       .contains = contains,
-                       .scope = scope,
-                       .only_least_cases = pattern.walks,
-                       .optional = !is_realistic,
-                       .exposes_terms = pattern.exposes_terms,
-                       .walks = pattern.walks});
-  };
-  std::ranges::for_each(patterns, add);
-  if (scope == Scope::item) add(walking_pattern());
-}
 
 }  // namespace ulpgate

@@ -1,3 +1,4 @@
+// Turns one templated reference into the precisions that the gate needs. This header is heavy.
 #pragma once
 
 #include <boost/multiprecision/mpfr.hpp>
@@ -7,7 +8,6 @@
 #include <ulpgate/core/double_double.hpp>
 #include <ulpgate/engine/declare/answer.hpp>
 
-// Turns one templated reference into the precisions that the gate needs. This header is heavy.
 namespace ulpgate {
 
 template <unsigned DecimalDigits>

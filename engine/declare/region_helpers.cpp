@@ -17,9 +17,8 @@ constexpr double plotted_reach = 1e4;
 
 // Fills the other inputs of a scope from its first region, once there is one.
 Generator background(const Operation& operation, Scope scope) {
-  const auto first = std::ranges::find(operation.regions, scope, &Region::scope);
-  if (first == operation.regions.end()) return [](Random&, Draft) {};
-  return first->generate;
+  const Region* first = operation.first_region(scope);
+  return first != nullptr ? first->generate : [](Random&, Draft) {};
 }
 
 void add_drawn_region(Operation& operation, std::string name, ArrayId array,
@@ -101,7 +100,7 @@ void Operation::admit(ArrayId array, const std::vector<double>& values) {
                        .generate = generate,
                        .contains = contains,
                        .scope = spec.scope,
-                       .alone = kind == Kind::reduction});
+                       .alone = sums_items()});
   }
 }
 

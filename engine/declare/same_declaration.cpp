@@ -1,3 +1,4 @@
+// Compares two declarations by what they state, and then by what their code does on a few cases.
 #include <ulpgate/engine/declare/same_declaration.hpp>
 
 #include <algorithm>
@@ -21,11 +22,15 @@ bool same_by(const List& a, const List& b, Key key) {
 
 std::string stated_difference(const Operation& a, const Operation& b) {
   const auto array_key = [](const ArraySpec& array) {
-    return std::tuple(array.name, array.shape, array.element, array.scope, array.role, array.extents.size(),
-                      array.stride_type, array.updates, array.admitted.size());
+    std::vector<std::optional<std::size_t>> shape;
+    for (const Extent& axis : array.axes) shape.push_back(axis.fixed());
+    return std::tuple(array.name, shape, array.element, array.scope, array.role, array.stride_type,
+                      array.updates, array.admitted.size());
   };
-  const auto size_key = [](const SizeSpec& size) { return std::tie(size.name, size.least, size.most); };
-  if (a.kind != b.kind || !same_by(a.arrays, b.arrays, array_key) || !same_by(a.sizes, b.sizes, size_key))
+  const auto size_key = [](const SizeSpec& size) {
+    return std::tie(size.name, size.least, size.most, size.coupling);
+  };
+  if (!same_by(a.arrays, b.arrays, array_key) || !same_by(a.sizes, b.sizes, size_key))
     return "list of arrays";
   if (a.budget.meaning != b.budget.meaning || a.budget.per_item != b.budget.per_item) return "budget";
   if (a.measure.meaning != b.measure.meaning || !same_code(a.decode, b.decode)) return "measure";
@@ -54,23 +59,14 @@ Call draw_from(const Operation& operation, std::size_t region) {
     sizes.push_back(std::clamp(probed_size, size.least, size.most));
   const Region& drawn = operation.regions[region];
   Random random(region);
-  if (operation.kind == Kind::whole_array && drawn.count) sizes[0] = drawn.count(random);
-  Call call = blank_call(operation, sizes);
-  for (const Scope scope : {Scope::call, Scope::item}) {
-    const auto first = std::ranges::find(operation.regions, scope, &Region::scope);
-    if (first == operation.regions.end()) continue;
-    (drawn.scope == scope ? drawn : *first).generate(random, Draft(call, 0));
-    settle_inputs(operation, Draft(call, 0), scope);
-  }
-  return call;
+  if (!operation.splits_items() && drawn.count) sizes[0] = drawn.count(random);
+  return realistic_item(operation, sizes, random, &drawn);
 }
 
 std::vector<double> reference_on(const Operation& operation, const Call& call) {
-  std::vector<Wanted> wanted(operation.result_size(call.sizes()));
-  if (!operation.references.empty())
-    operation.references[operation.is_screened ? 1 : 0](Item(call, 0), wanted);
   std::vector<double> values;
-  for (const Wanted& one : wanted) values.insert(values.end(), {one.high, one.scale, one.allowance});
+  for (const Wanted& one : plain_answer(operation, Item(call, 0)))
+    values.insert(values.end(), {one.high, one.scale, one.allowance});
   return values;
 }
 
@@ -84,7 +80,7 @@ std::string probed_difference(const Operation& a, const Operation& b) {
     if (!std::ranges::equal(call.columns, draw_from(b, region).columns, same_column))
       return "list of regions";
     if (in_domain(a, item) != in_domain(b, item)) return "domain";
-    if (!in_domain(a, item) || !sizes_are_valid(a, call.sizes())) continue;
+    if (!in_domain(a, item) || !sizes_are_valid(a, call.sizes)) continue;
     if (a.budget.of(item) != b.budget.of(item)) return "budget";
     if (!std::ranges::equal(reference_on(a, call), reference_on(b, call), same_value)) return "reference";
   }

@@ -1,3 +1,5 @@
+// What decides the rounding error of a sum in any order: how many terms are not zero, how large they are
+// together, and whether they all lie on one grid.
 #pragma once
 
 #include <bit>
@@ -9,8 +11,6 @@
 
 namespace ulpgate {
 
-/// What decides the rounding error of a sum in any order: how many terms are not zero, how large they are
-/// together, and whether they all lie on one grid.
 class Summands {
  public:
   /// A term that is not exactly this double lies on no grid.

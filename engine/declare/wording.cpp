@@ -1,3 +1,4 @@
+// Shortens long, constant and sparse arrays to a line that can be read.
 #include <ulpgate/engine/declare/wording.hpp>
 
 #include <fmt/format.h>
@@ -16,18 +17,34 @@ constexpr std::size_t most_shown = 32;
 // A shorter array reads better in full, zeros and all.
 constexpr std::ptrdiff_t shortest_sparse = 9;
 
-std::string text_of(Element element, double value, double remainder) {
+}  // namespace
+
+std::string value_text(Element element, double value, double remainder) {
   if (!is_floating(element)) return fmt::format("{:.0f}", value + static_cast<long double>(remainder));
   if (std::isnan(value)) return nan_text(element, value);
   return element == Element::f64 ? fmt::to_string(value) : fmt::to_string(static_cast<float>(value));
 }
 
-}  // namespace
+std::string result_value_name(const Operation& operation, std::size_t value) {
+  for (const ArrayId id : operation.measured_outputs()) {
+    const ArraySpec& array = operation[id];
+    if (value < array.size()) return element_name(array.name, array.seen_extents({1}), value);
+    value -= array.size();
+  }
+  return "";
+}
+
+std::string sizes_text(const Operation& operation, const Call& call) {
+  std::vector<std::string> sizes;
+  for (std::size_t i = 0; i < operation.sizes.size(); ++i)
+    sizes.push_back(fmt::format("{} = {}", operation.sizes[i].name, call.sizes[i]));
+  return fmt::format("{}", fmt::join(sizes, ", "));
+}
 
 std::string describe_values(const ArraySpec& array, std::span<const double> values, const Sizes& sizes,
                             std::span<const double> remainders) {
   const auto text_at = [&](std::size_t i) {
-    return text_of(array.element, values[i], remainders.empty() ? 0 : remainders[i]);
+    return value_text(array.element, values[i], remainders.empty() ? 0 : remainders[i]);
   };
   const auto size = std::ssize(values);
   if (size > 2 && std::ranges::all_of(values, [&](double value) { return same_value(value, values[0]); }) &&
@@ -48,16 +65,14 @@ std::vector<std::string> describe_inputs(const Operation& operation, const Call&
   std::vector<std::string> lines;
   for (const ArrayId id : operation.arrays_of(Role::input)) {
     if (!call[id].empty())
-      lines.push_back(describe_values(operation[id], call[id], call.sizes(), call.column(id).remainders));
+      lines.push_back(describe_values(operation[id], call[id], call.sizes, call.column(id).remainders));
   }
-  for (std::size_t i = 0; i < call.strides.size(); ++i) {
-    if (call.strides[i] != 0)
-      lines.push_back(fmt::format("{}_stride = {}", operation.arrays[i].name, call.strides[i]));
-  }
+  for (const Stride& stride : call.strides)
+    lines.push_back(fmt::format("{}_stride = {}", operation[stride.array].name, stride.step));
   for (const Quantity& quantity : operation.quantities) {
     const bool is_shown = std::ranges::count(operation.arrays, quantity.name, &ArraySpec::name) > 0 ||
                           std::ranges::count(operation.sizes, quantity.name, &SizeSpec::name) > 0;
-    if (call.count != 1 || is_shown) continue;
+    if (call.count() != 1 || is_shown) continue;
     lines.push_back(fmt::format("so {} = {:.6g}", quantity.name, quantity.of(Item(call, 0))));
   }
   return lines;

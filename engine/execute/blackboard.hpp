@@ -1,3 +1,4 @@
+// The notes that a worker keeps in shared memory, which the gate can still read after it has died.
 #pragma once
 
 #include <array>

@@ -1,3 +1,5 @@
+// What the gate and a worker say to each other about very many inputs. Of a range, no input and no result
+// crosses.
 #pragma once
 
 #include <string>
@@ -6,8 +8,6 @@
 #include <ulpgate/core/fields.hpp>
 #include <ulpgate/engine/declare/screen_program.hpp>
 
-// What the gate and a worker say to each other about very many inputs. Of a range, no input and no result
-// crosses.
 namespace ulpgate {
 
 /// The cases that one summary covers.
@@ -63,11 +63,11 @@ struct BulkRequest {
   std::string program;
   /// The summaries are of the first.
   std::vector<LongWay> ways;
-  std::size_t other_sizes = 0;
+  std::size_t size_count = 1;
   /// Of one call: a multiple of `block_cases`.
   std::uint32_t most_cases = block_cases;
   ListedCalls listed;
-  ULPGATE_FIELDS(operation, range, program, ways, other_sizes, most_cases, listed)
+  ULPGATE_FIELDS(operation, range, program, ways, size_count, most_cases, listed)
 };
 
 /// Places count cases from the start of the range.

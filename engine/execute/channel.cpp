@@ -1,3 +1,4 @@
+// Maps the shared memory as it grows, and passes the turn over the socket.
 #include <ulpgate/engine/execute/channel.hpp>
 
 #include <sys/mman.h>

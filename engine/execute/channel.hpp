@@ -1,3 +1,4 @@
+// One end of the link between the gate and a worker: shared memory, and a socket to take turns by.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +13,6 @@ struct Blackboard;
 
 enum class Message : std::uint64_t { open, call, screen, constants, job, done, bad_input, failed };
 
-/// One end of the link between the gate and a worker: shared memory, and a socket to take turns by.
 class Channel {
  public:
   /// Owns both descriptors.

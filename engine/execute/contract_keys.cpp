@@ -14,7 +14,7 @@ bool has_signed_stride(const Operation& operation) {
 }
 
 bool has_several_items(const Operation& operation) {
-  return operation.kind == Kind::map && operation.sizes[0].most > 1;
+  return operation.has_item_results() && operation.sizes[0].most > 1;
 }
 
 // A formula's tolerance admits every order of adding, and has no part for the length to leave out.
@@ -56,7 +56,7 @@ std::optional<std::pair<std::size_t, std::size_t>> find_pair(const Operation& op
   Sizes sizes;
   for (std::size_t i = 0; i < operation.sizes.size(); ++i) sizes.push_back(primes[i % primes.size()]);
   if (output->role != Role::output || output->updates || input->role != Role::input ||
-      size_of(output->element) != size_of(input->element) || output->axes(sizes) != input->axes(sizes))
+      size_of(output->element) != size_of(input->element) || output->extents(sizes) != input->extents(sizes))
     return {};
   return std::pair(output - operation.arrays.begin(), input - operation.arrays.begin());
 }

@@ -61,7 +61,10 @@ TEST(ContractKeys, AKeyThatAppliesToNothingIsRefused) {
   expect_refusal(dense, {.int_offsets = true}, "'int_offsets'");
   expect_refusal(dense, {.in_place = {{"y", "z"}}}, "'in_place'");
   Operation fixed = whole;
-  for (ArraySpec& array : fixed.arrays) array.whole = true;
+  for (ArraySpec& array : fixed.arrays) {
+    array.axes.erase(array.axes.begin(), array.axes.begin() + (array.has_items ? 1 : 0));
+    array.has_items = false;
+  }
   expect_refusal(fixed, {.padding = 4}, "'padding'");
   expect_refusal(dense, {.padding_value = 1}, "padding_value");
 }

@@ -1,3 +1,4 @@
+// Asks the loader which C++ runtime a plug-in would get, and keeps the newest.
 #include <ulpgate/engine/execute/cpp_runtime.hpp>
 
 #include <dlfcn.h>

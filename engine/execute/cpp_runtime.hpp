@@ -1,10 +1,10 @@
+// A process can have only one C++ runtime: the loader merges the statics of two, and their streams then
+// crash. A newer one serves older code too, so workers start with the newest that the gate or any plug-in
+// has.
 #pragma once
 
 #include <string>
 
-// A process can have only one C++ runtime: the loader merges the statics of two, and their streams then
-// crash. A newer one serves older code too, so workers start with the newest that the gate or any plug-in
-// has.
 namespace ulpgate {
 
 inline constexpr const char* cpp_runtime_name = "libstdc++.so.6";

@@ -1,3 +1,4 @@
+// The same guards as a worker's, with no process between.
 #include <mutex>
 
 #include <ulpgate/core/error.hpp>
@@ -11,7 +12,6 @@
 namespace ulpgate {
 namespace {
 
-// The same guards as a worker's, with no process between.
 class LocalRunner final : public Runner {
  public:
   LocalRunner(const Catalog& catalog, const Backend& backend)

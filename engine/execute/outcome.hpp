@@ -1,3 +1,4 @@
+// What a backend did with one call: its outputs, and the faults that the guards saw.
 #pragma once
 
 #include <array>

@@ -1,3 +1,4 @@
+// Starts a worker, waits for its replies, and tells a crash from a hang.
 #include <ulpgate/engine/execute/process.hpp>
 
 #include <fcntl.h>

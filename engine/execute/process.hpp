@@ -1,3 +1,4 @@
+// Worker processes, which keep a kernel's crash or hang from the gate.
 #pragma once
 
 #include <sys/types.h>

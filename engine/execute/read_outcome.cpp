@@ -1,3 +1,4 @@
+// Turns a worker's notes and bytes into outputs and faults, and words each broken guard.
 #include <ulpgate/engine/execute/read_outcome.hpp>
 
 #include <fmt/format.h>
@@ -98,10 +99,10 @@ class Reader {
   std::string outside(std::size_t index, std::int64_t offset) const {
     const ArrayRequest& array = request_.arrays[index];
     const std::string& name = operation_.arrays[index].name;
-    const std::uint64_t within = static_cast<std::uint64_t>(offset) + array.origin_offset();
+    const std::uint64_t within = static_cast<std::uint64_t>(offset) + array.origin_bytes();
     if (static_cast<std::int64_t>(within) < 0)
       return fmt::format("{} bytes before the start of {}", -within, name);
-    if (within < array.span_bytes() && array.step_bytes() > array.row_bytes())
+    if (within < array.span_bytes() && array.layout.span() > array.layout.values())
       return fmt::format("in a gap between the rows of {}, at byte {}", name, offset);
     return fmt::format("past the end of {}, at byte {} of its {}", name, within, array.span_bytes());
   }

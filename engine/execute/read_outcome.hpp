@@ -1,3 +1,5 @@
+// Reads what a guarded call left, whether or not the worker survived it. Every size and index comes from the
+// gate's own `request`, so no damage to the notes or the payload can lead outside them.
 #pragma once
 
 #include <ulpgate/engine/execute/blackboard.hpp>
@@ -7,8 +9,6 @@
 
 namespace ulpgate {
 
-/// Reads what a guarded call left, whether or not the worker survived it. Every size and index comes from the
-/// gate's own `request`, so no damage to the notes or the payload can lead outside them.
 Outcome read_outcome(const Operation& operation, const Contract& contract, const CallRequest& request,
                      const CallNotes& notes, std::span<const std::byte> payload, const Ending& ending);
 

@@ -1,3 +1,4 @@
+// Checks a backend's contract, calls each of its forms, and opens the backends that were asked for.
 #include <ulpgate/engine/execute/runner.hpp>
 
 #include <fmt/format.h>
@@ -72,7 +73,7 @@ void Runner::set_info(const Catalog& catalog, BackendInfo info) {
 }
 
 Outcome Runner::call(const Operation& operation, const Call& call, const CallOptions& options) {
-  CallRequest request = make_request(operation, info_.contract, call, options.period);
+  CallRequest request = make_request(operation, info_.contract, call);
   request.brief = options.brief;
   Outcome outcome = run(operation, call, request, options.patience);
   for (const InPlace& pair : info_.contract.in_place) {
@@ -82,8 +83,9 @@ Outcome Runner::call(const Operation& operation, const Call& call, const CallOpt
     CallRequest shared = request;
     shared.arrays[output].home = input;
     // Without a stride of its own, the output can only follow an input that has no gaps.
-    if (!operation.arrays[output].stride_type) shared.arrays[input].stride = shared.arrays[output].stride;
-    shared.arrays[output].stride = shared.arrays[input].stride;
+    std::vector<std::int64_t>& steps = shared.arrays[input].layout.steps;
+    if (!operation.arrays[output].stride_type) steps = shared.arrays[output].layout.steps;
+    shared.arrays[output].layout.steps = steps;
     add_variant(outcome, run(operation, call, shared, options.patience),
                 fmt::format("when {} is {}", pair.output, pair.input));
   }

@@ -1,3 +1,4 @@
+// The stage "execute": a Runner takes a Call and gives an Outcome.
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>
@@ -14,8 +15,6 @@ struct BulkReply;
 struct CallOptions {
   /// Scales the time-out.
   double patience = 1;
-  /// The number of items after which the call's items repeat, or 0.
-  std::size_t period = 0;
   /// One placement will do, unless it leaves an output in doubt.
   bool brief = false;
 };

@@ -1,3 +1,4 @@
+// The Runner that real runs use: a pool of worker processes, lent to one thread at a time.
 #include <condition_variable>
 #include <mutex>
 

@@ -1,3 +1,4 @@
+// Allocates, copies and calls on the host or on a device.
 #include <ulpgate/engine/execute/workspace.hpp>
 
 #include <fmt/format.h>
@@ -27,13 +28,12 @@ void Workspace::copy(void* destination, const void* source, std::size_t bytes) c
   device_->copy(destination, source, bytes);
 }
 
-void Workspace::call(const Kernel& kernel, std::size_t n, std::span<const void* const> arrays,
-                     std::span<const std::size_t> other_sizes) const {
+void Workspace::call(const Kernel& kernel, const Sizes& sizes, std::span<const void* const> arrays) const {
   if (kernel.on_device != (device_ != nullptr)) {
     throw std::runtime_error("has some kernels on host pointers and others on device pointers");
   }
   const KernelWatch watch;
-  const int status = kernel.call({n, const_cast<void* const*>(arrays.data()), stream(), other_sizes.data()});
+  const int status = kernel.call({sizes, const_cast<void* const*>(arrays.data()), stream()});
   if (status != 0) throw std::runtime_error(fmt::format("returned {}", status));
 }
 

@@ -1,11 +1,11 @@
+// Memory and calls for code that drives a backend through many kernels, without the guards.
+// It honours the backend's contract, and hides whether the memory is the host's or a device's.
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>
 
 namespace ulpgate {
 
-/// Memory and calls for code that drives a backend through many kernels, without the guards.
-/// It honours the backend's contract, and hides whether the memory is the host's or a device's.
 class Workspace {
  public:
   /// Arrays extend to a multiple of `padding` items.
@@ -37,8 +37,7 @@ class Workspace {
   void copy(void* destination, const void* source, std::size_t bytes) const;
 
   /// Throws if the kernel returns a status, or keeps its arrays elsewhere.
-  void call(const Kernel& kernel, std::size_t n, std::span<const void* const> arrays,
-            std::span<const std::size_t> other_sizes = {}) const;
+  void call(const Kernel& kernel, const Sizes& sizes, std::span<const void* const> arrays) const;
 
  private:
   void* allocate_bytes(std::size_t bytes);

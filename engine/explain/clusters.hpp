@@ -1,6 +1,7 @@
+// Groups a census's failures by the intervals of inputs that they lie in.
 #pragma once
 
-#include <ulpgate/engine/explain/survey.hpp>
+#include <ulpgate/engine/explain/census.hpp>
 
 namespace ulpgate {
 

@@ -1,3 +1,4 @@
+// Bisects the ends of a failing interval, and chooses the plainest number for each.
 #include <ulpgate/engine/explain/conditions.hpp>
 
 #include <fmt/format.h>
@@ -5,6 +6,7 @@
 #include <numeric>
 
 #include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/support/bisect.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {
@@ -15,13 +17,13 @@ struct End {
   double passing = 0;
 };
 
-End bisected(End end, const Observation& failure, const Feature& feature, const Survey& survey,
+End bisected(End end, const Observation& failure, const Feature& feature, const Census& census,
              Runner& runner) {
-  const Operation& operation = survey.sweep.operation();
+  const Operation& operation = census.sweep.operation();
   if (!feature.input || !std::isfinite(end.failing) || !std::isfinite(end.passing)) return end;
   const ArrayId input = *feature.input;
   const Element element = operation[input].element;
-  const Call base = survey.call_of(failure);
+  const Call base = census.call_of(failure);
   const double sign = feature.sort == Feature::Sort::magnitude ? std::copysign(1.0, base[input][0]) : 1;
   Prober prober(operation, runner, 1);
   const auto fails_at = [&](double value) -> std::optional<bool> {
@@ -29,21 +31,15 @@ End bisected(End end, const Observation& failure, const Feature& feature, const 
     std::ranges::fill(call[input], sign * value);
     if (!settle_call(operation, call) || call[input][0] != sign * value) return {};
     std::optional<bool> fails;
-    prober.run(call, operation.kind == Kind::whole_array ? 0 : 1, [&](const Trial& trial) {
+    prober.run(call, [&](const Trial& trial) {
       fails = std::ranges::count(symptoms_in(trial), failure.symptom) > 0;
     });
     return fails;
   };
   // With this failure's other inputs, the edge may lie elsewhere.
   if (fails_at(end.passing).value_or(true)) return end;
-  for (;;) {
-    const double middle = from_ordinal(
-        element, std::midpoint(to_ordinal(element, end.failing), to_ordinal(element, end.passing)));
-    const std::optional<bool> fails =
-        middle == end.failing || middle == end.passing ? std::nullopt : fails_at(middle);
-    if (!fails) return end;
-    (*fails ? end.failing : end.passing) = middle;
-  }
+  const auto [failing, passing] = bisect(end.failing, end.passing, fails_at, halfway_in(element));
+  return {failing, passing};
 }
 
 struct Bound {
@@ -59,7 +55,7 @@ Bound bound_at(End end, const Feature& feature, const Operation& operation) {
   };
   for (const Cutoff& cutoff : operation.cutoffs) {
     const double value = round_to(element, cutoff.value);
-    if (cutoff.quantity == feature.name && operation.formula.empty() && lies_between(value))
+    if (cutoff.quantity == feature.name && !cutoff.is_derived && lies_between(value))
       return {cutoff.label.empty() ? fmt::format("{:g}", cutoff.value) : cutoff.label, value == end.passing};
   }
   if (!is_floating(element)) return {fmt::format("{:.0f}", end.failing)};
@@ -75,18 +71,18 @@ Bound bound_at(End end, const Feature& feature, const Operation& operation) {
 
 }  // namespace
 
-std::string condition_of(const Interval& interval, const Survey& survey, Runner& runner) {
-  const Feature& feature = survey.features[interval.feature];
+std::string condition_of(const Interval& interval, const Census& census, Runner& runner) {
+  const Feature& feature = census.features[interval.feature];
   const auto bound_beside = [&](const Observation& failure,
                                 double passing) -> std::pair<End, std::optional<Bound>> {
     End end{failure.values[interval.feature], passing};
     // A result that overflows is right at last for the largest numbers, which is no end of the fault.
-    const bool is_at_the_top = std::abs(end.failing) > largest_finite(survey.sweep.operation().format) / 2 &&
+    const bool is_at_the_top = std::abs(end.failing) > largest_finite(census.sweep.operation().format) / 2 &&
                                std::abs(passing) > std::abs(end.failing);
     if (std::isnan(passing) || is_at_the_top) return {end, {}};
     // Where the error creeps past its budget, no one number is the edge.
-    if (failure.used > gross_error) end = bisected(end, failure, feature, survey, runner);
-    return {end, bound_at(end, feature, survey.sweep.operation())};
+    if (failure.used > gross_error) end = bisected(end, failure, feature, census, runner);
+    return {end, bound_at(end, feature, census.sweep.operation())};
   };
   const auto [low_end, low] = bound_beside(*interval.failures.front(), interval.below);
   const auto [high_end, high] = bound_beside(*interval.failures.back(), interval.above);
@@ -94,7 +90,7 @@ std::string condition_of(const Interval& interval, const Survey& survey, Runner&
     return low_end.failing != 0 ? feature.name : "it is not so that " + feature.name;
   if (low_end.failing == high_end.failing || (!low && !high)) {
     const bool is_narrow_input =
-        feature.input && survey.sweep.operation()[*feature.input].element != Element::f64;
+        feature.input && census.sweep.operation()[*feature.input].element != Element::f64;
     return is_narrow_input ? fmt::format("{} = {}", feature.name, static_cast<float>(low_end.failing))
                            : fmt::format("{} = {}", feature.name, low_end.failing);
   }

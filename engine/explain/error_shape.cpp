@@ -1,3 +1,4 @@
+// Looks for a steady factor, a narrower format or a power law in the errors, and for steps at cut-offs.
 #include <ulpgate/engine/explain/error_shape.hpp>
 
 #include <fmt/format.h>
@@ -7,6 +8,7 @@
 #include <map>
 #include <numeric>
 
+#include <ulpgate/engine/declare/wording.hpp>
 #include <ulpgate/engine/generate/cutoffs.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
@@ -34,13 +36,11 @@ std::string wrong_outputs(const Observations& failures, const Operation& operati
   std::vector<std::string> values;
   std::size_t at = 0;
   for (const ArrayId id : operation.measured_outputs()) {
-    ArraySpec one_item = operation[id];
-    one_item.scope = Scope::call;
     const std::size_t before = values.size();
-    for (std::size_t i = 0; i < one_item.size(); ++i) {
-      if (wrong[at++]) values.push_back(element_name(one_item, i));
+    for (const std::size_t end = at + operation[id].size(); at < end; ++at) {
+      if (wrong[at]) values.push_back(result_value_name(operation, at));
     }
-    if (values.size() > before) outputs.push_back(one_item.name);
+    if (values.size() > before) outputs.push_back(operation[id].name);
   }
   const bool names_values = values.size() <= most_named_values && values.size() < wrong.size();
   if (values.empty() || (!names_values && outputs.size() == operation.measured_outputs().size())) return "";
@@ -168,38 +168,38 @@ std::string what_goes_wrong(const Cluster& cluster) {
                                                                                             : first.symptom);
 }
 
-std::vector<std::string> shape_of_errors(const Cluster& cluster, const Survey& survey) {
-  const Operation& operation = survey.sweep.operation();
+std::vector<std::string> shape_of_errors(const Cluster& cluster, const Census& census) {
+  const Operation& operation = census.sweep.operation();
   std::vector<std::string> phrases{wrong_outputs(cluster.failures, operation)};
   if (cluster.failures[0]->symptom == fault_kind::accuracy) {
     phrases.push_back(level_of_errors(cluster.failures, operation));
     const std::size_t feature = cluster.intervals.empty() ? 0 : cluster.intervals[0].feature;
-    if (phrases.back().empty() && feature < survey.features.size())
-      phrases.push_back(power_law(cluster.failures, feature, survey.features[feature].name));
+    if (phrases.back().empty() && feature < census.features.size())
+      phrases.push_back(power_law(cluster.failures, feature, census.features[feature].name));
   }
   std::erase(phrases, "");
   return phrases;
 }
 
-std::vector<std::pair<std::size_t, std::string>> steps_at_cutoffs(const Survey& survey, Runner& runner) {
+std::vector<std::pair<std::size_t, std::string>> steps_at_cutoffs(const Census& census, Runner& runner) {
   constexpr std::uint32_t pairs = 128;
   constexpr double least_factor = 6;
-  const Operation& operation = survey.sweep.operation();
+  const Operation& operation = census.sweep.operation();
   std::vector<std::pair<std::size_t, std::string>> steps;
-  if (operation.kind != Kind::map || operation.has_sized_shapes()) return steps;
+  if (!operation.has_item_results() || operation.has_sized_shapes()) return steps;
   Prober prober(operation, runner, 1);
   for (std::size_t cutoff = 0; cutoff < operation.cutoffs.size(); ++cutoff) {
-    if (operation.cutoffs[cutoff].scope != Scope::item) continue;
-    PlannedCall planned{.count = 2 * std::size_t{pairs}, .straddled = cutoff};
-    if (const auto shared = survey.sweep.first_region(Scope::call)) planned.shared = Draw{*shared};
+    if (operation.cutoffs[cutoff].scope != Scope::item || operation.cutoffs[cutoff].is_derived) continue;
+    PlannedCall planned{.sizes = {2 * std::size_t{pairs}}, .straddled = cutoff};
+    if (const auto shared = census.sweep.first_region(Scope::call)) planned.shared = Draw{*shared};
     for (std::uint32_t i = 0; i < 2 * pairs; ++i)
       planned.items.push_back({side_region(operation, cutoff, i % 2 == 0 ? Side::below : Side::above), i});
-    const Batch batch = survey.sweep.make(planned);
-    if (batch.is_void || batch.call.count < least_sample) continue;
+    const Batch batch = census.sweep.make(planned);
+    if (batch.is_void || batch.call.count() < least_sample) continue;
     // By value, and then by side. An error under 1 is rounding, whatever its size.
     std::map<std::size_t, std::array<std::vector<double>, 2>> errors;
     double budget = 0;
-    prober.run(batch.call, 0, [&](const Trial& trial) {
+    prober.run(batch.call, [&](const Trial& trial) {
       for (std::size_t i = 0; i < trial.scores().size(); ++i) {
         if (!trial.scores()[i].judged) continue;
         budget = trial.scores()[i].budget;

@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/declare/wording.hpp>
 #include <ulpgate/engine/explain/size_scan.hpp>
 #include <ulpgate/engine/explain/value_causes.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
@@ -26,8 +27,8 @@ class Explainer {
       : operation_(sweep.operation()),
         runner_(runner),
         is_steady_(is_steady),
-        survey_(sweep, runner, is_steady),
-        causes_(find_value_causes(survey_, runner)) {}
+        census_(sweep, runner, is_steady),
+        causes_(find_value_causes(census_, runner)) {}
 
   Evidence evidence_for(const Finding& finding) {
     const Call call = load_case(operation_, finding.saved, "a finding's case");
@@ -53,19 +54,19 @@ class Explainer {
     for (const ValueCause& cause : causes_) {
       if (!cause.cluster.is_sharp && is_steady_) continue;
       const Observation& worst = **std::ranges::max_element(cause.cluster.failures, {}, &Observation::used);
-      const Call repeated = survey_.call_of(worst);
+      const Call repeated = census_.call_of(worst);
       const Call alone = call_of_result(operation_, repeated, 0);
       const bool alone_is_fair =
           !fails_on_realistic_inputs(cause.symptom, alone) || fails_by_value(cause.symptom);
-      add_clue(alone_is_fair ? alone : repeated, cause.symptom, survey_.regions_of(worst)[0], cause.evidence,
+      add_clue(alone_is_fair ? alone : repeated, cause.symptom, census_.regions_of(worst)[0], cause.evidence,
                found);
     }
-    for (std::size_t axis = 0; axis < survey_.sizes.size() && operation_.most_shapes == 0; ++axis) {
+    for (std::size_t axis = 0; axis < census_.sizes.size() && operation_.most_shapes == 0; ++axis) {
       if (!is_steady_ || fails_by_value(fault_kind::accuracy)) break;
-      for (const SizeRule& rule : scan(fault_kind::accuracy, survey_.sizes, axis).rules) {
-        Sizes sizes = survey_.sizes;
+      for (const SizeRule& rule : scan(fault_kind::accuracy, census_.sizes, axis).rules) {
+        Sizes sizes = census_.sizes;
         sizes[axis] = rule.onset;
-        const Call call = survey_.realistic_call(sizes, 0).call;
+        const Call call = census_.realistic_call(sizes, 0).call;
         if (rule.text.empty() || !fails_on_realistic_inputs(fault_kind::accuracy, call)) continue;
         if (const auto evidence = evidence_of_sizes(fault_kind::accuracy, call))
           add_clue(call, fault_kind::accuracy, realistic_name(), *evidence, found);
@@ -85,7 +86,7 @@ class Explainer {
   };
 
   const std::string& realistic_name() const {
-    return survey_.sweep.regions()[survey_.sweep.first_region(Scope::item).value()].name;
+    return census_.sweep.regions()[census_.sweep.realistic_region()].name;
   }
 
   static const Fault* worst_of_class(const Trial& trial, const std::string& symptom) {
@@ -99,18 +100,18 @@ class Explainer {
   }
 
   void look_at(Witness& witness, const std::string& symptom) {
-    Prober(operation_, runner_, 1).run(witness.call, 0, [&](const Trial& trial) {
+    Prober(operation_, runner_, 1).run(witness.call, [&](const Trial& trial) {
       witness.symptoms = symptoms_in(trial);
       const Fault* fault = worst_of_class(trial, symptom);
-      if (fault == nullptr || !fault->result || witness.call.count == 0) return;
-      witness.values = values_of(survey_.features, Item(witness.call, *fault->result));
+      if (fault == nullptr || !fault->result || witness.call.count() == 0) return;
+      witness.values = values_of(census_.features, Item(witness.call, *fault->result));
       witness.used = budget_used(fault->error, fault->budget);
     });
   }
 
   void add_clue(const Call& call, const std::string& symptom, const std::string& region,
                 const Evidence& evidence, std::vector<Finding>& found) {
-    Prober(operation_, runner_, 1).run(call, 0, [&](const Trial& trial) {
+    Prober(operation_, runner_, 1).run(call, [&](const Trial& trial) {
       const Fault* fault = worst_of_class(trial, symptom);
       if (fault == nullptr) return;
       Finding& clue = found.emplace_back(Finding{.kind = fault->kind,
@@ -128,39 +129,35 @@ class Explainer {
   bool fails_by_value(const std::string& symptom) const {
     std::size_t realistic = 0;
     std::size_t failed = 0;
-    for (const Observation& observation : survey_.observations) {
+    for (const Observation& observation : census_.observations) {
       realistic += observation.is_realistic ? 1 : 0;
       failed += observation.is_realistic && observation.symptom == symptom ? 1 : 0;
     }
-    return !survey_.passing_items && 2 * failed > realistic;
+    return !census_.passing_items && 2 * failed > realistic;
   }
 
   // With the sizes and strides of this call.
   bool fails_on_realistic_inputs(const std::string& symptom, const Call& call) {
-    const auto [known, is_new] =
-        on_realistic_inputs_.try_emplace({symptom, call.sizes(), call.strides}, true);
+    const auto [known, is_new] = on_realistic_inputs_.try_emplace({symptom, call.sizes, call.strides}, true);
     Prober prober(operation_, runner_, realistic_tries);
     for (std::uint32_t variant = 0; is_new && known->second && variant < realistic_tries; ++variant) {
-      Batch batch = survey_.realistic_call(call.sizes(), variant);
+      Batch batch = census_.realistic_call(call.sizes, variant);
       batch.call.strides = call.strides;
-      known->second =
-          !batch.is_void && batch.call.sizes() == call.sizes() &&
-          std::ranges::count(prober.symptoms_of(batch.call, batch.period(operation_)), symptom) > 0;
-      if (survey_.passing_items || symptom == fault_kind::hang) break;
+      known->second = !batch.is_void && batch.call.sizes == call.sizes &&
+                      std::ranges::count(prober.symptoms_of(batch.call), symptom) > 0;
+      if (census_.passing_items || symptom == fault_kind::hang) break;
     }
     return known->second;
   }
 
   const SizeScan& scan(const std::string& symptom, const Sizes& held, std::size_t axis) {
-    return scans_.try_emplace({symptom, held, axis}, survey_, runner_, symptom, held, axis).first->second;
+    return scans_.try_emplace({symptom, held, axis}, census_, runner_, symptom, held, axis).first->second;
   }
 
   std::vector<std::string> stride_conditions(const Call& call) const {
     std::vector<std::string> conditions;
-    for (std::size_t i = 0; i < call.strides.size(); ++i) {
-      const std::int64_t stride = call.strides[i];
-      const std::string& name = operation_.arrays[i].name;
-      if (stride == 0) continue;
+    for (const auto& [array, axis, stride] : call.strides) {
+      const std::string& name = operation_[array].name;
       conditions.push_back(stride < 0 ? name + " has a negative stride"
                            : stride < far_stride
                                ? name + " has gaps"
@@ -180,12 +177,12 @@ class Explainer {
     const bool scans = conditions.empty() && symptom != fault_kind::hang;
     std::vector<std::string> irregular;
     for (std::size_t axis = 0; scans && axis < operation_.sizes.size(); ++axis) {
-      const SizeScan& along = scan(symptom, call.sizes(), axis);
+      const SizeScan& along = scan(symptom, call.sizes, axis);
       if (!along.places.empty()) evidence.details.push_back(along.places);
       if (along.rules.empty()) irregular.push_back(operation_.sizes[axis].name);
       if (along.rules.empty() || along.rules[0].text.empty()) continue;
       // Two ranges with passes between them are two faults.
-      const bool is_of_the_second = along.rules.size() > 1 && call.sizes()[axis] >= along.rules[1].onset;
+      const bool is_of_the_second = along.rules.size() > 1 && call.sizes[axis] >= along.rules[1].onset;
       if (is_of_the_second) evidence.key += ", and again";
       conditions.push_back(along.rules[is_of_the_second ? 1 : 0].text);
       if (const auto onset = static_cast<std::int64_t>(along.rules[0].onset); onset > evidence.onset.value)
@@ -206,7 +203,7 @@ class Explainer {
     const bool is_irregular = !scans || !irregular.empty();
     evidence.sentence =
         symptom_of(symptom) +
-        (is_irregular ? " at some sizes, such as " + sizes_of(operation_, call) : " at every size");
+        (is_irregular ? " at some sizes, such as " + sizes_text(operation_, call) : " at every size");
     return evidence;
   }
 
@@ -235,18 +232,18 @@ class Explainer {
     // Only a lone item that is far wrong, outside an interval of one input in which all fail, is a fault of
     // its own.
     const bool stands_apart = largest != nullptr && largest->cluster.is_sharp && witness.used > gross_error &&
-                              survey_.features[largest->cluster.intervals[0].feature].input &&
-                              witness.call.count == 1 && !operation_.has_sized_shapes();
+                              census_.features[largest->cluster.intervals[0].feature].input &&
+                              witness.call.count() == 1 && !operation_.has_sized_shapes();
     return stands_apart ? nullptr : largest;
   }
 
-  // The survey's causes show at its own sizes. A gross failure that no shrinking brought down to those is of
+  // The census's causes show at its own sizes. A gross failure that no shrinking brought down to those is of
   // none of them.
   bool needs_larger_sizes(const Witness& witness) const {
     constexpr std::size_t small_size = 16;
-    const Sizes sizes = witness.call.sizes();
+    const Sizes sizes = witness.call.sizes;
     for (std::size_t i = 0; i < sizes.size() && witness.used > gross_error; ++i) {
-      if (sizes[i] > std::max(survey_.sizes[i], small_size)) return true;
+      if (sizes[i] > std::max(census_.sizes[i], small_size)) return true;
     }
     return false;
   }
@@ -257,21 +254,21 @@ class Explainer {
         .key = symptom,
         .sentence = fmt::format("{} on some inputs in '{}'", symptom_of(symptom), witness.region),
         .realistic_tried = static_cast<std::uint64_t>(
-            std::ranges::count(survey_.observations, true, &Observation::is_realistic))};
+            std::ranges::count(census_.observations, true, &Observation::is_realistic))};
     if (needs_larger_sizes(witness)) {
       evidence.key += " in large calls";
       evidence.sentence = fmt::format("{} on some inputs of large calls, such as {}", symptom_of(symptom),
-                                      sizes_of(operation_, witness.call));
+                                      sizes_text(operation_, witness.call));
     }
-    if (std::ranges::max(witness.call.sizes()) > 1)
-      evidence.details.push_back("no smaller call than " + sizes_of(operation_, witness.call) +
+    if (std::ranges::max(witness.call.sizes) > 1)
+      evidence.details.push_back("no smaller call than " + sizes_text(operation_, witness.call) +
                                  " was seen to fail");
     if (nearest != nullptr) {
       evidence.key += " beside " + nearest->evidence.key;
       evidence.same_as = {nearest->evidence.key};
       return evidence;
     }
-    if (is_of_values(symptom) && (witness.call.count > 1 || operation_.has_sized_shapes()))
+    if (is_of_values(symptom) && (witness.call.count() > 1 || operation_.has_sized_shapes()))
       evidence.same_as = {key_of_sizes(symptom)};
     // What is merely wrong at these sizes may overflow with some values.
     if (symptom == fault_kind::not_finite && !fails_by_value(fault_kind::accuracy) &&
@@ -281,16 +278,16 @@ class Explainer {
   }
 
   Evidence evidence_of(const std::string& symptom, const Witness& witness) {
-    const bool has_gaps = !stride_conditions(witness.call).empty();
+    const bool has_gaps = !witness.call.strides.empty();
     if ((has_gaps || !fails_by_value(symptom)) && fails_on_realistic_inputs(symptom, witness.call)) {
       if (std::optional<Evidence> evidence = evidence_of_sizes(symptom, witness.call)) return *evidence;
     }
     const ValueCause* cause = needs_larger_sizes(witness) ? nullptr : value_cause_of(symptom, witness);
     if (cause == nullptr || contradicts(witness, *cause)) return lone_evidence(symptom, witness, cause);
     Evidence evidence = cause->evidence;
-    if (operation_.kind == Kind::map && witness.call.count > 1)
+    if (operation_.results(witness.call.sizes) > 1)
       evidence.details.push_back("an item fails only beside others: no smaller call than " +
-                                 sizes_of(operation_, witness.call) + " was seen to fail");
+                                 sizes_text(operation_, witness.call) + " was seen to fail");
     return evidence;
   }
 
@@ -298,9 +295,9 @@ class Explainer {
   Runner& runner_;
   /// Otherwise each failing call is dear, and chance or state may hide any fault behind a finding.
   bool is_steady_;
-  const Survey survey_;
+  const Census census_;
   const std::vector<ValueCause> causes_;
-  std::map<std::tuple<std::string, Sizes, std::vector<std::int64_t>>, bool> on_realistic_inputs_;
+  std::map<std::tuple<std::string, Sizes, std::vector<Stride>>, bool> on_realistic_inputs_;
   std::map<std::tuple<std::string, Sizes, std::size_t>, SizeScan> scans_;
 };
 

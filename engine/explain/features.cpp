@@ -1,3 +1,4 @@
+// Derives an operation's features from its quantities and arrays.
 #include <ulpgate/engine/explain/features.hpp>
 
 #include <algorithm>
@@ -30,10 +31,7 @@ double holds_nan(std::span<const double> values) {
   return std::ranges::any_of(values, [](double value) { return std::isnan(value); }) ? 1 : 0;
 }
 
-bool is_one_number(const Operation& operation, const ArraySpec& array) {
-  return array.shape.empty() && array.extents.empty() &&
-         !(operation.kind == Kind::whole_array && array.has_items());
-}
+bool is_one_number(const ArraySpec& array) { return array.axes.size() == (array.is_split ? 1 : 0); }
 
 }  // namespace
 
@@ -49,7 +47,7 @@ std::vector<Feature> features_of(const Operation& operation) {
   };
   for (const Quantity& quantity : operation.quantities) add({quantity.name, quantity.of});
   for (const ArrayId id : operation.arrays_of(Role::input)) {
-    if (is_one_number(operation, operation[id]))
+    if (is_one_number(operation[id]))
       add({operation[id].name, [id](Item item) { return item[id][0]; }, Feature::Sort::declared, id});
   }
   for (const Feature& feature : std::vector(features)) {
@@ -62,14 +60,14 @@ std::vector<Feature> features_of(const Operation& operation) {
     const auto add_statistic = [&](const std::string& name, Statistic statistic, Feature::Sort sort) {
       add({name, [id, statistic](Item item) { return statistic(item[id]); }, sort});
     };
-    const bool is_number = is_one_number(operation, array);
+    const bool is_number = is_one_number(array);
     if (holds_nan(array.admitted) != 0)
       add_statistic(array.name + (is_number ? " is NaN" : " holds NaN"), holds_nan, Feature::Sort::flag);
-    if (is_number || (array.scope == Scope::call && array.extents.empty())) continue;
+    if (is_number || (array.scope == Scope::call && !array.is_sized())) continue;
     add_statistic("largest |" + array.name + "|", magnitude_of, Feature::Sort::derived);
     add_statistic("largest " + array.name, extreme_of<1>, Feature::Sort::derived);
     add_statistic("smallest " + array.name, extreme_of<-1>, Feature::Sort::derived);
-    if (!array.extents.empty() && is_floating(array.element))
+    if (array.is_sized() && is_floating(array.element))
       add_statistic("|mean| / range of " + array.name, mean_over_range, Feature::Sort::derived);
   }
   return features;

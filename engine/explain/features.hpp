@@ -1,3 +1,4 @@
+// The numbers by which failing items are told from passing ones.
 #pragma once
 
 #include <ulpgate/engine/declare/operation.hpp>

@@ -1,3 +1,4 @@
+// Bounds an experiment by its crashes and its time, and sorts faults into symptoms.
 #include <ulpgate/engine/explain/prober.hpp>
 
 #include <ulpgate/engine/judge/examine.hpp>
@@ -38,11 +39,10 @@ Prober::Prober(const Operation& operation, Runner& runner, int most_crashes)
       crashes_left_(most_crashes),
       deadline_(std::chrono::steady_clock::now() + experiment_limit) {}
 
-bool Prober::run(const Call& call, std::size_t period, const std::function<void(const Trial&)>& inspect) {
+bool Prober::run(const Call& call, const std::function<void(const Trial&)>& inspect) {
   if (crashes_left_ <= 0 || std::chrono::steady_clock::now() > deadline_) return false;
-  Oracle oracle(operation_, call, period);
-  const Trial trial = examine(operation_, call, oracle, runner_,
-                              {.call = {.patience = experiment_patience, .period = period}});
+  Oracle oracle(operation_, call);
+  const Trial trial = examine(operation_, call, oracle, runner_, {.call = {.patience = experiment_patience}});
   deadline_ += trial.outcome().queued;
   if (trial.outcome().lost_worker) --crashes_left_;
   if (trial.worst_fault(fault_kind::hang) != nullptr) crashes_left_ = 0;
@@ -50,9 +50,9 @@ bool Prober::run(const Call& call, std::size_t period, const std::function<void(
   return true;
 }
 
-std::vector<std::string> Prober::symptoms_of(const Call& call, std::size_t period) {
+std::vector<std::string> Prober::symptoms_of(const Call& call) {
   std::vector<std::string> symptoms;
-  run(call, period, [&](const Trial& trial) { symptoms = symptoms_in(trial); });
+  run(call, [&](const Trial& trial) { symptoms = symptoms_in(trial); });
   return symptoms;
 }
 

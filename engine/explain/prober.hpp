@@ -1,3 +1,4 @@
+// Calls that are made to learn about a fault, and that count for no verdict.
 #pragma once
 
 #include <chrono>
@@ -20,9 +21,9 @@ class Prober {
   Prober(const Operation& operation, Runner& runner, int most_crashes);
 
   /// False if the experiment has ended, and the call was not made.
-  bool run(const Call& call, std::size_t period, const std::function<void(const Trial&)>& inspect);
+  bool run(const Call& call, const std::function<void(const Trial&)>& inspect);
   /// The classes of the faults that a call shows.
-  std::vector<std::string> symptoms_of(const Call& call, std::size_t period = 0);
+  std::vector<std::string> symptoms_of(const Call& call);
 
  private:
   const Operation& operation_;

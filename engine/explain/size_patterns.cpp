@@ -1,3 +1,4 @@
+// Fits ranges and rules of remainders to the sizes and places that failed.
 #include <ulpgate/engine/explain/size_patterns.hpp>
 
 #include <fmt/format.h>

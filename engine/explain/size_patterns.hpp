@@ -1,10 +1,10 @@
+// Puts into words at which sizes, and at which places within a call, a kernel fails.
 #pragma once
 
 #include <map>
 #include <string>
 #include <vector>
 
-// Puts into words at which sizes, and at which places within a call, a kernel fails.
 namespace ulpgate {
 
 /// Whether each size that was tried failed.

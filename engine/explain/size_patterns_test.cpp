@@ -1,3 +1,4 @@
+// Failing sizes and places get the simplest rule that fits them.
 #include <ulpgate/engine/explain/size_patterns.hpp>
 
 #include <gtest/gtest.h>

@@ -1,3 +1,4 @@
+// Tries realistic inputs along one size, and bisects where they begin or cease to fail.
 #include <ulpgate/engine/explain/size_scan.hpp>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/explain/clusters.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
+#include <ulpgate/engine/support/bisect.hpp>
 
 namespace ulpgate {
 namespace {
@@ -31,10 +33,10 @@ std::set<std::size_t> sizes_to_scan(const Operation& operation, std::size_t know
 
 class Scanner {
  public:
-  Scanner(const Survey& survey, Runner& runner, const std::string& symptom, const Sizes& held,
+  Scanner(const Census& census, Runner& runner, const std::string& symptom, const Sizes& held,
           std::size_t axis)
-      : survey_(survey),
-        operation_(survey.sweep.operation()),
+      : census_(census),
+        operation_(census.sweep.operation()),
         prober_(operation_, runner, most_scan_crashes),
         symptom_(symptom),
         held_(held),
@@ -66,13 +68,12 @@ class Scanner {
   FailingPlaces places;
 
  private:
-  bool is_affordable(Sizes sizes) const {
+  bool is_affordable(const Sizes& sizes) const {
     if (sizes[axis_] <= held_[axis_] + held_[axis_] / 2 + 2 &&
         memory_for(operation_, sizes, 1) <= most_call_memory / 2)
       return true;
-    const bool fits = values_in(operation_, sizes) <= most_scanned_values;
-    if (operation_.kind != Kind::whole_array) sizes[0] = std::min(sizes[0], last_small_size);
-    return fits && work_of(operation_, sizes) <= most_scanned_work;
+    return values_in(operation_, sizes) <= most_scanned_values &&
+           work_of(operation_, operation_.listed_sizes(sizes, last_small_size)) <= most_scanned_work;
   }
 
   // A long size that fails between two that pass is seldom alone, but its like lie off the scan's own sizes.
@@ -109,9 +110,9 @@ class Scanner {
     Sizes sizes = held_;
     sizes[axis_] = size;
     if (!sizes_are_valid(operation_, sizes) || !is_affordable(sizes)) return;
-    const Batch batch = survey_.realistic_call(sizes, variant);
-    if (batch.is_void || batch.call.sizes() != sizes) return;
-    prober_.run(batch.call, batch.period(operation_), [&](const Trial& trial) {
+    const Batch batch = census_.realistic_call(sizes, variant);
+    if (batch.is_void || batch.call.sizes != sizes) return;
+    prober_.run(batch.call, [&](const Trial& trial) {
       for (const Fault& fault : trial.faults()) {
         if (symptom_class(fault.kind) == symptom_)
           used_[size] = std::max(used_[size], budget_used(fault.error, fault.budget));
@@ -122,7 +123,7 @@ class Scanner {
   }
 
   void note_places(const Trial& trial, std::size_t size) {
-    const bool is_item_axis = axis_ == 0 && operation_.kind == Kind::map;
+    const bool is_item_axis = axis_ == 0 && operation_.has_item_results();
     std::set<std::size_t> own;
     for (const Fault& fault : trial.faults()) {
       if (!fault.result || symptom_class(fault.kind) != symptom_) continue;
@@ -146,17 +147,15 @@ class Scanner {
       if (size->second != std::next(size)->second) edges.emplace_back(size->first, std::next(size)->first);
     }
     if (edges.size() > most_edges) edges = {edges.front(), edges.back()};
-    for (auto [low, high] : edges) {
-      while (high - low > 1) {
-        const std::size_t middle = std::midpoint(low, high);
-        try_size(middle);
-        if (!outcomes.contains(middle)) break;
-        (outcomes[middle] == outcomes[low] ? low : high) = middle;
-      }
+    for (const auto& [low, high] : edges) {
+      bisect(low, high, [this, failed = outcomes[low]](std::size_t size) {
+        try_size(size);
+        return outcomes.contains(size) ? std::optional(outcomes[size] == failed) : std::nullopt;
+      });
     }
   }
 
-  const Survey& survey_;
+  const Census& census_;
   const Operation& operation_;
   Prober prober_;
   const std::string& symptom_;
@@ -168,14 +167,14 @@ class Scanner {
 
 }  // namespace
 
-SizeScan::SizeScan(const Survey& survey, Runner& runner, const std::string& symptom, const Sizes& held,
+SizeScan::SizeScan(const Census& census, Runner& runner, const std::string& symptom, const Sizes& held,
                    std::size_t axis) {
-  Scanner scanner(survey, runner, symptom, held, axis);
+  Scanner scanner(census, runner, symptom, held, axis);
   scanner.run();
-  const Operation& operation = survey.sweep.operation();
+  const Operation& operation = census.sweep.operation();
   rules = rules_of_sizes(operation.sizes[axis].name, scanner.outcomes);
   places = rule_of_places(operation.sizes[axis].name,
-                          axis == 0 && operation.kind == Kind::map ? "item" : "value", scanner.places);
+                          axis == 0 && operation.has_item_results() ? "item" : "value", scanner.places);
 }
 
 }  // namespace ulpgate

@@ -1,3 +1,4 @@
+// Words each cluster of failures as a cause, and links a NaN to the lost digits that lead to it.
 #include <ulpgate/engine/explain/value_causes.hpp>
 
 #include <fmt/format.h>
@@ -23,13 +24,13 @@ double ratio(std::size_t part, std::size_t whole) {
 }
 
 // Those with a failure, and the share that fails in each, from the largest down.
-std::vector<std::pair<double, std::string>> failing_regions(const Cluster& cluster, const Survey& survey) {
+std::vector<std::pair<double, std::string>> failing_regions(const Cluster& cluster, const Census& census) {
   std::map<std::string, std::pair<std::size_t, std::size_t>> counts;
-  for (const Observation& observation : survey.observations) {
-    for (const std::string& region : survey.regions_of(observation)) ++counts[region].second;
+  for (const Observation& observation : census.observations) {
+    for (const std::string& region : census.regions_of(observation)) ++counts[region].second;
   }
   for (const Observation* failure : cluster.failures) {
-    for (const std::string& region : survey.regions_of(*failure)) ++counts[region].first;
+    for (const std::string& region : census.regions_of(*failure)) ++counts[region].first;
   }
   std::vector<std::pair<double, std::string>> regions;
   for (const auto& [name, count] : counts) {
@@ -39,12 +40,12 @@ std::vector<std::pair<double, std::string>> failing_regions(const Cluster& clust
   return regions;
 }
 
-std::string conditions_of(const Cluster& cluster, const Survey& survey, Runner& runner) {
+std::string conditions_of(const Cluster& cluster, const Census& census, Runner& runner) {
   std::vector<std::string> conditions;
   for (const Interval& interval : cluster.intervals)
-    conditions.push_back(condition_of(interval, survey, runner));
+    conditions.push_back(condition_of(interval, census, runner));
   return fmt::format("{}{}", fmt::join(conditions, ", or "),
-                     cluster.narrowed ? " and " + condition_of(*cluster.narrowed, survey, runner) : "");
+                     cluster.narrowed ? " and " + condition_of(*cluster.narrowed, census, runner) : "");
 }
 
 double share_in_intervals(const Cluster& cluster) {
@@ -54,12 +55,12 @@ double share_in_intervals(const Cluster& cluster) {
 }
 
 // Where nearly all realistic inputs fail, and most others, a condition only says what is spared.
-void word_sentence(const Cluster& cluster, const Survey& survey, Runner& runner, Evidence& evidence) {
+void word_sentence(const Cluster& cluster, const Census& census, Runner& runner, Evidence& evidence) {
   const std::string what = what_goes_wrong(cluster);
-  const double share = ratio(cluster.failures.size(), survey.observations.size());
+  const double share = ratio(cluster.failures.size(), census.observations.size());
   const bool is_general =
       share > widespread && ratio(evidence.realistic_failed, evidence.realistic_tried) >= nearly_all;
-  const std::string condition = conditions_of(cluster, survey, runner);
+  const std::string condition = conditions_of(cluster, census, runner);
   if (is_general || (condition.empty() && evidence.regions.size() > most_named_regions)) {
     evidence.sentence = share >= nearly_all
                             ? fmt::format("{} on {} input", what, share == 1 ? "every" : "nearly every")
@@ -76,27 +77,27 @@ void word_sentence(const Cluster& cluster, const Survey& survey, Runner& runner,
   }
 }
 
-Evidence evidence_for(const Cluster& cluster, const Survey& survey, Runner& runner) {
-  Evidence evidence{.details = shape_of_errors(cluster, survey)};
+Evidence evidence_for(const Cluster& cluster, const Census& census, Runner& runner) {
+  Evidence evidence{.details = shape_of_errors(cluster, census)};
   evidence.realistic_tried =
-      static_cast<std::uint64_t>(std::ranges::count(survey.observations, true, &Observation::is_realistic));
+      static_cast<std::uint64_t>(std::ranges::count(census.observations, true, &Observation::is_realistic));
   evidence.realistic_failed =
       static_cast<std::uint64_t>(std::ranges::count(cluster.failures, true, &Observation::is_realistic));
   std::vector<std::string> shares;
-  for (const auto& [share, name] : failing_regions(cluster, survey)) {
+  for (const auto& [share, name] : failing_regions(cluster, census)) {
     evidence.regions.push_back(name);
     if (shares.size() < most_named_regions && name != found_region)
       shares.push_back(fmt::format("'{}' ({})", name, percentage(share)));
   }
-  word_sentence(cluster, survey, runner, evidence);
-  if (ratio(cluster.failures.size(), survey.observations.size()) <= widespread && !shares.empty() &&
-      (!cluster.is_sharp || !survey.features[cluster.intervals[0].feature].input))
+  word_sentence(cluster, census, runner, evidence);
+  if (ratio(cluster.failures.size(), census.observations.size()) <= widespread && !shares.empty() &&
+      (!cluster.is_sharp || !census.features[cluster.intervals[0].feature].input))
     evidence.details.push_back(fmt::format("most often in {}", fmt::join(shares, ", ")));
   return evidence;
 }
 
 // A fault often loses its digits first and turns NaN only further on. A NaN in a place of its own is another.
-bool leads_to(const ValueCause& wrong, const ValueCause& lost, const Survey& survey) {
+bool leads_to(const ValueCause& wrong, const ValueCause& lost, const Census& census) {
   constexpr std::ptrdiff_t most_passes_between = 8;
   if (!lost.cluster.is_sharp) {
     return std::ranges::find_first_of(lost.evidence.regions, wrong.evidence.regions) !=
@@ -116,24 +117,21 @@ bool leads_to(const ValueCause& wrong, const ValueCause& lost, const Survey& sur
     }
     for (const Observation* one : nearest) {
       // One that has lost half of its digits is on its way to losing all.
-      if (one == nullptr || one->error * std::sqrt(epsilon(survey.sweep.operation().format)) < 1) continue;
+      if (one == nullptr || one->error * std::sqrt(epsilon(census.sweep.operation().format)) < 1) continue;
       const auto lies_between = [&](const Observation& other) {
         return other.kind.empty() && std::min(value(one), high) < value(&other) &&
                value(&other) < std::max(value(one), low);
       };
-      if (std::ranges::count_if(survey.observations, lies_between) <= most_passes_between) return true;
+      if (std::ranges::count_if(census.observations, lies_between) <= most_passes_between) return true;
     }
   }
   return false;
 }
 
-void add_steps(std::vector<ValueCause>& causes, const Survey& survey, Runner& runner) {
-  const Operation& operation = survey.sweep.operation();
-  // A formula's cut-offs are where its functions turn, and a kernel's own are the ends of the intervals.
-  if (!operation.formula.empty() ||
-      std::ranges::count(causes, fault_kind::accuracy, &ValueCause::symptom) == 0)
-    return;
-  for (const auto& step : steps_at_cutoffs(survey, runner)) {
+void add_steps(std::vector<ValueCause>& causes, const Census& census, Runner& runner) {
+  const Operation& operation = census.sweep.operation();
+  if (std::ranges::count(causes, fault_kind::accuracy, &ValueCause::symptom) == 0) return;
+  for (const auto& step : steps_at_cutoffs(census, runner)) {
     const auto fails_beside_it = [&](const ValueCause& cause) {
       return std::ranges::any_of(all_sides, [&](Side side) {
         return std::ranges::count(cause.evidence.regions, cutoff_name(operation.cutoffs[step.first], side)) >
@@ -154,15 +152,15 @@ void add_steps(std::vector<ValueCause>& causes, const Survey& survey, Runner& ru
 
 }  // namespace
 
-std::vector<ValueCause> find_value_causes(const Survey& survey, Runner& runner) {
+std::vector<ValueCause> find_value_causes(const Census& census, Runner& runner) {
   std::vector<ValueCause> causes;
   for (const std::string symptom : {fault_kind::accuracy, fault_kind::not_finite}) {
     Observations cases;
-    for (const Observation& observation : survey.observations) {
+    for (const Observation& observation : census.observations) {
       if (observation.kind.empty() || observation.symptom == symptom) cases.push_back(&observation);
     }
-    for (Cluster& cluster : find_clusters(cases, survey.features)) {
-      Evidence evidence = evidence_for(cluster, survey, runner);
+    for (Cluster& cluster : find_clusters(cases, census.features)) {
+      Evidence evidence = evidence_for(cluster, census, runner);
       evidence.key = fmt::format("{} {}", symptom, causes.size());
       causes.push_back({symptom, std::move(cluster), std::move(evidence)});
     }
@@ -170,11 +168,11 @@ std::vector<ValueCause> find_value_causes(const Survey& survey, Runner& runner) 
   for (ValueCause& lost : causes) {
     for (const ValueCause& wrong : causes) {
       if (lost.symptom == fault_kind::not_finite && wrong.symptom == fault_kind::accuracy &&
-          leads_to(wrong, lost, survey))
+          leads_to(wrong, lost, census))
         lost.evidence.same_as.push_back(wrong.evidence.key);
     }
   }
-  add_steps(causes, survey, runner);
+  add_steps(causes, census, runner);
   return causes;
 }
 

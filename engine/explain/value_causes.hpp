@@ -1,3 +1,4 @@
+// The causes that lie in the inputs' values.
 #pragma once
 
 #include <ulpgate/engine/explain/clusters.hpp>
@@ -11,7 +12,7 @@ struct ValueCause {
   Evidence evidence;
 };
 
-/// They refer to the survey's observations.
-std::vector<ValueCause> find_value_causes(const Survey& survey, Runner& runner);
+/// They refer to the census's observations.
+std::vector<ValueCause> find_value_causes(const Census& census, Runner& runner);
 
 }  // namespace ulpgate

@@ -1,3 +1,4 @@
+// Finds folders of inputs, tells their format and sizes, and splits long calls.
 #include <ulpgate/engine/files/call_folder.hpp>
 
 #include <fmt/format.h>
@@ -8,6 +9,7 @@
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
+#include <ulpgate/engine/files/describe.hpp>
 #include <ulpgate/engine/files/npy.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/reports/record/files.hpp>
@@ -61,28 +63,28 @@ std::vector<std::size_t> likeliest_formats(const std::vector<const Operation*>& 
 }
 
 void split_into(const Operation& operation, const Call& call, std::vector<Call>& calls) {
-  if (operation.kind == Kind::whole_array) {
+  if (!operation.splits_items()) {
     if (operation.configured(Item(call, 0))) calls.push_back(call);
     return;
   }
   const std::size_t first_part = calls.size();
-  const bool can_split = operation.kind == Kind::map;
+  const bool can_split = operation.has_item_results();
   const auto item_values =
-      static_cast<std::size_t>(values_in(operation, call.sizes())) / std::max<std::size_t>(call.count, 1);
+      static_cast<std::size_t>(values_in(operation, call.sizes)) / std::max<std::size_t>(call.count(), 1);
   const std::size_t fitting =
       static_cast<std::size_t>(most_distinct_values) / std::max<std::size_t>(item_values, 1);
   const std::size_t most_items =
-      can_split ? std::clamp<std::size_t>(2 * fitting, 1, most_items_of_a_map) : call.count;
+      can_split ? std::clamp<std::size_t>(2 * fitting, 1, most_items_of_a_map) : call.count();
   std::vector<std::size_t> items;
-  for (std::size_t item = 0; item < call.count; ++item) {
+  for (std::size_t item = 0; item < call.count(); ++item) {
     if (operation.configured(Item(call, item))) items.push_back(item);
-    if (items.empty() || (items.size() < most_items && item + 1 < call.count)) continue;
+    if (items.empty() || (items.size() < most_items && item + 1 < call.count())) continue;
     calls.push_back(select_items(operation, call, items));
     items.clear();
   }
   // Where only some counts are valid, the call stays whole.
   if (std::ranges::all_of(std::span(calls).subspan(first_part),
-                          [&](const Call& part) { return sizes_are_valid(operation, part.sizes()); }))
+                          [&](const Call& part) { return sizes_are_valid(operation, part.sizes); }))
     return;
   calls.resize(first_part);
   calls.push_back(call);
@@ -93,8 +95,7 @@ Sizes sizes_from_shapes(const Operation& operation, const std::vector<std::pair<
                         const fs::path& folder) {
   std::vector<std::optional<std::size_t>> known(operation.sizes.size());
   for (const auto& [id, array] : arrays) {
-    std::vector<std::string> axes(operation[id].has_items() ? 1 : 0, operation.sizes[0].name);
-    for (const Extent& extent : operation[id].extents) axes.push_back(extent.text());
+    const std::vector<std::string> axes = axes_of(operation, operation[id]);
     for (std::size_t size = 0; size < known.size(); ++size) {
       const auto axis =
           static_cast<std::size_t>(std::ranges::find(axes, operation.sizes[size].name) - axes.begin());
@@ -105,7 +106,7 @@ Sizes sizes_from_shapes(const Operation& operation, const std::vector<std::pair<
   for (const auto& size : known) sizes.push_back(size.value_or(0));
   const auto shapes_fit = [&] {
     return std::ranges::all_of(
-        arrays, [&](const auto& one) { return operation[one.first].axes(sizes) == one.second.shape; });
+        arrays, [&](const auto& one) { return operation[one.first].extents(sizes) == one.second.shape; });
   };
   std::size_t longest = 0;
   for (const auto& [id, array] : arrays) longest = std::max(longest, array.values.size());
@@ -123,11 +124,12 @@ Sizes sizes_from_shapes(const Operation& operation, const std::vector<std::pair<
 
 fs::path file_of(const fs::path& folder, const ArraySpec& array) { return folder / (array.name + ".npy"); }
 
-void write_inputs(const Operation& operation, const Call& call, const fs::path& folder) {
+void write_inputs(const Operation& operation, const Call& given, const fs::path& folder) {
+  const Call call = written_out(operation, given);
   for (const ArrayId id : operation.arrays_of(Role::input)) {
     const ArraySpec& array = operation[id];
     write_file(file_of(folder, array),
-               format_npy(array.element, array.axes(call.sizes()), call[id], call.column(id).remainders));
+               format_npy(array.element, array.extents(call.sizes), call[id], call.column(id).remainders));
   }
 }
 
@@ -145,7 +147,7 @@ Call read_arrays(const Operation& operation, Role role, const fs::path& folder,
   }
   const Sizes sizes = given_sizes ? *given_sizes : sizes_from_shapes(operation, arrays, folder);
   for (const auto& [id, array] : arrays) {
-    const std::vector<std::size_t> shape = operation[id].axes(sizes);
+    const std::vector<std::size_t> shape = operation[id].extents(sizes);
     if (array.shape == shape || (shape.empty() && array.values.size() == 1)) continue;
     throw InputError(
         file_of(folder, operation[id]),

@@ -1,10 +1,10 @@
+// A call as a folder with one .npy file for each array.
 #pragma once
 
 #include <filesystem>
 
 #include <ulpgate/engine/declare/operation.hpp>
 
-// A call as a folder with one .npy file for each array.
 namespace ulpgate {
 
 std::filesystem::path file_of(const std::filesystem::path& folder, const ArraySpec& array);

@@ -1,3 +1,4 @@
+// Users' own inputs are found, typed and split, or refused with the cause.
 #include <ulpgate/engine/files/call_folder.hpp>
 
 #include <sys/stat.h>

@@ -1,3 +1,4 @@
+// Writes every value to the last bit, and trusts no size in a file until its values bear it out.
 #include <ulpgate/engine/files/case_file.hpp>
 
 #include <fmt/format.h>
@@ -44,14 +45,13 @@ void parse_value(const ArraySpec& array, std::size_t index, const Sizes& sizes, 
 // The fewest items after which the call repeats itself, or 0.
 std::size_t period_of(const Operation& operation, const Call& call) {
   constexpr std::size_t longest_period = 4096;
-  if (operation.kind == Kind::whole_array || values_in(operation, call.sizes()) <= most_listed_values)
-    return 0;
-  for (std::size_t period = 1; period < std::min(call.count, longest_period); ++period) {
+  if (!operation.splits_items() || values_in(operation, call.sizes) <= most_listed_values) return 0;
+  for (std::size_t period = 1; period < std::min(call.count(), longest_period); ++period) {
     std::size_t item = period;
-    while (item < call.count &&
+    while (item < call.count() &&
            same_bits(operation, Role::input, Item(call, item), Item(call, item - period)))
       ++item;
-    if (item == call.count) return period;
+    if (item == call.count()) return period;
   }
   return 0;
 }
@@ -67,38 +67,41 @@ Sizes saved_sizes(const Operation& operation, const SavedCase& saved, const std:
   return sizes;
 }
 
-std::vector<std::int64_t> saved_strides(const Operation& operation, const SavedCase& saved,
-                                        const std::string& source) {
-  std::vector<std::int64_t> strides(saved.strides.empty() ? 0 : operation.arrays.size());
+std::vector<Stride> saved_strides(const Operation& operation, const SavedCase& saved,
+                                  const std::string& source) {
+  std::vector<Stride> strides;
   for (const NamedNumber& stride : saved.strides) {
     const auto array = std::ranges::find(operation.arrays, stride.name, &ArraySpec::name);
     if (array == operation.arrays.end() || !array->stride_type)
       throw InputError(source,
                        fmt::format("it has a stride for {}, and {} takes none", stride.name, operation.name));
-    strides[static_cast<std::size_t>(array - operation.arrays.begin())] = std::max(stride.value, -INT64_MAX);
+    const ArrayId id{static_cast<std::size_t>(array - operation.arrays.begin())};
+    std::erase_if(strides, [&](const Stride& earlier) { return earlier.array == id; });
+    if (stride.value != 0) strides.push_back({id, 0, std::max(stride.value, -INT64_MAX)});
   }
+  std::ranges::sort(strides);
   return strides;
 }
 
 }  // namespace
 
-SavedCase save_case(const Operation& operation, const Call& call) {
+SavedCase save_case(const Operation& operation, const Call& given) {
+  const Call call = written_out(operation, given);
   SavedCase saved{.operation = operation.name,
                   .number_format = operation.format,
-                  .n = call.count,
+                  .n = call.count(),
                   .period = period_of(operation, call),
                   .formula = operation.formula};
-  const Sizes sizes = call.sizes();
+  const Sizes& sizes = call.sizes;
   for (std::size_t i = 0; i < sizes.size() && (sizes.size() > 1 || operation.sizes[0].name != "n"); ++i)
     saved.sizes.push_back({operation.sizes[i].name, static_cast<std::int64_t>(sizes[i])});
-  for (std::size_t i = 0; i < call.strides.size(); ++i) {
-    if (call.strides[i] != 0) saved.strides.push_back({operation.arrays[i].name, call.strides[i]});
-  }
+  for (const Stride& stride : call.strides)
+    saved.strides.push_back({operation[stride.array].name, stride.step});
   for (const ArrayId id : operation.arrays_of(Role::input)) {
     const ArraySpec& spec = operation[id];
     SavedArray& array = saved.inputs.emplace_back(SavedArray{spec.name, spec.element});
     const std::size_t listed =
-        saved.period > 0 && spec.has_items() ? saved.period * spec.size(sizes) : call[id].size();
+        saved.period > 0 && spec.has_items ? saved.period * spec.size(sizes) : call[id].size();
     for (std::size_t i = 0; i < listed; ++i)
       array.values.push_back(!is_floating(array.element) ? fmt::format("{:.0f}", call.column(id).exact(i))
                              : std::isnan(call[id][i])   ? nan_text(array.element, call[id][i])
@@ -108,8 +111,8 @@ SavedCase save_case(const Operation& operation, const Call& call) {
 }
 
 void attach_case(const Operation& operation, const std::string& backend, const Call& call, Finding& finding) {
-  finding.n = call.count;
-  finding.input = describe_inputs(operation, call);
+  finding.n = call.count();
+  finding.input = describe_inputs(operation, written_out(operation, call));
   finding.saved = save_case(operation, call);
   finding.saved.backend = backend;
   finding.saved.kind = finding.kind;
@@ -128,21 +131,14 @@ void attach_earlier_call(const Operation& operation, const Call& call, std::size
     finding.input.emplace_back("and after further calls, which the case file lists");
   if (calls > most_shown) return;
   finding.input.push_back(fmt::format("after {} with {}:", times == 1 ? "a call" : counted(times, "call"),
-                                      sizes_of(operation, call)));
-  for (const std::string& line : describe_inputs(operation, call)) finding.input.push_back("  " + line);
-}
-
-std::string sizes_of(const Operation& operation, const Call& call) {
-  std::vector<std::string> sizes;
-  for (std::size_t i = 0; i < operation.sizes.size(); ++i)
-    sizes.push_back(fmt::format("{} = {}", operation.sizes[i].name, call.sizes()[i]));
-  return fmt::format("{}", fmt::join(sizes, ", "));
+                                      sizes_text(operation, call)));
+  for (const std::string& line : describe_inputs(operation, written_out(operation, call)))
+    finding.input.push_back("  " + line);
 }
 
 Call load_case(const Operation& operation, const SavedCase& saved, const std::string& source) {
   const Sizes sizes = saved_sizes(operation, saved, source);
-  Sizes listed = sizes;
-  if (saved.period > 0 && operation.kind != Kind::whole_array) listed[0] = std::min(saved.period, saved.n);
+  const Sizes listed = saved.period > 0 ? operation.listed_sizes(sizes, saved.period) : sizes;
   std::vector<const SavedArray*> arrays;
   double values = 0;
   for (const ArrayId id : operation.arrays_of(Role::input)) {
@@ -151,7 +147,7 @@ Call load_case(const Operation& operation, const SavedCase& saved, const std::st
     if (array == saved.inputs.end()) throw InputError(source, "the input " + spec.name + " is missing");
     // In floating point, so that a huge size cannot wrap around.
     double needed = 1;
-    for (const std::size_t extent : spec.axes(listed)) needed *= static_cast<double>(extent);
+    for (const std::size_t extent : spec.extents(listed)) needed *= static_cast<double>(extent);
     if (static_cast<double>(array->values.size()) != needed) {
       throw InputError(source,
                        fmt::format("{} has {} values, which does not fit {}", spec.name, array->values.size(),
@@ -175,9 +171,9 @@ Call load_case(const Operation& operation, const SavedCase& saved, const std::st
 }
 
 void require_domain(const Operation& operation, const Call& call, const std::string& source) {
-  if (!sizes_are_valid(operation, call.sizes())) {
+  if (!sizes_are_valid(operation, call.sizes)) {
     throw InputError(source, fmt::format("the sizes ({}) are outside those of {}; see `describe`",
-                                         fmt::join(call.sizes(), ", "), operation.name));
+                                         fmt::join(call.sizes, ", "), operation.name));
   }
   for (const ArrayId id : operation.arrays_of(Role::input)) {
     const auto stray =
@@ -186,12 +182,12 @@ void require_domain(const Operation& operation, const Call& call, const std::str
     throw InputError(
         source, fmt::format("{} is {}, which is not finite, and so outside the domain of {}",
                             element_name(operation[id], static_cast<std::size_t>(stray - call[id].begin()),
-                                         call.sizes()),
+                                         call.sizes),
                             std::isnan(*stray) ? "NaN" : fmt::to_string(*stray), operation.name));
   }
-  for (std::size_t i = 0; i < view_count(operation, call); ++i) {
+  for (std::size_t i = 0; i < operation.views(call.listed_sizes()); ++i) {
     if (in_domain(operation, Item(call, i))) continue;
-    const std::string subject = operation.kind == Kind::whole_array ? "the input" : fmt::format("item {}", i);
+    const std::string subject = operation.splits_items() ? fmt::format("item {}", i) : "the input";
     throw InputError(source, fmt::format("{} is outside the domain of {}: {}", subject, operation.name,
                                          operation.domain.meaning));
   }

@@ -1,3 +1,4 @@
+// A call as a finding's saved case, and back.
 #pragma once
 
 #include <ulpgate/engine/declare/operation.hpp>
@@ -13,9 +14,6 @@ void attach_case(const Operation& operation, const std::string& backend, const C
 
 /// Adds a call that must come before the finding's own, and after those that it has.
 void attach_earlier_call(const Operation& operation, const Call& call, std::size_t times, Finding& finding);
-
-/// Such as "rows = 2, cols = 513".
-std::string sizes_of(const Operation& operation, const Call& call);
 
 /// Throws InputError, naming `source`, if the case does not fit the operation or leaves its domain.
 Call load_case(const Operation& operation, const SavedCase& saved, const std::string& source);

@@ -1,3 +1,4 @@
+// Lays out an operation's prototype, arrays, domain and regions as text.
 #include <ulpgate/engine/files/describe.hpp>
 
 #include <fmt/format.h>
@@ -27,9 +28,8 @@ std::string wrapped(const std::string& text, const std::string& indent) {
 }
 
 std::vector<std::string> axes_of(const Operation& operation, const ArraySpec& array) {
-  std::vector<std::string> axes(array.has_items() ? 1 : 0, operation.sizes[0].name);
-  for (const std::size_t extent : array.shape) axes.push_back(fmt::to_string(extent));
-  for (const Extent& extent : array.extents) axes.push_back(extent.text());
+  std::vector<std::string> axes(array.has_items ? 1 : 0, operation.sizes[0].name);
+  for (const Extent& axis : array.item_axes()) axes.push_back(axis.text());
   return axes;
 }
 
@@ -40,10 +40,10 @@ std::string layout_of(const Operation& operation, const ArraySpec& array) {
 
 std::string describe(const Operation& operation) {
   const std::string& count = operation.sizes[0].name;
-  const std::string kind = operation.kind == Kind::map         ? "a map over " + count + " items"
-                           : operation.kind == Kind::reduction ? "a sum over " + count + " items"
-                           : operation.has_sized_shapes()      ? "a function of whole arrays"
-                                                               : "a function of all " + count + " items";
+  const std::string kind = operation.has_item_results()   ? "a map over " + count + " items"
+                           : operation.sums_items()       ? "a sum over " + count + " items"
+                           : operation.has_sized_shapes() ? "a function of whole arrays"
+                                                          : "a function of all " + count + " items";
   std::string text = fmt::format("{} ({}): {}\n", operation.name, name_of(operation.format), kind);
   if (!operation.meaning.empty()) text += wrapped("  " + operation.meaning, "  ");
   std::istringstream formula(operation.formula);
@@ -80,7 +80,7 @@ std::string describe(const Operation& operation) {
       domain += fmt::format("; {} may be {}", array.name, fmt::join(array.admitted, ", "));
   }
   add("domain", domain);
-  const bool has_epsilon = is_floating(working_element(operation.format)) && !operation.bounded_reference;
+  const bool has_epsilon = is_floating(working_element(operation.format)) && !operation.measure.is_derived;
   add("error",
       operation.measure.meaning +
           (has_epsilon ? fmt::format(", with epsilon = 2^{}", std::logb(epsilon(operation.format))) : ""));

@@ -1,3 +1,4 @@
+// What `ulpgate describe` prints.
 #pragma once
 
 #include <ulpgate/engine/declare/make_kernel.hpp>

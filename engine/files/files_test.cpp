@@ -1,3 +1,4 @@
+// Arrays and calls come back whole from their files.
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
@@ -30,12 +31,10 @@ RC_GTEST_PROP(Files, ACallComesBackFromItsCase, (std::uint64_t seed)) {
       catalog()
           .operations[*rc::gen::resize(100, rc::gen::inRange<std::size_t>(0, catalog().operations.size()))];
   const Sweep sweep(operation, seed, Effort::quick);
-  const Call call = sweep.batch(seed % sweep.size()).call;
-  const Call loaded = load_case(operation, save_case(operation, call), "file");
-  RC_ASSERT(loaded.sizes() == call.sizes());
-  if (!loaded.strides.empty() ||
-      std::ranges::any_of(call.strides, [](std::int64_t stride) { return stride != 0; }))
-    RC_ASSERT(loaded.strides == call.strides);
+  const Call call = written_out(operation, sweep.batch(seed % sweep.size()).call);
+  const Call loaded = written_out(operation, load_case(operation, save_case(operation, call), "file"));
+  RC_ASSERT(loaded.sizes == call.sizes);
+  RC_ASSERT(loaded.strides == call.strides);
   for (const ArrayId array : operation.arrays_of(Role::input))
     RC_ASSERT(std::ranges::equal(loaded[array], call[array], same_value));
 }
@@ -45,8 +44,9 @@ TEST(Files, ALongCallThatRepeatsIsSavedAsOneRound) {
   const Call call = repeat_items(operation, Sweep(operation, 1, Effort::quick).sample(0, 7).call, 65'537);
   const SavedCase saved = save_case(operation, call);
   EXPECT_EQ(saved.period, 7U);
-  EXPECT_EQ(saved.inputs.at(0).values.size(), 7 * call.other_sizes[0]);
-  EXPECT_TRUE(load_case(operation, saved, "file")[ArrayId{0}] == call[ArrayId{0}]);
+  EXPECT_EQ(saved.inputs.at(0).values.size(), 7 * call.sizes[1]);
+  const Call loaded = load_case(operation, saved, "file");
+  EXPECT_TRUE(written_out(operation, loaded)[ArrayId{0}] == written_out(operation, call)[ArrayId{0}]);
 }
 
 TEST(Files, ALibraryWithANameOutsideItIsRefused) {

@@ -105,7 +105,7 @@ class Binder {
 
   Binding run() {
     const auto passes_one_item = [&](const Match& match) {
-      return match.of == Of::number && array_of(match).has_items();
+      return match.of == Of::number && array_of(match).has_items;
     };
     const bool takes_size = std::ranges::count(matches_, Of::size, &Match::of) > 0;
     binding_.loops =
@@ -149,14 +149,14 @@ class Binder {
     if (match.of == Of::stride) return value;
 
     const ArraySpec& array = array_of(match);
-    const bool is_one_value = binding_.loops && array.has_items()
+    const bool is_one_value = binding_.loops && array.has_items
                                   ? match.array->axes.size() <= 1
-                                  : match.array->axes.empty() && !array.has_items();
+                                  : match.array->axes.empty() && !array.has_items;
     if (match.of == Of::number && !is_one_value)
       fail(match, fmt::format("'{}' is an array, and needs a pointer parameter", match.name));
     value.as_bits |= value.element != array.element;
     value.element = array.element;
-    if (binding_.loops && array.has_items())
+    if (binding_.loops && array.has_items)
       value.item_bytes = array.size(Sizes(operation_.sizes.size(), 1)) * size_of(array.element);
     if (binding_.loops && operation_.has_sized_shapes())
       fail(match, "a function of single numbers needs a formula with one size");

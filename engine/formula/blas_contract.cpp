@@ -26,7 +26,7 @@ bool gives_zero_backwards(const Catalog& catalog, const Operation& operation, co
     for (const std::int64_t increment : {-1, -3}) {
       Call call = blank_call(operation, length);
       std::ranges::fill(call.columns[0].values, 1);
-      call.strides = {increment, 0};
+      call.strides = {{ArrayId{0}, 0, increment}};
       const Outcome outcome = runner->call(operation, call);
       if (!outcome.faults.empty() || outcome.outputs.size() != 1 || outcome.outputs[0][ArrayId{1}][0] != 0)
         return false;

@@ -6,6 +6,7 @@
 
 #include <ulpgate/engine/formula/regions.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
+#include <ulpgate/engine/support/bisect.hpp>
 #include <ulpgate/reference/formula/inspection.hpp>
 
 namespace ulpgate::derived {
@@ -27,9 +28,7 @@ bool is_near(const formula::Compared& sides) {
 }
 
 // Shared arrays are drawn even for a call of no items.
-bool has_an_item(const Layout& layout, Item item) {
-  return layout.kind == Kind::whole_array || item.call().count > 0;
-}
+bool has_an_item(const Layout& layout, Item item) { return !layout.has_items || item.call().count() > 0; }
 
 /// The inputs that one number moves an item along, and one comparison's margin on the way.
 class Line {
@@ -102,17 +101,18 @@ bool stop_beside_turn(const Line& line, Element compute, Random& random) {
   if (margin_at_one == 0 || std::isnan(margin_at_one)) return false;
   const auto bracket = find_bracket(line, margin_at_one, compute);
   if (!bracket) return false;
-  auto [before, after] = *bracket;
   const bool to_the_last_bit = random.chance(share_to_the_last_bit);
   const double distance =
       to_the_last_bit ? epsilon(compute) / 4 : random.logarithmic(epsilon(compute), farthest_distance);
-  while (std::abs(after / before - 1) > distance / 4) {
-    const double middle = std::abs(std::log2(after / before)) > 1 ? std::sqrt(before) * std::sqrt(after)
-                                                                  : before + (after - before) / 2;
-    if (middle == before || middle == after) break;
-    const double margin = line.margin_at(middle);
-    (margin != 0 && (margin < 0) == (margin_at_one < 0) ? before : after) = middle;
-  }
+  const auto keeps_sign = [&](double amount) {
+    const double margin = line.margin_at(amount);
+    return margin != 0 && (margin < 0) == (margin_at_one < 0);
+  };
+  const auto middle_of = [distance](double a, double b) {
+    if (std::abs(b / a - 1) <= distance / 4) return a;
+    return std::abs(std::log2(b / a)) > 1 ? std::sqrt(a) * std::sqrt(b) : a + (b - a) / 2;
+  };
+  const auto [before, after] = bisect(bracket->first, bracket->second, keeps_sign, middle_of);
   line.move_to(to_the_last_bit ? random.pick({before, after, after})
                                : after * (1 + random.sign() * distance));
   return true;
@@ -131,9 +131,8 @@ void add_comparison_regions(const SharedDomain& domain, Operation& operation) {
     const std::string name = "where " + comparison.text + " turns";
     if (std::ranges::count(operation.regions, name, &Region::name) > 0) continue;
 
-    const auto generate = [=,
-                           realistic = std::ranges::find(operation.regions, scope, &Region::scope)->generate](
-                              Random& random, Draft item) {
+    const auto generate = [=, realistic = operation.first_region(scope)->generate](Random& random,
+                                                                                   Draft item) {
       realistic(random, item);
       for (int attempt = 0; attempt < lines_tried && has_an_item(domain->layout, item); ++attempt) {
         if (stop_beside_turn(Line(*domain, comparison, inputs, random, item), domain->layout.compute, random))
@@ -147,8 +146,7 @@ void add_comparison_regions(const SharedDomain& domain, Operation& operation) {
                                        domain->layout.view_sizes(item.call()),
                                        domain->layout.view_inputs(item), is_near);
     };
-    Sizes sizes = equal_sizes(operation, usual_size);
-    if (layout.kind == Kind::map) sizes[0] = 1;
+    const Sizes sizes = operation.listed_sizes(equal_sizes(operation, usual_size), 1);
     const double cases = std::clamp(work_for_all_cases / work_of(operation, sizes), fewest_cases, most_cases);
     operation.regions.push_back(
         {.name = name,
@@ -157,7 +155,8 @@ void add_comparison_regions(const SharedDomain& domain, Operation& operation) {
          .scope = scope,
          .least_cases = static_cast<std::size_t>(scope == Scope::item ? cases : fewest_cases),
          .only_least_cases = true,
-         .optional = true});
+         .optional = true,
+         .aims_at_a_derived_value = true});
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/formula/regions.hpp>
+#include <ulpgate/engine/support/bisect.hpp>
 #include <ulpgate/reference/formula/probes.hpp>
 
 namespace ulpgate::derived {
@@ -89,7 +90,7 @@ class CutoffSearch {
         layout_(domain->layout),
         operation_(operation),
         probes_(std::make_shared<const formula::Probes>(layout_.formula)),
-        ranges_(domain->ranges({.count = 1, .other_sizes = Sizes(operation.sizes.size() - 1, 1)})) {}
+        ranges_(domain->ranges({Sizes(operation.sizes.size(), 1)})) {}
 
   void run() {
     for (std::size_t input = 0; input < ranges_.size(); ++input) add_ends(input);
@@ -149,10 +150,10 @@ class CutoffSearch {
     std::ranges::sort(turns);
     turns.resize(std::min(turns.size(), most_turns_a_threshold));
     for (const auto& [distance, i] : turns) {
-      auto [before, after] = std::pair(readings[i - 1].first, readings[i].first);
-      for (std::int64_t middle = 0; (middle = std::midpoint(before, after)) != before;)
-        (side(read(threshold.probe, input, middle)) == side(readings[i - 1].second) ? before : after) =
-            middle;
+      const auto first_side = side(readings[i - 1].second);
+      const auto [before, after] = bisect(
+          readings[i - 1].first, readings[i].first,
+          [&](std::int64_t ordinal) { return side(read(threshold.probe, input, ordinal)) == first_side; });
       const bool is_on_before = threshold.of(read(threshold.probe, input, before)) == threshold.value;
       const std::int64_t place = is_on_before ? before : after;
       const bool is_at_zero = is_floating(element) && std::abs(place) <= same_place_steps;
@@ -252,6 +253,7 @@ class CutoffSearch {
 
   // Regions are known by their names, which two cut-offs would otherwise share.
   void add(Cutoff cutoff) {
+    cutoff.is_derived = true;
     const auto has_same_name = [&](const Cutoff& other) {
       return other.quantity == cutoff.quantity && other.label == cutoff.label &&
              (!cutoff.label.empty() || other.value == cutoff.value);

@@ -1,3 +1,4 @@
+// Turns requirements into ranges of each input's own type, and checks and repairs items against them.
 #include <ulpgate/engine/formula/domain.hpp>
 
 #include <fmt/format.h>
@@ -83,7 +84,7 @@ std::vector<std::vector<std::size_t>> choices_of_sides(const formula::Formula& f
 // Large enough that a bound such as `label < cols` leaves room.
 Call any_call(const Layout& layout) {
   constexpr std::size_t large_size = 1024;
-  return {.count = large_size, .other_sizes = Sizes(layout.size_places.size(), large_size)};
+  return {Sizes(layout.size_places.size() + 1, large_size)};
 }
 
 std::vector<SharedDomain> parts_of(const Specification& specification, const Layout& layout) {
@@ -241,7 +242,7 @@ std::vector<double> FormulaDomain::special_values(std::size_t input) const {
 }
 
 std::size_t FormulaDomain::row_length(std::size_t input, const Call& call) const {
-  const std::vector<std::size_t> axes = layout.inputs[input].axes(call.sizes());
+  const std::vector<std::size_t> axes = layout.inputs[input].extents(call.sizes);
   return axes.empty() ? 1 : axes.back();
 }
 

@@ -1,3 +1,4 @@
+// The inputs that a formula admits, and the part of them that a sweep tries.
 #pragma once
 
 #include <ulpgate/engine/declare/patterns.hpp>

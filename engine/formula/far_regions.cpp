@@ -8,6 +8,7 @@
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/formula/regions.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
+#include <ulpgate/engine/support/bisect.hpp>
 
 namespace ulpgate::derived {
 namespace {
@@ -23,7 +24,7 @@ constexpr double share_at_the_far_end = 0.4;
 constexpr double octaves_of_slack = 6;
 
 /// The inputs of one scope that go out together, and how.
-struct Way {
+struct Excursion {
   /// A place among the movable inputs, or their number for all of them.
   std::size_t choice = 0;
   Move move = Move::scale;
@@ -37,7 +38,7 @@ class FarFiller {
     for (const Region& region : operation.regions) {
       if (region.scope == scope && !region.only_least_cases) ordinary_.push_back(region.generate);
     }
-    const std::vector<Range> ranges = domain_->ranges(sizes_of_a_probe());
+    const std::vector<Range> ranges = domain_->ranges({sizes_of_a_probe()});
     for (std::size_t i = 0; i < ranges.size(); ++i) {
       if (domain_->layout.inputs[i].scope != scope || domain_->layout.declared(i).indexes) continue;
       const auto [first, last] = octaves_beyond(ranges[i]);
@@ -54,13 +55,14 @@ class FarFiller {
   void fill(Random& random, Draft item) const {
     ordinary_[random.chance(0.5) ? random.below(2) : random.below(ordinary_.size())](random, item);
     for (int attempt = 0; attempt < tries_to_find_a_way; ++attempt) {
-      const Way way{random.below(movable_.size() + 1),
-                    direction_ > 0 ? random.pick({Move::scale, Move::scale, Move::outlier, Move::offset})
-                                   : random.pick({Move::scale, Move::scale, Move::scale, Move::outlier})};
+      const Excursion way{random.below(movable_.size() + 1),
+                          direction_ > 0
+                              ? random.pick({Move::scale, Move::scale, Move::outlier, Move::offset})
+                              : random.pick({Move::scale, Move::scale, Move::scale, Move::outlier})};
       const int farthest = farthest_for(way);
       if (farthest <= first_) continue;
       // A long sum takes more room than the probe's.
-      const auto longest = static_cast<double>(std::bit_width(std::ranges::max(item.call().sizes())));
+      const auto longest = static_cast<double>(std::bit_width(std::ranges::max(item.call().sizes)));
       const double end = farthest - random.uniform(0, octaves_of_slack) -
                          (domain_->layout.formula.has_reduction() ? longest : 0);
       const double octaves = random.chance(share_at_the_far_end) ? end : random.uniform(first_, end);
@@ -80,10 +82,7 @@ class FarFiller {
   }
 
  private:
-  Call sizes_of_a_probe() const {
-    const Sizes sizes = equal_sizes(shapes_, probed_size);
-    return {.count = sizes[0], .other_sizes = {sizes.begin() + 1, sizes.end()}};
-  }
+  Sizes sizes_of_a_probe() const { return equal_sizes(shapes_, probed_size); }
 
   // How many octaves from 1 the usual magnitudes end, and how many those of the range do.
   std::pair<int, int> octaves_beyond(const Range& range) const {
@@ -98,7 +97,7 @@ class FarFiller {
                : std::pair(0, 0);
   }
 
-  void move_out(Way way, int octaves, Random& random, Draft item) const {
+  void move_out(Excursion way, int octaves, Random& random, Draft item) const {
     const double sign = random.sign();
     const double target = std::ldexp(sign * random.uniform(1, 2), direction_ * octaves);
     domain_->with_ranges(item.call(), [&](const std::vector<Range>& ranges) {
@@ -120,39 +119,32 @@ class FarFiller {
   }
 
   void fill_realistic(Scope scope, Random& random, Draft item) const {
-    const auto first = std::ranges::find(shapes_.regions, scope, &Region::scope);
-    if (first != shapes_.regions.end()) first->generate(random, item);
+    if (const Region* first = shapes_.first_region(scope)) first->generate(random, item);
   }
 
-  Call one_item(Sizes sizes) const {
-    if (shapes_.kind == Kind::map) sizes[0] = 1;
-    return blank_call(shapes_, sizes);
-  }
+  Call one_item(const Sizes& sizes) const { return blank_call(shapes_, shapes_.listed_sizes(sizes, 1)); }
 
   // Otherwise each of the call's items would be drawn again and again, in vain.
   bool leaves_room_for_items(const Call& call, Random& random) const {
-    Call probe = one_item(call.sizes());
-    for (const ArrayId id : shapes_.arrays_of(Role::input)) {
-      if (shapes_[id].scope == Scope::call) probe[id] = call[id];
-    }
+    Call probe = one_item(call.sizes);
+    for (const ArrayId id : shapes_.inputs_in(Scope::call)) probe[id] = call[id];
     fill_realistic(Scope::item, random, Draft(probe, 0));
     return domain_->may_be_tried(Item(probe, 0));
   }
 
   // Threads that search at the same time find the same answer.
-  int farthest_for(Way way) const {
+  int farthest_for(Excursion way) const {
     std::atomic<int>& known = farthest_[way.choice * moves + static_cast<std::size_t>(way.move)];
     if (const int held = known; held != 0) return held - 1;
-    Call ordinary = one_item(sizes_of_a_probe().sizes());
+    Call ordinary = one_item(sizes_of_a_probe());
     Random random(0);
     for (const Scope scope : {Scope::call, Scope::item}) fill_realistic(scope, random, Draft(ordinary, 0));
-    int inside = first_;
-    for (int outside = last_ + 1; outside - inside > 1;) {
-      const int middle = (inside + outside) / 2;
+    const auto leaves_room = [&](int octaves) {
       Call probe = ordinary;
-      move_out(way, middle, random, Draft(probe, 0));
-      (domain_->may_be_tried(Item(probe, 0)) ? inside : outside) = middle;
-    }
+      move_out(way, octaves, random, Draft(probe, 0));
+      return domain_->may_be_tried(Item(probe, 0));
+    };
+    const int inside = bisect(first_, last_ + 1, leaves_room).inside;
     known = inside + 1;
     return inside;
   }

@@ -1,3 +1,4 @@
+// Declares a formula's sizes and arrays in an operation, with the size of its items first.
 #include <ulpgate/engine/formula/layout.hpp>
 
 #include <algorithm>
@@ -31,6 +32,7 @@ void declare_sizes(const Specification& specification, Layout& layout, Operation
         return formula.admits_size(size, value);
       };
   }
+  operation.sizes[0].coupling = layout.has_items ? Coupling::independent : Coupling::joint;
   for (SizeSpec& size : operation.sizes) {
     const auto choice = std::ranges::find(specification.sizes, size.name, &SizeChoice::name);
     if (choice == specification.sizes.end()) continue;
@@ -69,12 +71,13 @@ ArrayId declare_array(const Specification& specification, const Layout& layout, 
   const Element element = is_chosen            ? choice->element
                           : array.type.empty() ? working_element(specification.format)
                                                : element_named(array.type);
-  const bool is_shared = formula.item_size() && !has_item_axis;
+  const bool is_shared = !has_item_axis && !formula.sizes().empty();
   const ArrayId id = role == Role::output ? operation.output(array.name, extents, element)
                      : is_shared          ? operation.shared(array.name, extents, element)
                                           : operation.input(array.name, extents, element);
   ArraySpec& spec = operation.arrays.back();
-  spec.whole = layout.kind == Kind::whole_array;
+  // Without items, a case is the whole call, and the regions of items fill it all.
+  if (role == Role::input && !layout.has_items) spec.scope = Scope::item;
   if (is_chosen && choice->is_strided) {
     spec.stride_type = choice->stride_type;
     spec.has_positive_stride = choice->has_positive_stride;
@@ -101,8 +104,7 @@ Element element_named(std::string_view name) {
 
 Layout::Layout(const Specification& specification, Operation& operation)
     : formula(specification.formula.text, specification.formula.source),
-      kind(formula.item_size() || formula.sizes().empty() ? Kind::map : Kind::whole_array) {
-  operation.kind = kind;
+      has_items(formula.item_size() || formula.sizes().empty()) {
   declare_sizes(specification, *this, operation);
   for (const std::size_t place : formula.inputs())
     inputs.push_back(operation[declare_array(specification, *this, place, Role::input, operation)]);
@@ -126,9 +128,7 @@ std::vector<std::size_t> Layout::formula_sizes(const Sizes& sizes) const {
 }
 
 std::vector<std::size_t> Layout::view_sizes(const Call& call) const {
-  Sizes sizes = call.sizes();
-  if (kind == Kind::map) sizes[0] = 1;
-  return formula_sizes(sizes);
+  return formula_sizes(has_items ? with_count(call.sizes, 1) : call.sizes);
 }
 
 std::vector<std::span<const double>> Layout::view_inputs(Item item) const {
@@ -162,7 +162,7 @@ Scope Layout::scope_of(const std::vector<std::size_t>& places) const {
 
 bool Layout::is_pointwise() const {
   const auto is_number = [](const formula::Array& array) { return array.axes.empty(); };
-  return kind == Kind::map && (formula.elementwise() || std::ranges::all_of(formula.arrays(), is_number));
+  return has_items && (formula.elementwise() || std::ranges::all_of(formula.arrays(), is_number));
 }
 
 }  // namespace ulpgate::derived

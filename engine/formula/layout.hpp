@@ -1,3 +1,4 @@
+// Where a formula's sizes and arrays lie in its operation.
 #pragma once
 
 #include <ulpgate/engine/formula/specification.hpp>
@@ -5,9 +6,8 @@
 
 namespace ulpgate::derived {
 
-/// Where a formula's sizes and arrays lie in its operation.
 struct Layout {
-  /// Declares the sizes and arrays of `operation`, and sets its kind.
+  /// Declares the sizes and arrays of `operation`.
   Layout(const Specification& specification, Operation& operation);
 
   /// In the formula's order.
@@ -27,7 +27,8 @@ struct Layout {
   bool is_pointwise() const;
 
   formula::Formula formula;
-  Kind kind;
+  /// Whether one size only chooses slices of the arrays, or there is none.
+  bool has_items;
   /// For each of the formula's sizes, its place among the operation's. A formula with none gets a count of
   /// items.
   std::vector<std::size_t> size_places;

@@ -1,3 +1,4 @@
+// The regions of a pointwise formula: one for each kind of number, and one of inputs that are alike.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -184,8 +185,7 @@ class PointRegions {
   }
 
   bool has_room_for(const NumberKind& kind) const {
-    const std::vector<Range> ranges =
-        domain_->ranges({.count = 1, .other_sizes = Sizes(operation_.sizes.size() - 1, 1)});
+    const std::vector<Range> ranges = domain_->ranges({Sizes(operation_.sizes.size(), 1)});
     Random random(0);
     for (int draw = 0; draw < draws_to_find_room; ++draw) {
       for (const std::size_t i : inputs_) {

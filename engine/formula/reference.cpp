@@ -101,7 +101,7 @@ class FormulaReference final : public BoundedReference {
    public:
     Evaluations(const FormulaReference& reference, const Call& call, const formula::Rounding& rounding)
         : reference_(reference), layout_(reference.layout_), call_(call), rounding_(rounding) {
-      const Sizes sizes = call.sizes();
+      const Sizes sizes = call.sizes;
       for (const ArraySpec& output : layout_.outputs)
         result_size_ += part_sizes_.emplace_back(output.size(sizes));
       if (layout_.size_places.empty()) return;
@@ -277,6 +277,7 @@ void set_tolerance(const Specification& specification, const Layout& layout, Ope
                             "ulp of the output and a floor of {:.3g}",
                             name_of(layout.compute), floor_of(layout)),
                 [](Format, std::span<Wanted>) {}};
+  operation.measure.is_derived = true;
   operation.budget = at_most(specification.budget >= 0 ? specification.budget
                                                        : layout.formula.budget().value_or(default_budget));
 }

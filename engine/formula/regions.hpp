@@ -1,3 +1,4 @@
+// The regions and cut-offs that a formula gets without anybody declaring them.
 #pragma once
 
 #include <ulpgate/engine/formula/domain.hpp>

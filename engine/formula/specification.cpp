@@ -1,5 +1,7 @@
 #include <ulpgate/engine/formula/specification.hpp>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -16,8 +18,23 @@ constexpr std::size_t pointwise_cases = 160'000;
 constexpr std::size_t array_cases = 24'000;
 // The engine counts work in terms of MPFR arithmetic, which is this many times slower than the fast level.
 constexpr double fast_operations_a_term = 6;
+// The reference bounds its own error, and so seldom needs more than doubles.
+constexpr double reference_speed = 4;
+// A sweep has thousands of short calls, and each crash starts a process.
+constexpr int most_crashes = 250;
 constexpr double least_plotted = 1e-10;
 constexpr double most_plotted = 1e10;
+
+// Comments and spacing are left out, so that a baseline outlives a change to them.
+std::string digest_of(std::string_view text) {
+  std::string kept;
+  bool in_comment = false;
+  for (const char letter : text) {
+    in_comment = letter == '#' || (in_comment && letter != '\n');
+    if (!in_comment && letter > ' ' && letter != ';') kept += letter;
+  }
+  return fmt::format("{:016x}", mix(0, kept));
+}
 
 // A number is plotted as it is, and an array by its largest magnitude.
 void add_quantities(const derived::Layout& layout, Operation& operation) {
@@ -69,6 +86,11 @@ Operation declare_formula(const Specification& specification) {
   const derived::Layout& layout = domain->layout;
   operation.formula = specification.formula.text;
   operation.declaration = to_message(specification);
+  operation.digest = digest_of(operation.formula);
+  // A built-in formula, whose name has a family, cannot be edited.
+  operation.takes_requirements = operation.name == operation.family();
+  operation.reference_speed = reference_speed;
+  operation.most_crashes = most_crashes;
   operation.cases = layout.is_pointwise() && !operation.has_sized_shapes() ? pointwise_cases : array_cases;
   operation.work = [domain, shapes = operation](const Sizes& sizes) {
     return values_in(shapes, sizes) +

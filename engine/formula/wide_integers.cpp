@@ -60,7 +60,7 @@ void fill_alike(const FormulaDomain& domain, Scope scope, Random& random, Draft 
 
 void add_alike_region(const SharedDomain& domain, Scope scope, Operation& operation) {
   if (wide_inputs(domain->layout, scope).empty()) return;
-  const Generator realistic = std::ranges::find(operation.regions, scope, &Region::scope)->generate;
+  const Generator realistic = operation.first_region(scope)->generate;
   operation.regions.push_back({.name = region_prefix(domain->layout, scope) + "close integers",
                                .generate =
                                    [=](Random& random, Draft item) {

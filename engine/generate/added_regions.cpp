@@ -1,3 +1,4 @@
+// Crosses special values, and searches for items whose terms are exact or zero.
 #include <ulpgate/engine/generate/added_regions.hpp>
 
 #include <algorithm>
@@ -17,15 +18,11 @@ constexpr std::size_t least_sum_cases = 64;
 constexpr double margin_for_equal_terms = 4;
 constexpr double margin_for_realistic_terms = 256;
 
-const Region& first_region(const Operation& operation, Scope scope) {
-  return *std::ranges::find(operation.regions, scope, &Region::scope);
-}
-
 bool has_only_numbers(const Operation& operation) {
   const auto is_number = [](const ArraySpec& array) {
     return array.role == Role::output || array.scope == Scope::call || array.size() == 1;
   };
-  return operation.kind == Kind::map && !operation.has_sized_shapes() &&
+  return operation.has_item_results() && !operation.has_sized_shapes() &&
          std::ranges::all_of(operation.arrays, is_number) &&
          sizes_are_valid(operation, {most_unplanned_items});
 }
@@ -45,7 +42,7 @@ Region crossed_specials(const Operation& operation, const std::vector<ArrayId>& 
   double crossings = 1;
   for (const ArrayId array : inputs)
     crossings *= static_cast<double>(values.emplace_back(values_to_cross(operation, array)).size());
-  const auto generate = [=, others = first_region(operation, Scope::item).generate](Random& random,
+  const auto generate = [=, others = operation.first_region(Scope::item)->generate](Random& random,
                                                                                     Draft item) {
     others(random, item);
     std::uint64_t digits = crossings > most_crossings ? random.bits() : random.index();
@@ -55,7 +52,7 @@ Region crossed_specials(const Operation& operation, const std::vector<ArrayId>& 
   return {.name = AddedRegions::crossed_name,
           .generate = generate,
           .contains = [](Item) { return true; },
-          .alone = operation.kind == Kind::reduction,
+          .alone = operation.sums_items(),
           .least_cases = static_cast<std::size_t>(std::min<double>(crossings, most_crossings)),
           .optional = true};
 }
@@ -64,18 +61,11 @@ Region crossed_specials(const Operation& operation, const std::vector<ArrayId>& 
 class TermSearch {
  public:
   explicit TermSearch(const Operation& operation)
-      : operation_(operation), realistic_(blank_call(operation, equal_sizes(operation, 1))) {
+      : operation_(operation), inputs_(operation.inputs_in(Scope::item)) {
     Random random(0);
-    for (const Scope scope : {Scope::call, Scope::item}) {
-      if (std::ranges::count(operation.regions, scope, &Region::scope) == 0) continue;
-      first_region(operation, scope).generate(random, Draft(realistic_, 0));
-      settle_inputs(operation, Draft(realistic_, 0), scope);
-    }
+    realistic_ = realistic_item(operation, equal_sizes(operation, 1), random);
     if (!in_domain(operation, Item(realistic_, 0))) return;
     budget = operation.budget.of(Item(realistic_, 0));
-    for (const ArrayId array : operation.arrays_of(Role::input)) {
-      if (operation[array].scope == Scope::item) inputs_.push_back(array);
-    }
     // A kernel may take for granted what its realistic inputs have in common, so those are preferred.
     for (const bool only_realistic : {true, false}) {
       if (!exact_items.empty()) break;
@@ -100,10 +90,7 @@ class TermSearch {
   }
 
   std::vector<Wanted> terms_of(Call& call) const {
-    if (!settle_call(operation_, call)) return {};
-    std::vector<Wanted> terms(operation_.result_size(call.sizes()));
-    operation_.references[operation_.is_screened ? 1 : 0](Item(call, 0), terms);
-    return terms;
+    return settle_call(operation_, call) ? plain_answer(operation_, Item(call, 0)) : std::vector<Wanted>();
   }
 
   void try_zero(Call call) {
@@ -119,7 +106,7 @@ class TermSearch {
     if (terms.empty() || terms[0].high == 0 ||
         (!exact_items.empty() && std::signbit(terms[0].high) != negative_))
       return;
-    if (only_realistic && !first_region(operation_, Scope::item).contains(Item(call, 0))) return;
+    if (only_realistic && !operation_.first_region(Scope::item)->contains(Item(call, 0))) return;
     Summands together = summands_;
     for (const Wanted& term : terms) together.add(term.high, term.low == 0, std::size_t{1} << top_octave);
     if (!together.is_exact(accumulator_roundoff(operation_))) return;
@@ -137,8 +124,8 @@ class TermSearch {
 
 // Where shapes vary, a stored item's first value stands for its whole array.
 void copy_item(const Operation& operation, const Call& from, Draft item) {
-  for (const ArrayId array : operation.arrays_of(Role::input)) {
-    if (operation[array].scope == Scope::call || from[array].empty()) continue;
+  for (const ArrayId array : operation.inputs_in(Scope::item)) {
+    if (from[array].empty()) continue;
     const std::span<double> values = item[array];
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = from[array][i % from[array].size()];
   }
@@ -172,13 +159,13 @@ AddedRegions::AddedRegions(const Operation& operation) {
   // No plan has calls of these two. What a kernel does decides them.
   const auto add_unplanned = [&](const char* name) {
     regions.push_back({.name = name,
-                       .generate = first_region(operation, Scope::item).generate,
+                       .generate = operation.first_region(Scope::item)->generate,
                        .contains = [](Item) { return true; },
                        .optional = true});
   };
   if (has_only_numbers(operation)) add_unplanned(found_region);
   if (operation.input_space) add_unplanned(enumerated_region);
-  if (operation.kind != Kind::reduction || operation.references.empty()) return;
+  if (!operation.sums_items() || operation.references.empty()) return;
 
   const TermSearch search(operation);
   const double per_item = operation.budget.per_item;
@@ -203,7 +190,7 @@ AddedRegions::AddedRegions(const Operation& operation) {
   if (search.zero_item) {
     sums.sparse = add(sparse_name, [&operation, zero = *search.zero_item](Random& random, Draft item) {
       random.index() == SumProbes::zero_term ? copy_item(operation, zero, item)
-                                             : first_region(operation, Scope::item).generate(random, item);
+                                             : operation.first_region(Scope::item)->generate(random, item);
     });
   }
 }

@@ -1,3 +1,4 @@
+// Regions that no declaration lists, and every sweep adds where they apply.
 #pragma once
 
 #include <ulpgate/engine/declare/operation.hpp>

@@ -1,3 +1,4 @@
+// Bisects a path to its cut-off, and steps away from there by distances that double.
 #include <ulpgate/engine/generate/cutoffs.hpp>
 
 #include <fmt/format.h>
@@ -8,6 +9,7 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/declare/low_bits.hpp>
+#include <ulpgate/engine/support/bisect.hpp>
 
 namespace ulpgate {
 namespace {
@@ -55,10 +57,7 @@ Crossing::Crossing(const Operation& operation, const Cutoff& cutoff, Path path, 
   if (side_at(low_) > side_at(high_)) direction_ = -1;
   const std::int64_t top = direction_ > 0 ? high_ : low_;
   const auto first_reaching = [&](Side side, std::int64_t below, std::int64_t above) {
-    for (std::int64_t middle = 0; (middle = std::midpoint(below, above)) != below;) {
-      (side_at(middle) < side ? below : above) = middle;
-    }
-    return above;
+    return bisect(below, above, [&](std::int64_t ordinal) { return side_at(ordinal) < side; }).outside;
   };
   crossing_ = first_reaching(Side::on, direction_ > 0 ? low_ : high_, top);
   if (side_at(crossing_) != Side::on) return;

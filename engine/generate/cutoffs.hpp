@@ -1,3 +1,4 @@
+// The regions on and beside each cut-off.
 #pragma once
 
 #include <array>

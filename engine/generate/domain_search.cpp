@@ -1,3 +1,4 @@
+// Gathers items inside a configured domain, and makes cases by mixing, scaling and joining them.
 #include <ulpgate/engine/generate/domain_search.hpp>
 
 #include <algorithm>
@@ -16,20 +17,13 @@ constexpr std::size_t most_kept_a_region = 32;
 // One region may lie wholly outside, and still show its trait when it is scaled into the domain.
 constexpr double widest_scaling = 0x1p40;
 
-template <class Visitor>
-void for_each_item_input(const Operation& operation, Visitor visit) {
-  for (const ArrayId array : operation.arrays_of(Role::input)) {
-    if (operation[array].scope == Scope::item) visit(array);
-  }
-}
-
 // From 1 to 2, so that the steps are even.
 Path line_between(const Operation& operation, const Call& from, const Call& to) {
   return {1, 2, [&operation, &from, &to](double at, Draft item) {
-            for_each_item_input(operation, [&](ArrayId array) {
+            for (const ArrayId array : operation.inputs_in(Scope::item)) {
               std::ranges::transform(from[array], to[array], item[array].begin(),
                                      [at](double a, double b) { return std::lerp(a, b, at - 1); });
-            });
+            }
           }};
 }
 
@@ -49,9 +43,7 @@ DomainSearch::DomainSearch(const Operation& operation, const std::vector<Region>
 }
 
 void DomainSearch::gather(std::uint64_t seed) {
-  Sizes sizes = searched_sizes(operation_);
-  if (operation_.kind != Kind::whole_array) sizes[0] = 1;
-  Call call = blank_call(operation_, sizes);
+  Call call = blank_call(operation_, operation_.listed_sizes(searched_sizes(operation_), 1));
   const Draft item(call, 0);
   if (const auto shared = std::ranges::find(regions_, Scope::call, &Region::scope);
       shared != regions_.end()) {
@@ -67,7 +59,7 @@ void DomainSearch::gather(std::uint64_t seed) {
       clear_inputs(operation_, item, Scope::item);
       region.generate(random, item);
       settle_inputs(operation_, item, Scope::item);
-      if (in_domain(operation_, item) && operation_.allowed(item)) inside_.push_back(call);
+      if (is_allowed(operation_, item)) inside_.push_back(call);
     }
   }
 }
@@ -96,13 +88,13 @@ void DomainSearch::generate(std::uint32_t region, Random& random, Draft item) co
   const double factor =
       std::exp2(std::round(std::log2(random.logarithmic(1 / widest_scaling, widest_scaling))));
   const bool scales = random.chance(0.5);
-  for_each_item_input(operation_, [&](ArrayId array) {
+  for (const ArrayId array : operation_.inputs_in(Scope::item)) {
     if (takes_a_member || (!scales && random.chance(0.5))) {
       std::ranges::copy(other[array], item[array].begin());
     } else if (scales) {
       for (double& value : item[array]) value *= factor;
     }
-  });
+  }
 }
 
 }  // namespace ulpgate

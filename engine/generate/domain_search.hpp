@@ -1,3 +1,4 @@
+// Reaches a region within a domain that the configuration has narrowed.
 #pragma once
 
 #include <ulpgate/engine/declare/operation.hpp>

@@ -23,8 +23,7 @@ double probed_domain_size(const Operation& operation) {
     return (is_floating(operation[id].element) && !is_narrow(operation[id].element)) ||
            operation[id].scope == Scope::call;
   };
-  if (operation.kind == Kind::whole_array || operation.has_sized_shapes() ||
-      std::ranges::any_of(inputs, is_open))
+  if (!operation.splits_items() || operation.has_sized_shapes() || std::ranges::any_of(inputs, is_open))
     return HUGE_VAL;
   Call call = blank_call(operation, Sizes(operation.sizes.size(), 1));
   const Draft item(call, 0);
@@ -36,8 +35,7 @@ double probed_domain_size(const Operation& operation) {
         value = random.sign() * random.logarithmic(0.25, type_of(operation[id].element).largest);
     }
     settle_inputs(operation, item, Scope::item);
-    if (in_domain(operation, item) && operation.allowed(item))
-      found.insert(fingerprint(operation, item, Scope::item, 0));
+    if (is_allowed(operation, item)) found.insert(fingerprint(operation, item, Scope::item, 0));
   }
   return found.empty() ? HUGE_VAL : static_cast<double>(found.size());
 }

@@ -65,11 +65,10 @@ const Sizes& nearest_shape(const Operation& operation, const std::vector<Sizes>&
 }
 
 // Fewer items than the shape holds are repeated, and more are spread over several calls.
-void add_in_shape(PlannedCall call, const Sizes& shape, bool has_items, std::vector<PlannedCall>& calls) {
+void add_in_shape(PlannedCall call, const Sizes& shape, std::size_t views, std::vector<PlannedCall>& calls) {
   const std::vector<Draw> items = std::move(call.items);
-  const std::size_t at_once = has_items ? std::max<std::size_t>(shape[0], 1) : 1;
-  call.count = shape[0];
-  call.other_sizes.assign(shape.begin() + 1, shape.end());
+  const std::size_t at_once = std::max<std::size_t>(views, 1);
+  call.sizes = shape;
   for (std::size_t first = 0; first < items.size(); first += at_once) {
     const auto part = std::span(items).subspan(first, std::min(at_once, items.size() - first));
     call.items.assign(part.begin(), part.end());
@@ -84,19 +83,19 @@ std::vector<PlannedCall> with_few_shapes(const Operation& operation, std::vector
   const std::size_t most = operation.most_shapes;
   if (most == 0) return plan;
   std::map<Sizes, double> calls_by_shape;
-  for (const PlannedCall& call : plan) ++calls_by_shape[call.sizes()];
+  for (const PlannedCall& call : plan) ++calls_by_shape[call.sizes];
   if (calls_by_shape.size() <= most) return plan;
 
   const std::vector<Sizes> kept = choose_shapes(calls_by_shape, equal_sizes(operation, common_size), most);
   std::vector<PlannedCall> calls;
   for (PlannedCall& call : plan) {
-    const Sizes planned = call.sizes();
+    const Sizes planned = call.sizes;
     // Pairs around a cut-off must stay together, and all such calls have one shape.
     if (call.straddled || std::ranges::count(kept, planned) > 0) {
       calls.push_back(std::move(call));
     } else {
-      add_in_shape(std::move(call), nearest_shape(operation, kept, planned),
-                   operation.kind != Kind::whole_array, calls);
+      const Sizes& shape = nearest_shape(operation, kept, planned);
+      add_in_shape(std::move(call), shape, operation.views(shape), calls);
     }
   }
   return calls;

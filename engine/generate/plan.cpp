@@ -65,8 +65,8 @@ class ValuePlan {
   std::optional<Sizes> usual() {
     Random& random = planner_.random;
     if (operation_.has_sized_shapes()) return planner_.sizes_with(0, usual_sizes(operation_, random)[0]);
-    std::size_t most = planner_.shared_regions.empty() && operation_.kind == Kind::map ? 512 : 128;
-    if (operation_.kind == Kind::reduction) most = random.chance(0.7) ? 2 : 64;
+    std::size_t most = planner_.shared_regions.empty() && operation_.has_item_results() ? 512 : 128;
+    if (operation_.sums_items()) most = random.chance(0.7) ? 2 : 64;
     return planner_.sizes_with(0, 1 + random.below(most));
   }
 
@@ -90,7 +90,7 @@ class ValuePlan {
   }
 
   void add_straddles(std::size_t cutoff) {
-    if (operation_.kind != Kind::map || operation_.cutoffs[cutoff].scope != Scope::item) return;
+    if (!operation_.has_item_results() || operation_.cutoffs[cutoff].scope != Scope::item) return;
     const auto side_at = [&](std::size_t i) {
       return side_region(operation_, cutoff, i % 2 == 0 ? Side::below : Side::above);
     };
@@ -132,7 +132,7 @@ class ValuePlan {
 std::vector<PlannedCall> plan_sweep(const Operation& operation, const std::vector<Region>& regions,
                                     const AddedRegions& added, Effort effort) {
   // Where the count can only be 0, no number of calls would make a case.
-  if (const Sizes sizes = equal_sizes(operation, 1); sizes[0] == 0 && operation.kind != Kind::whole_array) {
+  if (const Sizes sizes = equal_sizes(operation, 1); operation.views(sizes) == 0) {
     Planner planner(operation, regions, regions.size(), 0);
     planner.add_mixed(sizes, 0);
     return planner.take();

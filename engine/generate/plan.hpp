@@ -1,3 +1,4 @@
+// The plan of a sweep: the sizes and regions of each call, before any value is drawn.
 #pragma once
 
 #include <ulpgate/engine/declare/operation.hpp>
@@ -30,9 +31,8 @@ struct Handling {
 
 /// One call of a sweep, before any input is made.
 struct PlannedCall {
-  /// May exceed the number of draws, which then repeat.
-  std::size_t count = 0;
-  std::vector<std::size_t> other_sizes;
+  /// The count may exceed the number of draws, which then repeat.
+  Sizes sizes;
   std::optional<Draw> shared;
   std::vector<Draw> items;
   /// Set if the items are pairs that straddle this cut-off.
@@ -45,8 +45,6 @@ struct PlannedCall {
   /// Its regions are searched for within the configured domain, where their own generators may never land.
   bool searches_domain = false;
   Handling handling;
-
-  Sizes sizes() const;
 };
 
 struct AddedRegions;

@@ -7,7 +7,7 @@
 #include <set>
 
 #include <ulpgate/engine/declare/inputs.hpp>
-#include <ulpgate/engine/declare/walk.hpp>
+#include <ulpgate/engine/declare/lone_extremes.hpp>
 #include <ulpgate/engine/generate/planner.hpp>
 #include <ulpgate/engine/generate/purse.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
@@ -95,16 +95,16 @@ class PathPlan {
   // The sizes take turns, so that a purse which runs out leaves each the same lengths.
   void add_shapes(const std::vector<std::size_t>& lengths, const std::vector<std::size_t>& sides,
                   Purse purse) {
-    std::multimap<std::size_t, Sizes> shapes_by_turn;
+    std::multimap<std::size_t, Sizes> shapes_by_rank;
     const auto add_in_turns = [&](const std::vector<Sizes>& shapes) {
-      for (std::size_t turn = 0; turn < shapes.size(); ++turn) shapes_by_turn.emplace(turn, shapes[turn]);
+      for (std::size_t turn = 0; turn < shapes.size(); ++turn) shapes_by_rank.emplace(turn, shapes[turn]);
     };
     if (operation_.sizes.size() > 1) add_in_turns(joint_shapes(sides));
     for (std::size_t size = 0; size < operation_.sizes.size(); ++size)
       add_in_turns(shapes_along(size, lengths));
     Purse for_items = scaled_to_reference(operation_, purse);
     Purse for_shared = halved(for_items);
-    for (const auto& [turn, sizes] : shapes_by_turn) {
+    for (const auto& [turn, sizes] : shapes_by_rank) {
       add_item_regions(sizes, for_items);
       add_shared_regions(sizes, for_shared);
     }
@@ -112,9 +112,7 @@ class PathPlan {
 
   // In a sum, one odd item would hide the next.
   std::size_t regions_a_call(const Sizes& sizes) const {
-    return operation_.kind == Kind::map
-               ? std::clamp<std::size_t>(sizes[0], 1, planner_.mixable_regions.size())
-               : 1;
+    return std::clamp<std::size_t>(operation_.results(sizes), 1, planner_.mixable_regions.size());
   }
 
   // All or none, and never more than half of what is left, so that later shapes get their turn.
@@ -123,7 +121,7 @@ class PathPlan {
     const Purse share{purse.values / times, purse.work / times};
     Purse left = share;
     if (!left.pay(operation_, sizes, distinct) ||
-        work_of(operation_, evaluated_sizes(operation_, sizes, distinct)) > most_call_work)
+        work_of(operation_, operation_.listed_sizes(sizes, distinct)) > most_call_work)
       return false;
     purse.values -= static_cast<double>(calls) * (share.values - left.values);
     purse.work -= static_cast<double>(calls) * (share.work - left.work);
@@ -132,10 +130,7 @@ class PathPlan {
 
   void add_call(const Sizes& sizes, std::size_t first_region, std::optional<std::uint32_t> shared) {
     const std::vector<std::uint32_t>& regions = planner_.mixable_regions;
-    const bool is_mixed = operation_.kind == Kind::map;
-    const auto region_at = [&](std::size_t i) {
-      return regions[(first_region + (is_mixed ? i : 0)) % regions.size()];
-    };
+    const auto region_at = [&](std::size_t i) { return regions[(first_region + i) % regions.size()]; };
     make_brief(planner_.add(sizes, regions_a_call(sizes), region_at, shared));
   }
 
@@ -158,7 +153,7 @@ class PathPlan {
   void add_walks(const std::vector<std::size_t>& whole, const std::vector<std::size_t>& sampled,
                  Purse purse) {
     Purse left = halved(scaled_to_reference(operation_, purse));
-    const std::size_t first_size = operation_.kind == Kind::whole_array ? 0 : 1;
+    const std::size_t first_size = operation_.splits_items() ? 1 : 0;
     for (std::uint32_t region = 0; region < regions_.size(); ++region) {
       for (std::size_t size = operation_.sizes.size(); regions_[region].walks && size-- > first_size;) {
         for (const Sizes& sizes : shapes_along(size, whole))
@@ -173,13 +168,12 @@ class PathPlan {
 
   // A call costs more than a short row does.
   Sizes with_more_items(const Sizes& sizes) const {
-    Sizes more = sizes;
-    more[0] = items_of_a_walking_call;
-    return operation_.kind == Kind::map && sizes_are_valid(operation_, more) ? more : sizes;
+    const Sizes more = with_count(sizes, items_of_a_walking_call);
+    return operation_.has_item_results() && sizes_are_valid(operation_, more) ? more : sizes;
   }
 
   bool add_walk(std::uint32_t region, const Sizes& sizes, std::size_t steps, Purse& purse) {
-    const std::size_t at_once = operation_.kind == Kind::map ? std::max<std::size_t>(sizes[0], 1) : 1;
+    const std::size_t at_once = std::max<std::size_t>(operation_.results(sizes), 1);
     const std::size_t calls = (steps + at_once - 1) / at_once;
     if (!pay_for(calls, sizes, at_once, purse)) return false;
     std::uint32_t step = 0;

@@ -168,7 +168,7 @@ class SizePlan {
   void add_tails() {
     constexpr double most_values_of_a_narrow_item = 4;
     if (!operation_.has_sized_shapes() &&
-        (operation_.kind == Kind::whole_array ||
+        (!operation_.splits_items() ||
          values_in(operation_, Sizes(operation_.sizes.size(), 1)) > most_values_of_a_narrow_item))
       return;
     for (std::size_t size = 0; size < operation_.sizes.size(); ++size) {
@@ -184,7 +184,8 @@ class SizePlan {
     const std::optional<Sizes> sizes = planner_.sizes_with(size, value);
     if (!sizes) return;
     // The plan of values has such a count already.
-    const bool is_known = size == 0 && value > std::size_t{1} << top_octave && operation_.kind == Kind::map &&
+    const bool is_known = size == 0 && value > std::size_t{1} << top_octave &&
+                          operation_.has_item_results() &&
                           values_in(operation_, *sizes) > standard_purse.values / 4;
     if (!is_known && purse.pay(operation_, *sizes, few_items))
       make_brief(planner_.add_pure(sizes, few_items, realistic(), realistic_shared()), is_edge);
@@ -262,7 +263,7 @@ class SizePlan {
       }
       const std::optional<Sizes> sizes = valid_sizes_near(operation_, wanted, 0);
       // No one call may take so much that few others are left.
-      if (!sizes || work_of(operation_, evaluated_sizes(operation_, *sizes, few_items)) > purse.work / 4 ||
+      if (!sizes || work_of(operation_, operation_.listed_sizes(*sizes, few_items)) > purse.work / 4 ||
           !purse.pay(operation_, *sizes, few_items))
         continue;
       make_brief(attempt % 2 == 0 ? planner_.add_pure(sizes, few_items, realistic(), realistic_shared())

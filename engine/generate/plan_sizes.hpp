@@ -1,3 +1,4 @@
+// The calls that try an operation's sizes and strides.
 #pragma once
 
 #include <array>
@@ -9,7 +10,6 @@ namespace ulpgate {
 /// Counts that every sweep has, beside the small ones.
 inline constexpr std::array<std::size_t, 6> counts_around_blocks{255, 256, 257, 1023, 1024, 1025};
 
-/// The calls of the second version of the sweep.
 std::vector<PlannedCall> plan_sizes(const Operation& operation, const std::vector<Region>& regions,
                                     const AddedRegions& added, Effort effort);
 

@@ -1,3 +1,4 @@
+// A plan reaches the sizes that the manual promises, within its limits.
 #include <gmock/gmock.h>
 
 #include <set>
@@ -20,7 +21,7 @@ std::vector<PlannedCall> plan_of(const Operation& operation, Effort effort = Eff
 
 std::set<std::size_t> values_of(const std::vector<PlannedCall>& plan, std::size_t size) {
   std::set<std::size_t> values;
-  for (const PlannedCall& call : plan) values.insert(call.sizes()[size]);
+  for (const PlannedCall& call : plan) values.insert(call.sizes[size]);
   return values;
 }
 
@@ -46,7 +47,7 @@ TEST(Plan, KeepsToBoundsAndConditions) {
   op.sizes[1] = {"cols", 8, 4096};
   op.sizes_fit = [](const Sizes& sizes) { return sizes[1] % 8 == 0; };
   const std::vector<PlannedCall> plan = plan_of(op);
-  for (const PlannedCall& call : plan) ASSERT_TRUE(sizes_are_valid(op, call.sizes()));
+  for (const PlannedCall& call : plan) ASSERT_TRUE(sizes_are_valid(op, call.sizes));
   EXPECT_THAT(values_of(plan, 1), testing::IsSupersetOf({8, 16, 4096}));
 }
 
@@ -65,7 +66,7 @@ TEST(Plan, MoreEffortOnlyAddsCalls) {
   const auto calls_of = [](Effort effort) {
     std::set<std::tuple<Sizes, std::uint32_t, std::uint32_t>> calls;
     for (const PlannedCall& call : plan_of(catalog().operation("toy.scale", Format::f64), effort)) {
-      if (!call.items.empty()) calls.emplace(call.sizes(), call.items.back().region, call.items.back().index);
+      if (!call.items.empty()) calls.emplace(call.sizes, call.items.back().region, call.items.back().index);
     }
     return calls;
   };
@@ -79,8 +80,9 @@ TEST(Plan, StridesAreOfEveryKindAndFitTheirType) {
     op.strided(ArrayId{0}, type);
     std::set<std::string> kinds;
     for (const PlannedCall& call : plan_of(op, Effort::quick)) {
-      const std::int64_t stride = choose_strides(op, call.sizes(), call)[0];
-      const double last = std::abs(static_cast<double>(stride)) * (static_cast<double>(call.count) - 1);
+      const std::vector<Stride> strides = choose_strides(op, call.sizes, call);
+      const std::int64_t stride = !strides.empty() && strides[0].array == ArrayId{0} ? strides[0].step : 0;
+      const double last = std::abs(static_cast<double>(stride)) * (static_cast<double>(call.sizes[0]) - 1);
       ASSERT_LE(std::abs(static_cast<double>(stride)), type_of(type).largest);
       kinds.insert(stride == 0        ? "tight"
                    : stride < 0       ? "negative"

@@ -1,3 +1,4 @@
+// Draws each planned call's items, and splits or shortens a call that would not fit in memory.
 #include <ulpgate/engine/generate/planner.hpp>
 
 #include <algorithm>
@@ -6,8 +7,6 @@
 #include <ulpgate/engine/generate/sizes.hpp>
 
 namespace ulpgate {
-
-Sizes PlannedCall::sizes() const { return Call{.count = count, .other_sizes = other_sizes}.sizes(); }
 
 Planner::Planner(const Operation& operation, const std::vector<Region>& regions, std::size_t all,
                  std::uint32_t first_draw)
@@ -38,49 +37,42 @@ std::optional<Sizes> Planner::sizes_with(std::size_t index, std::size_t value) {
 std::span<PlannedCall> Planner::add(const std::optional<Sizes>& sizes, std::size_t distinct,
                                     const RegionAt& region_at, std::optional<std::uint32_t> shared_region) {
   if (!sizes) return {};
-  PlannedCall call{.count = (*sizes)[0], .other_sizes = {sizes->begin() + 1, sizes->end()}};
+  PlannedCall call{*sizes};
   if (!shared_regions.empty())
     call.shared = draw(shared_region ? *shared_region : shared_regions[random.below(shared_regions.size())]);
-  const std::size_t draws = operation_.kind == Kind::whole_array ? 1 : std::min(call.count, distinct);
+  const Sizes listed = operation_.listed_sizes(*sizes, distinct);
+  const std::size_t draws = operation_.views(listed);
   for (std::size_t i = 0; i < draws; ++i) call.items.push_back(draw(region_at(i)));
   cases += draws;
-  Sizes evaluated = *sizes;
-  if (operation_.kind != Kind::whole_array) evaluated[0] = draws;
-  work += work_of(operation_, evaluated);
-
+  work += work_of(operation_, listed);
   const std::size_t first = calls_.size();
   push_within_memory(std::move(call));
   return std::span(calls_).subspan(first);
 }
 
 void Planner::push_within_memory(PlannedCall call) {
-  const bool whole = operation_.kind == Kind::whole_array;
-  const auto with_distinct_items = [&] {
-    Sizes sizes = call.sizes();
-    if (!whole) sizes[0] = call.items.size();
-    return sizes;
-  };
+  std::size_t& count = call.sizes[0];
   // An even number stays in front, so that no pair around a cut-off is parted.
-  while (call.items.size() > 2 && values_in(operation_, with_distinct_items()) > most_distinct_values) {
+  while (call.items.size() > 2 &&
+         values_in(operation_, with_count(call.sizes, call.items.size())) > most_distinct_values) {
     PlannedCall front = call;
     front.items.resize(call.items.size() / 4 * 2 + (call.items.size() < 4 ? 2 : 0));
-    front.count = front.items.size();
-    const bool repeats = call.count > call.items.size();
+    front.sizes[0] = front.items.size();
+    const bool repeats = count > call.items.size();
     call.items.erase(call.items.begin(), call.items.begin() + std::ssize(front.items));
-    if (!repeats) call.count = call.items.size();
+    if (!repeats) count = call.items.size();
     push_within_memory(std::move(front));
   }
   const std::size_t fewest = std::max<std::size_t>(call.items.size(), 1);
   const auto is_too_large = [&] {
-    return memory_for(operation_, call.sizes(), call.items.size()) > most_call_memory ||
-           (whole && operation_.work && work_of(operation_, call.sizes()) > most_call_work);
+    return memory_for(operation_, call.sizes, call.items.size()) > most_call_memory ||
+           (!operation_.splits_items() && operation_.work &&
+            work_of(operation_, call.sizes) > most_call_work);
   };
-  while (call.count > fewest && is_too_large())
-    call.count = std::max(call.count / 2 + (call.count > 2 ? 1 : 0), fewest);
-  if (const auto sizes = valid_sizes_near(operation_, call.sizes(), 0)) {
-    call.count = (*sizes)[0];
-    call.other_sizes.assign(sizes->begin() + 1, sizes->end());
-    if (!whole && call.items.size() > call.count) call.items.resize(call.count);
+  while (count > fewest && is_too_large()) count = std::max(count / 2 + (count > 2 ? 1 : 0), fewest);
+  if (const auto sizes = valid_sizes_near(operation_, call.sizes, 0)) {
+    call.sizes = *sizes;
+    call.items.resize(std::min(call.items.size(), operation_.views(call.sizes)));
     calls_.push_back(std::move(call));
   }
 }

@@ -1,10 +1,10 @@
+// Collects planned calls. It numbers each region's draws, and keeps every call valid and within memory.
 #pragma once
 
 #include <ulpgate/engine/generate/plan.hpp>
 
 namespace ulpgate {
 
-/// Collects planned calls. It numbers each region's draws, and keeps every call valid and within memory.
 class Planner {
  public:
   using RegionAt = std::function<std::uint32_t(std::size_t item)>;

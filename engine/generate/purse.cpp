@@ -1,3 +1,4 @@
+// Prices a call by its values and by the reference's work.
 #include <ulpgate/engine/generate/purse.hpp>
 
 #include <algorithm>
@@ -7,8 +8,7 @@
 namespace ulpgate {
 
 bool Purse::pay(const Operation& operation, const Sizes& sizes, std::size_t distinct) {
-  const Purse price{values_in(operation, sizes),
-                    work_of(operation, evaluated_sizes(operation, sizes, distinct))};
+  const Purse price{values_in(operation, sizes), work_of(operation, operation.listed_sizes(sizes, distinct))};
   if (price.values > values || price.work > work || !fits_in_memory(operation, sizes, distinct)) return false;
   values -= price.values;
   work -= price.work;
@@ -16,19 +16,12 @@ bool Purse::pay(const Operation& operation, const Sizes& sizes, std::size_t dist
 }
 
 Purse scaled_to_reference(const Operation& operation, Purse purse) {
-  constexpr double speed_of_a_bounded_reference = 4;
-  const double scale = operation.bounded_reference ? speed_of_a_bounded_reference : 1;
-  return {scale * purse.values, scale * purse.work};
-}
-
-Sizes evaluated_sizes(const Operation& operation, Sizes sizes, std::size_t distinct) {
-  if (operation.kind != Kind::whole_array) sizes[0] = std::min(sizes[0], distinct);
-  return sizes;
+  return {operation.reference_speed * purse.values, operation.reference_speed * purse.work};
 }
 
 bool fits_in_memory(const Operation& operation, const Sizes& sizes, std::size_t distinct) {
   return memory_for(operation, sizes, distinct) <= most_call_memory &&
-         values_in(operation, evaluated_sizes(operation, sizes, 1)) <= 2 * most_distinct_values;
+         values_in(operation, operation.listed_sizes(sizes, 1)) <= 2 * most_distinct_values;
 }
 
 }  // namespace ulpgate

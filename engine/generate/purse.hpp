@@ -1,3 +1,4 @@
+// Rations the long calls of a plan.
 #pragma once
 
 #include <ulpgate/engine/declare/operation.hpp>
@@ -14,11 +15,9 @@ struct Purse {
   double work = 0;
 };
 
-/// Larger for a reference that bounds its own error, since that seldom needs more than doubles.
+/// Larger for a faster reference.
 Purse scaled_to_reference(const Operation& operation, Purse purse);
 
-/// The sizes of what the reference evaluates, when items repeat after `distinct`.
-Sizes evaluated_sizes(const Operation& operation, Sizes sizes, std::size_t distinct);
 bool fits_in_memory(const Operation& operation, const Sizes& sizes, std::size_t distinct);
 
 }  // namespace ulpgate

@@ -1,4 +1,4 @@
-// Walks each single-number input through its binades, with the other inputs at realistic values, and bisects
+// Takes each single-number input through its binades, with the other inputs at realistic values, and bisects
 // wherever the result changes its class.
 #include <ulpgate/engine/generate/range_ends.hpp>
 
@@ -17,7 +17,7 @@ constexpr std::size_t cases_an_end = 128;
 
 enum class ResultClass { zero, subnormal, normal, not_finite };
 
-struct End {
+struct ClassChange {
   ArrayId array{};
   Element element = Element::f64;
   std::int64_t ordinal = 0;
@@ -33,20 +33,20 @@ ResultClass class_of(Element element, double exact) {
   return is_subnormal(element, rounded) ? ResultClass::subnormal : ResultClass::normal;
 }
 
-class InputWalk {
+class BinadeScan {
  public:
-  InputWalk(const Operation& operation, const Call& realistic, ArrayId array)
+  BinadeScan(const Operation& operation, const Call& realistic, ArrayId array)
       : operation_(operation), call_(realistic), array_(array), element_(operation[array].element) {
     const std::int64_t top = top_ordinal(element_);
     Point before = point_at(-top);
     while (before.ordinal < top) {
       Point next = point_at(std::min(before.ordinal + ordinals_a_binade(element_), top));
-      bisect(before, next);
+      add_ends_between(before, next);
       before = std::move(next);
     }
   }
 
-  std::vector<End> ends;
+  std::vector<ClassChange> ends;
 
  private:
   struct Point {
@@ -59,8 +59,7 @@ class InputWalk {
     Point point{ordinal};
     call_[array_][0] = from_ordinal(element_, ordinal);
     if (!in_domain(operation_, Item(call_, 0))) return point;
-    std::vector<Wanted> wanted(operation_.result_size());
-    operation_.references[operation_.is_screened ? 1 : 0](Item(call_, 0), wanted);
+    const std::vector<Wanted> wanted = plain_answer(operation_, Item(call_, 0));
     for (const ArrayId output : operation_.measured_outputs()) {
       for (std::size_t i = 0; i < operation_[output].size(); ++i)
         point.classes.push_back(class_of(operation_[output].element, wanted[point.classes.size()].high));
@@ -68,12 +67,12 @@ class InputWalk {
     return point;
   }
 
-  void bisect(const Point& low, const Point& high) {
+  void add_ends_between(const Point& low, const Point& high) {
     if (low.classes == high.classes || ends.size() == most_ends_an_input) return;
     if (high.ordinal - low.ordinal == 1) return ends.push_back({array_, element_, high.ordinal});
     const Point middle = point_at(std::midpoint(low.ordinal, high.ordinal));
-    bisect(low, middle);
-    bisect(middle, high);
+    add_ends_between(low, middle);
+    add_ends_between(middle, high);
   }
 
   const Operation& operation_;
@@ -85,26 +84,20 @@ class InputWalk {
 }  // namespace
 
 std::optional<RangeEnds> find_range_ends(const Operation& operation) {
-  if (operation.kind != Kind::map || operation.has_sized_shapes() || operation.references.empty()) return {};
-  Call realistic = blank_call(operation, 1);
+  if (!operation.has_item_results() || operation.has_sized_shapes() || operation.references.empty())
+    return {};
   Random chooser(0);
-  for (const Scope scope : {Scope::call, Scope::item}) {
-    const auto first = std::ranges::find(operation.regions, scope, &Region::scope);
-    if (first == operation.regions.end()) continue;
-    first->generate(chooser, Draft(realistic, 0));
-    settle_inputs(operation, Draft(realistic, 0), scope);
-  }
-  std::vector<End> ends;
-  std::vector<ArrayId> item_inputs = operation.arrays_of(Role::input);
-  std::erase_if(item_inputs, [&](ArrayId array) { return operation[array].scope == Scope::call; });
+  const Call realistic = realistic_item(operation, {1}, chooser);
+  std::vector<ClassChange> ends;
+  const std::vector<ArrayId> item_inputs = operation.inputs_in(Scope::item);
   for (const ArrayId array : item_inputs) {
     if (operation[array].size() == 1 && is_floating(operation[array].element))
-      std::ranges::copy(InputWalk(operation, realistic, array).ends, std::back_inserter(ends));
+      std::ranges::copy(BinadeScan(operation, realistic, array).ends, std::back_inserter(ends));
   }
   if (ends.empty()) return {};
   const auto generate = [=](Random& random, Draft item) {
     for (const ArrayId array : item_inputs) std::ranges::copy(realistic[array], item[array].begin());
-    const End& end = ends[random.index() % ends.size()];
+    const ClassChange& end = ends[random.index() % ends.size()];
     const auto reach = static_cast<double>(ordinals_a_binade(end.element));
     const auto away = static_cast<std::int64_t>(random.logarithmic(1, reach));
     const std::int64_t ordinal = random.chance(0.5) ? end.ordinal - away : end.ordinal + away - 1;

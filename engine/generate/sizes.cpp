@@ -1,3 +1,4 @@
+// Lists the sizes at which kernels change their ways, and estimates what a call costs.
 #include <ulpgate/engine/generate/sizes.hpp>
 
 #include <algorithm>
@@ -52,7 +53,7 @@ double values_in(const Operation& operation, const Sizes& sizes) {
   double values = 0;
   for (const ArraySpec& array : operation.arrays) {
     double length = 1;
-    for (const std::size_t extent : array.axes(sizes)) length *= static_cast<double>(extent);
+    for (const std::size_t extent : array.extents(sizes)) length *= static_cast<double>(extent);
     values += length;
   }
   return values;
@@ -64,8 +65,7 @@ double work_of(const Operation& operation, const Sizes& sizes) {
 
 std::size_t memory_for(const Operation& operation, const Sizes& sizes, std::size_t distinct_items) {
   constexpr std::size_t reference_bytes = 100;
-  Sizes distinct = sizes;
-  if (operation.kind != Kind::whole_array) distinct[0] = std::min(sizes[0], distinct_items);
+  const Sizes distinct = operation.listed_sizes(sizes, distinct_items);
   std::size_t bytes = 0;
   for (const ArraySpec& array : operation.arrays) {
     // Each value is a double here and an element in the worker, and an output crosses between them whole.

@@ -1,8 +1,8 @@
+// Which sizes are worth trying, and which can be afforded.
 #pragma once
 
 #include <ulpgate/engine/declare/operation.hpp>
 
-// Which sizes are worth trying, and which can be afforded.
 namespace ulpgate {
 
 /// Every size up to this is tried: two 512-bit vectors of 16-bit lanes, and a little more.

@@ -1,3 +1,4 @@
+// Draws strides that are tight, odd, aligned, negative, or past 32 bits.
 #include <ulpgate/engine/generate/strides.hpp>
 
 #include <algorithm>
@@ -26,26 +27,25 @@ std::int64_t far_stride(std::int64_t offset, std::int64_t rows, std::int64_t row
 
 }  // namespace
 
-std::vector<std::int64_t> choose_strides(const Operation& operation, const Sizes& sizes,
-                                         const PlannedCall& planned) {
-  std::vector<std::int64_t> strides;
+std::vector<Stride> choose_strides(const Operation& operation, const Sizes& sizes,
+                                   const PlannedCall& planned) {
+  std::vector<Stride> strides;
   Random random(planned.spacing);
   for (std::size_t i = 0; i < operation.arrays.size(); ++i) {
     const ArraySpec& array = operation.arrays[i];
-    if (!array.stride_type) continue;
-    strides.resize(operation.arrays.size());
-    const auto rows = static_cast<std::int64_t>(array.axes(sizes)[0]);
+    const auto rows = static_cast<std::int64_t>(array.stride_type ? array.axes[0].of(sizes) : 0);
     if (rows == 0) continue;
     const std::int64_t row = std::max<std::int64_t>(static_cast<std::int64_t>(array.length(sizes)) / rows, 1);
+    const NumberType& type = type_of(*array.stride_type);
+    std::int64_t step = row;
     if (std::ranges::count(planned.far.arrays, ArrayId{i}) > 0 && rows > 1) {
-      strides[i] = far_stride(planned.far.offset, rows, row, *array.stride_type);
+      step = far_stride(planned.far.offset, rows, row, *array.stride_type);
     } else if (planned.spacing != 0 && planned.far.arrays.empty()) {
-      strides[i] = near_stride(random, rows, row);
-      if (array.has_positive_stride || type_of(*array.stride_type).lowest == 0)
-        strides[i] = std::abs(strides[i]);
+      step = near_stride(random, rows, row);
+      if (array.has_positive_stride || type.lowest == 0) step = std::abs(step);
     }
-    const bool fits = static_cast<double>(std::abs(strides[i])) <= type_of(*array.stride_type).largest;
-    if (strides[i] == row || !fits) strides[i] = 0;
+    if (step != row && static_cast<double>(std::abs(step)) <= type.largest)
+      strides.push_back({ArrayId{i}, 0, step});
   }
   return strides;
 }

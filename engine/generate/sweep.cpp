@@ -1,3 +1,4 @@
+// Makes a planned call's values. Each case depends only on the seed, the operation, its region and its index.
 #include <ulpgate/engine/generate/sweep.hpp>
 
 #include <algorithm>
@@ -63,21 +64,21 @@ std::uint64_t Sweep::digest() const {
   std::uint64_t hash = 0;
   for (const std::uint64_t key : keys_) hash = mix(hash, key);
   for (const Call& call : given_) {
-    hash = fingerprint(operation_, Item(call, 0), Scope::call, mix(hash, call.count));
-    for (std::size_t i = 0; i < view_count(operation_, call); ++i)
+    hash = fingerprint(operation_, Item(call, 0), Scope::call, mix(hash, call.count()));
+    for (std::size_t i = 0; i < operation_.views(call.sizes); ++i)
       hash = fingerprint(operation_, Item(call, i), Scope::item, hash);
   }
   for (const PlannedCall& call : plan_) {
-    for (const std::size_t size : call.sizes()) hash = mix(hash, size);
+    for (const std::size_t size : call.sizes) hash = mix(hash, size);
     hash = mix(hash, call.items.empty() ? 0 : mix(call.items.back().region, call.items.back().index));
   }
   return hash;
 }
 
 std::size_t Sweep::memory_of(std::size_t index) const {
-  if (index < given_.size()) return memory_for(operation_, given_[index].sizes(), given_[index].count);
+  if (index < given_.size()) return memory_for(operation_, given_[index].sizes, given_[index].count());
   const PlannedCall& planned = plan_[index - given_.size()];
-  return memory_for(operation_, planned.sizes(), planned.items.size());
+  return memory_for(operation_, planned.sizes, planned.items.size());
 }
 
 Batch Sweep::batch(std::size_t index) const {
@@ -93,8 +94,8 @@ Batch Sweep::classify(const Call& call) const {
     return {};
   };
   Batch batch{.call = call, .shared_region = region_of(Scope::call, 0)};
-  for (std::size_t i = 0; i < view_count(operation_, call); ++i) {
-    batch.regions.push_back(region_of(Scope::item, i).value_or(*first_region(Scope::item)));
+  for (std::size_t i = 0; i < operation_.views(call.sizes); ++i) {
+    batch.regions.push_back(region_of(Scope::item, i).value_or(realistic_region()));
   }
   return batch;
 }
@@ -138,8 +139,7 @@ bool Sweep::try_straddle(std::size_t cutoff, Draw draw, Draft below, Draft above
   crossing.place(-straddle_steps, below);
   crossing.place(crossing.first_above() + straddle_steps, above);
   const auto usable = [&](Item item, Side side) {
-    return regions_[side_region(operation_, cutoff, side)].contains(item) && in_domain(operation_, item) &&
-           operation_.allowed(item);
+    return regions_[side_region(operation_, cutoff, side)].contains(item) && is_allowed(operation_, item);
   };
   return usable(below, Side::below) && usable(above, Side::above);
 }
@@ -161,9 +161,8 @@ void Sweep::draw_items(const PlannedCall& planned, Batch& batch) const {
 }
 
 Batch Sweep::make(const PlannedCall& planned) const {
-  const bool whole = operation_.kind == Kind::whole_array;
-  Sizes sizes = planned.sizes();
-  if (!whole) {
+  Sizes sizes = planned.sizes;
+  if (operation_.splits_items()) {
     sizes[0] = planned.items.size();
   } else if (const Draw draw = planned.items[0]; regions_[draw.region].count && !planned.searches_domain) {
     Random random(~keys_[draw.region], draw.index);
@@ -184,31 +183,33 @@ Batch Sweep::make(const PlannedCall& planned) const {
     sizes[0] = batch.regions.size();
     batch.call = crop(operation_, batch.call, sizes, KeptEnd::front);
   }
-  if (!whole && !planned.straddled && batch.call.count < planned.count) {
-    batch.call = repeat_items(operation_, batch.call, planned.count);
-  }
-  batch.call.strides = choose_strides(operation_, batch.call.sizes(), planned);
-  batch.is_void = !sizes_are_valid(operation_, batch.call.sizes()) ||
-                  (whole && batch.regions.empty() && !settle_call(operation_, batch.call));
+  if (operation_.splits_items() && !planned.straddled && batch.call.count() < planned.sizes[0])
+    batch.call = repeat_items(operation_, batch.call, planned.sizes[0]);
+  batch.call.strides = choose_strides(operation_, batch.call.sizes, planned);
+  batch.is_void =
+      !sizes_are_valid(operation_, batch.call.sizes) ||
+      (!operation_.splits_items() && batch.regions.empty() && !settle_call(operation_, batch.call));
   return batch;
+}
+
+PlannedCall Sweep::plan_sample(std::uint32_t region, const Sizes& sizes, std::size_t distinct,
+                               std::uint32_t variant, std::optional<std::uint32_t> shared_region) const {
+  PlannedCall planned{sizes};
+  if (!shared_region) shared_region = first_region(Scope::call);
+  if (shared_region) planned.shared = Draw{*shared_region, variant};
+  for (std::size_t i = 0; i < std::min(operation_.views(sizes), distinct); ++i)
+    planned.items.push_back({region, static_cast<std::uint32_t>(variant * distinct + i)});
+  return planned;
 }
 
 Batch Sweep::sample(std::uint32_t region, const Sizes& sizes, std::uint32_t variant,
                     std::optional<std::uint32_t> shared_region) const {
-  PlannedCall planned{.count = sizes[0], .other_sizes = {sizes.begin() + 1, sizes.end()}};
-  if (!shared_region) shared_region = first_region(Scope::call);
-  if (shared_region) planned.shared = Draw{*shared_region, variant};
-  const std::size_t draws = operation_.kind == Kind::whole_array ? 1 : planned.count;
-  for (std::size_t i = 0; i < draws; ++i) {
-    planned.items.push_back({region, static_cast<std::uint32_t>(variant * draws + i)});
-  }
-  return make(planned);
+  return make(plan_sample(region, sizes, operation_.views(sizes), variant, shared_region));
 }
 
 Batch Sweep::sample(std::uint32_t region, std::size_t count, std::uint32_t variant,
                     std::optional<std::uint32_t> shared_region) const {
-  Sizes sizes(operation_.sizes.size(), small_size);
-  sizes[0] = count;
+  const Sizes sizes = with_count(Sizes(operation_.sizes.size(), small_size), count);
   return sample(region, valid_sizes_near(operation_, sizes, 0).value_or(sizes), variant, shared_region);
 }
 

@@ -1,3 +1,4 @@
+// The stage "generate": a Sweep gives the calls that an operation is judged on.
 #pragma once
 
 #include <ulpgate/engine/generate/plan.hpp>
@@ -19,10 +20,6 @@ struct Batch {
   bool is_void = false;
 
   std::uint32_t region_of(std::size_t item) const { return regions[item % regions.size()]; }
-  /// The number of items after which they repeat, or 0.
-  std::size_t period(const Operation& operation) const {
-    return operation.kind == Kind::whole_array ? 0 : regions.size();
-  }
 };
 
 class DomainSearch;
@@ -61,8 +58,13 @@ class Sweep {
   /// The same with any other sizes small.
   Batch sample(std::uint32_t region, std::size_t count, std::uint32_t variant = 0,
                std::optional<std::uint32_t> shared_region = {}) const;
+  /// For such a call of at most `distinct` different items. `variant` chooses all draws.
+  PlannedCall plan_sample(std::uint32_t region, const Sizes& sizes, std::size_t distinct,
+                          std::uint32_t variant, std::optional<std::uint32_t> shared_region = {}) const;
+
   /// The first region of a scope, which is the realistic one.
   std::optional<std::uint32_t> first_region(Scope scope) const;
+  std::uint32_t realistic_region() const { return first_region(Scope::item).value(); }
 
  private:
   Batch classify(const Call& call) const;

@@ -108,8 +108,7 @@ std::optional<Sizes> valid_sizes_near(const Operation& operation, const Sizes& s
   Sizes start = sizes;
   for (std::size_t i = 0; i < start.size(); ++i) start[i] = fitting_alone(operation.sizes[i], start[i]);
   if (sizes_are_valid(operation, start)) return start;
-  std::vector<std::size_t> all(sizes.size());
-  std::iota(all.begin(), all.end(), 0);
+  const std::vector<std::size_t> all = places_below(sizes.size());
   std::vector<std::size_t> others = all;
   std::erase(others, kept);
   const std::optional<Sizes> found = valid_sizes_moving(operation, start, others);

@@ -1,3 +1,4 @@
+// Joins the stages "execute" and "judge" for one call.
 #include <ulpgate/engine/judge/examine.hpp>
 
 #include <ulpgate/engine/judge/invariance.hpp>

@@ -1,3 +1,4 @@
+// The stage "judge" begins here: a Call and its Oracle go in, and a Trial comes out.
 #pragma once
 
 #include <ulpgate/engine/execute/runner.hpp>

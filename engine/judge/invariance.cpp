@@ -1,9 +1,9 @@
+// Calls items again in reverse, alone and among copies, and compares their bits.
 #include <ulpgate/engine/judge/invariance.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
@@ -25,9 +25,9 @@ const Call* outputs_in_form(const Outcome& outcome, const std::string& form) {
 
 // An item is as good as alone among copies of itself, where the sizes admit no call of one.
 std::size_t fewest_items(const Operation& operation, const Call& call) {
-  Sizes sizes = call.sizes();
+  Sizes sizes = call.sizes;
   sizes[0] = std::max<std::size_t>(operation.sizes[0].least, 1);
-  while (sizes[0] < call.count && !sizes_are_valid(operation, sizes)) ++sizes[0];
+  while (sizes[0] < call.count() && !sizes_are_valid(operation, sizes)) ++sizes[0];
   return sizes[0];
 }
 
@@ -46,12 +46,12 @@ class InvarianceProbe {
   void run() {
     const bool promised = runner_.info().contract.invariant;
     const bool is_small =
-        values_in(operation_, call_.sizes()) <= (promised ? most_distinct_values : most_distinct_values / 16);
+        values_in(operation_, call_.sizes) <= (promised ? most_distinct_values : most_distinct_values / 16);
     if (is_small && differs_in_reverse()) return;
     if (fewest_ > 1 && !promised) return;
-    const std::size_t tried = std::min(call_.count, promised ? lone_items_if_promised : lone_items);
+    const std::size_t tried = std::min(call_.count(), promised ? lone_items_if_promised : lone_items);
     for (std::size_t i = 0; i < tried; ++i) {
-      const std::size_t item = i * (call_.count - 1) / (tried - 1);
+      const std::size_t item = i * (call_.count() - 1) / (tried - 1);
       const std::optional<Call> alone = outputs_of(std::vector(fewest_, item));
       if (alone && differs(item, Item(*alone, 0), fewest_ == 1 ? "alone" : "among copies of itself")) return;
     }
@@ -60,7 +60,7 @@ class InvarianceProbe {
  private:
   std::optional<Call> outputs_of(const std::vector<std::size_t>& items) {
     const Call call = select_items(operation_, call_, items);
-    if (!sizes_are_valid(operation_, call.sizes())) return {};
+    if (!sizes_are_valid(operation_, call.sizes)) return {};
     Outcome outcome = runner_.call(operation_, call, {.brief = true});
     outcome_.queued += outcome.queued;
     const Call* outputs = outputs_in_form(outcome, form_);
@@ -78,10 +78,10 @@ class InvarianceProbe {
   }
 
   bool differs_in_reverse() {
-    std::vector<std::size_t> items(call_.count);
-    std::iota(items.rbegin(), items.rend(), 0);
+    std::vector<std::size_t> items = places_below(call_.count());
+    std::ranges::reverse(items);
     const std::optional<Call> reversed = outputs_of(items);
-    for (std::size_t item = 0; reversed && item < call_.count; ++item) {
+    for (std::size_t item = 0; reversed && item < call_.count(); ++item) {
       if (differs(item, Item(*reversed, items[item]), "with the items in reverse")) return true;
     }
     return false;
@@ -99,7 +99,7 @@ class InvarianceProbe {
         {.kind = fault_kind::invariance,
          .result = item,
          .detail = fmt::format("{} is {}, and {} {}; it depends on {}{}",
-                               element_name(operation_[place->array], index, call_.sizes()),
+                               element_name(operation_[place->array], index, call_.sizes),
                                own[place->array][place->index], other[place->array][place->index], how,
                                dependences_of(outcome_.invariance), form_.empty() ? "" : ", " + form_)});
     return true;
@@ -109,9 +109,9 @@ class InvarianceProbe {
   // size.
   void find_cause(std::size_t item) {
     Invariance& found = outcome_.invariance;
-    if (const std::optional<Call> copies = outputs_of(std::vector(call_.count, item))) {
+    if (const std::optional<Call> copies = outputs_of(std::vector(call_.count(), item))) {
       const Item first(*copies, 0);
-      for (std::size_t i = 1; i < call_.count && !found.place; ++i)
+      for (std::size_t i = 1; i < call_.count() && !found.place; ++i)
         found.place = first_difference(first, Item(*copies, i)).has_value();
       found.neighbours = first_difference(Item(original_, item), Item(*copies, item)).has_value();
       const std::optional<Call> alone = outputs_of(std::vector(fewest_, item));
@@ -134,7 +134,7 @@ class InvarianceProbe {
 void measure_invariance(const Operation& operation, const Call& call, Runner& runner, Outcome& outcome) {
   // A call that went wrong already would only go wrong again, and a hang takes long.
   const bool is_sound = !outcome.outputs.empty() && outcome.faults.empty() && outcome.unwritten.empty();
-  if (operation.kind != Kind::map || call.count < 2 || !is_sound) return;
+  if (!operation.has_item_results() || call.count() < 2 || !is_sound) return;
   // A promise holds for every form of the kernel.
   std::vector<std::string> forms{""};
   for (const OtherForm& form : runner.info().other_forms) {

@@ -1,3 +1,4 @@
+// Whether an item's result depends on its place, its neighbours or the size of the call.
 #pragma once
 
 #include <ulpgate/engine/execute/runner.hpp>

@@ -31,7 +31,8 @@ Operation unary(Format format) {
 template <class T>
 Kernel each(T (*function)(T)) {
   return {[function](const Arguments& arguments) {
-    std::transform(arguments.get<T>(x), arguments.get<T>(x) + arguments.n, arguments.get<T>(y), function);
+    std::transform(arguments.get<T>(x), arguments.get<T>(x) + arguments.count(), arguments.get<T>(y),
+                   function);
     return 0;
   }};
 }

@@ -1,9 +1,9 @@
+// Counts trials into what reports plot: the profiles and the maps.
 #pragma once
 
 #include <ulpgate/engine/generate/sweep.hpp>
 #include <ulpgate/engine/judge/trial.hpp>
 
-// Counts trials into what reports plot: the profiles and the maps.
 namespace ulpgate {
 
 /// The profile places of a batch's distinct results, which all backends share: quantities, then results.

@@ -1,9 +1,9 @@
+// Decides how wrong each value is. Flushed subnormals, signed zeros and other right answers are handled here.
 #include <ulpgate/engine/judge/score.hpp>
 
 #include <algorithm>
 #include <cmath>
 
-#include <ulpgate/engine/declare/bounded_reference.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/reports/record/record.hpp>
 
@@ -82,7 +82,7 @@ Score Scorer::score_against(std::span<const Call> runs, std::size_t result,
 
 // Empty if the result has no subnormal input.
 std::vector<Wanted> Scorer::wanted_if_flushed(std::size_t result) const {
-  Call flushed = operation_.kind == Kind::map ? select_items(operation_, call_, std::array{result}) : call_;
+  Call flushed = operation_.has_item_results() ? select_items(operation_, call_, std::array{result}) : call_;
   bool changed = false;
   for (const ArrayId id : operation_.arrays_of(Role::input)) {
     for (double& value : flushed[id]) {
@@ -94,7 +94,7 @@ std::vector<Wanted> Scorer::wanted_if_flushed(std::size_t result) const {
   if (!changed) return {};
   // Zero may lie outside the domain, where the kernel owes nothing.
   std::vector<Wanted> anything(oracle_.wanted(result).size(), {.scale = unjudged});
-  for (std::size_t i = 0; i < view_count(operation_, flushed); ++i) {
+  for (std::size_t i = 0; i < operation_.views(flushed.listed_sizes()); ++i) {
     if (!in_domain(operation_, Item(flushed, i))) return anything;
   }
   const Oracle oracle(operation_, flushed);
@@ -104,9 +104,7 @@ std::vector<Wanted> Scorer::wanted_if_flushed(std::size_t result) const {
 Score Scorer::score(std::span<const Call> runs, std::size_t result) const {
   const Score plain = score_against(runs, result, {});
   if (!plain.fails()) return plain;
-  std::vector<std::vector<Wanted>> others;
-  if (operation_.bounded_reference)
-    others = operation_.bounded_reference->other_answers(call_, result, oracle_.wanted(result));
+  std::vector<std::vector<Wanted>> others = oracle_.other_answers(result);
   std::vector<Wanted> flushed =
       contract_.flushes_subnormals ? wanted_if_flushed(result) : std::vector<Wanted>();
   const bool is_owed_nothing = std::ranges::count(flushed, unjudged, &Wanted::scale) > 0;
@@ -152,9 +150,9 @@ Scorer::Zeros Scorer::zeros(std::size_t result, double budget) const {
     some_cancel |=
         own == Zeros::are_right && std::ranges::any_of(wanted.subspan(part.first, part.size), is_inexact);
   }
-  // Each output of a formula has a tolerance of its own, so a sharp one vouches for no other, not even for
+  // Where each output has a tolerance of its own, a sharp one vouches for no other, not even for
   // one that cancels to zero in this case.
-  if (some_fail && (operation_.formula.empty() || !(some_pass || some_cancel))) return Zeros::fail;
+  if (some_fail && (!operation_.measure.is_derived || !(some_pass || some_cancel))) return Zeros::fail;
   return some_pass ? Zeros::pass : Zeros::are_right;
 }
 

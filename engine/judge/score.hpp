@@ -1,3 +1,4 @@
+// One result's error against its budget.
 #pragma once
 
 #include <ulpgate/engine/declare/backend.hpp>

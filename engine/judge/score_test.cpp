@@ -1,3 +1,4 @@
+// Errors are counted as each measure says, and an outcome cannot drop out unseen.
 #include <gmock/gmock.h>
 
 #include <cstring>
@@ -84,7 +85,7 @@ TEST(Score, AnOutputThatIsNotWrittenShowsInEveryType) {
 // A wild kernel can write anything into the memory that it shares with the gate.
 TEST(Outcome, NotesThatWereOverwrittenAreAFinding) {
   const Operation& op = catalog().operation("toy.scale", Format::f64);
-  const CallRequest request = make_request(op, {}, blank_call(op, 3), 0);
+  const CallRequest request = make_request(op, {}, blank_call(op, 3));
   const std::vector<std::byte> payload(PayloadLayout(request).bytes());
   for (const int byte : {0x00, 0x01, 0x7f, 0xff}) {
     CallNotes notes;

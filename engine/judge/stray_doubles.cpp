@@ -1,3 +1,4 @@
+// Tells inputs and plain constants from stray doubles, as each enters MPFR.
 #include <ulpgate/engine/judge/stray_doubles.hpp>
 
 #include <mpfr.h>

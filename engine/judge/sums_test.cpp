@@ -37,7 +37,7 @@ float threaded(Terms terms) {
 Kernel summing(float factor, const Order& order) {
   return {[=](const Arguments& arguments) {
     std::vector<float> terms(arguments.get<float>(ArrayId{0}),
-                             arguments.get<float>(ArrayId{0}) + arguments.n);
+                             arguments.get<float>(ArrayId{0}) + arguments.count());
     for (float& term : terms) term *= factor;
     *arguments.get<float>(ArrayId{1}) = order(terms);
     return 0;

@@ -1,3 +1,4 @@
+// Adds one trial's cases, scores and faults to its regions, outputs and findings.
 #include <ulpgate/engine/judge/tally.hpp>
 
 #include <fmt/format.h>
@@ -44,18 +45,8 @@ std::string describe_contract(const Operation& operation, const BackendInfo& inf
   return fmt::format("{}", fmt::join(terms, ", "));
 }
 
-// Comments and spacing are left out, so that a baseline outlives a change to them.
-std::string digest_of_formula(std::string_view text) {
-  std::string kept;
-  bool in_comment = false;
-  for (const char letter : text) {
-    in_comment = letter == '#' || (in_comment && letter != '\n');
-    if (!in_comment && letter > ' ' && letter != ';') kept += letter;
-  }
-  return fmt::format("{:016x}", mix(0, kept));
-}
-
-// Zero is right for what lies under a formula's floor. But if all its realistic values do, nothing is tested.
+// Zero is right for what lies under a derived tolerance's floor. But if all its realistic values do, nothing
+// is tested.
 bool has_normal_value(const Operation& operation, std::span<const Wanted> values) {
   return std::ranges::any_of(values, [&](const Wanted& wanted) {
     return wanted.scale != unjudged && std::abs(wanted.high) > smallest_normal(operation.format);
@@ -65,7 +56,7 @@ bool has_normal_value(const Operation& operation, std::span<const Wanted> values
 // The one region that a result's items come from, if there is one.
 std::optional<std::uint32_t> sole_region(const Operation& operation, const Batch& batch, std::size_t result) {
   if (batch.regions.empty()) return {};
-  if (operation.kind != Kind::reduction) return batch.region_of(result);
+  if (!operation.sums_items()) return batch.region_of(result);
   const bool pure = std::ranges::count(batch.regions, batch.regions[0]) == std::ssize(batch.regions);
   return pure ? std::optional(batch.regions[0]) : std::nullopt;
 }
@@ -94,7 +85,7 @@ void tally_scores(const Sweep& sweep, std::size_t call, const Batch& batch, cons
 }
 
 void tally_cases(const Operation& operation, const Batch& batch, const Trial& trial, Result& result) {
-  const bool is_map = operation.kind == Kind::map;
+  const bool is_map = operation.has_item_results();
   Scorer::Zeros zeros = Scorer::Zeros::are_right;
   for (std::size_t i = 0; i < batch.regions.size() && !trial.scores().empty(); ++i) {
     if (!trial.scores()[is_map ? i : 0].judged) continue;
@@ -104,7 +95,7 @@ void tally_cases(const Operation& operation, const Batch& batch, const Trial& tr
       if (!index) continue;
       RegionResult& region = result.regions[*index];
       ++region.cases;
-      const bool is_under_floor = zeros == Scorer::Zeros::are_right && !operation.formula.empty() &&
+      const bool is_under_floor = zeros == Scorer::Zeros::are_right && operation.measure.is_derived &&
                                   (is_map || i == 0) && region.name == result.realistic_region &&
                                   has_normal_value(operation, trial.oracle().wanted(i));
       region.nonzero_cases += zeros != Scorer::Zeros::are_right || is_under_floor ? 1 : 0;
@@ -142,7 +133,7 @@ void tally_faults(const Sweep& sweep, std::size_t call, const Batch& batch, cons
       const auto region = sole_region(sweep.operation(), batch, *fault.result);
       origin = region ? sweep.regions()[*region].name : mixed_regions;
     }
-    const bool names_item = fault.result && sweep.operation().kind == Kind::map;
+    const bool names_item = fault.result && sweep.operation().has_item_results();
     const std::size_t cases_in_call =
         std::min(names_item ? *fault.result + 1 : SIZE_MAX, batch.regions.size());
     const bool is_clear = budget_used(fault.error, fault.budget) > clear_margin;
@@ -207,12 +198,12 @@ Result blank_result(const Sweep& sweep, const std::string& backend, const Backen
                 .build = info.build,
                 .plan = fmt::format("{:016x}", sweep.digest())};
   if (sweep.generates()) {
-    result.realistic_region = sweep.regions()[sweep.first_region(Scope::item).value()].name;
+    result.realistic_region = sweep.regions()[sweep.realistic_region()].name;
     result.least_cases = enough_cases(operation, sweep.planned_cases());
   } else {
     result.inputs = result.plan;
   }
-  if (!operation.formula.empty()) result.inputs += digest_of_formula(operation.formula);
+  result.inputs += operation.digest;
   for (const Region& region : sweep.regions())
     result.regions.push_back({region.name, region.optional ? Coverage::optional : Coverage::unreached});
   for (const Cutoff& cutoff : operation.cutoffs) {
@@ -255,9 +246,9 @@ void tally(const Sweep& sweep, std::size_t call, const Batch& batch, const Profi
 void confirm_worst_case(const Operation& operation, const Batch& batch, Result& result) {
   if (result.worst_confirmed) return;
   const Call call = call_of_result(operation, batch.call, result.worst_item);
-  const bool is_whole = call.count == batch.call.count;
+  const bool is_whole = call.count() == batch.call.count();
   const std::size_t index = is_whole ? result.worst_item : 0;
-  Oracle oracle(operation, call, is_whole ? batch.period(operation) : 0);
+  Oracle oracle(operation, call);
   const bool changed = oracle.confirm(index, result.worst_value);
   result.worst_confirmed = oracle.settled(index) && !changed;
 }

@@ -1,3 +1,4 @@
+// Counts trials into results.
 #pragma once
 
 #include <ulpgate/engine/execute/protocol.hpp>
@@ -5,7 +6,6 @@
 #include <ulpgate/engine/judge/plotted.hpp>
 #include <ulpgate/reports/verdict/merge.hpp>
 
-// Counts trials into results.
 namespace ulpgate {
 
 /// No change of compiler or processor moves an error by this factor of its budget.

@@ -1,3 +1,4 @@
+// Scores each distinct result, confirms the reference where one fails, and only then calls it a fault.
 #include <ulpgate/engine/judge/trial.hpp>
 
 #include <fmt/format.h>
@@ -92,15 +93,15 @@ void Trial::note_unwritten(std::vector<bool>& skipped) {
     if (worst_fault(fault_kind::unwritten) != nullptr) continue;
     outcome_.faults.push_back(
         {.kind = fault_kind::unwritten,
-         .detail = element_name(array, place.index, call_.sizes()) + " was not written, or only added to"});
+         .detail = element_name(array, place.index, call_.sizes) + " was not written, or only added to"});
   }
 }
 
 void Trial::leave_out(const Contract& contract, std::vector<bool>& skipped) {
   for (const WeakerContract& weaker : operation_.weaker_contracts) {
     if (!chooses(contract, weaker.name, weaker.value)) continue;
-    for (std::size_t item = 0; item < view_count(operation_, call_) && !scores_.empty(); ++item) {
-      const std::size_t result = operation_.kind == Kind::map ? item : 0;
+    for (std::size_t item = 0; item < operation_.views(call_.sizes) && !scores_.empty(); ++item) {
+      const std::size_t result = operation_.has_item_results() ? item : 0;
       if (skipped[result] || is_repeat(result) || weaker.covers(Item(call_, item))) continue;
       skipped[result] = true;
       counts_.left_out.push_back(result);
@@ -114,12 +115,11 @@ void Trial::confirm_failures() {
   bool upheld = false;
   for (const std::size_t result : distinct_) {
     Score& score = scores_[result];
-    if (!score.fails() || (upheld && operation_.bounded_reference)) continue;
     for (std::size_t checked = SIZE_MAX; score.fails() && score.value != checked;) {
       checked = score.value;
       const bool changed = oracle_.confirm(result, checked, upheld ? Depth::next : Depth::deep);
       // Another result with the same inputs may have corrected the answer already.
-      if (changed || operation_.bounded_reference || oracle_.first_equal(result) != result)
+      if (changed || !upheld || oracle_.first_equal(result) != result)
         score = scorer_.score(decoded_, result);
     }
     upheld = upheld || (score.fails() && oracle_.settled(result));
@@ -162,7 +162,7 @@ const char* Trial::kind_of_error(std::size_t result) const {
   const Wanted& wanted = oracle_.wanted(result)[score.value];
   if (!std::isfinite(actual) || std::isnan(wanted.high)) return fault_kind::not_finite;
   const auto error_of = [&](double value) {
-    return std::abs(signed_error(part_of(score.value).format, value, wanted));
+    return std::abs(signed_error(oracle_.part_of(score.value).format, value, wanted));
   };
   // Only the strict measure tells the two zeros apart, and then the wrong one is infinitely wrong.
   const bool is_wrong_zero = actual == 0 && std::isinf(score.error);
@@ -191,17 +191,12 @@ std::string Trial::raw_outputs(std::size_t result) const {
   const Item outputs(raw_.empty() ? decoded_[0] : raw_[0], result);
   std::string text;
   for (const ArrayId array : operation_.arrays_of(Role::output))
-    text += (text.empty() ? "" : ", ") + describe_values(operation_[array], outputs[array], call_.sizes());
+    text += (text.empty() ? "" : ", ") + describe_values(operation_[array], outputs[array], call_.sizes);
   return text;
 }
 
-const ResultPart& Trial::part_of(std::size_t value) const {
-  return *std::ranges::find_if(oracle_.parts(),
-                               [value](const ResultPart& part) { return value < part.first + part.size; });
-}
-
 double Trial::got(std::size_t result, const Score& score) const {
-  const ResultPart& part = part_of(score.value);
+  const ResultPart& part = oracle_.part_of(score.value);
   return Item(decoded_[score.run], twins_[result])[part.array][score.value - part.first];
 }
 
@@ -223,15 +218,14 @@ std::string Trial::explain(const Fault& fault) const {
   }
   const Score& score = scores_[result];
   if (oracle_.wanted(result).empty()) return "the result has no values";
-  const ResultPart& part = part_of(score.value);
+  const ResultPart& part = oracle_.part_of(score.value);
   const Wanted& wanted = oracle_.wanted(result)[score.value];
   const std::size_t index = result * part.size + score.value - part.first;
   const ArraySpec& array = operation_[part.array];
-  std::string text = element_name(array, index, call_.sizes()) + (operation_.decode ? " decoded" : "");
+  std::string text = element_name(array, index, call_.sizes) + (operation_.decode ? " decoded" : "");
   if (const Column& column = decoded_[score.run].columns[static_cast<std::size_t>(part.array)];
       !column.remainders.empty()) {
-    text += fmt::format(": got {:.0f}, wanted {:.0f}",
-                        static_cast<long double>(column.values[index]) + column.remainders[index],
+    text += fmt::format(": got {:.0f}, wanted {:.0f}", column.exact(index),
                         static_cast<long double>(wanted.high) + wanted.low);
   } else {
     text += fmt::format(": got {}, wanted {}", got(result, score),
@@ -241,7 +235,7 @@ std::string Trial::explain(const Fault& fault) const {
     text += ", " + outcome_.variants[score.run];
   if (std::isinf(score.error)) return text;
   text += fmt::format(" (error {:.3g}, budget {:g}", score.error, score.budget);
-  if (operation_.bounded_reference && !operation_.measure.in_last_place)
+  if (operation_.measure.is_derived && !operation_.measure.in_last_place)
     text += fmt::format("; {:.3g} ulps", std::abs(got(result, score) - wanted.high - wanted.low) /
                                              ulp_of(array.element, wanted.high));
   return text + ")";

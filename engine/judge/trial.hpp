@@ -1,3 +1,4 @@
+// The judgement of one call on one backend.
 #pragma once
 
 #include <ulpgate/engine/execute/outcome.hpp>
@@ -60,7 +61,6 @@ class Trial {
   void add_faults(std::size_t result);
   bool obeys(const Rule& rule, std::size_t result) const;
   const char* kind_of_error(std::size_t result) const;
-  const ResultPart& part_of(std::size_t value) const;
   std::string raw_outputs(std::size_t result) const;
 
   const Operation& operation_;

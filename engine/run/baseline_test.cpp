@@ -22,8 +22,8 @@ Catalog zeroing(IsWrong is_wrong) {
   Catalog own;
   own.add("mine", add(), {[=](const Arguments& arguments) {
             auto* y = arguments.get<float>(ArrayId{1});
-            for (std::size_t i = 0; i < arguments.n; ++i)
-              y[i] = is_wrong(i, arguments.n) ? 0 : y[i] + arguments.get<float>(ArrayId{0})[i];
+            for (std::size_t i = 0; i < arguments.count(); ++i)
+              y[i] = is_wrong(i, arguments.count()) ? 0 : y[i] + arguments.get<float>(ArrayId{0})[i];
             return 0;
           }});
   return own;

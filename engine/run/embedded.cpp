@@ -1,3 +1,4 @@
+// Serves as a worker or judges the catalog, whichever this process was started for.
 #include <ulpgate/engine/run/embedded.hpp>
 
 #include <ulpgate/engine/execute/worker/serve.hpp>

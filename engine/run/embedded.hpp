@@ -1,3 +1,4 @@
+// The gate inside another program, such as a test runner.
 #pragma once
 
 #include <ulpgate/engine/run/verify.hpp>

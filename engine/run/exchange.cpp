@@ -1,3 +1,4 @@
+// Writes and reads an export's manifest, and judges the outputs that were saved beside its inputs.
 #include <ulpgate/engine/run/exchange.hpp>
 
 #include <fmt/format.h>
@@ -81,13 +82,13 @@ std::string digest(const std::vector<double>& values) {
 // joined until a call is as large as memory allows.
 void for_each_exported_batch(const Sweep& sweep, const std::function<void(const Batch&)>& visit) {
   const Operation& operation = sweep.operation();
-  const bool joinable = operation.kind == Kind::map && !sweep.first_region(Scope::call) &&
+  const bool joinable = operation.has_item_results() && !sweep.first_region(Scope::call) &&
                         operation.sizes.size() == 1 && sizes_are_valid(operation, {1}) &&
                         operation.sizes[0].most == SizeSpec::unlimited;
   std::vector<std::size_t> straddles;
   Batch joined;
   const auto flush = [&] {
-    if (joined.call.count > 0) visit(joined);
+    if (joined.call.count() > 0) visit(joined);
     joined = {.call = blank_call(operation, 0)};
   };
   for (std::size_t i = 0; i < sweep.size(); ++i) {
@@ -95,12 +96,12 @@ void for_each_exported_batch(const Sweep& sweep, const std::function<void(const 
     if (!joinable) {
       // A call that only repeats few items at yet another length says little in files, and takes much room.
       const bool is_filler =
-          batch.handling.brief && operation.kind == Kind::map && operation.sizes.size() == 1;
-      if (batch.call.count > 0 && !batch.is_void && !is_filler) visit(batch);
+          batch.handling.brief && operation.has_item_results() && operation.sizes.size() == 1;
+      if (batch.call.count() > 0 && !batch.is_void && !is_filler) visit(batch);
     } else if (batch.straddled) {
       straddles.push_back(i);
     } else {
-      if (i == 0 || values_in(operation, joined.call.sizes()) > most_joined_values) flush();
+      if (i == 0 || values_in(operation, joined.call.sizes) > most_joined_values) flush();
       append_items(operation, repeat_items(operation, batch.call, batch.regions.size()), joined.call);
       std::ranges::copy(batch.regions, std::back_inserter(joined.regions));
       std::ranges::copy(batch.excluded, std::back_inserter(joined.excluded));
@@ -108,7 +109,7 @@ void for_each_exported_batch(const Sweep& sweep, const std::function<void(const 
   }
   if (joinable) flush();
   for (const std::size_t i : straddles) {
-    if (const Batch batch = sweep.batch(i); batch.call.count > 0) visit(batch);
+    if (const Batch batch = sweep.batch(i); batch.call.count() > 0) visit(batch);
   }
 }
 
@@ -117,21 +118,24 @@ ManifestSweep export_sweep(const Sweep& sweep, const fs::path& top) {
   ManifestSweep entry{operation.format};
   for (const SizeSpec& size : operation.sizes) entry.sizes.push_back(size.name);
   for (const ArraySpec& array : operation.arrays) {
-    (array.role == Role::input ? entry.inputs : entry.outputs)
-        .push_back({array.name, numpy_type(array.element), array.shape, array.has_items(),
-                    array.extents.empty() ? std::vector<std::string>() : axes_of(operation, array)});
+    ManifestArray stored{.name = array.name, .type = numpy_type(array.element), .per_item = array.has_items};
+    if (array.is_sized()) stored.axes = axes_of(operation, array);
+    for (const Extent& axis : array.is_sized() ? std::span<const Extent>() : array.item_axes())
+      stored.shape.push_back(axis.of({}));
+    (array.role == Role::input ? entry.inputs : entry.outputs).push_back(std::move(stored));
   }
   for (const Region& region : sweep.regions()) entry.regions.push_back(region.name);
   for_each_exported_batch(sweep, [&](const Batch& batch) {
     ManifestCall call{.folder = fmt::format("{}/{:05}", name_of(operation.format), entry.calls.size()),
-                      .n = batch.call.count,
+                      .n = batch.call.count(),
                       .regions = batch.regions,
                       .excluded = batch.excluded,
-                      .other_sizes = batch.call.other_sizes};
+                      .other_sizes = {batch.call.sizes.begin() + 1, batch.call.sizes.end()}};
     if (batch.shared_region) call.shared_region = {*batch.shared_region};
     if (batch.straddled) call.straddles = {*batch.straddled};
-    for (const ArrayId id : operation.arrays_of(Role::input)) call.digests.push_back(digest(batch.call[id]));
-    write_inputs(operation, batch.call, top / call.folder);
+    const Call whole = written_out(operation, batch.call);
+    for (const ArrayId id : operation.arrays_of(Role::input)) call.digests.push_back(digest(whole[id]));
+    write_inputs(operation, whole, top / call.folder);
     entry.calls.push_back(std::move(call));
   });
   return entry;
@@ -141,7 +145,9 @@ Sizes sizes_of(const Operation& operation, const ManifestCall& call, const fs::p
   if (call.other_sizes.size() + 1 != operation.sizes.size())
     throw InputError(top / "manifest.json",
                      "the sizes of " + call.folder + " are not those of " + operation.name);
-  return Call{.count = call.n, .other_sizes = call.other_sizes}.sizes();
+  Sizes sizes = call.other_sizes;
+  sizes.insert(sizes.begin(), call.n);
+  return sizes;
 }
 
 Batch read_batch(const Sweep& sweep, const ManifestSweep& entry, const ManifestCall& call,
@@ -165,7 +171,7 @@ Batch read_batch(const Sweep& sweep, const ManifestSweep& entry, const ManifestC
   if (!call.shared_region.empty()) batch.shared_region = region_of(call.shared_region[0]);
   if (!call.straddles.empty() && call.straddles[0] < operation.cutoffs.size())
     batch.straddled = call.straddles[0];
-  if (batch.regions.empty() != (call.n == 0) || batch.regions.size() > view_count(operation, batch.call)) {
+  if (batch.regions.empty() != (call.n == 0) || batch.regions.size() > operation.views(batch.call.sizes)) {
     throw InputError(top / "manifest.json", "the regions of " + call.folder + " do not fit its items");
   }
   return batch;
@@ -178,7 +184,7 @@ void attach_cases(const Sweep& sweep, std::size_t index, const Batch& batch, con
   for (Finding& finding : result.findings) {
     const auto fault = std::ranges::find_if(trial.faults(), [&](const Fault& one) {
       return one.kind == finding.kind && one.error == finding.error &&
-             (!one.result || operation.kind != Kind::map ||
+             (!one.result || !operation.has_item_results() ||
               sweep.regions()[batch.region_of(*one.result)].name == finding.origin);
     });
     if (finding.call != index || fault == trial.faults().end()) continue;
@@ -218,7 +224,7 @@ Result check_sweep(const Sweep& sweep, const ManifestSweep& entry, const fs::pat
     const MemoryTurns::Turn turn(memory,
                                  memory_for(operation, sizes_of(operation, call, top), call.regions.size()));
     const Batch batch = read_batch(sweep, entry, call, top);
-    Outcome outcome{{read_arrays(operation, Role::output, top / call.folder, batch.call.sizes())}};
+    Outcome outcome{{read_arrays(operation, Role::output, top / call.folder, batch.call.sizes)}};
     Oracle oracle(operation, batch.call);
     oracle.confirm_sample(index);
     const Trial trial(operation, batch.call, oracle, contract, std::move(outcome), Trial::Failures::confirmed,

@@ -1,11 +1,11 @@
+// For a kernel in another language or on another machine: the sweep goes out as files, and its outputs come
+// back.
 #pragma once
 
 #include <filesystem>
 
 #include <ulpgate/engine/run/verify.hpp>
 
-// For a kernel in another language or on another machine: the sweep goes out as files, and its outputs come
-// back.
 namespace ulpgate {
 
 /// Writes the sweeps of one operation's formats, and manifest.json. Returns the number of calls.

@@ -85,10 +85,10 @@ Operation declare(const Toy& toy) {
 
 Kernel kernel_of(const Toy& toy, Flaw flaw) {
   return {[=](const Arguments& call) {
-    const std::size_t cols = toy.has_rows ? call.size(1) : 1;
-    std::vector<double> results(toy.sums ? cols : call.n * cols);
+    const std::size_t cols = toy.has_rows ? call.sizes[1] : 1;
+    std::vector<double> results(toy.sums ? cols : call.count() * cols);
     std::vector<double> row(cols);
-    for (std::size_t i = 0; i < call.n; ++i) {
+    for (std::size_t i = 0; i < call.count(); ++i) {
       const auto step = toy.is_strided ? call.stride(toy_x) : static_cast<std::int64_t>(cols);
       load_elements(toy.input,
                     call.get<std::byte>(toy_x) + step * static_cast<std::int64_t>(i * size_of(toy.input)),
@@ -96,7 +96,7 @@ Kernel kernel_of(const Toy& toy, Flaw flaw) {
       for (std::size_t j = 0; j < cols; ++j) {
         const bool is_wrong = (flaw == Flaw::in_a_lane && i % 4 == 1) ||
                               (flaw == Flaw::on_large_values && row[j] > 3) ||
-                              (flaw == Flaw::in_long_calls && call.n > 100);
+                              (flaw == Flaw::in_long_calls && call.count() > 100);
         const double product = (is_wrong ? -toy.factor : toy.factor) * row[j];
         toy.sums ? results[j] += product : results[i * cols + j] = product;
       }

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/explain/prober.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
+#include <ulpgate/engine/support/bisect.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {
@@ -24,11 +24,11 @@ constexpr int digits_of_an_end = 3;
 constexpr int most_octaves_of_scaling = 64;
 
 // Of a call whose items are all alike.
-bool can_be_probed(const Operation& operation, Sizes sizes) {
-  if (values_in(operation, sizes) > most_probe_values) return false;
-  if (operation.kind != Kind::whole_array) sizes[0] = 1;
-  return values_in(operation, sizes) <= most_distinct_values &&
-         work_of(operation, sizes) <= most_call_work / 2;
+bool can_be_probed(const Operation& operation, const Sizes& sizes) {
+  const Sizes listed = operation.listed_sizes(sizes, 1);
+  return values_in(operation, sizes) <= most_probe_values &&
+         values_in(operation, listed) <= most_distinct_values &&
+         work_of(operation, listed) <= most_call_work / 2;
 }
 
 // Doubles those sizes in turn.
@@ -46,15 +46,11 @@ Sizes grown(const Operation& operation, Sizes sizes, const std::vector<std::size
   return sizes;
 }
 
-double halfway(double a, double b) {
-  return from_ordinal(Element::f64, std::midpoint(to_ordinal(Element::f64, a), to_ordinal(Element::f64, b)));
-}
-
 }  // namespace
 
 RangeProbes::RangeProbes(const Sweep& sweep, Runner& runner)
     : sweep_(sweep), operation_(sweep.operation()), runner_(runner), smallest_(equal_sizes(operation_, 1)) {
-  for (std::size_t axis = operation_.kind == Kind::map ? 1 : 0; axis < smallest_.size(); ++axis)
+  for (std::size_t axis = operation_.has_item_results() ? 1 : 0; axis < smallest_.size(); ++axis)
     spanned_.push_back(axis);
   corner_ = grown(operation_, smallest_, spanned_);
   find_extremes();
@@ -78,7 +74,7 @@ void RangeProbes::find_extremes() {
 }
 
 std::vector<RangeProbes::Probe> RangeProbes::backgrounds(const Sizes& sizes, bool of_every_region) const {
-  const std::uint32_t realistic = sweep_.first_region(Scope::item).value();
+  const std::uint32_t realistic = sweep_.realistic_region();
   std::vector<Probe> probes;
   for (const Others others : {Others::drawn, Others::largest, Others::least})
     probes.push_back({sizes, realistic, others});
@@ -91,16 +87,13 @@ std::vector<RangeProbes::Probe> RangeProbes::backgrounds(const Sizes& sizes, boo
 }
 
 std::optional<Call> RangeProbes::background_of(const Probe& probe) const {
-  const bool has_items = operation_.kind != Kind::whole_array;
-  Sizes drawn = probe.sizes;
-  if (has_items) drawn[0] = 1;
-  Batch batch = sweep_.sample(probe.region, drawn);
+  Batch batch = sweep_.sample(probe.region, operation_.listed_sizes(probe.sizes, 1));
   if (batch.regions.empty()) return {};
   for (std::size_t input = 0; input < extremes_.size() && probe.others != Others::drawn; ++input) {
     const auto [least, largest] = extremes_[input];
     std::ranges::fill(batch.call[ArrayId{input}], probe.others == Others::largest ? largest : least);
   }
-  return has_items ? repeat_items(operation_, batch.call, probe.sizes[0]) : batch.call;
+  return operation_.splits_items() ? repeat_items(operation_, batch.call, probe.sizes[0]) : batch.call;
 }
 
 std::vector<ArrayId> RangeProbes::inputs_that_set(const Quantity& quantity, double value) const {
@@ -127,11 +120,11 @@ std::vector<RangeProbes::Probe> RangeProbes::probes_for(const Quantity& quantity
   if (middling && std::ranges::all_of(spanned_, is_in_the_corner)) add_sizes(*middling);
   const std::size_t small_sizes = all_sizes.size();
   add_sizes(corner_);
-  if (operation_.kind == Kind::map) add_sizes(grown(operation_, smallest_, {0}));
+  if (operation_.has_item_results()) add_sizes(grown(operation_, smallest_, {0}));
 
   const std::vector<ArrayId> inputs = inputs_that_set(quantity, end);
   const bool has_others = extremes_.size() > 1;
-  const bool can_scale = operation_.kind != Kind::whole_array && !operation_.has_sized_shapes();
+  const bool can_scale = operation_.splits_items() && !operation_.has_sized_shapes();
   std::vector<Probe> probes;
   for (std::size_t i = 0; i < all_sizes.size(); ++i) {
     const bool is_small = i < small_sizes;
@@ -158,8 +151,8 @@ std::optional<Call> RangeProbes::scaled_to(const Call& call, const Quantity& qua
   const Call item = select_items(operation_, call, std::array{std::size_t{0}});
   const auto scaled = [&](double factor) {
     Call other = item;
-    for (const ArrayId input : operation_.arrays_of(Role::input)) {
-      if (!is_floating(operation_[input].element) || operation_[input].scope != Scope::item) continue;
+    for (const ArrayId input : operation_.inputs_in(Scope::item)) {
+      if (!is_floating(operation_[input].element)) continue;
       for (double& value : other[input]) value *= factor;
     }
     settle_inputs(operation_, Draft(other, 0), Scope::item);
@@ -173,12 +166,9 @@ std::optional<Call> RangeProbes::scaled_to(const Call& call, const Quantity& qua
   for (int step = 2; step <= 2 * most_octaves_of_scaling; ++step) {
     const double factor = std::ldexp(1.0, step % 2 == 0 ? step / 2 : -step / 2);
     if (is_inside(factor) == starts_inside) continue;
-    double inside = starts_inside ? 1 : factor;
-    double outside = starts_inside ? factor : 1;
-    for (double middle = halfway(inside, outside); middle != inside && middle != outside;
-         middle = halfway(inside, outside))
-      (is_inside(middle) ? inside : outside) = middle;
-    return repeat_items(operation_, scaled(inside), call.count);
+    const auto edge =
+        bisect(starts_inside ? 1 : factor, starts_inside ? factor : 1, is_inside, halfway_in(Element::f64));
+    return repeat_items(operation_, scaled(edge.inside), call.count());
   }
   return {};
 }
@@ -186,20 +176,13 @@ std::optional<Call> RangeProbes::scaled_to(const Call& call, const Quantity& qua
 // Empty if the call would leave the domain or the range.
 std::optional<Call> RangeProbes::call_on_end(const Probe& probe, const Quantity& quantity, double other_end,
                                              double end) const {
-  // A long call of one item over and over needs only that one made and checked.
-  if (probe.fill == Fill::all && operation_.kind != Kind::whole_array && smallest_.size() == 1 &&
-      probe.sizes != smallest_) {
-    Probe shortest = probe;
-    shortest.sizes = smallest_;
-    const std::optional<Call> item = call_on_end(shortest, quantity, other_end, end);
-    return item ? std::optional(repeat_items(operation_, *item, probe.sizes[0])) : std::nullopt;
-  }
   std::optional<Call> call = background_of(probe);
   if (call && probe.input) {
     // Whoever types the printed end gets the nearest value, which may lie just outside.
     const Element element = operation_[*probe.input].element;
     end = round_to(element, is_floating(element) ? end : end > other_end ? std::floor(end) : std::ceil(end));
     const double value = probe.sign * end;
+    if (probe.fill != Fill::all) call = written_out(operation_, *call);
     std::vector<double>& values = (*call)[*probe.input];
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (i + 1 == values.size() || probe.fill == Fill::all ||
@@ -213,7 +196,7 @@ std::optional<Call> RangeProbes::call_on_end(const Probe& probe, const Quantity&
     call = scaled_to(*call, quantity, end, end > other_end);
   }
   if (!call || !settle_call(operation_, *call)) return {};
-  for (std::size_t item = 0; item < view_count(operation_, *call); ++item) {
+  for (std::size_t item = 0; item < operation_.views(call->listed_sizes()); ++item) {
     const double value = quantity.of(Item(*call, item));
     if (!(std::min(end, other_end) <= value && value <= std::max(end, other_end))) return {};
   }
@@ -221,11 +204,7 @@ std::optional<Call> RangeProbes::call_on_end(const Probe& probe, const Quantity&
 }
 
 bool RangeProbes::fails(const std::optional<Call>& call) const {
-  if (!call) return false;
-  bool is_one_item = operation_.kind != Kind::whole_array;
-  for (std::size_t item = 1; item < call->count && is_one_item; ++item)
-    is_one_item = same_bits(operation_, Role::input, Item(*call, item), Item(*call, 0));
-  return !Prober(operation_, runner_, 1).symptoms_of(*call, is_one_item ? 1 : 0).empty();
+  return call && !Prober(operation_, runner_, 1).symptoms_of(*call).empty();
 }
 
 void RangeProbes::add_limit(std::size_t axis, std::size_t most, std::vector<NamedNumber>& limits) const {
@@ -249,12 +228,13 @@ bool RangeProbes::draw_in(const Quantity& quantity, double centre, double other_
     if (fails_at(*probe, centre)) return false;
     if (probe->sizes[0] > std::max(middling_size, corner_[0]) && probe->sizes == probes.back().sizes)
       add_limit(0, probe->sizes[0], limits);
-    double passing = centre;
-    for (double failing = end; std::abs(failing - passing) > precision_of_an_end * std::abs(failing);) {
-      const double middle = halfway(passing, failing);
-      if (middle == passing || middle == failing) break;
-      (fails_at(*probe, middle) ? failing : passing) = middle;
-    }
+    const auto middle_of = [](double passing, double failing) {
+      const bool is_close = std::abs(failing - passing) <= precision_of_an_end * std::abs(failing);
+      return is_close ? passing : halfway_in(Element::f64)(passing, failing);
+    };
+    const double passing = bisect(
+                               centre, end, [&](double value) { return !fails_at(*probe, value); }, middle_of)
+                               .inside;
     end = rounded_toward(passing, centre, digits_of_an_end);
   }
   return false;
@@ -270,8 +250,7 @@ bool RangeProbes::draw_in(std::size_t axis, std::size_t& most, std::vector<Named
     std::optional<Call> call = background_of(probe);
     return call && settle_call(operation_, *call) ? call : std::nullopt;
   };
-  std::vector<std::size_t> others(smallest_.size());
-  std::iota(others.begin(), others.end(), 0);
+  std::vector<std::size_t> others = places_below(smallest_.size());
   std::erase(others, axis);
   Operation narrowed = operation_;
   narrowed.sizes[axis].most = most;
@@ -292,13 +271,9 @@ bool RangeProbes::draw_in(std::size_t axis, std::size_t& most, std::vector<Named
       return true;
     }
     needs_others |= probe - probes.begin() >= static_cast<std::ptrdiff_t>(narrow_probes);
-    std::size_t passing = smallest_[axis];
-    if (fails(call_at(*probe, passing))) return false;
-    for (std::size_t failing = most; failing > passing + 1;) {
-      const std::size_t middle = std::midpoint(passing, failing);
-      (fails(call_at(*probe, middle)) ? failing : passing) = middle;
-    }
-    most = passing;
+    const auto passes = [&](std::size_t size) { return !fails(call_at(*probe, size)); };
+    if (!passes(smallest_[axis])) return false;
+    most = bisect(smallest_[axis], most, passes).inside;
   }
   return false;
 }

@@ -1,3 +1,5 @@
+// A sweep within a range seldom lands on its ends, and never with a long row of such values. These calls do.
+// Nothing that they show is counted.
 #pragma once
 
 #include <ulpgate/engine/execute/runner.hpp>
@@ -5,8 +7,6 @@
 
 namespace ulpgate {
 
-/// A sweep within a range seldom lands on its ends, and never with a long row of such values. These calls do.
-/// Nothing that they show is counted.
 class RangeProbes {
  public:
   RangeProbes(const Sweep& sweep, Runner& runner);

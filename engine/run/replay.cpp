@@ -33,7 +33,7 @@ std::vector<EarlierCall> load_earlier_calls(const Operation& operation, const Sa
       throw InputError(place, fmt::format("more than the limit of {} calls", grouped(most_earlier_calls)));
     times += earlier.times;
     calls.push_back({load_case(operation, earlier, place), earlier.times});
-    values += values_in(operation, calls.back().call.sizes());
+    values += values_in(operation, calls.back().call.sizes);
     if (values > most_values_of_earlier_calls) throw InputError(place, "the earlier calls are too large");
   }
   return calls;
@@ -62,7 +62,8 @@ Outcome call_after(const Operation& operation, const std::vector<EarlierCall>& e
   for (const EarlierCall& earlier : earlier_calls) {
     for (std::size_t time = 0; time < earlier.times; ++time) {
       Outcome outcome = runner.call(operation, earlier.call, {.brief = brief});
-      if (!first_bits && time == 0 && is_same_call(earlier.call, call)) first_bits = digest_of(outcome);
+      if (!first_bits && time == 0 && is_same_call(operation, earlier.call, call))
+        first_bits = digest_of(outcome);
       if (!outcome.lost_worker) continue;
       for (Fault& fault : outcome.faults) fault.detail += ", in one of the earlier calls";
       return {.faults = std::move(outcome.faults), .lost_worker = true};

@@ -1,3 +1,5 @@
+// Seeks the widest range around the realistic inputs that has no failure, and retreats until a fresh sweep
+// passes.
 #include <ulpgate/engine/run/safe_range.hpp>
 
 #include <fmt/format.h>
@@ -27,7 +29,7 @@ constexpr std::size_t least_useful_size = 16;
 std::vector<double> realistic_values(const Sweep& sweep, const Quantity& quantity) {
   std::vector<double> values;
   for (std::uint32_t variant = 0; variant < realistic_calls; ++variant) {
-    const Batch batch = sweep.sample(sweep.first_region(Scope::item).value(), realistic_items, variant);
+    const Batch batch = sweep.sample(sweep.realistic_region(), realistic_items, variant);
     for (std::size_t i = 0; i < batch.regions.size() && !batch.is_void; ++i) {
       if (const double value = quantity.of(Item(batch.call, i)); !std::isnan(value)) values.push_back(value);
     }
@@ -73,12 +75,10 @@ bool lies_in_no_range(const Call& call) {
   });
 }
 
-// Such a region aims at what a formula derives from whole rows. No input's own size bounds that, and a fresh
-// sweep has too few of its cases to show it.
+// A fresh sweep has too few of such a region's cases to refute a range.
 bool is_aimed_at_a_derived_value(const Sweep& sweep, const Finding& finding) {
   const std::optional<std::uint32_t> region = sweep.find_region(finding.origin);
-  return region && sweep.regions()[*region].only_least_cases && !sweep.regions()[*region].walks &&
-         !sweep.operation().formula.empty();
+  return region && sweep.regions()[*region].aims_at_a_derived_value;
 }
 
 std::string toml_string(const std::string& text) {
@@ -100,10 +100,10 @@ void word_range(const Operation& operation, const std::vector<NamedNumber>& limi
   for (const NamedNumber& limit : limits)
     conditions.push_back(fmt::format("{} <= {}", limit.name, limit.value));
   range.text = fmt::format("{}", fmt::join(conditions, " and "));
-  // A built-in formula cannot be edited, and `also` outlasts any `require`.
+  // `also` outlasts any `require`.
   const auto input = std::ranges::find(operation.arrays, range.quantity, &ArraySpec::name);
   const bool is_size = std::ranges::count(operation.sizes, range.quantity, &SizeSpec::name) > 0;
-  const bool can_require = !operation.formula.empty() && operation.name == operation.family() &&
+  const bool can_require = operation.takes_requirements &&
                            (is_size || (input != operation.arrays.end() && input->admitted.empty()));
   if (can_require) {
     range.lines = {fmt::format("require {}", fmt::join(conditions, ", "))};
@@ -139,10 +139,10 @@ class SafeRangeSearch {
         effort_(effort),
         fresh_sweep_(fresh_sweep) {}
 
-  std::optional<SafeRange> along_quantity(std::size_t index, const Extents& known) const {
+  std::optional<SafeRange> along_quantity(std::size_t index, const Stretches& known) const {
     const Quantity& quantity = operation_.quantities[index];
     const std::vector<double> realistic = realistic_values(sweep_, quantity);
-    Extents failures;
+    Stretches failures;
     failures.add(known);
     for (const double retreat : retreats) {
       std::optional<SafeRange> range = clean_range(failures.along(index), realistic, retreat);
@@ -157,7 +157,7 @@ class SafeRangeSearch {
         break;
       Operation narrowed = with_limits(operation_, limits);
       narrow_to(narrowed, quantity, range->low, range->high);
-      Extents tried;
+      Stretches tried;
       if (!check(narrowed, failures, tried, *range)) continue;
       const SafeRange checked = *range;
       const bool holds = keep_to_tried(tried.along(index), *range) &&
@@ -182,7 +182,7 @@ class SafeRangeSearch {
     narrowed.sizes[axis].most = most;
     SafeRange range{.quantity = onset.name, .low = -HUGE_VAL, .high = static_cast<double>(most)};
     word_range(operation_, limits, range);
-    Extents ignored;
+    Stretches ignored;
     return check(narrowed, ignored, ignored, range) ? std::optional(range) : std::nullopt;
   }
 
@@ -202,7 +202,7 @@ class SafeRangeSearch {
   }
 
   // A quick sweep first, which is enough to refute most.
-  bool check(const Operation& narrowed, Extents& failures, Extents& tried, SafeRange& range) const {
+  bool check(const Operation& narrowed, Stretches& failures, Stretches& tried, SafeRange& range) const {
     std::optional<std::uint64_t> cases = fresh_sweep_(narrowed, Effort::quick, failures, tried);
     if (cases && effort_ != Effort::quick) cases = fresh_sweep_(narrowed, effort_, failures, tried);
     range.fresh_cases = cases.value_or(0);
@@ -218,14 +218,14 @@ class SafeRangeSearch {
 
 }  // namespace
 
-void Extents::add(std::pair<std::size_t, std::size_t> place, double value) {
+void Stretches::add(std::pair<std::size_t, std::size_t> place, double value) {
   if (std::isnan(value)) return;
-  auto& [least, largest] = extents_.try_emplace(place, value, value).first->second;
+  auto& [least, largest] = stretches_.try_emplace(place, value, value).first->second;
   least = std::min(least, value);
   largest = std::max(largest, value);
 }
 
-void Extents::add_all(const Operation& operation, const Batch& batch, const ProfileBins& places) {
+void Stretches::add_all(const Operation& operation, const Batch& batch, const ProfileBins& places) {
   const std::scoped_lock lock(mutex_);
   for (std::size_t quantity = 0; quantity < places.size(); ++quantity) {
     for (std::size_t item = 0; item < places[quantity].size(); ++item)
@@ -233,8 +233,8 @@ void Extents::add_all(const Operation& operation, const Batch& batch, const Prof
   }
 }
 
-void Extents::add_failures(const Operation& operation, const Batch& batch, const ProfileBins& places,
-                           const Trial& trial) {
+void Stretches::add_failures(const Operation& operation, const Batch& batch, const ProfileBins& places,
+                             const Trial& trial) {
   for (const Fault& fault : trial.faults()) {
     if (!fault.result || batch.regions.empty() ||
         (*fault.result >= batch.regions.size() && trial.is_repeat(*fault.result)))
@@ -248,29 +248,29 @@ void Extents::add_failures(const Operation& operation, const Batch& batch, const
   }
 }
 
-void Extents::add_lone_item(const Operation& operation, const Call& call) {
-  if (call.count != 1 && operation.kind != Kind::whole_array) return;
+void Stretches::add_lone_item(const Operation& operation, const Call& call) {
+  if (operation.views(call.sizes) != 1) return;
   const Batch batch{call, {0}};
   add_all(operation, batch, profile_bins(operation, batch));
 }
 
-void Extents::add(const Extents& other) {
-  for (const auto& [place, extent] : other.extents_) {
-    add(place, extent.first);
-    add(place, extent.second);
+void Stretches::add(const Stretches& other) {
+  for (const auto& [place, stretch] : other.stretches_) {
+    add(place, stretch.first);
+    add(place, stretch.second);
   }
 }
 
-std::vector<std::pair<double, double>> Extents::along(std::size_t quantity) const {
+std::vector<std::pair<double, double>> Stretches::along(std::size_t quantity) const {
   std::vector<std::pair<double, double>> found;
-  for (const auto& [place, extent] : extents_) {
-    if (place.first == quantity) found.push_back(extent);
+  for (const auto& [place, stretch] : stretches_) {
+    if (place.first == quantity) found.push_back(stretch);
   }
   return found;
 }
 
 std::vector<SafeRange> find_safe_ranges(const Sweep& sweep, Runner& runner, const Result& result,
-                                        const Extents& failures, Effort effort,
+                                        const Stretches& failures, Effort effort,
                                         const FreshSweep& fresh_sweep) {
   const Operation& operation = sweep.operation();
   // One range can only rule out all failures if they are all of values, or all begin at a size. A failure
@@ -278,7 +278,7 @@ std::vector<SafeRange> find_safe_ranges(const Sweep& sweep, Runner& runner, cons
   bool are_all_of_values = true;
   std::optional<NamedNumber> onset;
   // Shrinking leads towards the realistic inputs, and may pass every failure of the sweep.
-  Extents known;
+  Stretches known;
   known.add(failures);
   for (const Finding& finding : result.findings) {
     if (finding.evidence.empty() || finding.kind == fault_kind::hang) return {};
@@ -286,7 +286,7 @@ std::vector<SafeRange> find_safe_ranges(const Sweep& sweep, Runner& runner, cons
     known.add_lone_item(operation, call);
     const Evidence& evidence = finding.evidence[0];
     are_all_of_values &= is_of_values(symptom_class(finding.kind)) && evidence.realistic_where.empty() &&
-                         (!evidence.regions.empty() || std::ranges::max(call.sizes()) == 1) &&
+                         (!evidence.regions.empty() || std::ranges::max(call.sizes) == 1) &&
                          !lies_in_no_range(call) && !is_aimed_at_a_derived_value(sweep, finding);
     if (evidence.onset.value > 0 && (!onset || evidence.onset.value < onset->value)) onset = evidence.onset;
   }

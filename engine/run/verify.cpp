@@ -1,3 +1,5 @@
+// Runs the stages in order for one operation. `Verification::run` is the outline, and `make_call` the path of
+// one call.
 #include <ulpgate/engine/run/verify.hpp>
 
 #include <fmt/format.h>
@@ -28,9 +30,6 @@ namespace {
 // Past these a backend's sweep is abandoned, which no baseline or waiver excuses.
 constexpr int most_hangs = 3;
 constexpr double most_seconds_lost_to_crashes = 60;
-// A formula has thousands of short calls, and each crash starts a process.
-constexpr int most_crashes_of_a_formula = 250;
-
 // The calls around found cut-offs are numbered after the plan's, and those of an enumeration after this many
 // more.
 constexpr std::size_t most_cutoff_calls = 1U << 16U;
@@ -51,9 +50,9 @@ struct Entrant {
   std::map<std::size_t, Batch> extra_calls;
   std::mutex mutex;
   Unsteadiness unsteadiness;
-  Extents failures;
+  Stretches failures;
   /// Kept only while a safe range is checked.
-  Extents tried;
+  Stretches tried;
 };
 
 class Verification {
@@ -105,8 +104,8 @@ class Verification {
     for (const Entrant& entrant : entrants_) {
       // No range of inputs keeps chance or an earlier call away.
       if (entrant.abandoned || entrant.unsteadiness.any() || entrant.tallies[0].findings.empty()) continue;
-      const auto fresh_sweep = [&](const Operation& narrowed, Effort effort, Extents& failures,
-                                   Extents& tried) {
+      const auto fresh_sweep = [&](const Operation& narrowed, Effort effort, Stretches& failures,
+                                   Stretches& tried) {
         return count_if_passing(narrowed, effort, entrant.runner, failures, tried);
       };
       std::ranges::move(find_safe_ranges(sweep_, entrant.runner, entrant.tallies[0], entrant.failures,
@@ -124,7 +123,7 @@ class Verification {
 
  private:
   std::optional<std::uint64_t> count_if_passing(const Operation& narrowed, Effort effort, Runner& runner,
-                                                Extents& failures, Extents& tried) const {
+                                                Stretches& failures, Stretches& tried) const {
     const VerifyOptions options{.seed = mix(options_.seed, "fresh"),
                                 .effort = effort,
                                 .threads = options_.threads,
@@ -149,7 +148,7 @@ class Verification {
     for (Entrant& entrant : entrants_) tally_exclusions(batch, entrant.tallies[thread]);
     if (batch.is_void) return;
     const ProfileBins bins = profile_bins(operation_, batch);
-    Oracle oracle(operation_, batch.call, batch.period(operation_));
+    Oracle oracle(operation_, batch.call);
     // A replay has few cases, and can afford to check them all.
     options_.mode == Mode::replay ? void(oracle.confirm_all(Depth::next)) : oracle.confirm_sample(call);
     add_fingerprints(sweep_, batch, fingerprints);
@@ -164,9 +163,9 @@ class Verification {
                  Entrant& entrant, Result& result,
                  const std::function<void(const Trial&)>& inspect = {}) const {
     const auto start = std::chrono::steady_clock::now();
-    Trial trial = examine(operation_, batch.call, oracle, entrant.runner,
-                          {.call = {.period = batch.period(operation_), .brief = batch.handling.brief},
-                           .measures_invariance = batch.handling.measures_invariance});
+    Trial trial = examine(
+        operation_, batch.call, oracle, entrant.runner,
+        {.call = {.brief = batch.handling.brief}, .measures_invariance = batch.handling.measures_invariance});
     if (options_.mode == Mode::replay && options_.judges_pools) trial.judge_pools();
     tally(sweep_, call, batch, bins, trial, result);
     entrant.failures.add_failures(operation_, batch, bins, trial);
@@ -175,9 +174,9 @@ class Verification {
     if (trial.worst_fault(fault_kind::hang) != nullptr) ++entrant.hangs;
     if (trial.worst_fault(fault_kind::crash) != nullptr)
       entrant.seconds_lost += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    if (trial.outcome().lost_worker && !operation_.formula.empty()) ++entrant.crashes;
+    if (trial.outcome().lost_worker) ++entrant.crashes;
     if (entrant.hangs >= most_hangs || entrant.seconds_lost > most_seconds_lost_to_crashes ||
-        entrant.crashes >= most_crashes_of_a_formula ||
+        entrant.crashes >= operation_.most_crashes ||
         (options_.mode == Mode::first_fault && !result.findings.empty()))
       entrant.abandoned = true;
   }
@@ -189,7 +188,7 @@ class Verification {
       if (entrant.abandoned) return verdicts;
       const std::size_t call = first_call + number;
       Result& result = entrant.tallies[thread];
-      Oracle oracle(operation_, batch.call, batch.period(operation_));
+      Oracle oracle(operation_, batch.call);
       confirms ? void(oracle.confirm_all(Depth::next)) : oracle.confirm_sample(call);
       try_batch(call, batch, profile_bins(operation_, batch), oracle, entrant, result,
                 [&](const Trial& trial) { note_verdicts(trial, verdicts); });
@@ -245,8 +244,7 @@ class Verification {
 
   // A pool's finding has no call of its own, so it starts from one with enough samples.
   Batch batch_of(const Entrant& entrant, const Finding& finding) const {
-    if (std::ranges::count(operation_.pools, finding.kind, &Pool::name) == 0)
-      return batch_at(entrant, finding.call);
+    if (!operation_.has_pool(finding.kind)) return batch_at(entrant, finding.call);
     const std::uint32_t region = sweep_.find_region(finding.origin).value();
     return sweep_.sample(region, sweep_.regions()[region].least_cases);
   }
@@ -285,9 +283,7 @@ class Verification {
 }  // namespace
 
 VerifyOptions replay_options(const Operation& operation, const std::string& kind) {
-  return {.threads = 1,
-          .mode = Mode::replay,
-          .judges_pools = kind.empty() || std::ranges::count(operation.pools, kind, &Pool::name) > 0};
+  return {.threads = 1, .mode = Mode::replay, .judges_pools = kind.empty() || operation.has_pool(kind)};
 }
 
 void verify(const Sweep& sweep, const Runners& runners, const VerifyOptions& options, Run& run) {

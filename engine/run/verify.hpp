@@ -1,3 +1,5 @@
+// Judges backends on whole sweeps. Every verdict, from the command line, Python or a test, comes through
+// here.
 #pragma once
 
 #include <ulpgate/engine/execute/runner.hpp>

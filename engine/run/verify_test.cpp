@@ -1,3 +1,4 @@
+// Whole sweeps of the toy operations, with their case files and hunts.
 #include <gmock/gmock.h>
 
 #include <ulpgate/core/error.hpp>

@@ -1,3 +1,4 @@
+// Chooses the lengths that take an item through a kernel's body, its narrower vectors and its tail.
 #include <ulpgate/engine/search/call_ways.hpp>
 
 #include <algorithm>
@@ -76,9 +77,10 @@ class WayFinder {
     Call call = blank_call(operation_, sizes_of(size, length));
     for (std::size_t i = 0; stride != 0 && i < operation_.arrays.size(); ++i) {
       const ArraySpec& array = operation_.arrays[i];
-      call.strides.push_back(!array.stride_type ? 0 : array.has_positive_stride ? std::abs(stride) : stride);
+      if (array.stride_type)
+        call.strides.push_back({ArrayId{i}, 0, array.has_positive_stride ? std::abs(stride) : stride});
     }
-    return {make_request(operation_, contract_, call, 0), call.strides, size, advance};
+    return {make_request(operation_, contract_, call), call.strides, size, advance};
   }
 
   const Operation& operation_;

@@ -1,3 +1,4 @@
+// The ways of calling in which a proof tries each input.
 #pragma once
 
 #include <ulpgate/engine/execute/bulk.hpp>
@@ -10,8 +11,7 @@ namespace ulpgate {
 struct CallWay {
   /// The sizes, layout and form of each call.
   CallRequest request;
-  /// As a Call has them.
-  std::vector<std::int64_t> strides;
+  std::vector<Stride> strides;
   /// The size along which the items lie. The others are 1.
   std::size_t long_size = 0;
   /// How many of a call's last items are tried by it: all in a long call, and else its tail.

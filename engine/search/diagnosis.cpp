@@ -7,10 +7,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 
 #include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/declare/wording.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/engine/search/earlier_calls.hpp>
 #include <ulpgate/reports/record/text.hpp>
@@ -130,12 +130,11 @@ class Diagnoser {
 
   // Items that fail every time are of another fault, and hide this one. A passing item takes their places.
   bool drop_ordinary_failures(const Series& series, Call& call) const {
-    if (operation_.kind != Kind::map) return false;
+    if (!operation_.has_item_results()) return false;
     const auto is_ordinary = [&](std::size_t item) {
       return series.failing_results.contains(item) && series.failing_results.at(item) == series.tries;
     };
-    std::vector<std::size_t> items(call.count);
-    std::iota(items.begin(), items.end(), 0);
+    std::vector<std::size_t> items = places_below(call.count());
     const auto passing = std::ranges::find_if_not(items, is_ordinary);
     if (passing == items.end() || std::ranges::none_of(items, is_ordinary)) return false;
     std::ranges::replace_if(items, is_ordinary, std::size_t{*passing});
@@ -205,7 +204,7 @@ class Diagnoser {
       return std::ranges::any_of(
           call.columns, [&](const Column& column) { return std::ranges::any_of(column.values, is_sought); });
     };
-    return sizes_of(operation_, call) +
+    return sizes_text(operation_, call) +
            (holds([](double value) { return std::isnan(value); })   ? " that holds NaN"
             : holds([](double value) { return std::isinf(value); }) ? " that holds an infinity"
                                                                     : "");
@@ -219,7 +218,7 @@ class Diagnoser {
     shrink_sequence(process_, diagnosis.sequence, [&](const CallSequence& smaller) {
       Showing own = process_.play(smaller);
       // A smaller call may meet another fault, which needs no earlier one.
-      const bool is_other_call = !is_same_call(smaller.last, diagnosis.sequence.last);
+      const bool is_other_call = !is_same_call(operation_, smaller.last, diagnosis.sequence.last);
       if (!own.fails() || (is_other_call && process_.play({{}, smaller.last, smaller.brief}).fails()))
         return false;
       showing = std::move(own);

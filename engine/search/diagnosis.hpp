@@ -1,3 +1,4 @@
+// What a failure that does not repeat comes of: a race, or earlier calls.
 #pragma once
 
 #include <ulpgate/engine/generate/sweep.hpp>

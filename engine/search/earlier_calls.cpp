@@ -7,6 +7,7 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
+#include <ulpgate/engine/support/bisect.hpp>
 
 namespace ulpgate {
 namespace {
@@ -32,7 +33,7 @@ class HistorySearch {
   /// The calls up to the first failure of the last one, which is made between all others.
   std::optional<History> scan() {
     // What the first call decides must be decided by another, and so must what is cached for these sizes.
-    History history{realistic(equal_sizes(operation_, 1), 0), realistic(last_.sizes(), 1)};
+    History history{realistic(equal_sizes(operation_, 1), 0), realistic(last_.sizes, 1)};
     if (brief_) history.insert(history.begin(), planned(0));
     if (fails_after(history)) return history;
     for (std::size_t index = 0; index < sweep_.size() && !process_.is_late(); ++index) {
@@ -87,7 +88,7 @@ class HistorySearch {
     for (const CallMaker& make : history) {
       Batch batch = make();
       if (batch.is_void) continue;
-      values += values_in(operation_, batch.call.sizes());
+      values += values_in(operation_, batch.call.sizes);
       if (values > most_earlier_values && !sequence.earlier.empty()) return {};
       sequence.earlier.push_back({std::move(batch.call)});
     }
@@ -100,12 +101,12 @@ class HistorySearch {
   }
 
   CallMaker realistic(const Sizes& sizes, std::uint32_t variant) const {
-    return [=, this] { return sweep_.sample(sweep_.first_region(Scope::item).value(), sizes, variant); };
+    return [=, this] { return sweep_.sample(sweep_.realistic_region(), sizes, variant); };
   }
 
   bool survives(const CallMaker& make) {
     const Batch batch = make();
-    return batch.is_void || !process_.call(batch.call, brief_, batch.period(operation_)).lost_worker;
+    return batch.is_void || !process_.call(batch.call, brief_).lost_worker;
   }
 
   bool last_fails() { return judge_(process_.call(last_, brief_)).fails(); }
@@ -140,7 +141,7 @@ class SequenceShrinker {
       for (const bool bisects : {false, true}) {
         for (const Group& group : groups) {
           for (std::size_t axis = 0; axis < operation_.sizes.size(); ++axis)
-            has_moved |= bisects ? bisect(group, axis) : limit(group, axis, 1);
+            has_moved |= bisects ? shorten(group, axis) : limit(group, axis, 1);
         }
       }
     }
@@ -159,7 +160,7 @@ class SequenceShrinker {
   std::size_t longest(Group group, std::size_t axis) const {
     std::size_t size = 0;
     for (std::size_t place = group.first; place <= group.second; ++place)
-      size = std::max(size, call_at(best_, place).sizes()[axis]);
+      size = std::max(size, call_at(best_, place).sizes[axis]);
     return size;
   }
 
@@ -170,7 +171,7 @@ class SequenceShrinker {
       bool is_valid = true;
       for (std::size_t place = group.first; place <= group.second && is_valid; ++place) {
         Call& call = call_at(smaller, place);
-        Sizes sizes = call.sizes();
+        Sizes sizes = call.sizes;
         sizes[axis] = std::min(sizes[axis], most);
         call = crop(operation_, call, sizes, kept);
         is_valid = settle_call(operation_, call);
@@ -194,20 +195,20 @@ class SequenceShrinker {
     if (!process_.is_spent() && settle_call(operation_, call) && fails_(plainer)) best_ = std::move(plainer);
   }
 
-  bool bisect(Group group, std::size_t axis) {
+  bool shorten(Group group, std::size_t axis) {
     const std::size_t before = longest(group, axis);
     // A size that no round has moved is not tried again.
     std::size_t& passing = passing_.try_emplace({group, axis}, 1).first->second;
     if (group.first != group.second && !has_equal_sizes(axis)) return false;
-    while (longest(group, axis) > passing + 1 && !process_.is_spent()) {
-      const std::size_t middle = std::midpoint(passing, longest(group, axis));
-      if (!limit(group, axis, middle)) passing = middle;
-    }
+    const auto passes = [&](std::size_t most) {
+      return process_.is_spent() ? std::nullopt : std::optional(!limit(group, axis, most));
+    };
+    if (before > passing) passing = bisect(passing, before, passes).inside;
     return longest(group, axis) < before;
   }
 
   bool has_equal_sizes(std::size_t axis) const {
-    return best_.earlier.back().call.sizes()[axis] == best_.last.sizes()[axis];
+    return best_.earlier.back().call.sizes[axis] == best_.last.sizes[axis];
   }
 
   const NewProcess& process_;

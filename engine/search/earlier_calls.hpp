@@ -1,3 +1,4 @@
+// Finds and shrinks the calls that must come before a failing one.
 #pragma once
 
 #include <ulpgate/engine/generate/sweep.hpp>

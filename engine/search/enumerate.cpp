@@ -9,14 +9,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/declare/input_space.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/declare/wording.hpp>
 #include <ulpgate/engine/execute/worker/screen_math.hpp>
-#include <ulpgate/engine/support/nans.hpp>
 #include <ulpgate/reports/verdict/enumeration.hpp>
 
 namespace ulpgate {
@@ -51,12 +50,6 @@ constexpr int most_confirmations = 4;
 constexpr int most_lost_workers = 128;
 constexpr int most_lost_workers_of_a_sample = 8;
 constexpr std::size_t marked_bins = 16;
-
-Sizes block_sizes(const Operation& operation, std::size_t count) {
-  Sizes sizes(operation.sizes.size(), 1);
-  sizes[0] = count;
-  return sizes;
-}
 
 std::string obstacle_to_counting(const Operation& operation) {
   if (!operation.input_space) return "it is no elementwise formula";
@@ -135,8 +128,7 @@ class Enumerator::Unit {
     // The screen's calls are aligned, and what it saw may show only then. But against a guard page, a stray
     // write would end a worker in each part that narrows it down.
     batch.handling.brief = !owner_.is_screened() || is_narrowing_guard_;
-    const std::size_t count = (items.count + least_repeated_items + judged_call_multiple - 1) /
-                              judged_call_multiple * judged_call_multiple;
+    const std::size_t count = round_up(items.count() + least_repeated_items, judged_call_multiple);
     if (sizes_are_valid(owner_.operation_, block_sizes(owner_.operation_, count)))
       batch.call = repeat_items(owner_.operation_, items, count);
     return batch;
@@ -147,7 +139,7 @@ class Enumerator::Unit {
     const Call all = owner_.items_at(indices);
     std::vector<std::size_t> inside;
     for (std::size_t i = 0; i < indices.size(); ++i) {
-      if (owner_.admits(Item(all, i))) inside.push_back(i);
+      if (is_allowed(owner_.operation_, Item(all, i))) inside.push_back(i);
     }
     for (std::size_t first = 0; first < inside.size(); first += block_cases) {
       const auto items =
@@ -228,7 +220,7 @@ class Enumerator::Unit {
     const Operation& operation = owner_.operation_;
     BulkRequest request{operation.key(), range,
                         std::string(reinterpret_cast<const char*>(&owner_.program_), sizeof owner_.program_),
-                        long_ways(owner_.ways_), operation.sizes.size() - 1};
+                        long_ways(owner_.ways_), operation.sizes.size()};
     if (owner_.tries_every_way()) request.ways.resize(1);
     if (sizes_are_valid(operation, block_sizes(operation, screened_unit))) request.most_cases = screened_unit;
     return request;
@@ -287,8 +279,7 @@ class Enumerator::Unit {
 
   // The blocks whose worst case the judge must see.
   static std::vector<std::size_t> suspect_blocks(const BulkReply& reply) {
-    std::vector<std::size_t> blocks(reply.blocks.size());
-    std::iota(blocks.begin(), blocks.end(), 0);
+    std::vector<std::size_t> blocks = places_below(reply.blocks.size());
     std::erase_if(blocks, [&](std::size_t block) { return reply.blocks[block].judged == 0; });
     std::ranges::stable_sort(blocks, std::greater<>(), [&](std::size_t block) {
       return std::pair(reply.blocks[block].failures > 0, reply.blocks[block].worst_error);
@@ -360,7 +351,7 @@ class Enumerator::Unit {
     found_.correctly_rounded = std::min(found_.correctly_rounded, found_.judged);
   }
 
-  bool fails_again(const WayTrial& trial, const WayTrial::Suspect& suspect) {
+  bool fails_again(const WayTrial& trial, const WayTrial::Lapse& suspect) {
     return std::ranges::any_of(judge_(trial.call_with(suspect), next_call_++, false), &ItemVerdict::fails);
   }
 
@@ -375,7 +366,7 @@ class Enumerator::Unit {
     owner_.lost_workers_ += trial.lost_workers;
     if (const auto fatal = trial.fatal) {
       const std::uint64_t index = indices[fatal->item];
-      if (owner_.admits(Item(owner_.items_at({index}), 0)) && fails_again(trial, *fatal))
+      if (is_allowed(owner_.operation_, Item(owner_.items_at({index}), 0)) && fails_again(trial, *fatal))
         add_failures({index, index, 1});
       return leave_undecided(indices.size());
     }
@@ -383,7 +374,7 @@ class Enumerator::Unit {
       note_worst(worst_of_ways_, worst->error, indices[worst->item]);
 
     std::ranges::sort(found_.failing, {}, &FailingRange::first);
-    const auto is_known = [&](const WayTrial::Suspect& suspect) {
+    const auto is_known = [&](const WayTrial::Lapse& suspect) {
       const auto after =
           std::ranges::upper_bound(found_.failing, indices[suspect.item], {}, &FailingRange::first);
       return after != found_.failing.begin() && indices[suspect.item] <= std::prev(after)->last;
@@ -392,11 +383,11 @@ class Enumerator::Unit {
     std::erase_if(trial.unguarded, is_known);
     std::set<std::uint64_t> failing;
     for (std::size_t way = 0; way < owner_.ways_.size(); ++way) {
-      for (const WayTrial::Suspect& wrong : upheld(trial, trial.wrong, way)) {
+      for (const WayTrial::Lapse& wrong : upheld(trial, trial.wrong, way)) {
         failing.insert(indices[wrong.item]);
         note_worst(worst_of_ways_, wrong.error, indices[wrong.item]);
       }
-      for (const WayTrial::Suspect& unguarded : upheld(trial, trial.unguarded, way)) {
+      for (const WayTrial::Lapse& unguarded : upheld(trial, trial.unguarded, way)) {
         // A long call that broke a guard does not tell which of its items did.
         if (owner_.ways_[way].advance == 1) failing.insert(indices[unguarded.item]);
       }
@@ -406,10 +397,10 @@ class Enumerator::Unit {
   }
 
   // The suspects of one way, if an ordinary call upholds one of the worst, which makes it a finding.
-  std::vector<WayTrial::Suspect> upheld(const WayTrial& trial, std::vector<WayTrial::Suspect> suspects,
-                                        std::size_t way) {
-    std::erase_if(suspects, [way](const WayTrial::Suspect& suspect) { return suspect.way != way; });
-    std::ranges::stable_sort(suspects, std::greater<>(), &WayTrial::Suspect::error);
+  std::vector<WayTrial::Lapse> upheld(const WayTrial& trial, std::vector<WayTrial::Lapse> suspects,
+                                      std::size_t way) {
+    std::erase_if(suspects, [way](const WayTrial::Lapse& suspect) { return suspect.way != way; });
+    std::ranges::stable_sort(suspects, std::greater<>(), &WayTrial::Lapse::error);
     for (std::size_t i = 0; i < std::min<std::size_t>(suspects.size(), most_confirmations); ++i) {
       if (fails_again(trial, suspects[i])) return suspects;
     }
@@ -451,7 +442,6 @@ Enumerator::Enumerator(const Sweep& sweep, Runner& runner, Effort effort, bool e
 
 bool Enumerator::is_screened() const { return inputs_ > most_unscreened_inputs; }
 bool Enumerator::tries_every_way() const { return step_ == 1 && inputs_ <= most_inputs_at_every_step; }
-bool Enumerator::admits(Item item) const { return in_domain(operation_, item) && operation_.allowed(item); }
 std::uint64_t Enumerator::unit_cases() const {
   return !is_screened() ? unscreened_unit : tries_every_way() ? unit_of_every_way : screened_unit;
 }
@@ -481,22 +471,15 @@ InputBits Enumerator::bits_at(const std::vector<std::uint64_t>& indices) const {
 }
 
 Call Enumerator::items_at(const std::vector<std::uint64_t>& indices) const {
-  std::vector<std::size_t> items(indices.size());
-  std::iota(items.begin(), items.end(), 0);
-  return items_with_bits(operation_, bits_at(indices), items);
+  return items_with_bits(operation_, bits_at(indices), places_below(indices.size()));
 }
 
 std::string Enumerator::text_at(std::uint64_t index) const {
   const Call call = items_at({index});
   std::string text;
-  for (const ArrayId id : operation_.arrays_of(Role::input)) {
-    const double value = call[id][0];
-    const Element element = operation_[id].element;
-    const std::string number = std::isnan(value)      ? nan_text(element, value)
-                               : is_floating(element) ? fmt::to_string(static_cast<float>(value))
-                                                      : fmt::to_string(value);
-    text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", operation_[id].name, number);
-  }
+  for (const ArrayId id : operation_.arrays_of(Role::input))
+    text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", operation_[id].name,
+                        value_text(operation_[id].element, call[id][0]));
   return text;
 }
 

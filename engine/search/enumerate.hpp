@@ -1,3 +1,4 @@
+// Tries every input of a small space, or every so many of a large one.
 #pragma once
 
 #include <atomic>
@@ -30,7 +31,6 @@ class Enumerator {
 
   bool is_screened() const;
   bool tries_every_way() const;
-  bool admits(Item item) const;
   std::uint64_t unit_cases() const;
   InputBits bits_at(const std::vector<std::uint64_t>& indices) const;
   Call items_at(const std::vector<std::uint64_t>& indices) const;

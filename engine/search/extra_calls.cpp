@@ -1,3 +1,4 @@
+// Makes such a call of some items, and reads each item's verdict from its trial.
 #include <ulpgate/engine/search/extra_calls.hpp>
 
 #include <ulpgate/engine/declare/inputs.hpp>
@@ -41,10 +42,10 @@ void note_verdicts(const Trial& trial, std::vector<ItemVerdict>& verdicts) {
 }
 
 Batch batch_of_items(const Sweep& sweep, const Call& items, const char* region) {
-  Sizes sizes = items.sizes();
+  Sizes sizes = items.sizes;
   while (sizes[0] < most_unplanned_items && !sizes_are_valid(sweep.operation(), sizes)) ++sizes[0];
-  return {.call = sizes[0] == items.count ? items : repeat_items(sweep.operation(), items, sizes[0]),
-          .regions = std::vector(items.count, sweep.find_region(region).value()),
+  return {.call = sizes[0] == items.count() ? items : repeat_items(sweep.operation(), items, sizes[0]),
+          .regions = std::vector(items.count(), sweep.find_region(region).value()),
           .handling = {.brief = true}};
 }
 

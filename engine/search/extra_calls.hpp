@@ -1,9 +1,9 @@
+// Calls that depend on the kernel, and so are in no plan. They are judged and counted like the others.
 #pragma once
 
 #include <ulpgate/engine/generate/sweep.hpp>
 #include <ulpgate/engine/judge/trial.hpp>
 
-// Calls that depend on the kernel, and so are in no plan. They are judged and counted like the others.
 namespace ulpgate {
 
 struct ItemVerdict {

@@ -1,3 +1,4 @@
+// Tries each call that the shrinker proposes, and counts the work that it took.
 #include <ulpgate/engine/search/failing_call.hpp>
 
 #include <algorithm>
@@ -29,14 +30,13 @@ FailingCall::FailingCall(const Sweep& sweep, Runner& runner, Batch batch, Findin
       runner_(runner),
       finding_(finding),
       call_(std::move(batch.call)),
-      period_(batch.period(operation_)),
       deadline_(Clock::now() + time_limit) {
   call_.strides = admitted_strides(operation_, runner.info().contract, call_);
   // The error may fall as the input gets simpler, but not to where it is a matter of opinion.
   const double used = budget_used(finding.error, finding.budget);
   // A fault that begins at some size is slightest there.
   least_budget_used_ = std::isinf(used) ? 1 : std::min(std::sqrt(used), clear_failure);
-  for (std::size_t i = 0; i < view_count(operation_, call_) && !batch.regions.empty(); ++i)
+  for (std::size_t i = 0; i < operation_.views(call_.sizes) && !batch.regions.empty(); ++i)
     regions_.push_back(batch.region_of(i));
 }
 
@@ -45,15 +45,13 @@ bool FailingCall::exhausted() const {
          Clock::now() > deadline_;
 }
 
-bool FailingCall::shows_fault(const Call& call, std::size_t period, std::string& detail) {
-  Sizes evaluated = call.sizes();
-  if (period > 0) evaluated[0] = std::min(period, call.count);
-  work_ += work_of_a_call + static_cast<double>(call.count) +
-           (operation_.has_sized_shapes() ? work_of(operation_, evaluated) : 0);
+bool FailingCall::shows_fault(const Call& call, std::string& detail) {
+  work_ += work_of_a_call + static_cast<double>(call.count()) +
+           (operation_.has_sized_shapes() ? work_of(operation_, call.listed_sizes()) : 0);
   const bool is_hang = finding_.kind == fault_kind::hang;
-  Oracle oracle(operation_, call, period);
-  Trial trial = examine(operation_, call, oracle, runner_,
-                        {{.patience = is_hang ? patience_with_a_hang : 1, .period = period}});
+  Oracle oracle(operation_, call);
+  Trial trial =
+      examine(operation_, call, oracle, runner_, {{.patience = is_hang ? patience_with_a_hang : 1}});
   // Other findings share the GPU, and their number must not decide how far this one shrinks.
   deadline_ += trial.outcome().queued;
   trial.judge_pools();
@@ -65,7 +63,7 @@ bool FailingCall::shows_fault(const Call& call, std::size_t period, std::string&
   // A slight failure would not be kept alone. A finding without a region is named after the first suspects.
   const double least_suspect = sweep_.find_region(finding_.origin) ? least_budget_used_ : 0;
   for (const Fault& other : trial.faults()) {
-    if (other.kind == finding_.kind && other.result && operation_.kind == Kind::map &&
+    if (other.kind == finding_.kind && other.result && operation_.has_item_results() &&
         !(budget_used(other.error, other.budget) < least_suspect))
       suspects_.push_back(*other.result);
   }
@@ -75,7 +73,7 @@ bool FailingCall::shows_fault(const Call& call, std::size_t period, std::string&
 
 bool FailingCall::repeats() {
   if (finding_.kind == fault_kind::hang) return true;
-  if (!shows_fault(call_, period_, finding_.detail)) return false;
+  if (!shows_fault(call_, finding_.detail)) return false;
   std::stable_partition(suspects_.begin(), suspects_.end(), [&](std::size_t item) {
     return sweep_.regions()[regions_[item]].name == finding_.origin;
   });
@@ -84,31 +82,34 @@ bool FailingCall::repeats() {
 
 bool FailingCall::shown_by(const Call& other) {
   std::string ignored;
-  return shows_fault(other, 0, ignored);
+  return shows_fault(other, ignored);
 }
 
-bool FailingCall::take_if_failing(Call call, std::size_t period) {
-  if (exhausted() || !shows_fault(call, period, finding_.detail)) return false;
+bool FailingCall::take_if_failing(Call call) {
+  if (exhausted() || !shows_fault(call, finding_.detail)) return false;
   call_ = std::move(call);
-  period_ = period;
   return true;
 }
 
 bool FailingCall::keep_only(const std::vector<std::size_t>& items) {
-  if (items.empty() || items.size() == call_.count || exhausted()) return false;
-  const bool whole = operation_.kind == Kind::whole_array;
+  if (items.empty() || items.size() == call_.count() || exhausted()) return false;
+  const bool whole = !operation_.splits_items();
   std::vector<std::uint32_t> regions = whole ? regions_ : std::vector<std::uint32_t>();
   for (std::size_t i = 0; !whole && i < items.size(); ++i) regions.push_back(regions_[items[i]]);
   if (const auto origin = sweep_.find_region(finding_.origin);
       origin && std::ranges::count(regions, *origin) == 0)
     return false;
-  Call smaller = select_items(operation_, call_, items);
-  if (whole ? !settle_call(operation_, smaller) : !sizes_are_valid(operation_, smaller.sizes())) {
-    work_ += work_of_copying_an_item * static_cast<double>(call_.count);
+  // Neighbours go on repeating.
+  const bool keeps_period = call_.period > 0 && items.back() - items.front() + 1 == items.size();
+  const auto listed =
+      std::span(items).first(keeps_period ? std::min(call_.period, items.size()) : items.size());
+  Call smaller = select_items(operation_, call_, listed);
+  if (keeps_period) smaller = repeat_items(operation_, smaller, items.size());
+  if (whole ? !settle_call(operation_, smaller) : !sizes_are_valid(operation_, smaller.sizes)) {
+    work_ += work_of_copying_an_item * static_cast<double>(call_.count());
     return false;
   }
-  const bool is_one_run = items.back() - items.front() + 1 == items.size();
-  if (!take_if_failing(std::move(smaller), is_one_run ? period_ : 0)) return false;
+  if (!take_if_failing(std::move(smaller))) return false;
   regions_ = std::move(regions);
   return true;
 }
@@ -118,21 +119,19 @@ bool FailingCall::resize(const Sizes& sizes) {
   for (const KeptEnd kept : {KeptEnd::front, KeptEnd::back}) {
     Call smaller = crop(operation_, call_, sizes, kept);
     smaller.strides = admitted_strides(operation_, runner_.info().contract, smaller);
-    if (settle_call(operation_, smaller) && take_if_failing(std::move(smaller), period_)) return true;
+    if (settle_call(operation_, smaller) && take_if_failing(std::move(smaller))) return true;
   }
   return false;
 }
 
 Call FailingCall::draft() {
-  work_ += work_of_copying_an_item * values_in(operation_, call_.sizes());
-  return call_;
+  work_ += work_of_copying_an_item * values_in(operation_, call_.sizes);
+  return written_out(operation_, call_);
 }
 
 bool FailingCall::replace(Call simpler) {
-  work_ += static_cast<double>(call_.count);
-  const bool has_same_values =
-      std::ranges::equal(simpler.columns, call_.columns, {}, &Column::values, &Column::values);
-  return take_if_failing(std::move(simpler), has_same_values ? period_ : 0);
+  work_ += static_cast<double>(call_.count());
+  return take_if_failing(std::move(simpler));
 }
 
 }  // namespace ulpgate

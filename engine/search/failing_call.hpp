@@ -1,3 +1,4 @@
+// The shrinker's state, which only ever changes to another call that fails.
 #pragma once
 
 #include <chrono>
@@ -38,16 +39,14 @@ class FailingCall {
  private:
   using Clock = std::chrono::steady_clock;
 
-  bool shows_fault(const Call& call, std::size_t period, std::string& detail);
-  bool take_if_failing(Call call, std::size_t period);
+  bool shows_fault(const Call& call, std::string& detail);
+  bool take_if_failing(Call call);
 
   const Sweep& sweep_;
   const Operation& operation_;
   Runner& runner_;
   Finding& finding_;
   Call call_;
-  /// While the items still repeat, a call costs the reference only this many.
-  std::size_t period_;
   std::vector<std::uint32_t> regions_;
   std::vector<std::size_t> suspects_;
   double least_budget_used_ = 1;

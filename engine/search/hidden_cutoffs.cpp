@@ -1,3 +1,4 @@
+// Takes candidates from a kernel's constants and results, and judges the neighbours of each.
 #include <ulpgate/engine/search/hidden_cutoffs.hpp>
 
 #include <algorithm>
@@ -6,7 +7,7 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/search/input_line.hpp>
-#include <ulpgate/engine/search/turns.hpp>
+#include <ulpgate/engine/search/result_changes.hpp>
 
 namespace ulpgate {
 namespace {
@@ -22,10 +23,8 @@ constexpr std::size_t most_earlier_cutoffs = 4096;
 constexpr const char* earlier_origin = "found in an earlier build";
 
 std::vector<ArrayId> searched_inputs(const Operation& operation) {
-  std::vector<ArrayId> inputs = operation.arrays_of(Role::input);
-  std::erase_if(inputs, [&](ArrayId id) {
-    return operation[id].scope == Scope::call || !is_floating(operation[id].element);
-  });
+  std::vector<ArrayId> inputs = operation.inputs_in(Scope::item);
+  std::erase_if(inputs, [&](ArrayId id) { return !is_floating(operation[id].element); });
   return inputs;
 }
 
@@ -79,7 +78,7 @@ std::vector<FoundCutoffs> find_cutoffs(const Sweep& sweep, Runner& runner) {
     const InputLine line(sweep, input);
     // One of 16 bits or fewer has no room for a window that the sweep would miss.
     if (is_narrow(line.element())) continue;
-    std::ranges::move(find_turns(line, runner), std::back_inserter(found));
+    std::ranges::move(find_result_changes(line, runner), std::back_inserter(found));
     add_constants(line, constants, found);
   }
   return found;

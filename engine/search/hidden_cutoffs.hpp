@@ -1,9 +1,9 @@
+// A kernel's own branches, which nobody declared. They are sought where each input of an item is one number.
 #pragma once
 
 #include <ulpgate/engine/execute/runner.hpp>
 #include <ulpgate/engine/search/extra_calls.hpp>
 
-// A kernel's own branches, which nobody declared. They are sought where each input of an item is one number.
 namespace ulpgate {
 
 bool seeks_hidden_cutoffs(const Sweep& sweep, const Runner& runner);

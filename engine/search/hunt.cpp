@@ -1,3 +1,4 @@
+// Seeks a backend's worst input. It samples the regions, and then breeds from the worst cases so far.
 #include <ulpgate/engine/search/hunt.hpp>
 
 #include <algorithm>
@@ -64,7 +65,7 @@ class Hunt {
       if (!region.only_least_cases)
         (region.scope == Scope::item ? item_regions_ : shared_regions_).push_back(i);
     }
-    const bool can_probe = operation.kind == Kind::map && !operation.has_sized_shapes();
+    const bool can_probe = operation.has_item_results() && !operation.has_sized_shapes();
     probe_limit_ =
         can_probe
             ? std::min(most_probes, static_cast<std::size_t>(most_probed_values / values_in(operation, {1})))
@@ -105,11 +106,11 @@ class Hunt {
   void search_until(double fraction, double share_refined) {
     parallel_for(options_.threads, options_.threads, [&](std::size_t, std::size_t) {
       while (Clock::now() < time_at(fraction)) {
-        const std::uint32_t turn = ++turns_;
-        Random random(options_.seed, turn);
+        const std::uint32_t draw = ++draws_;
+        Random random(options_.seed, draw);
         std::optional<Elite> parent = random.chance(share_refined) ? pick_elite(random) : std::nullopt;
-        judge(parent ? offspring(*parent, random) : fresh_batch(random, turn),
-              parent ? parent->lineage : turn, share_refined == 0 && fraction < 1);
+        judge(parent ? offspring(*parent, random) : fresh_batch(random, draw),
+              parent ? parent->lineage : draw, share_refined == 0 && fraction < 1);
         if (options_.progress)
           options_.progress(std::chrono::duration<double>(Clock::now() - start_).count() / options_.seconds);
       }
@@ -119,7 +120,7 @@ class Hunt {
   std::optional<Elite> pick_elite(Random& random) {
     const std::scoped_lock lock(mutex_);
     if (elites_.empty()) return {};
-    // The worse of a few, so that the worst get the most turns.
+    // The worse of a few, so that the worst get the most offspring.
     const Elite* chosen = &elites_[random.below(elites_.size())];
     for (std::size_t rivals = random.below(8); rivals > 0; --rivals) {
       const Elite& rival = elites_[random.below(elites_.size())];
@@ -132,9 +133,9 @@ class Hunt {
   Sizes any_sizes(Random& random) const {
     Sizes sizes = usual_sizes(operation_, random);
     if (!operation_.has_sized_shapes()) {
-      sizes[0] = operation_.kind == Kind::map         ? call_items
-                 : operation_.kind == Kind::reduction ? random.pick({std::size_t{1}, sizes[0]})
-                                                      : 1 + random.below(call_items);
+      sizes[0] = operation_.has_item_results() ? call_items
+                 : operation_.sums_items()     ? random.pick({std::size_t{1}, sizes[0]})
+                                               : 1 + random.below(call_items);
     }
     const std::size_t index = random.below(sizes.size());
     if (random.chance(share_of_odd_sizes))
@@ -143,22 +144,18 @@ class Hunt {
     return valid_sizes_near(operation_, sizes, index).value_or(equal_sizes(operation_, 1));
   }
 
-  bool is_affordable(Sizes sizes) const {
-    const bool fits = memory_for(operation_, sizes, call_items) <= most_hunted_memory;
-    if (operation_.kind != Kind::whole_array) sizes[0] = std::min(sizes[0], call_items);
-    return fits && work_of(operation_, sizes) <= most_distinct_values;
+  bool is_affordable(const Sizes& sizes) const {
+    return memory_for(operation_, sizes, call_items) <= most_hunted_memory &&
+           work_of(operation_, operation_.listed_sizes(sizes, call_items)) <= most_distinct_values;
   }
 
-  Batch fresh_batch(Random& random, std::uint32_t turn) const {
+  Batch fresh_batch(Random& random, std::uint32_t draw) const {
     const Sizes sizes = any_sizes(random);
-    PlannedCall planned{
-        .count = sizes[0], .other_sizes = {sizes.begin() + 1, sizes.end()}, .spacing = turn % 2 * turn};
-    if (!shared_regions_.empty())
-      planned.shared = {shared_regions_[random.below(shared_regions_.size())], turn};
-    const std::uint32_t region = item_regions_[random.below(item_regions_.size())];
-    const std::size_t draws = operation_.kind == Kind::whole_array ? 1 : std::min(sizes[0], call_items);
-    for (std::size_t i = 0; i < draws; ++i)
-      planned.items.push_back({region, static_cast<std::uint32_t>(turn * call_items + i)});
+    std::optional<std::uint32_t> shared;
+    if (!shared_regions_.empty()) shared = shared_regions_[random.below(shared_regions_.size())];
+    PlannedCall planned = sweep_.plan_sample(item_regions_[random.below(item_regions_.size())], sizes,
+                                             call_items, draw, shared);
+    planned.spacing = draw % 2 * draw;
     return sweep_.make(planned);
   }
 
@@ -168,40 +165,39 @@ class Hunt {
       return nudge(operation_, random, random.logarithmic(2 * epsilon(operation_.format), 0.5),
                    Draft(child, item));
     };
-    if (operation_.kind == Kind::map) {
+    if (operation_.has_item_results()) {
       const Call item = select_items(operation_, parent.call, std::array{parent.result});
       Batch batch{.call = repeat_items(operation_, item, 0)};
-      Sizes sizes = item.sizes();
+      Sizes sizes = item.sizes;
       for (sizes[0] = 1; sizes[0] <= call_items && (sizes[0] == 1 || is_affordable(sizes)); ++sizes[0]) {
         if (Call child = item; nudged(child, 0)) append_items(operation_, child, batch.call);
       }
-      batch.regions.assign(batch.call.count, parent.region);
-      batch.is_void = !sizes_are_valid(operation_, batch.call.sizes());
+      batch.regions.assign(batch.call.count(), parent.region);
+      batch.is_void = !sizes_are_valid(operation_, batch.call.sizes);
       return batch;
     }
-    Batch batch{.call = parent.call};
+    Batch batch{.call = written_out(operation_, parent.call)};
     if (random.chance(0.25)) {
-      Sizes sizes = parent.call.sizes();
+      Sizes sizes = parent.call.sizes;
       std::size_t& size = sizes[random.below(sizes.size())];
       size = std::max<std::size_t>(random.pick({size - 1, size + 1, size / 2, 2 * size}), 1);
       if (size > std::size_t{2} << top_octave || !is_affordable(sizes)) return {};
-      const bool repeats = operation_.kind == Kind::reduction && sizes[0] > parent.call.count;
+      const bool repeats = operation_.sums_items() && sizes[0] > parent.call.count();
       batch.call = repeats ? repeat_items(operation_, parent.call, sizes[0])
                            : crop(operation_, parent.call, sizes, KeptEnd::front);
       batch.is_void = !settle_call(operation_, batch.call);
     } else {
-      batch.is_void = !nudged(batch.call, random.below(view_count(operation_, batch.call)));
+      batch.is_void = !nudged(batch.call, random.below(operation_.views(batch.call.sizes)));
     }
-    batch.regions.assign(view_count(operation_, batch.call), parent.region);
+    batch.regions.assign(operation_.views(batch.call.sizes), parent.region);
     return batch;
   }
 
   void judge(const Batch& batch, std::uint32_t lineage, bool keeps_probes) {
     if (batch.regions.empty() || batch.is_void) return;
-    const std::size_t period = batch.period(operation_);
-    Oracle oracle(operation_, batch.call, period);
-    const Trial trial = examine(operation_, batch.call, oracle, runner_,
-                                {.call = {.period = period}, .failures = Trial::Failures::unconfirmed});
+    Oracle oracle(operation_, batch.call);
+    const Trial trial =
+        examine(operation_, batch.call, oracle, runner_, {.failures = Trial::Failures::unconfirmed});
     const std::vector<Score>& scores = trial.scores();
     const auto worst =
         std::ranges::max_element(scores, [](const Score& a, const Score& b) { return scores_worse(b, a); });
@@ -228,7 +224,7 @@ class Hunt {
     // A failure may come of the item's place or of the call's size, so it keeps its call for the shrinker.
     const auto index = static_cast<std::size_t>(worst - scores.begin());
     Call kept = worst->fails() ? batch.call : item_at(index);
-    const std::size_t result = kept.count == batch.call.count ? index : 0;
+    const std::size_t result = kept.count() == batch.call.count() ? index : 0;
     const auto fault = std::ranges::find(trial.faults(), std::optional(index), &Fault::result);
     *rival = {std::move(kept),
               *worst,
@@ -281,10 +277,10 @@ class Hunt {
     const Call alone = call_of_result(operation_, elite.call, elite.result);
     // A lone item is as small as a case gets, unless it has sizes of its own.
     const bool has_sizes = operation_.has_sized_shapes();
-    const Batch batch{elite.call, std::vector(view_count(operation_, elite.call), elite.region)};
-    if (!repeats || !score.fails() || (elite.call.count == 1 && !has_sizes)) {
+    const Batch batch{elite.call, std::vector(operation_.views(elite.call.sizes), elite.region)};
+    if (!repeats || !score.fails() || (elite.call.count() == 1 && !has_sizes)) {
       attach_case(operation_, runner_.name(), elite.call, worst);
-    } else if (alone.count == 1 && !has_sizes && is_as_bad(alone, score, worst.detail)) {
+    } else if (alone.count() == 1 && !has_sizes && is_as_bad(alone, score, worst.detail)) {
       attach_case(operation_, runner_.name(), alone, worst);
     } else {
       shrink(sweep_, runner_, batch, worst);
@@ -311,12 +307,12 @@ class Hunt {
   const Clock::time_point start_ = Clock::now();
   std::vector<std::uint32_t> item_regions_, shared_regions_;
   std::size_t probe_limit_ = 0;
-  std::atomic<std::uint32_t> turns_ = 0;
+  std::atomic<std::uint32_t> draws_ = 0;
 
   std::mutex mutex_;
   Result result_;
   std::vector<Elite> elites_;
-  std::vector<Probe> probes_;
+  std::vector<MeasuredItem> probes_;
   std::map<std::string, Batch> witnesses_;
 };
 

@@ -1,3 +1,4 @@
+// The search behind `ulpgate hunt`.
 #pragma once
 
 #include <ulpgate/engine/execute/runner.hpp>

@@ -1,3 +1,4 @@
+// The items that differ from one realistic item in one input alone. Refers to the sweep.
 #pragma once
 
 #include <ulpgate/engine/declare/inputs.hpp>
@@ -5,11 +6,10 @@
 
 namespace ulpgate {
 
-/// The items that differ from one realistic item in one input alone. Refers to the sweep.
 class InputLine {
  public:
   InputLine(const Sweep& sweep, ArrayId input)
-      : sweep_(sweep), input_(input), base_(sweep.sample(sweep.first_region(Scope::item).value(), 1).call) {}
+      : sweep_(sweep), input_(input), base_(sweep.sample(sweep.realistic_region(), 1).call) {}
 
   const Sweep& sweep() const { return sweep_; }
   const std::string& name() const { return sweep_.operation()[input_].name; }
@@ -18,12 +18,12 @@ class InputLine {
 
   /// Whether the item with this value is in the domain as it stands.
   bool holds(double value) const {
-    if (base_.count == 0) return false;
+    if (base_.count() == 0) return false;
     Call call = items({value});
     const Operation& operation = sweep_.operation();
     settle_inputs(operation, Draft(call, 0), Scope::item);
     return same_bits(operation, Role::input, Item(call, 0), Item(items({value}), 0)) &&
-           in_domain(operation, Item(call, 0)) && operation.allowed(Item(call, 0));
+           is_allowed(operation, Item(call, 0));
   }
 
   Call items(const std::vector<double>& values) const {

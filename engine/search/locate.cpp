@@ -1,9 +1,11 @@
+// Seeks steps in the level of the error, and keeps those that hold as their bracket narrows.
 #include <ulpgate/engine/search/locate.hpp>
 
 #include <algorithm>
 #include <cmath>
 
 #include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/declare/wording.hpp>
 #include <ulpgate/engine/search/mutation.hpp>
 #include <ulpgate/engine/support/parallel.hpp>
 
@@ -15,8 +17,8 @@ constexpr double least_step = 0.6;
 constexpr double least_significance = 9;
 constexpr double final_width = 1e-4;
 constexpr std::size_t leads_per_quantity = 8;
-constexpr std::size_t walkers = 48;
-constexpr std::size_t steps_per_walker = 32;
+constexpr std::size_t rovers = 48;
+constexpr std::size_t steps_per_rover = 32;
 constexpr std::size_t attempts_per_step = 12;
 // A lead needs less than a cut-off does, since narrowing it down sharpens a true step.
 constexpr double least_lead_significance = 5;
@@ -75,16 +77,16 @@ struct Lead {
   double place = 0;
   double width = 0;
   double significance = 0;
-  std::vector<Call> walkers;
+  std::vector<Call> rovers;
   /// Filled in if the step holds to the end.
   LocatedCutoff cutoff;
 };
 
 double place_of(const Quantity& quantity, Item item) { return std::log(std::abs(quantity.of(item))); }
 
-std::vector<Lead> find_leads(const Quantity& quantity, const std::vector<Probe>& probes) {
-  std::vector<std::pair<double, const Probe*>> ordered;
-  for (const Probe& probe : probes) {
+std::vector<Lead> find_leads(const Quantity& quantity, const std::vector<MeasuredItem>& probes) {
+  std::vector<std::pair<double, const MeasuredItem*>> ordered;
+  for (const MeasuredItem& probe : probes) {
     const double place = place_of(quantity, Item(probe.call, 0));
     if (place >= std::log(quantity.low) && place <= std::log(quantity.high))
       ordered.emplace_back(place, &probe);
@@ -102,9 +104,10 @@ std::vector<Lead> find_leads(const Quantity& quantity, const std::vector<Probe>&
         width < final_width)
       continue;
     Lead lead{&quantity, step.place, width, step.significance};
-    auto nearest = std::ranges::lower_bound(ordered, std::pair<double, const Probe*>(step.place, nullptr));
-    nearest = std::clamp(nearest, ordered.begin() + walkers / 2, ordered.end() - walkers / 2) - walkers / 2;
-    for (std::size_t i = 0; i < walkers; ++i) lead.walkers.push_back(nearest++->second->call);
+    auto nearest =
+        std::ranges::lower_bound(ordered, std::pair<double, const MeasuredItem*>(step.place, nullptr));
+    nearest = std::clamp(nearest, ordered.begin() + rovers / 2, ordered.end() - rovers / 2) - rovers / 2;
+    for (std::size_t i = 0; i < rovers; ++i) lead.rovers.push_back(nearest++->second->call);
     leads.push_back(std::move(lead));
   }
   std::ranges::sort(leads, std::greater<>(), &Lead::significance);
@@ -112,33 +115,33 @@ std::vector<Lead> find_leads(const Quantity& quantity, const std::vector<Probe>&
   return leads;
 }
 
-// Walks one item about inside the bracket, or towards it, and returns the places it visits there.
-Call walk(const Operation& operation, const Lead& lead, Random& random, Call& walker) {
-  Call visited = repeat_items(operation, walker, 0);
+// Moves one item about inside the bracket, or towards it, and returns the places it visits there.
+Call roam(const Operation& operation, const Lead& lead, Random& random, Call& rover) {
+  Call visited = repeat_items(operation, rover, 0);
   const auto distance = [&](const Call& call) {
     return std::abs(place_of(*lead.quantity, Item(call, 0)) - lead.place);
   };
   for (std::size_t attempt = 0;
-       attempt < attempts_per_step * steps_per_walker && visited.count < steps_per_walker; ++attempt) {
-    Call next = walker;
+       attempt < attempts_per_step * steps_per_rover && visited.count() < steps_per_rover; ++attempt) {
+    Call next = rover;
     if (!nudge(operation, random, std::min(0.5, 4 * lead.width) * random.logarithmic(0.01, 1),
                Draft(next, 0)))
       continue;
     const bool inside = distance(next) <= lead.width;
     const double moved =
-        std::abs(place_of(*lead.quantity, Item(next, 0)) - place_of(*lead.quantity, Item(walker, 0)));
-    if (inside ? moved < lead.width / 8 : !(distance(next) < distance(walker))) continue;
-    walker = std::move(next);
-    if (inside) append_items(operation, walker, visited);
+        std::abs(place_of(*lead.quantity, Item(next, 0)) - place_of(*lead.quantity, Item(rover, 0)));
+    if (inside ? moved < lead.width / 8 : !(distance(next) < distance(rover))) continue;
+    rover = std::move(next);
+    if (inside) append_items(operation, rover, visited);
   }
   return visited;
 }
 
-// Each walker's own mean is taken off, so that what its other inputs do to the error cannot pass for a step.
+// Each rover's own mean is taken off, so that what its other inputs do to the error cannot pass for a step.
 std::vector<Sample> sample_bracket(const Operation& operation, Runner& runner, Lead& lead, Random& random) {
   std::vector<Sample> samples;
-  for (Call& walker : lead.walkers) {
-    const Call call = walk(operation, lead, random, walker);
+  for (Call& rover : lead.rovers) {
+    const Call call = roam(operation, lead, random, rover);
     Oracle oracle(operation, call);
     const Trial trial = examine(operation, call, oracle, runner, {.failures = Trial::Failures::unconfirmed});
     const std::size_t first = samples.size();
@@ -147,7 +150,7 @@ std::vector<Sample> sample_bracket(const Operation& operation, Runner& runner, L
       const Sample& sample =
           samples.emplace_back(Sample{place_of(*lead.quantity, Item(call, i)), error_levels(trial, i)});
       for (std::size_t output = 0; output < mean.size(); ++output)
-        mean[output] += sample.levels[output] / static_cast<float>(call.count);
+        mean[output] += sample.levels[output] / static_cast<float>(call.count());
     }
     for (Sample& sample : std::span(samples).subspan(first))
       std::ranges::transform(sample.levels, mean, sample.levels.begin(), std::minus<>());
@@ -156,27 +159,17 @@ std::vector<Sample> sample_bracket(const Operation& operation, Runner& runner, L
   return samples;
 }
 
-// Whether a lead's step is gone once the walkers that stand on another's place are left out.
+// Whether a lead's step is gone once the rovers that stand on another's place are left out.
 bool depends_on(const Operation& operation, Runner& runner, Lead lead, const Lead& other,
                 std::uint64_t seed) {
-  const auto stands_on_other = [&](const Call& walker) {
-    return std::abs(place_of(*other.quantity, Item(walker, 0)) - other.place) < same_place;
+  const auto stands_on_other = [&](const Call& rover) {
+    return std::abs(place_of(*other.quantity, Item(rover, 0)) - other.place) < same_place;
   };
-  if (std::erase_if(lead.walkers, stands_on_other) == 0) return false;
+  if (std::erase_if(lead.rovers, stands_on_other) == 0) return false;
   Random random(seed, 0);
   lead.width = 3 * final_width;
   const Step step = best_step(sample_bracket(operation, runner, lead, random));
   return std::abs(step.height) < least_step / 2 || step.significance < least_significance / 2;
-}
-
-std::string output_name(const Operation& operation, std::size_t value) {
-  for (const ArrayId id : operation.measured_outputs()) {
-    ArraySpec array = operation[id];
-    array.scope = Scope::call;
-    if (value < array.size()) return element_name(array, value);
-    value -= array.size();
-  }
-  return "";
 }
 
 }  // namespace
@@ -189,7 +182,8 @@ std::vector<float> error_levels(const Trial& trial, std::size_t result) {
 }
 
 std::vector<LocatedCutoff> locate_cutoffs(const Operation& operation, Runner& runner,
-                                          const std::vector<Probe>& probes, const LocateOptions& options) {
+                                          const std::vector<MeasuredItem>& probes,
+                                          const LocateOptions& options) {
   std::vector<Lead> leads;
   for (const Quantity& quantity : operation.quantities)
     std::ranges::move(find_leads(quantity, probes), std::back_inserter(leads));
@@ -205,7 +199,7 @@ std::vector<LocatedCutoff> locate_cutoffs(const Operation& operation, Runner& ru
       if (std::abs(step.height) < least_step || step.significance < least_significance) return;
       lead.place = step.place;
     }
-    lead.cutoff = {lead.quantity->name, std::exp(lead.place), output_name(operation, step.output),
+    lead.cutoff = {lead.quantity->name, std::exp(lead.place), result_value_name(operation, step.output),
                    std::exp2(step.height)};
   });
 

@@ -1,10 +1,10 @@
+// Finds the cut-offs of a map from its errors alone.
 #pragma once
 
 #include <chrono>
 
 #include <ulpgate/engine/judge/examine.hpp>
 
-// Finds the cut-offs of a map from its errors alone.
 namespace ulpgate {
 
 /// A place where the level of the error changes.
@@ -24,7 +24,7 @@ struct LocateOptions {
 };
 
 /// One item, and the logarithm of each of its outputs' errors.
-struct Probe {
+struct MeasuredItem {
   Call call;
   std::vector<float> levels;
 };
@@ -34,6 +34,7 @@ std::vector<float> error_levels(const Trial& trial, std::size_t result);
 /// Takes each place where the probes' levels step along a quantity, and narrows it down with new cases.
 /// A slope flattens out as the bracket shrinks, and only a cut-off keeps its step.
 std::vector<LocatedCutoff> locate_cutoffs(const Operation& operation, Runner& runner,
-                                          const std::vector<Probe>& probes, const LocateOptions& options);
+                                          const std::vector<MeasuredItem>& probes,
+                                          const LocateOptions& options);
 
 }  // namespace ulpgate

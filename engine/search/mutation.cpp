@@ -1,3 +1,4 @@
+// Nudges an item's values at random.
 #include <ulpgate/engine/search/mutation.hpp>
 
 #include <cmath>
@@ -8,8 +9,7 @@ namespace ulpgate {
 
 bool nudge(const Operation& operation, Random& random, double reach, Draft item) {
   const double share = random.pick({1.0, 1.0, 0.3, 0.05});
-  for (const ArrayId id : operation.arrays_of(Role::input)) {
-    if (operation[id].scope == Scope::call) continue;
+  for (const ArrayId id : operation.inputs_in(Scope::item)) {
     const std::span<double> values = item[id];
     // Whole numbers move by at least one, or rounding would put them back.
     const double least = is_floating(operation[id].element) ? 0 : 1;
@@ -19,7 +19,7 @@ bool nudge(const Operation& operation, Random& random, double reach, Draft item)
     }
   }
   settle_inputs(operation, item, Scope::item);
-  return in_domain(operation, item) && operation.allowed(item);
+  return is_allowed(operation, item);
 }
 
 }  // namespace ulpgate

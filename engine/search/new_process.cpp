@@ -1,3 +1,4 @@
+// Starts such processes within an allowance of time, and judges their outcomes.
 #include <ulpgate/engine/search/new_process.hpp>
 
 #include <algorithm>
@@ -25,17 +26,16 @@ std::uint64_t digest_of(const Outcome& outcome) {
   return hash;
 }
 
-bool is_same_call(const Call& a, const Call& b) {
-  return a.sizes() == b.sizes() && a.strides == b.strides &&
-         std::ranges::equal(a.columns, b.columns, [](const Column& left, const Column& right) {
-           return std::ranges::equal(left.values, right.values, same_value) &&
-                  left.remainders == right.remainders;
-         });
+bool is_same_call(const Operation& operation, const Call& a, const Call& b) {
+  const auto is_same = [](const Column& left, const Column& right) {
+    return std::ranges::equal(left.values, right.values, same_value) && left.remainders == right.remainders;
+  };
+  return a.sizes == b.sizes && a.strides == b.strides &&
+         std::ranges::equal(written_out(operation, a).columns, written_out(operation, b).columns, is_same);
 }
 
-RepeatJudge::RepeatJudge(const Operation& operation, const Runner& runner, const Call& call,
-                         std::size_t period)
-    : operation_(operation), runner_(runner), call_(call), oracle_(operation, call, period) {}
+RepeatJudge::RepeatJudge(const Operation& operation, const Runner& runner, const Call& call)
+    : operation_(operation), runner_(runner), call_(call), oracle_(operation, call) {}
 
 const Showing& RepeatJudge::operator()(const Outcome& outcome) {
   const auto [known, is_new] = known_.try_emplace(digest_of(outcome));
@@ -69,7 +69,7 @@ void NewProcess::restart() {
   if (!is_apart_) starts_left_ = 0;
 }
 
-Outcome NewProcess::call(const Call& call, bool brief, std::size_t period) {
+Outcome NewProcess::call(const Call& call, bool brief) {
   if (!own_ && is_apart_) {
     const Clock::time_point start = Clock::now();
     own_ = origin_.start_afresh();
@@ -77,7 +77,7 @@ Outcome NewProcess::call(const Call& call, bool brief, std::size_t period) {
     seconds_to_start_ = std::chrono::duration<double>(Clock::now() - start).count();
     --starts_left_;
   }
-  Outcome outcome = (own_ ? *own_ : origin_).call(operation_, call, {patience_, period, brief});
+  Outcome outcome = (own_ ? *own_ : origin_).call(operation_, call, {patience_, brief});
   if (outcome.lost_worker) restart();
   return outcome;
 }

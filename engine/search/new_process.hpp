@@ -1,3 +1,5 @@
+// The sweep's workers have made thousands of calls, in no fixed order. Here a kernel is called in a process
+// whose every earlier call is known.
 #pragma once
 
 #include <chrono>
@@ -6,14 +8,12 @@
 #include <ulpgate/engine/execute/runner.hpp>
 #include <ulpgate/engine/judge/oracle.hpp>
 
-// The sweep's workers have made thousands of calls, in no fixed order. Here a kernel is called in a process
-// whose every earlier call is known.
 namespace ulpgate {
 
 /// Equal for outcomes with the same outputs and the same broken guards.
 std::uint64_t digest_of(const Outcome& outcome);
 
-bool is_same_call(const Call& a, const Call& b);
+bool is_same_call(const Operation& operation, const Call& a, const Call& b);
 
 /// What one outcome of a call comes to.
 struct Showing {
@@ -31,7 +31,7 @@ struct Showing {
 /// Judges many outcomes of one call, and each distinct one only once. Refers to its arguments.
 class RepeatJudge {
  public:
-  RepeatJudge(const Operation& operation, const Runner& runner, const Call& call, std::size_t period = 0);
+  RepeatJudge(const Operation& operation, const Runner& runner, const Call& call);
 
   const Showing& operator()(const Outcome& outcome);
 
@@ -81,7 +81,7 @@ class NewProcess {
   /// False once a process could not be started. The calls then go to the sweep's workers.
   bool is_apart() const { return is_apart_; }
 
-  Outcome call(const Call& call, bool brief, std::size_t period = 0);
+  Outcome call(const Call& call, bool brief);
   /// Restarts, and makes the calls. A sequence that loses its worker before the last call shows nothing.
   Showing play(const CallSequence& sequence);
 

@@ -47,9 +47,7 @@ class RecurrenceCheck {
         process_(operation_, runner) {
     for (Finding& finding : findings) {
       // A pool's finding is of no one call.
-      if (finding.saved.operation.empty() ||
-          std::ranges::count(operation_.pools, finding.kind, &Pool::name) > 0)
-        continue;
+      if (finding.saved.operation.empty() || operation_.has_pool(finding.kind)) continue;
       entries_.push_back({&finding, load_case(operation_, finding.saved, "a finding's case")});
     }
     // The cases that could most easily set up one another come last: short ones, and those with odd values.
@@ -57,7 +55,7 @@ class RecurrenceCheck {
       const bool is_odd = std::ranges::any_of(entry.call.columns, [](const Column& column) {
         return !std::ranges::all_of(column.values, [](double value) { return std::isfinite(value); });
       });
-      return std::pair(is_odd, -values_in(operation_, entry.call.sizes()));
+      return std::pair(is_odd, -values_in(operation_, entry.call.sizes));
     });
   }
 
@@ -96,13 +94,12 @@ class RecurrenceCheck {
 
   // Empty unless the fault shows every time, and otherwise how often each of the outcomes came. A fault that
   // needs some placement, or a second poison, must show in those calls alone.
-  std::map<std::uint64_t, int> outcomes_if_steady(const Call& call, std::size_t period, const Sought& sought,
-                                                  int tries) {
-    RepeatJudge judge(operation_, runner_, call, period);
+  std::map<std::uint64_t, int> outcomes_if_steady(const Call& call, const Sought& sought, int tries) {
+    RepeatJudge judge(operation_, runner_, call);
     std::map<std::uint64_t, int> outcomes;
     std::set<bool> shown;
     const auto try_once = [&] {
-      const Showing& showing = judge(process_.call(call, true, period));
+      const Showing& showing = judge(process_.call(call, true));
       ++outcomes[showing.bits];
       shown.insert(std::ranges::any_of(showing.faults, sought));
       return showing.lost_worker;
@@ -111,7 +108,7 @@ class RecurrenceCheck {
     for (int i = 0; i < tries && shown.size() < 2;) i += try_once() ? 2 : 1;
     if (shown.size() == 1 && !*shown.begin()) {
       for (int i = 0; i < tries;) {
-        const Showing& showing = judge(process_.call(call, false, period));
+        const Showing& showing = judge(process_.call(call, false));
         if (std::ranges::none_of(showing.faults, sought)) return {};
         i += showing.lost_worker ? 2 : 1;
       }
@@ -127,14 +124,12 @@ class RecurrenceCheck {
     // That is seen only across calls.
     if (finding.kind == fault_kind::invariance) return true;
     process_.expect(finding.kind);
-    const std::size_t period = finding.saved.period;
     const auto outcomes = outcomes_if_steady(
-        entry.call, period, [&](const Fault& fault) { return fault.kind == finding.kind; }, tries_to_screen);
+        entry.call, [&](const Fault& fault) { return fault.kind == finding.kind; }, tries_to_screen);
     if (outcomes.empty() || runner_.info().contract.unordered) return !outcomes.empty();
     if (outcomes.size() > 1) return false;
     return !asks_the_sweeps_workers || family_of(finding.kind) != "outputs" ||
-           outcomes.contains(
-               digest_of(runner_.call(operation_, entry.call, {.period = period, .brief = true})));
+           outcomes.contains(digest_of(runner_.call(operation_, entry.call, {.brief = true})));
   }
 
   // In the other order, a case that only an earlier one set up comes before that one.
@@ -148,12 +143,12 @@ class RecurrenceCheck {
   }
 
   // A race may spoil an ordinary failure's call too, so only half of the outcomes need agree.
-  bool is_ordinary(const Call& call, const Finding& finding, const Sought& sought, std::size_t period = 0) {
+  bool is_ordinary(const Call& call, const Finding& finding, const Sought& sought) {
     process_.expect(finding.kind);
     const auto is_steady = [&] {
       int all = 0;
       int commonest = 0;
-      for (const auto& [bits, count] : outcomes_if_steady(call, period, sought, tries_to_decide)) {
+      for (const auto& [bits, count] : outcomes_if_steady(call, sought, tries_to_decide)) {
         all += count;
         commonest = std::max(commonest, count);
       }
@@ -174,12 +169,12 @@ class RecurrenceCheck {
   // The shrinker may have gone from an ordinary failure over to one of chance or of state.
   bool was_ordinary(const Finding& finding) {
     const Batch batch = original_of_(finding);
-    const auto origin = operation_.kind == Kind::map ? sweep_.find_region(finding.origin) : std::nullopt;
+    const auto origin = operation_.has_item_results() ? sweep_.find_region(finding.origin) : std::nullopt;
     const auto is_the_same = [&](const Fault& fault) {
       return fault.kind == finding.kind && fault.error >= finding.error / 2 &&
              (!origin || !fault.result || batch.region_of(*fault.result) == *origin);
     };
-    return is_ordinary(batch.call, finding, is_the_same, batch.period(operation_));
+    return is_ordinary(batch.call, finding, is_the_same);
   }
 
   void explain_family(const std::string& family, std::vector<Entry*>& entries, Unsteadiness& found) {
@@ -187,13 +182,13 @@ class RecurrenceCheck {
     std::ranges::stable_sort(entries, {}, [&](const Entry* entry) {
       const std::string& kind = entry->finding->kind;
       return std::pair(kind == fault_kind::unrepeatable || kind == fault_kind::invariance,
-                       values_in(operation_, entry->call.sizes()));
+                       values_in(operation_, entry->call.sizes));
     });
     std::vector<Suspect> suspects;
     for (const Entry* entry : std::span(entries).first(std::min(entries.size(), most_suspected_findings))) {
       const Finding& finding = *entry->finding;
       suspects.push_back({entry->call, finding.kind, finding.detail, finding.call});
-      if (Call original = original_of_(finding).call; original.sizes() != entry->call.sizes())
+      if (Call original = original_of_(finding).call; original.sizes != entry->call.sizes)
         suspects.push_back({std::move(original), finding.kind, finding.detail, finding.call});
     }
     const Diagnosis diagnosis = diagnose(sweep_, process_, std::move(suspects));

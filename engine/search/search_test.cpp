@@ -1,3 +1,4 @@
+// The shrinker and the hunt find the cases that they should.
 #include <gmock/gmock.h>
 
 #include <ulpgate/engine/declare/inputs.hpp>
@@ -16,7 +17,7 @@ constexpr ArrayId sum_out{1};
 // array.sum, but one too large on the calls that `is_wrong` picks.
 Kernel sum_wrong_if(bool (*is_wrong)(std::span<const float>)) {
   return {[=](const Arguments& arguments) {
-    const std::span<const float> terms(arguments.get<float>(terms_in), arguments.n);
+    const std::span<const float> terms(arguments.get<float>(terms_in), arguments.count());
     double sum = is_wrong(terms) ? 1 : 0;
     for (const float term : terms) sum += term;
     *arguments.get<float>(sum_out) = static_cast<float>(sum);

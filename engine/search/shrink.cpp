@@ -11,6 +11,7 @@
 #include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/engine/search/failing_call.hpp>
+#include <ulpgate/engine/support/bisect.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {
@@ -60,7 +61,7 @@ class Shrinker {
       close_gaps();
       name_region();
       // A mean over simple numbers is one-sided in a right kernel too.
-      if (std::ranges::count(operation_.pools, finding_.kind, &Pool::name) == 0) simplify_numbers();
+      if (!operation_.has_pool(finding_.kind)) simplify_numbers();
     } else {
       finding_.detail += " (it did not happen again, so this case is not shrunk)";
     }
@@ -72,51 +73,50 @@ class Shrinker {
 
   // No gap, or else a gap of one, or else the stride that it has.
   void close_gaps() {
-    for (std::size_t i = 0; i < call().strides.size(); ++i) {
-      const std::int64_t stride = call().strides[i];
-      if (stride == 0) continue;
-      const ArraySpec& array = operation_.arrays[i];
-      const std::size_t rows = std::max<std::size_t>(array.axes(call().sizes())[0], 1);
-      const auto row = static_cast<std::int64_t>(array.length(call().sizes()) / rows);
-      for (const std::int64_t simpler : {std::int64_t{0}, row + 1, stride < 0 ? -row : stride}) {
+    for (const Stride& stride : std::vector(call().strides)) {
+      Call tight = call();
+      std::erase(tight.strides, stride);
+      const std::int64_t row = tight.layout(stride.array, operation_[stride.array]).steps[stride.axis];
+      if (best_.replace(std::move(tight))) continue;
+      for (const std::int64_t simpler : {row + 1, stride.step < 0 ? -row : stride.step}) {
         Call other = call();
-        other.strides[i] = simpler;
-        if (simpler == stride || best_.replace(std::move(other))) break;
+        std::ranges::find(other.strides, stride)->step = simpler;
+        if (simpler == stride.step || best_.replace(std::move(other))) break;
       }
     }
   }
 
   // One size may hold up another, so they take turns until none moves.
   void reduce_sizes() {
-    const bool has_items = operation_.kind != Kind::whole_array || !operation_.has_sized_shapes();
-    for (Sizes before; before != call().sizes() && !best_.exhausted();) {
-      before = call().sizes();
+    const bool has_items = operation_.splits_items() || !operation_.has_sized_shapes();
+    for (Sizes before; before != call().sizes && !best_.exhausted();) {
+      before = call().sizes;
       has_items ? drop_items() : reduce_size(0);
       if (operation_.sizes.size() == 1) break;
       for (std::size_t size = 1; size < operation_.sizes.size(); ++size) reduce_size(size);
     }
   }
 
-  void reduce_size(std::size_t index) {
-    const auto fails_at = [&](std::size_t value) {
-      Sizes sizes = call().sizes();
-      sizes[index] = value;
-      return best_.resize(sizes);
-    };
+  // `takes` makes the call that much shorter along one size, if it then still fails.
+  void shorten(std::size_t index, const std::function<bool(std::size_t)>& takes) {
     std::size_t passing = 0;
-    for (const std::size_t value : likely_sizes_below(call().sizes()[index])) {
-      if (fails_at(value)) break;
+    for (const std::size_t value : likely_sizes_below(call().sizes[index])) {
+      if (takes(value)) break;
       passing = value;
     }
-    while (call().sizes()[index] > passing + 1 && !best_.exhausted()) {
-      const std::size_t middle = std::midpoint(passing, call().sizes()[index]);
-      if (!fails_at(middle)) passing = middle;
-    }
+    bisect(passing, call().sizes[index], [&](std::size_t value) { return !takes(value); });
+  }
+
+  void reduce_size(std::size_t index) {
+    shorten(index, [&](std::size_t value) {
+      Sizes sizes = call().sizes;
+      sizes[index] = value;
+      return best_.resize(sizes);
+    });
   }
 
   bool drop_range(std::size_t first, std::size_t last) {
-    std::vector<std::size_t> items(call().count);
-    std::iota(items.begin(), items.end(), 0);
+    std::vector<std::size_t> items = places_below(call().count());
     std::erase_if(items, [&](std::size_t item) { return first <= item && item < last; });
     return best_.keep_only(items);
   }
@@ -126,26 +126,18 @@ class Shrinker {
     if (singles.empty()) singles = {0};
     singles.resize(std::min(singles.size(), most_lone_suspects));
     for (const std::size_t item : singles) {
-      if (item < call().count && best_.keep_only({item})) return;
+      if (item < call().count() && best_.keep_only({item})) return;
     }
     // The shortest failing prefix first, since many faults depend on the count alone.
-    std::size_t passing = 0;
-    for (const std::size_t count : likely_sizes_below(call().count)) {
-      if (drop_range(count, call().count)) break;
-      passing = count;
-    }
-    while (call().count - passing > 1 && !best_.exhausted()) {
-      const std::size_t middle = std::midpoint(passing, call().count);
-      if (!drop_range(middle, call().count)) passing = middle;
-    }
-    if (call().count > 1) best_.keep_only({call().count - 1});
+    shorten(0, [&](std::size_t count) { return drop_range(count, call().count()); });
+    if (call().count() > 1) best_.keep_only({call().count() - 1});
     // Where there are other sizes, they need the work that is left.
-    if (operation_.sizes.size() > 1 && call().count > last_small_size) return;
-    for (std::size_t chunk = call().count / 2; chunk > 0; chunk /= 2) {
+    if (operation_.sizes.size() > 1 && call().count() > last_small_size) return;
+    for (std::size_t chunk = call().count() / 2; chunk > 0; chunk /= 2) {
       // A long call that can spare no eighth of itself needs its length, and the work is better spent on its
       // numbers.
-      if (call().count > last_small_size && chunk < call().count / 16) break;
-      for (std::size_t first = 0; first < call().count && !best_.exhausted();) {
+      if (call().count() > last_small_size && chunk < call().count() / 16) break;
+      for (std::size_t first = 0; first < call().count() && !best_.exhausted();) {
         if (!drop_range(first, first + chunk)) first += chunk;
       }
     }
@@ -156,9 +148,9 @@ class Shrinker {
     const std::vector<std::uint32_t>& regions = best_.regions();
     if (sweep_.find_region(finding_.origin) || regions.empty()) return;
     if (finding_.origin == any_region && sweep_.generates()) {
-      Call realistic = sweep_.sample(sweep_.first_region(Scope::item).value(), call().sizes()).call;
+      Call realistic = sweep_.sample(sweep_.realistic_region(), call().sizes).call;
       realistic.strides = call().strides;
-      if (sizes_are_valid(operation_, realistic.sizes()) && best_.shown_by(realistic)) return;
+      if (sizes_are_valid(operation_, realistic.sizes) && best_.shown_by(realistic)) return;
     }
     if (std::ranges::count(regions, regions[0]) == std::ssize(regions))
       finding_.region = sweep_.regions()[regions[0]].name;
@@ -175,30 +167,35 @@ class Shrinker {
 
   bool simplify_range(ArrayId array, std::size_t first, std::size_t last, Simplification simplify) {
     Call simpler = best_.draft();
-    for (double& value : std::span(simpler[array]).subspan(first, last - first))
-      if (value != 0) value = round_to(operation_[array].element, simplify(value));
-    if (std::ranges::equal(simpler[array], call()[array], same_value)) return true;
+    bool has_changed = false;
+    for (double& value : std::span(simpler[array]).subspan(first, last - first)) {
+      if (value == 0) continue;
+      const double before = std::exchange(value, round_to(operation_[array].element, simplify(value)));
+      has_changed |= !same_value(before, value);
+    }
+    if (!has_changed) return true;
     return settle_call(operation_, simpler) && stays_in_regions(simpler) && best_.replace(std::move(simpler));
   }
 
   void simplify_together(const Tie& tie) {
-    Call simpler = call();
-    for (std::size_t item = 0; item < view_count(operation_, simpler); ++item)
+    Call simpler = written_out(operation_, call());
+    for (std::size_t item = 0; item < operation_.views(simpler.sizes); ++item)
       tie.simplest(Draft(simpler, item));
     if (settle_call(operation_, simpler) && stays_in_regions(simpler)) best_.replace(std::move(simpler));
   }
 
   // Whole arrays first, then ever smaller parts, each taking the simplest form that still fails.
   void simplify_numbers() {
-    if (values_in(operation_, call().sizes()) > most_distinct_values) return;
+    if (values_in(operation_, call().sizes) > most_distinct_values) return;
     std::deque<std::tuple<ArrayId, std::size_t, std::size_t>> parts;
     std::vector<ArrayId> free_arrays = operation_.arrays_of(Role::input);
     for (const Tie& tie : operation_.ties) {
       for (const ArrayId array : tie.arrays) std::erase(free_arrays, array);
-      if (tie.simplest && call().count > 0) simplify_together(tie);
+      if (tie.simplest && call().count() > 0) simplify_together(tie);
     }
-    for (const ArrayId array : free_arrays) parts.emplace_back(array, 0, call()[array].size());
-    for (; !parts.empty() && !best_.exhausted() && call().count > 0; parts.pop_front()) {
+    for (const ArrayId array : free_arrays)
+      parts.emplace_back(array, 0, operation_[array].length(call().sizes));
+    for (; !parts.empty() && !best_.exhausted() && call().count() > 0; parts.pop_front()) {
       const auto [array, first, last] = parts.front();
       std::size_t form = 0;
       while (form < simplifications.size() && !simplify_range(array, first, last, simplifications[form]))

@@ -1,3 +1,4 @@
+// Fills in a finding's case: the smallest call found within `batch` that still shows its kind of fault.
 #pragma once
 
 #include <ulpgate/engine/execute/runner.hpp>
@@ -5,7 +6,6 @@
 
 namespace ulpgate {
 
-/// Fills in a finding's case: the smallest call found within `batch` that still shows its kind of fault.
 void shrink(const Sweep& sweep, Runner& runner, Batch batch, Finding& finding);
 
 }  // namespace ulpgate

@@ -1,3 +1,4 @@
+// Lets experiments go on with a kernel that races or keeps state.
 #pragma once
 
 #include <ulpgate/engine/search/new_process.hpp>
@@ -23,8 +24,8 @@ class SteadyCalls {
   bool fell_short() const { return fell_short_; }
 
  private:
-  Outcome call(const Call& call, std::size_t period);
-  Outcome mildest(const Call& call, std::size_t period, RepeatJudge& judge);
+  Outcome call(const Call& call);
+  Outcome mildest(const Call& call, RepeatJudge& judge);
   bool controls_hold(const Call& call);
 
   /// A call that passed, and the digest of its outcome.

@@ -1,3 +1,4 @@
+// Compares each way's bits with the first's, and judges the items for which they differ.
 #include <ulpgate/engine/search/way_trial.hpp>
 
 #include <algorithm>
@@ -11,7 +12,7 @@ namespace {
 
 Call results_of(const Operation& operation, const BulkReply& reply, const Call& inputs,
                 std::span<const std::size_t> items) {
-  Call results = blank_call(operation, inputs.sizes(), Role::output);
+  Call results = blank_call(operation, inputs.sizes, Role::output);
   const std::size_t first_output = operation.arrays.size() - reply.outputs.size();
   for (std::size_t output = 0; output < reply.outputs.size(); ++output) {
     const Element element = operation.arrays[first_output + output].element;
@@ -29,9 +30,7 @@ Call results_of(const Operation& operation, const BulkReply& reply, const Call& 
 }  // namespace
 
 Call items_with_bits(const Operation& operation, const InputBits& bits, std::span<const std::size_t> items) {
-  Sizes sizes(operation.sizes.size(), 1);
-  sizes[0] = items.size();
-  Call call = blank_call(operation, sizes);
+  Call call = blank_call(operation, block_sizes(operation, items.size()));
   for (std::size_t input = 0; input < bits.size(); ++input) {
     for (std::size_t i = 0; i < items.size(); ++i)
       load_elements(operation.arrays[input].element, &bits[input][items[i]], Draft(call, i)[ArrayId{input}]);
@@ -94,15 +93,11 @@ std::size_t WayTrial::find_fatal(std::size_t way) {
   return first;
 }
 
-bool WayTrial::is_in_domain(Item item) const {
-  return in_domain(operation_, item) && operation_.allowed(item);
-}
-
 void WayTrial::judge(std::span<const std::size_t> all) {
   const Call unsifted = items_with_bits(operation_, bits_, all);
   std::vector<std::size_t> items;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (is_in_domain(Item(unsifted, i))) items.push_back(all[i]);
+    if (is_allowed(operation_, Item(unsifted, i))) items.push_back(all[i]);
   }
   if (items.empty()) return;
   const Call call = items.size() == all.size() ? unsifted : items_with_bits(operation_, bits_, items);
@@ -129,7 +124,7 @@ void WayTrial::judge(std::span<const std::size_t> all) {
   }
 }
 
-Batch WayTrial::call_with(const Suspect& suspect) const {
+Batch WayTrial::call_with(const Lapse& suspect) const {
   const CallWay& way = ways_[suspect.way];
   const std::size_t count = bits_[0].size();
   const std::size_t first = first_listed_item(suspect.item / way.advance, way.length(), way.advance, count);
@@ -137,12 +132,12 @@ Batch WayTrial::call_with(const Suspect& suspect) const {
   for (std::size_t i = 0; i < items.size(); ++i) items[i] = (first + i) % count;
   const Call tried = items_with_bits(operation_, bits_, items);
   for (std::size_t i = 0; i < items.size(); ++i)
-    items[i] = is_in_domain(Item(tried, i)) ? items[i] : suspect.item;
+    items[i] = is_allowed(operation_, Item(tried, i)) ? items[i] : suspect.item;
   const Call kept = items_with_bits(operation_, bits_, items);
   Batch batch{.call = blank_call(operation_, way.request.sizes)};
   for (const ArrayId input : operation_.arrays_of(Role::input)) batch.call[input] = kept[input];
   batch.call.strides = way.strides;
-  batch.regions.assign(batch.call.count, sweep_.find_region(enumerated_region).value());
+  batch.regions.assign(batch.call.count(), sweep_.find_region(enumerated_region).value());
   return batch;
 }
 

@@ -1,3 +1,4 @@
+// One round of a proof's other ways of calling.
 #pragma once
 
 #include <ulpgate/engine/generate/sweep.hpp>
@@ -8,14 +9,19 @@ namespace ulpgate {
 /// For each input of an elementwise operation, its bits in each item.
 using InputBits = std::vector<std::vector<std::uint32_t>>;
 
-/// The listed items as a call whose other sizes are 1.
+/// Every size but the count is 1.
+inline Sizes block_sizes(const Operation& operation, std::size_t count) {
+  return with_count(Sizes(operation.sizes.size(), 1), count);
+}
+
+/// The listed items as a call of such sizes.
 Call items_with_bits(const Operation& operation, const InputBits& bits, std::span<const std::size_t> items);
 
 /// Gives some items to a kernel in every way, and finds those that go wrong in one. It records no finding,
 /// since a finding needs a call that can be saved, and `call_with` makes that. Refers to its arguments.
 class WayTrial {
  public:
-  struct Suspect {
+  struct Lapse {
     std::size_t item = 0;
     std::size_t way = 0;
     double error = 0;
@@ -26,22 +32,21 @@ class WayTrial {
            bool judges_all);
 
   /// The call that tried a suspect.
-  Batch call_with(const Suspect& suspect) const;
+  Batch call_with(const Lapse& suspect) const;
 
   /// Their results fail.
-  std::vector<Suspect> wrong;
+  std::vector<Lapse> wrong;
   /// Their calls broke a guard.
-  std::vector<Suspect> unguarded;
+  std::vector<Lapse> unguarded;
   /// The worst of those that are nearer to their budget in some later way than in the first.
-  std::optional<Suspect> worst;
+  std::optional<Lapse> worst;
   /// The first that ended a worker. The trial ends there.
-  std::optional<Suspect> fatal;
+  std::optional<Lapse> fatal;
   int lost_workers = 0;
 
  private:
   std::optional<BulkReply> call_items(std::size_t way, std::size_t first, std::size_t count);
   std::size_t find_fatal(std::size_t way);
-  bool is_in_domain(Item item) const;
   void judge(std::span<const std::size_t> items);
 
   const Sweep& sweep_;

@@ -1,3 +1,4 @@
+// Right and faulty kernels of the family "array".
 #include <ulpgate/engine/testing/arrays.hpp>
 
 #include <numeric>
@@ -136,7 +137,7 @@ void add_narrowing(Catalog& catalog, Format format) {
   op.cases = 800;
   const auto narrowing = [=](bool truncates) {
     return Kernel{[=](const Arguments& arguments) {
-      std::vector<double> values(arguments.get<float>(x), arguments.get<float>(x) + arguments.n);
+      std::vector<double> values(arguments.get<float>(x), arguments.get<float>(x) + arguments.count());
       for (double& value : values) {
         if (truncates && std::abs(value) < 2)
           value -= std::fmod(value, ulp_of(element, value)) * (1 - 0x1p-9);

@@ -1,3 +1,4 @@
+// Declares the toy operations, with a backend for each fault.
 #include <ulpgate/engine/testing/toys.hpp>
 
 #include <gtest/gtest.h>

@@ -1,3 +1,4 @@
+// Toy operations for the engine's own tests, and short ways to judge them.
 #pragma once
 
 #include <ulpgate/engine/run/verify.hpp>

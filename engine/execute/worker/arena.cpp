@@ -1,3 +1,4 @@
+// Maps arenas between guard pages, and copies their windows to and from a device.
 #include <ulpgate/engine/execute/worker/arena.hpp>
 
 #include <sys/mman.h>

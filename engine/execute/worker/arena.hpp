@@ -1,3 +1,4 @@
+// Room for one array of a guarded call: between guard pages, or one allocation of a device.
 #pragma once
 
 #include <span>
@@ -7,7 +8,6 @@
 
 namespace ulpgate {
 
-/// Room for one array of a guarded call: between guard pages, or one allocation of a device.
 class Arena {
  public:
   explicit Arena(Device* device = nullptr) : device_(device) {}

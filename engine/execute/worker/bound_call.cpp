@@ -46,7 +46,7 @@ class ForeignFunction {
   ForeignFunction& operator=(const ForeignFunction&) = delete;
 
   int call(const Arguments& arguments) {
-    for (std::size_t item = 0; item < (binding_.loops ? arguments.n : 1); ++item) {
+    for (std::size_t item = 0; item < (binding_.loops ? arguments.count() : 1); ++item) {
       if (const int status = call_once(arguments, item); status != 0) return status;
     }
     return 0;
@@ -56,7 +56,7 @@ class ForeignFunction {
   static std::uint64_t word_of(const BoundValue& value, const Arguments& arguments, std::size_t item) {
     std::uint64_t word = 0;
     switch (value.of) {
-      case Of::size: return arguments.size(value.index);
+      case Of::size: return arguments.sizes[value.index];
       case Of::stride: return static_cast<std::uint64_t>(arguments.stride(ArrayId{value.index}));
       case Of::stream: return reinterpret_cast<std::uintptr_t>(arguments.stream);
       case Of::constant: store_elements(value.element, std::array{value.constant}, &word); return word;
@@ -65,7 +65,7 @@ class ForeignFunction {
     }
     const std::int64_t stride = value.lowest_address ? arguments.stride(ArrayId{value.index}) : 1;
     const std::size_t steps_back =
-        stride < 0 ? std::max<std::size_t>(arguments.size(value.length), 1) - 1 : 0;
+        stride < 0 ? std::max<std::size_t>(arguments.sizes[value.length], 1) - 1 : 0;
     return reinterpret_cast<std::uintptr_t>(arguments.arrays[value.index]) + item * value.item_bytes -
            steps_back * static_cast<std::size_t>(-stride) * size_of(value.element);
   }

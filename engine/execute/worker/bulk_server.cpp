@@ -32,7 +32,7 @@ class BulkServer::LongCalls {
     if (device_ != nullptr) server.device_arenas_.resize(sets * set_size, Arena(device_));
     for (std::size_t i = 0; i < array_count_; ++i) {
       canaries_[i] = memory(screens_on_device_, Set::canaries, i, fence_bytes);
-      screen_->fill(canaries_[i], fence_bytes, canary_word(i));
+      screen_->fill(canaries_[i], fence_bytes, canary_for(width_of(i), i));
     }
   }
 
@@ -71,14 +71,6 @@ class BulkServer::LongCalls {
         round_up(cases() / way.row, server_.backend_.contract.padding) * way.row * width_of(array),
         sizeof(std::uint32_t));
   }
-  // A pattern goes by its element's width alone.
-  std::uint32_t poison_of(std::size_t array, std::size_t which) const {
-    return poison_for(width_of(array) == 1   ? Element::u8
-                      : width_of(array) == 2 ? Element::u16
-                                             : Element::u32,
-                      which);
-  }
-
   std::byte* memory(bool on_device, Set set, std::size_t array, std::size_t bytes) const {
     Arena& arena = (on_device ? server_.device_arenas_
                               : server_.host_arenas_)[static_cast<std::size_t>(set) * set_size + array];
@@ -152,7 +144,8 @@ class BulkServer::LongCalls {
     if (!call(way, set, 0, arrays)) return false;
     bool holds_poison = false;
     for (std::size_t i = program_.input_count; i < array_count_ && !holds_poison; ++i)
-      holds_poison = way.homes[i] == i && screen_->holds(arrays[i], cases(), width_of(i), poison_of(i, 0));
+      holds_poison =
+          way.homes[i] == i && screen_->holds(arrays[i], cases(), width_of(i), poison_for(width_of(i), 0));
     Pointers again{};
     return !holds_poison || (call(way, Set::repeat, 1, again) && !outputs_differ(arrays, again));
   }
@@ -170,10 +163,11 @@ class BulkServer::LongCalls {
       arrays[i] = window_of(set, way.homes[i]) + fence_bytes;
       passed[i] = is_remote ? window_of(Set::remote, way.homes[i]) + fence_bytes : arrays[i];
       if (way.homes[i] != i) continue;
-      screen_->fill(window_of(set, i), fence_bytes, canary_word(i));
-      screen_->fill(window_of(set, i) + fence_bytes + room_of(way, i), fence_bytes, canary_word(i));
+      screen_->fill(window_of(set, i), fence_bytes, canary_for(width_of(i), i));
+      screen_->fill(window_of(set, i) + fence_bytes + room_of(way, i), fence_bytes,
+                    canary_for(width_of(i), i));
       i < program_.input_count ? copy(arrays[i], inputs_[i], bytes_of(i), screens_on_device_)
-                               : screen_->fill(arrays[i], bytes_of(i), poison_of(i, poison));
+                               : screen_->fill(arrays[i], bytes_of(i), poison_for(width_of(i), poison));
       if (is_remote)
         copy(window_of(Set::remote, i), window_of(set, i), room_of(way, i) + 2 * fence_bytes, true);
     }
@@ -192,11 +186,12 @@ class BulkServer::LongCalls {
   }
 
   bool call_form(const LongWay& way, const KernelForm& form, const Pointers& arrays) const {
-    Sizes sizes(request_.other_sizes + 1, 1);
+    Sizes sizes(request_.size_count, 1);
     sizes[way.row_size] = way.row;
     sizes[0] = cases() / way.row;
-    std::array<std::int64_t, set_size> strides{};
-    strides.fill(static_cast<std::int64_t>(way.row));
+    const auto row = static_cast<std::int64_t>(way.row);
+    std::array<const std::int64_t*, set_size> steps{};
+    steps.fill(&row);
     std::array<std::uint32_t, screen::most_inputs> first_bits{};
     screen::inputs_at(program_, part_.first, first_bits.data());
     std::array<const void*, set_size> numbers{};
@@ -204,9 +199,9 @@ class BulkServer::LongCalls {
     Device* device = form.on_device ? device_ : nullptr;
     // The guards were set on the device's stream, and the kernel may use another.
     if (device != nullptr) device->synchronize();
-    return call_cleanly(form, device,
-                        {sizes[0], arrays.data(), device != nullptr ? device->stream() : nullptr,
-                         sizes.data() + 1, strides.data(), numbers.data()});
+    void* stream = device != nullptr ? device->stream() : nullptr;
+    return call_watched(form, device, {sizes, arrays.data(), stream, steps.data(), numbers.data()})
+        .is_clean();
   }
 
   BulkServer& server_;

@@ -1,3 +1,4 @@
+// The worker's side of a range or a list of inputs.
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>
@@ -6,7 +7,6 @@
 
 namespace ulpgate {
 
-/// The worker's side of a range or a list of inputs.
 class BulkServer {
  public:
   BulkServer(const Catalog& catalog, const Backend& backend) : catalog_(catalog), backend_(backend) {}

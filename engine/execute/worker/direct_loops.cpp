@@ -85,20 +85,21 @@ Loop loop_for(const Binding& binding) {
 int run_loop(const Binding& binding, Loop loop, void* function, const Arguments& arguments) {
   const std::size_t bytes = size_of(binding.result.element);
   const std::size_t lanes = std::max<std::size_t>(binding.vector_bytes / bytes, 1);
-  const std::size_t whole = arguments.n / lanes;
-  const std::size_t left = arguments.n % lanes;
+  const std::size_t whole = arguments.count() / lanes;
+  const std::size_t left = arguments.count() % lanes;
   // The lanes past the last item repeat it. A shared number fills them all.
   std::array<std::array<std::byte, widest_vector>, most_vector_parameters + 1> last{};
   Streams body{};
   Streams tail{};
   for (std::size_t k = 0; k < body.size(); ++k) {
     tail[k] = body[k] = {last[k].data(), 0};
-    if (k >= binding.parameters.size() || arguments.n == 0) continue;
+    if (k >= binding.parameters.size() || arguments.count() == 0) continue;
     const BoundValue& parameter = binding.parameters[k];
     const auto* values = arguments.get<const std::byte>(ArrayId{parameter.index});
     for (std::size_t lane = 0; lane < lanes; ++lane)
       std::memcpy(&last[k][lane * bytes],
-                  values + std::min(whole * lanes + lane, arguments.n - 1) * parameter.item_bytes, bytes);
+                  values + std::min(whole * lanes + lane, arguments.count() - 1) * parameter.item_bytes,
+                  bytes);
     if (parameter.item_bytes > 0) body[k] = {values, lanes * bytes};
   }
   auto* output = arguments.get<std::byte>(ArrayId{binding.result.index});

@@ -1,3 +1,4 @@
+// Reads a library's ELF sections as a file, so that none of its code runs.
 #include <ulpgate/engine/execute/worker/elf_exports.hpp>
 
 #include <elf.h>

@@ -1,3 +1,4 @@
+// What can be learnt of a shared library without loading it.
 #pragma once
 
 #include <string>

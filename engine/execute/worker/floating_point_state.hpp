@@ -1,3 +1,4 @@
+// The rounding mode, flush-to-zero and the exception masks, without the sticky flags.
 #pragma once
 
 #include <cfenv>
@@ -9,7 +10,6 @@
 
 namespace ulpgate {
 
-/// The rounding mode, flush-to-zero and the exception masks, without the sticky flags.
 inline std::uint64_t floating_point_state() {
 #ifdef __x86_64__
   return (_mm_getcsr() & 0xffc0U) | static_cast<std::uint64_t>(std::fegetround()) << 32U;

@@ -1,3 +1,4 @@
+// Runs one call in each placement, and inspects canaries, inputs and outputs after every run.
 #include <ulpgate/engine/execute/worker/guards.hpp>
 
 #include <algorithm>
@@ -26,16 +27,6 @@ class Filler {
   alignas(double) std::array<std::uint32_t, 256> words_{};
 };
 
-// NaN, so that a stray read shows in the result, and different for each array, so that a stray copy shows.
-// The 8-bit floating types have only two NaNs in common.
-Filler canary_for(Element element, std::size_t array) {
-  const auto index = static_cast<std::uint32_t>(array);
-  if (!is_narrow(element)) return Filler(0x7ff9a540 + index);
-  return Filler(size_of(element) == 2 ? (0x7fc0 + index) * 0x0001'0001
-                : index % 2 == 0      ? 0xffff'ffff
-                                      : 0x7f7f'7f7f);
-}
-
 class GuardedCall {
  public:
   GuardedCall(const CallRequest& request, const KernelForm& form, const Contract& contract, Device* device,
@@ -50,8 +41,8 @@ class GuardedCall {
         notes_(notes) {
     for (std::size_t i = 0; i < request.arrays.size(); ++i) {
       const ArrayRequest& array = request.arrays[i];
-      canaries_.push_back(canary_for(array.element, i));
-      strides_[i] = array.stride;
+      canaries_.emplace_back(canary_for(array.width(), i));
+      steps_[i] = array.layout.steps.data();
       host_inputs_[i] = array.role == Role::input ? input_rows(i).data() : nullptr;
       is_overwritten_[array.home] = array.role == Role::output;
     }
@@ -70,7 +61,7 @@ class GuardedCall {
  private:
   std::span<const std::byte> input_rows(std::size_t index) const {
     const ArrayRequest& array = request_.arrays[index];
-    return payload_.subspan(layout_.offset(index), array.stored_rows * array.row_bytes());
+    return payload_.subspan(layout_.offset(index), array.listed_values * array.width());
   }
 
   bool place(Placement placement) {
@@ -87,9 +78,9 @@ class GuardedCall {
       if (!placed.has_room()) return false;
       notes_.arrays[i] = placed.whereabouts();
       if (array.role == Role::output) {
-        const Filler poison(poison_for(array.element, placement == Placement::at_start_again ? 1 : 0));
+        const Filler poison(poison_for(array.width(), placement == Placement::at_start_again ? 1 : 0));
         placed.fill(poison.bytes(), poison.bytes(), canaries_[i].bytes());
-      } else if (array.padded_rows == array.rows || std::isnan(contract_.padding_value)) {
+      } else if (array.layout.values() == array.values || std::isnan(contract_.padding_value)) {
         placed.fill(input_rows(i), canaries_[i].bytes(), canaries_[i].bytes());
       } else {
         placed.fill(input_rows(i), Filler(array.element, contract_.padding_value).bytes(),
@@ -102,21 +93,11 @@ class GuardedCall {
   int call_kernel() {
     std::array<void*, most_arrays> arrays{};
     std::ranges::transform(placed_, arrays.begin(), &PlacedArray::origin);
-    femode_t mode{};
-    fegetmode(&mode);
-    const std::uint64_t state = floating_point_state();
-    int status = 0;
-    {
-      const KernelWatch watch;
-      status = form_.call({request_.sizes[0], arrays.data(), device_ != nullptr ? device_->stream() : nullptr,
-                           request_.sizes.data() + 1, strides_.data(), host_inputs_.data()});
-      if (device_ != nullptr) device_->synchronize();
-    }
-    if (floating_point_state() != state) {
-      note(Guard::floating_point_state, 0, 0);
-      fesetmode(&mode);
-    }
-    return status;
+    void* stream = device_ != nullptr ? device_->stream() : nullptr;
+    const Return returned = call_watched(
+        form_, device_, {request_.sizes, arrays.data(), stream, steps_.data(), host_inputs_.data()});
+    if (returned.changed_state) note(Guard::floating_point_state, 0, 0);
+    return returned.status;
   }
 
   void run(Placement placement, std::size_t slot) {
@@ -165,7 +146,7 @@ class GuardedCall {
     for (std::size_t i = 0; i < request_.arrays.size(); ++i) {
       const ArrayRequest& array = request_.arrays[i];
       if (array.role == Role::input) continue;
-      const Filler poison(poison_for(array.element, 0));
+      const Filler poison(poison_for(array.width(), 0));
       if (memmem(output(i, 0), array.bytes(), poison.bytes().data(), size_of(array.element)) != nullptr)
         return true;
     }
@@ -187,12 +168,27 @@ class GuardedCall {
   CallNotes& notes_;
   std::vector<Filler> canaries_;
   std::vector<PlacedArray> placed_;
-  std::array<std::int64_t, most_arrays> strides_{};
+  std::array<const std::int64_t*, most_arrays> steps_{};
   std::array<const void*, most_arrays> host_inputs_{};
   std::array<bool, most_arrays> is_overwritten_{};
 };
 
 }  // namespace
+
+Return call_watched(const KernelForm& form, Device* device, const Arguments& arguments) {
+  femode_t mode{};
+  fegetmode(&mode);
+  const std::uint64_t state = floating_point_state();
+  Return returned;
+  {
+    const KernelWatch watch;
+    returned.status = form.call(arguments);
+    if (device != nullptr) device->synchronize();
+  }
+  returned.changed_state = floating_point_state() != state;
+  if (returned.changed_state) fesetmode(&mode);
+  return returned;
+}
 
 std::vector<KernelForm> forms_of(const Kernel& kernel) {
   std::vector<KernelForm> forms{{"", kernel.call, kernel.on_device}};

@@ -1,3 +1,4 @@
+// Calls a kernel between guards, which catch what it does wrong beside its results.
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>
@@ -16,6 +17,17 @@ struct KernelForm {
 
 /// Every form that the kernel has. `bench` may time any of them, so each is judged.
 std::vector<KernelForm> forms_of(const Kernel& kernel);
+
+/// How one call of a kernel ended, if it returned.
+struct Return {
+  int status = 0;
+  /// The floating-point state has then been put back.
+  bool changed_state = false;
+  bool is_clean() const { return status == 0 && !changed_state; }
+};
+
+/// Calls a kernel under the gate's clock, and waits for `device` if that is given.
+Return call_watched(const KernelForm& form, Device* device, const Arguments& arguments);
 
 /// The worker's side of a call: runs a kernel in every placement, and notes each guard that it breaks.
 class Guards {

@@ -1,3 +1,4 @@
+// Each guard catches its fault in a real worker, and a plug-in's exports are checked.
 #include <gmock/gmock.h>
 
 #include <ulpgate/core/error.hpp>

@@ -1,3 +1,4 @@
+// Marks a kernel's running time on the blackboard, and ends a forked child that comes back.
 #include <ulpgate/engine/execute/worker/kernel_watch.hpp>
 
 #include <pthread.h>

@@ -1,11 +1,11 @@
+// Tells the gate that a kernel is running, so that the time-out applies. If the kernel forks and the child
+// comes back from it too, the child ends here. Outside a worker it does nothing.
 #pragma once
 
 namespace ulpgate {
 
 struct Blackboard;
 
-/// Tells the gate that a kernel is running, so that the time-out applies. If the kernel forks and the child
-/// comes back from it too, the child ends here. Outside a worker it does nothing.
 class KernelWatch {
  public:
   KernelWatch();

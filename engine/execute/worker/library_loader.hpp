@@ -1,3 +1,4 @@
+// Loads plug-ins, each with libraries of its own.
 #pragma once
 
 #include <string>

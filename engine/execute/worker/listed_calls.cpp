@@ -7,8 +7,6 @@
 #include <cstring>
 
 #include <ulpgate/engine/execute/request.hpp>
-#include <ulpgate/engine/execute/worker/floating_point_state.hpp>
-#include <ulpgate/engine/execute/worker/kernel_watch.hpp>
 #include <ulpgate/reports/record/message.hpp>
 
 namespace ulpgate {
@@ -30,31 +28,26 @@ struct Slots {
       : array(request), width(size_of(request.element)) {
     const std::size_t unit = std::max(contract.alignment, width);
     const std::size_t line = std::max(slot_margin, contract.alignment);
-    origin = round_up(slot_margin + array.origin_offset(), line) + (is_misaligned ? unit : 0);
-    step = round_up(origin - array.origin_offset() + array.span_bytes() + slot_margin, line);
+    origin = round_up(slot_margin + array.origin_bytes(), line) + (is_misaligned ? unit : 0);
+    step = round_up(origin - array.origin_bytes() + array.span_bytes() + slot_margin, line);
     blank.resize(step);
-    repeat_word(blank, canary_word(index));
+    repeat_word(blank, canary_for(width, index));
+    array.layout.for_each_run([&](ArrayLayout::Run run) { runs.push_back(run); });
+    for (std::size_t value = 0; value < array.layout.values(); ++value)
+      offsets.push_back(origin - array.origin_bytes() + array.layout.offset_of(value) * width);
     if (array.role == Role::output || std::isnan(contract.padding_value)) return;
-    const std::vector padding(array.row_values, contract.padding_value);
-    for (std::size_t row = array.rows; row < array.padded_rows; ++row)
-      store_elements(array.element, padding, &blank[row_offset(row)]);
+    for (const std::size_t offset : std::span(offsets).subspan(array.values))
+      store_elements(array.element, {&contract.padding_value, 1}, &blank[offset]);
   }
 
-  std::size_t row_offset(std::size_t row) const {
-    return origin + row * static_cast<std::size_t>(array.stride) * width;
-  }
-  std::size_t value_offset(std::size_t value) const {
-    return array.row_values == 1 ? row_offset(value)
-                                 : row_offset(value / array.row_values) + value % array.row_values * width;
-  }
-  /// Calls `visit(offset in a slot, offset if there were no gaps, bytes)` for some rows.
+  /// Calls `visit(offset in a slot, offset if there were no gaps, bytes)` for some values.
   template <class Visitor>
-  void for_rows(std::size_t first, std::size_t end, Visitor visit) const {
-    const std::size_t bytes = array.row_values * width;
-    const std::size_t together =
-        array.stride == static_cast<std::int64_t>(array.row_values) ? end - first : 1;
-    for (std::size_t row = first; row < end; row += together)
-      visit(row_offset(row), row * bytes, together * bytes);
+  void for_values(std::size_t first, std::size_t end, Visitor visit) const {
+    for (const ArrayLayout::Run& run : runs) {
+      const std::size_t from = std::max(run.index, first);
+      const std::size_t to = std::min(run.index + run.length, end);
+      if (from < to) visit(offsets[from], from * width, (to - from) * width);
+    }
   }
 
   const ArrayRequest& array;
@@ -62,6 +55,9 @@ struct Slots {
   /// Where row 0 lies in a slot, and how far apart the slots are.
   std::size_t origin = 0;
   std::size_t step = 0;
+  std::vector<ArrayLayout::Run> runs;
+  /// Where each value lies in a slot.
+  std::vector<std::size_t> offsets;
   std::vector<std::byte> blank;
   /// For an input: the first call's values, followed by those that each later call adds.
   std::vector<std::byte> dense;
@@ -78,14 +74,14 @@ class SlottedCalls {
         device_(form_.on_device ? &catalog.device() : nullptr),
         input_count_(listed.inputs.size()),
         items_(listed.inputs[0].size()),
-        length_(request_.arrays.back().rows * request_.arrays.back().row_values),
+        length_(request_.arrays.back().values),
         advance_(listed.advance),
         calls_((items_ + advance_ - 1) / advance_) {
     slots_.reserve(request_.arrays.size());
     for (std::size_t i = 0; i < request_.arrays.size(); ++i) {
       Slots& slots = slots_.emplace_back(request_.arrays[i], i, contract, listed.is_misaligned);
       slots.arena = Arena(device_);
-      strides_[i] = slots.array.stride;
+      steps_[i] = slots.array.layout.steps.data();
       round_ = std::clamp<std::size_t>(bytes_of_slots / slots.step, 1, round_);
       if (i >= input_count_) continue;
       slots.dense.resize((calls_ * advance_ + length_) * slots.width);
@@ -138,10 +134,11 @@ class SlottedCalls {
         arrays[i] = home.arena.address(slot * home.step + home.origin);
         if (i < input_count_) numbers[i] = values_of(i, calls[slot]);
       }
-      const Arguments arguments{
-          request_.sizes[0],         arrays.data(),   device_ != nullptr ? device_->stream() : nullptr,
-          request_.sizes.data() + 1, strides_.data(), numbers.data()};
-      if (!call_cleanly(form_, slot + 1 == calls.size() ? device_ : nullptr, arguments)) blame(calls[slot]);
+      const Arguments arguments{request_.sizes, arrays.data(),
+                                device_ != nullptr ? device_->stream() : nullptr, steps_.data(),
+                                numbers.data()};
+      if (!call_watched(form_, slot + 1 == calls.size() ? device_ : nullptr, arguments).is_clean())
+        blame(calls[slot]);
     }
     for (Slots& slots : slots_) slots.arena.download_windows();
     std::vector<std::size_t> poisoned;
@@ -155,18 +152,18 @@ class SlottedCalls {
   void lay_out(std::size_t array, const std::vector<std::size_t>& calls, std::size_t poison) {
     Slots& slots = slots_[array];
     const bool is_input = array < input_count_;
-    slots.for_rows(
-        0, is_input ? 0 : slots.array.rows, [&](std::size_t offset, std::size_t, std::size_t bytes) {
-          repeat_word(std::span(slots.blank).subspan(offset, bytes), poison_for(slots.array.element, poison));
+    slots.for_values(
+        0, is_input ? 0 : slots.array.values, [&](std::size_t offset, std::size_t, std::size_t bytes) {
+          repeat_word(std::span(slots.blank).subspan(offset, bytes), poison_for(slots.width, poison));
         });
     slots.before.resize(calls.size() * slots.step);
     for (std::size_t slot = 0; slot < calls.size(); ++slot) {
       std::byte* start = &slots.before[slot * slots.step];
       std::memcpy(start, slots.blank.data(), slots.step);
-      slots.for_rows(0, is_input ? slots.array.rows : 0,
-                     [&](std::size_t offset, std::size_t dense, std::size_t bytes) {
-                       std::memcpy(start + offset, values_of(array, calls[slot]) + dense, bytes);
-                     });
+      slots.for_values(0, is_input ? slots.array.values : 0,
+                       [&](std::size_t offset, std::size_t dense, std::size_t bytes) {
+                         std::memcpy(start + offset, values_of(array, calls[slot]) + dense, bytes);
+                       });
     }
     slots.arena.reserve(round_ * slots.step);
     slots.arena.open_windows({{0, slots.before.size()}});
@@ -181,7 +178,7 @@ class SlottedCalls {
       Slots& home = slots_[request_.arrays[i].home];
       const std::byte* start = home.arena.host_address(0, slot * home.step);
       for (std::size_t item = call * advance_; item < std::min(items_, (call + 1) * advance_); ++item) {
-        const std::size_t offset = home.value_offset(length_ - advance_ + item - call * advance_);
+        const std::size_t offset = home.offsets[length_ - advance_ + item - call * advance_];
         std::uint64_t bits = 0;
         std::memcpy(&bits, start + offset, home.width);
         is_poisoned |= has_memory(i) && std::memcmp(&bits, &home.blank[offset], home.width) == 0;
@@ -202,10 +199,10 @@ class SlottedCalls {
       const std::byte* after = slots.arena.host_address(0, slot * slots.step);
       const bool is_written =
           i >= input_count_ || std::ranges::count(request_.arrays, i, &ArrayRequest::home) > 1;
-      slots.for_rows(is_written ? 0 : slots.array.rows, slots.array.padded_rows,
-                     [&](std::size_t offset, std::size_t, std::size_t bytes) {
-                       std::memcpy(before + offset, after + offset, bytes);
-                     });
+      slots.for_values(is_written ? 0 : slots.array.values, slots.offsets.size(),
+                       [&](std::size_t offset, std::size_t, std::size_t bytes) {
+                         std::memcpy(before + offset, after + offset, bytes);
+                       });
       if (std::memcmp(before, after, slots.step) != 0) return false;
     }
     return true;
@@ -223,26 +220,11 @@ class SlottedCalls {
   /// The most calls that lie side by side.
   std::size_t round_ = SIZE_MAX;
   std::vector<Slots> slots_;
-  std::array<std::int64_t, most_arrays> strides_{};
+  std::array<const std::int64_t*, most_arrays> steps_{};
   std::vector<bool> is_broken_;
 };
 
 }  // namespace
-
-bool call_cleanly(const KernelForm& form, Device* device, const Arguments& arguments) {
-  femode_t mode{};
-  fegetmode(&mode);
-  const std::uint64_t state = floating_point_state();
-  int status = 0;
-  {
-    const KernelWatch watch;
-    status = form.call(arguments);
-    if (device != nullptr) device->synchronize();
-  }
-  if (floating_point_state() == state) return status == 0;
-  fesetmode(&mode);
-  return false;
-}
 
 BulkReply make_listed_calls(const Catalog& catalog, const Contract& contract,
                             const std::vector<KernelForm>& forms, const ListedCalls& listed) {

@@ -1,3 +1,4 @@
+// Walks an array's layout in order of address, to fill it and to check it.
 #include <ulpgate/engine/execute/worker/placed_array.hpp>
 
 #include <algorithm>
@@ -40,39 +41,47 @@ std::optional<std::size_t> first_difference(std::span<const std::byte> bytes,
 
 PlacedArray::PlacedArray(const ArrayRequest& array, Arena& arena, std::size_t alignment, Placement placement,
                          std::size_t variety)
-    : array_(array),
-      arena_(arena),
-      is_far_(array.padded_rows > 1 && array.step_bytes() - array.row_bytes() > widest_filled_gap) {
-  const std::size_t unit = std::max(alignment, size_of(array.element));
-  is_far_ ? place_far(unit) : place_near(unit, placement, variety);
+    : array_(array), arena_(arena) {
+  const std::size_t unit = std::max(alignment, array.width());
+  const bool has_room_for_a_wide_gap =
+      (array.layout.span() - array.layout.values()) * array.width() > widest_filled_gap;
+  if (!has_room_for_a_wide_gap || !place_far(unit)) place_near(unit, placement, variety);
 }
 
 // It is row 0 that must be aligned, and with a negative stride that is the highest.
 void PlacedArray::place_near(std::size_t unit, Placement placement, std::size_t variety) {
   const std::size_t span = array_.span_bytes();
   arena_.reserve(span + 2 * canary_bytes + 4 * odd_offsets * unit);
-  std::size_t origin = round_up(array_.origin_offset(), unit);
+  std::size_t origin = round_up(array_.origin_bytes(), unit);
   if (placement == Placement::misaligned) {
     origin =
-        round_up(array_.origin_offset() + canary_bytes, 2 * unit) + unit * (1 + 2 * (variety % odd_offsets));
+        round_up(array_.origin_bytes() + canary_bytes, 2 * unit) + unit * (1 + 2 * (variety % odd_offsets));
   } else if (placement == Placement::at_end) {
-    origin = arena_.size() - round_up(span - array_.origin_offset(), unit);
+    origin = arena_.size() - round_up(span - array_.origin_bytes(), unit);
   }
-  start_ = origin - array_.origin_offset();
+  start_ = origin - array_.origin_bytes();
   before_ = std::min(start_, canary_bytes);
   after_ = std::min(arena_.size() - start_ - span, canary_bytes);
   arena_.open_windows({{start_ - before_, before_ + span + after_}});
 }
 
-void PlacedArray::place_far(std::size_t unit) {
-  const std::size_t lead = wrapped_offset * size_of(array_.element) + canary_bytes;
-  start_ = round_up(lead + array_.origin_offset(), unit) - array_.origin_offset();
+// Each part between wide gaps gets a window of its own. False if there is only one.
+bool PlacedArray::place_far(std::size_t unit) {
+  const std::size_t lead = wrapped_offset * array_.width() + canary_bytes;
+  start_ = round_up(lead + array_.origin_bytes(), unit) - array_.origin_bytes();
   before_ = after_ = canary_bytes;
-  std::vector<ByteRange> rows(array_.padded_rows);
-  for (std::size_t i = 0; i < rows.size(); ++i)
-    rows[i] = {start_ + i * array_.step_bytes() - before_, before_ + array_.row_bytes() + after_};
-  has_room_ = arena_.reserve_sparse(start_ + array_.span_bytes() + after_, rows);
-  arena_.open_windows(std::move(rows));
+  std::vector<ByteRange> windows;
+  std::size_t end = 0;
+  array_.layout.for_each_run([&](ArrayLayout::Run run) {
+    const std::size_t begin = start_ + run.offset * array_.width();
+    if (begin - end > widest_filled_gap) windows.push_back({begin - before_});
+    end = begin + run.length * array_.width();
+    windows.back().bytes = end + after_ - windows.back().offset;
+  });
+  if (windows.size() == 1) return false;
+  has_room_ = arena_.reserve_sparse(end + after_, windows);
+  arena_.open_windows(std::move(windows));
+  return true;
 }
 
 Whereabouts PlacedArray::whereabouts() const {
@@ -81,31 +90,30 @@ Whereabouts PlacedArray::whereabouts() const {
           begin + arena_.size() + arena_.guard_bytes()};
 }
 
-// In order of address. Rows without gaps are one stretch.
+// In order of address. Values without gaps are one stretch.
 template <class Visitor>
 void PlacedArray::for_each_stretch(Visitor visit) {
-  const auto stretch = [&](Holds holds, std::size_t window, std::size_t offset, std::size_t bytes,
-                           std::size_t dense = 0) {
+  std::size_t window = 0;
+  std::size_t offset = start_ - before_;
+  const auto stretch = [&](Holds holds, std::size_t bytes, std::size_t dense = 0) {
     if (bytes > 0) visit(Stretch{holds, offset, {arena_.host_address(window, offset), bytes}, dense});
+    offset += bytes;
   };
-  const std::size_t row_bytes = array_.row_bytes();
-  const std::size_t gap = array_.step_bytes() - row_bytes;
-  stretch(Holds::canary, 0, start_ - before_, before_);
-  if (gap == 0 && array_.stride > 0) {
-    stretch(Holds::rows, 0, start_, array_.bytes());
-    stretch(Holds::padding, 0, start_ + array_.bytes(), array_.span_bytes() - array_.bytes());
-  } else {
-    for (std::size_t slot = 0; slot < array_.padded_rows; ++slot) {
-      const std::size_t row = array_.stride < 0 ? array_.padded_rows - 1 - slot : slot;
-      const std::size_t window = is_far_ ? slot : 0;
-      const std::size_t offset = start_ + slot * array_.step_bytes();
-      stretch(row < array_.rows ? Holds::rows : Holds::padding, window, offset, row_bytes, row * row_bytes);
-      if (slot + 1 == array_.padded_rows) break;
-      stretch(Holds::canary, window, offset + row_bytes, is_far_ ? after_ : gap);
-      if (is_far_) stretch(Holds::canary, window + 1, offset + array_.step_bytes() - before_, before_);
+  const std::size_t width = array_.width();
+  stretch(Holds::canary, before_);
+  array_.layout.for_each_run([&](ArrayLayout::Run run) {
+    const std::size_t begin = start_ + run.offset * width;
+    if (begin - offset > widest_filled_gap) {
+      stretch(Holds::canary, after_);
+      ++window;
+      offset = begin - before_;
     }
-  }
-  stretch(Holds::canary, is_far_ ? array_.padded_rows - 1 : 0, start_ + array_.span_bytes(), after_);
+    stretch(Holds::canary, begin - offset);
+    const std::size_t values = std::min(run.length, array_.values - std::min(run.index, array_.values));
+    stretch(Holds::rows, values * width, run.index * width);
+    stretch(Holds::padding, (run.length - values) * width);
+  });
+  stretch(Holds::canary, after_);
 }
 
 void PlacedArray::fill(std::span<const std::byte> rows, std::span<const std::byte> padding,
@@ -124,7 +132,7 @@ std::optional<std::int64_t> PlacedArray::broken_canary(std::span<const std::byte
   for_each_stretch([&](const Stretch& stretch) {
     if (found || stretch.holds != Holds::canary) return;
     if (const auto at = first_difference(stretch.bytes, canary))
-      found = static_cast<std::int64_t>(stretch.offset + *at - start_ - array_.origin_offset());
+      found = static_cast<std::int64_t>(stretch.offset + *at - start_ - array_.origin_bytes());
   });
   return found;
 }

@@ -1,3 +1,5 @@
+// One array in its arena for one run: its rows and its padding, with canaries before, between and after
+// them.
 #pragma once
 
 #include <ulpgate/engine/execute/blackboard.hpp>
@@ -6,8 +8,6 @@
 
 namespace ulpgate {
 
-/// One array in its arena for one run: its rows and its padding, with canaries before, between and after
-/// them.
 class PlacedArray {
  public:
   /// Refers to `array` and `arena`. `variety` varies the misalignment.
@@ -17,7 +17,7 @@ class PlacedArray {
   /// False if there was no address space for its far strides.
   bool has_room() const { return has_room_; }
   /// Where row 0 is.
-  std::byte* origin() const { return arena_.address(start_ + array_.origin_offset()); }
+  std::byte* origin() const { return arena_.address(start_ + array_.origin_bytes()); }
   Whereabouts whereabouts() const;
 
   /// Each pattern repeats as often as it must. `rows` is made of whole rows, or else is one value over and
@@ -44,13 +44,12 @@ class PlacedArray {
   };
 
   void place_near(std::size_t unit, Placement placement, std::size_t variety);
-  void place_far(std::size_t unit);
+  bool place_far(std::size_t unit);
   template <class Visitor>
   void for_each_stretch(Visitor visit);
 
   const ArrayRequest& array_;
   Arena& arena_;
-  bool is_far_;
   bool has_room_ = true;
   /// Where the lowest row lies in the arena, and the canary bytes below it and above the highest.
   std::size_t start_ = 0;

@@ -48,7 +48,7 @@ std::vector<Word> words_of(const std::vector<CParameter>& parameters, const Argu
   std::vector<Word> words;
   words.reserve(parameters.size() + 1);
   for (const CParameter& parameter : parameters) {
-    words.push_back(parameter.of == CParameter::Of::size ? arguments.size(parameter.index)
+    words.push_back(parameter.of == CParameter::Of::size ? arguments.sizes[parameter.index]
                     : parameter.of == CParameter::Of::array
                         ? word_of(arguments.arrays[parameter.index])
                         : static_cast<Word>(arguments.stride(ArrayId{parameter.index})));

@@ -1,4 +1,5 @@
-#include <ulpgate/engine/explain/survey.hpp>
+// Chooses the sizes at which a kernel does best, and observes every region there.
+#include <ulpgate/engine/explain/census.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +14,7 @@ namespace {
 
 // Whole vectors of any width, so that no item lies in a tail.
 constexpr std::size_t whole_vectors = 64;
-constexpr int most_survey_crashes = 12;
+constexpr int most_census_crashes = 12;
 // For each region, where an item is cheap and where each case takes a call or a row.
 constexpr std::size_t cheap_cases = 192;
 constexpr std::size_t dear_cases = 32;
@@ -24,15 +25,15 @@ constexpr double clearly_fewer = 0.25;
 // A prime, as in the sweep's long calls.
 constexpr std::size_t distinct_in_a_long_call = 13;
 
-class Surveyor {
+class CensusTaker {
  public:
-  Surveyor(Survey& survey, Runner& runner)
-      : survey_(survey),
-        sweep_(survey.sweep),
+  CensusTaker(Census& census, Runner& runner)
+      : census_(census),
+        sweep_(census.sweep),
         operation_(sweep_.operation()),
         runner_(runner),
-        prober_(operation_, runner, most_survey_crashes),
-        realistic_(sweep_.first_region(Scope::item).value()) {
+        prober_(operation_, runner, most_census_crashes),
+        realistic_(sweep_.realistic_region()) {
     for (std::uint32_t region = 0; region < sweep_.regions().size(); ++region) {
       if (sweep_.regions()[region].scope == Scope::call) shared_.push_back(region);
     }
@@ -40,7 +41,7 @@ class Surveyor {
 
   void run(bool seeks_cutoffs) {
     choose_sizes();
-    const bool is_cheap = operation_.kind == Kind::map && !operation_.has_sized_shapes();
+    const bool is_cheap = operation_.has_item_results() && !operation_.has_sized_shapes();
     const std::size_t cases = is_cheap ? cheap_cases : dear_cases;
     observe_region(realistic_, realistic_factor * cases, false);
     if (is_cheap) keep_passing_items();
@@ -60,11 +61,7 @@ class Surveyor {
   // A sum of different items has no one value of a feature, so a reduction repeats one.
   Batch draw(std::uint32_t region, const Sizes& sizes, std::uint32_t variant,
              std::optional<std::uint32_t> shared) const {
-    if (operation_.kind != Kind::reduction) return sweep_.sample(region, sizes, variant, shared);
-    PlannedCall planned{
-        .count = sizes[0], .other_sizes = {sizes.begin() + 1, sizes.end()}, .items = {{region, variant}}};
-    if (!shared_.empty()) planned.shared = Draw{shared.value_or(shared_[0]), variant};
-    return sweep_.make(planned);
+    return sweep_.make(sweep_.plan_sample(region, sizes, operation_.results(sizes), variant, shared));
   }
 
   double failing_share(const Sizes& sizes) {
@@ -73,10 +70,10 @@ class Surveyor {
     double tried = 0;
     for (std::uint32_t variant = 0; variant < most_calls && tried < whole_vectors; ++variant) {
       const Batch batch = draw(realistic_, sizes, variant, {});
-      const double results = operation_.kind == Kind::map ? static_cast<double>(batch.call.count) : 1;
+      const auto results = static_cast<double>(operation_.results(batch.call.sizes));
       bool is_lost = true;
       if (!batch.is_void) {
-        prober_.run(batch.call, batch.period(operation_), [&](const Trial& trial) {
+        prober_.run(batch.call, [&](const Trial& trial) {
           is_lost = trial.scores().empty() || !trial.outcome().unwritten.empty();
           if (!is_lost) failing += static_cast<double>(std::ranges::count_if(trial.scores(), &Score::fails));
         });
@@ -97,18 +94,18 @@ class Surveyor {
       const Sizes sizes = valid_sizes_near(operation_, wanted, 0).value_or(equal_sizes(operation_, 1));
       if (const double share = failing_share(sizes); share < least - clearly_fewer) {
         least = share;
-        survey_.sizes = sizes;
+        census_.sizes = sizes;
       }
       if (least <= clearly_fewer) return;
     }
   }
 
   void observe_region(std::uint32_t region, std::size_t cases, bool varies_shared) {
-    const std::size_t a_call = operation_.kind == Kind::map ? std::max<std::size_t>(survey_.sizes[0], 1) : 1;
+    const std::size_t a_call = std::max<std::size_t>(operation_.results(census_.sizes), 1);
     for (std::uint32_t variant = 0; variant * a_call < cases; ++variant) {
       const auto other =
-          varies_shared ? std::optional(shared_[1 + turns_++ % (shared_.size() - 1)]) : std::nullopt;
-      observe(draw(region, survey_.sizes, variant, other));
+          varies_shared ? std::optional(shared_[1 + shared_draws_++ % (shared_.size() - 1)]) : std::nullopt;
+      observe(draw(region, census_.sizes, variant, other));
     }
   }
 
@@ -116,7 +113,7 @@ class Surveyor {
     std::vector<FoundCutoffs> found = find_cutoffs(sweep_, runner_);
     try_cutoffs(sweep_, found, [&](Batch batch, std::size_t, bool) {
       const std::size_t items = batch.regions.size();
-      const std::size_t a_call = std::max<std::size_t>(survey_.sizes[0], 1);
+      const std::size_t a_call = std::max<std::size_t>(census_.sizes[0], 1);
       for (std::size_t first = 0; first < items; first += a_call) {
         std::vector<std::size_t> chosen(a_call);
         for (std::size_t i = 0; i < a_call; ++i) chosen[i] = std::min(first + i, items - 1);
@@ -128,8 +125,8 @@ class Surveyor {
 
   void observe(Batch batch) {
     if (batch.is_void || batch.regions.empty()) return;
-    prober_.run(batch.call, batch.period(operation_), [&](const Trial& trial) { note(batch, trial); });
-    survey_.batches.push_back(std::move(batch));
+    prober_.run(batch.call, [&](const Trial& trial) { note(batch, trial); });
+    census_.batches.push_back(std::move(batch));
   }
 
   void note(const Batch& batch, const Trial& trial) {
@@ -144,12 +141,12 @@ class Surveyor {
       const std::uint64_t hash =
           fingerprint(operation_, item, Scope::item, fingerprint(operation_, item, Scope::call, 0));
       if (!score.judged || !seen_.insert(hash).second) continue;
-      Observation& own = survey_.observations.emplace_back(Observation{
-          .batch = survey_.batches.size(),
+      Observation& own = census_.observations.emplace_back(Observation{
+          .batch = census_.batches.size(),
           .result = result,
           .is_realistic =
               batch.regions[result] == realistic_ && (shared_.empty() || batch.shared_region == shared_[0]),
-          .values = values_of(survey_.features, item),
+          .values = values_of(census_.features, item),
           .error = score.error,
           .used = budget_used(score.error, score.budget)});
       if (faults[result] == nullptr) continue;
@@ -159,7 +156,7 @@ class Surveyor {
       if (!score.fails() || trial.oracle().wanted(result).empty()) continue;
       own.got = trial.got(result, score);
       own.wanted = trial.oracle().wanted(result)[score.value].high;
-      if (operation_.has_sized_shapes() || operation_.kind == Kind::whole_array) continue;
+      if (operation_.has_sized_shapes() || !operation_.splits_items()) continue;
       // The two parts of a complex number may share an error.
       for (const double error : trial.signed_errors(result))
         own.wrong_values.push_back(std::abs(error) > score.budget / (operation_.measure.complex ? 1.5 : 1));
@@ -168,55 +165,50 @@ class Surveyor {
 
   void keep_passing_items() {
     std::vector<std::size_t> items;
-    for (const Observation& observation : survey_.observations) {
+    for (const Observation& observation : census_.observations) {
       if (observation.batch == 0 && observation.kind.empty() && items.size() < distinct_in_a_long_call)
         items.push_back(observation.result);
     }
-    if (!items.empty()) survey_.passing_items = select_items(operation_, survey_.batches[0].call, items);
+    if (!items.empty()) census_.passing_items = select_items(operation_, census_.batches[0].call, items);
   }
 
-  Survey& survey_;
+  Census& census_;
   const Sweep& sweep_;
   const Operation& operation_;
   Runner& runner_;
   Prober prober_;
   std::uint32_t realistic_;
   std::vector<std::uint32_t> shared_;
-  std::size_t turns_ = 0;
+  std::size_t shared_draws_ = 0;
   std::set<std::uint64_t> seen_;
 };
 
 }  // namespace
 
-Survey::Survey(const Sweep& of, Runner& runner, bool seeks_cutoffs)
+Census::Census(const Sweep& of, Runner& runner, bool seeks_cutoffs)
     : sweep(of), features(features_of(of.operation())) {
-  Surveyor(*this, runner).run(seeks_cutoffs);
+  CensusTaker(*this, runner).run(seeks_cutoffs);
 }
 
-Batch Survey::realistic_call(const Sizes& wanted, std::uint32_t variant) const {
+Batch Census::realistic_call(const Sizes& wanted, std::uint32_t variant) const {
   const Operation& operation = sweep.operation();
-  const std::uint32_t realistic = sweep.first_region(Scope::item).value();
+  const std::uint32_t realistic = sweep.realistic_region();
   if (passing_items) {
     return {.call = repeat_items(operation, *passing_items, wanted[0]),
-            .regions = std::vector(std::min(passing_items->count, wanted[0]), realistic),
+            .regions = std::vector(std::min(passing_items->count(), wanted[0]), realistic),
             .is_void = !sizes_are_valid(operation, wanted)};
   }
-  PlannedCall planned{.count = wanted[0], .other_sizes = {wanted.begin() + 1, wanted.end()}};
-  if (const auto shared = sweep.first_region(Scope::call)) planned.shared = Draw{*shared, variant};
-  const std::size_t draws =
-      operation.kind == Kind::whole_array ? 1 : std::min(wanted[0], distinct_in_a_long_call);
-  for (std::size_t i = 0; i < draws; ++i)
-    planned.items.push_back({realistic, static_cast<std::uint32_t>(variant * distinct_in_a_long_call + i)});
-  return sweep.make(planned);
+  return sweep.make(sweep.plan_sample(realistic, wanted, distinct_in_a_long_call, variant));
 }
 
-Call Survey::call_of(const Observation& observation) const {
+Call Census::call_of(const Observation& observation) const {
   const Call& call = batches[observation.batch].call;
-  if (sweep.operation().kind != Kind::map) return call;
-  return select_items(sweep.operation(), call, std::vector(call.count, observation.result));
+  if (!sweep.operation().has_item_results()) return call;
+  const Call item = select_items(sweep.operation(), call, std::array{observation.result});
+  return repeat_items(sweep.operation(), item, call.count());
 }
 
-std::vector<std::string> Survey::regions_of(const Observation& observation) const {
+std::vector<std::string> Census::regions_of(const Observation& observation) const {
   const Batch& batch = batches[observation.batch];
   std::vector<std::string> names{sweep.regions()[batch.region_of(observation.result)].name};
   if (batch.shared_region && batch.shared_region != sweep.first_region(Scope::call))

@@ -1,4 +1,5 @@
-#include <ulpgate/engine/search/turns.hpp>
+// Scans one input on a grid, and bisects all changes at once, since each round costs a call.
+#include <ulpgate/engine/search/result_changes.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +9,7 @@
 
 #include <ulpgate/engine/judge/trial.hpp>
 #include <ulpgate/engine/search/extra_calls.hpp>
+#include <ulpgate/engine/support/bisect.hpp>
 
 namespace ulpgate {
 namespace {
@@ -24,7 +26,7 @@ constexpr std::size_t most_error_steps = 16;
 constexpr double step_height = 4;
 constexpr std::size_t points_past_a_step = 3;
 
-enum class Turn { infinite, nan, zero, sign, constant, budget, error };
+enum class Trait { infinite, nan, zero, sign, constant, budget, error };
 constexpr std::array<const char*, 7> origins{"its result turns infinite", "its result turns NaN",
                                              "its result turns zero",     "its result changes sign",
                                              "its result turns constant", "its error passes the budget",
@@ -38,20 +40,20 @@ struct LinePoint {
 };
 
 /// `inside` has the trait, and `outside` lacks it.
-struct Bracket {
-  Turn turn;
+struct ChangeBracket {
+  Trait trait;
   LinePoint inside;
   std::int64_t outside = 0;
   double level = 0;
 };
 
-bool has_trait(const Bracket& bracket, const LinePoint& sample) {
-  switch (bracket.turn) {
-    case Turn::infinite: return std::isinf(sample.result);
-    case Turn::nan: return std::isnan(sample.result);
-    case Turn::zero: return sample.result == 0;
-    case Turn::sign: return sample.result < 0;
-    case Turn::constant: return sample.result == bracket.inside.result;
+bool has_trait(const ChangeBracket& bracket, const LinePoint& sample) {
+  switch (bracket.trait) {
+    case Trait::infinite: return std::isinf(sample.result);
+    case Trait::nan: return std::isnan(sample.result);
+    case Trait::zero: return sample.result == 0;
+    case Trait::sign: return sample.result < 0;
+    case Trait::constant: return sample.result == bracket.inside.result;
     default: return sample.error > bracket.level;
   }
 }
@@ -94,9 +96,10 @@ std::vector<std::int64_t> grid_of(const InputLine& line) {
   for (const std::int64_t ordinal : all) {
     const bool holds = line.holds(line.at(ordinal));
     if (before && before->second != holds) {
-      auto [inside, outside] = holds ? std::pair(ordinal, before->first) : std::pair(before->first, ordinal);
-      for (std::int64_t middle = 0; (middle = std::midpoint(inside, outside)) != inside;)
-        (line.holds(line.at(middle)) ? inside : outside) = middle;
+      const auto is_inside = [&](std::int64_t middle) { return line.holds(line.at(middle)); };
+      const std::int64_t inside =
+          (holds ? bisect(ordinal, before->first, is_inside) : bisect(before->first, ordinal, is_inside))
+              .inside;
       if (inside != ordinal && inside != before->first) grid.push_back(inside);
     }
     if (holds) grid.push_back(ordinal);
@@ -106,47 +109,48 @@ std::vector<std::int64_t> grid_of(const InputLine& line) {
 }
 
 // Each pair of neighbours is looked at from both sides.
-void add_brackets(const std::vector<LinePoint>& samples, std::map<Turn, std::vector<Bracket>>& brackets) {
+void add_brackets(const std::vector<LinePoint>& samples,
+                  std::map<Trait, std::vector<ChangeBracket>>& brackets) {
   for (std::size_t i = 0; i + 1 < samples.size(); ++i) {
     const LinePoint& own = samples[i];
-    const auto add_if_turning = [&](Turn turn, double level = 0) {
-      const Bracket bracket{turn, own, samples[i + 1].ordinal, level};
-      if (has_trait(bracket, own) && !has_trait(bracket, samples[i + 1])) brackets[turn].push_back(bracket);
+    const auto add_if_changing = [&](Trait trait, double level = 0) {
+      const ChangeBracket bracket{trait, own, samples[i + 1].ordinal, level};
+      if (has_trait(bracket, own) && !has_trait(bracket, samples[i + 1])) brackets[trait].push_back(bracket);
     };
-    for (const Turn turn : {Turn::infinite, Turn::nan, Turn::zero, Turn::sign}) add_if_turning(turn);
+    for (const Trait trait : {Trait::infinite, Trait::nan, Trait::zero, Trait::sign}) add_if_changing(trait);
     if (i > 0 && samples[i - 1].result == own.result && std::isnormal(own.result))
-      add_if_turning(Turn::constant);
-    add_if_turning(Turn::budget, 1);
+      add_if_changing(Trait::constant);
+    add_if_changing(Trait::budget, 1);
     const auto past = std::span(samples).subspan(i + 1, std::min(points_past_a_step, samples.size() - i - 1));
     const double next_error = std::ranges::max(past, {}, &LinePoint::error).error;
     if (own.error >= 0.5 / step_height && own.error <= 1 && own.error > step_height * next_error)
-      add_if_turning(Turn::error, own.error / 2);
+      add_if_changing(Trait::error, own.error / 2);
   }
 }
 
 }  // namespace
 
-std::vector<FoundCutoffs> find_turns(const InputLine& line, Runner& runner) {
+std::vector<FoundCutoffs> find_result_changes(const InputLine& line, Runner& runner) {
   const std::vector<std::int64_t> grid = grid_of(line);
   std::vector<LinePoint> samples = grid.empty() ? std::vector<LinePoint>() : sample(line, runner, grid);
-  std::map<Turn, std::vector<Bracket>> by_turn;
-  add_brackets(samples, by_turn);
+  std::map<Trait, std::vector<ChangeBracket>> by_trait;
+  add_brackets(samples, by_trait);
   std::ranges::reverse(samples);
-  add_brackets(samples, by_turn);
-  std::vector<Bracket> brackets;
-  for (auto& [turn, all] : by_turn) {
-    if (turn == Turn::error) std::ranges::stable_sort(all, std::greater<>(), &Bracket::level);
+  add_brackets(samples, by_trait);
+  std::vector<ChangeBracket> brackets;
+  for (auto& [trait, all] : by_trait) {
+    if (trait == Trait::error) std::ranges::stable_sort(all, std::greater<>(), &ChangeBracket::level);
     const std::size_t kept =
-        std::min(all.size(), turn == Turn::sign ? most_brackets_a_kind : most_error_steps);
+        std::min(all.size(), trait == Trait::sign ? most_brackets_a_kind : most_error_steps);
     for (std::size_t i = 0; i < kept; ++i)
-      brackets.push_back(all[turn == Turn::error ? i : i * all.size() / kept]);
+      brackets.push_back(all[trait == Trait::error ? i : i * all.size() / kept]);
   }
 
   // All brackets share each call.
   for (bool moved = true; moved;) {
-    std::vector<Bracket*> open;
+    std::vector<ChangeBracket*> open;
     std::vector<std::int64_t> middles;
-    for (Bracket& bracket : brackets) {
+    for (ChangeBracket& bracket : brackets) {
       const std::int64_t middle = std::midpoint(bracket.inside.ordinal, bracket.outside);
       if (middle == bracket.inside.ordinal || !line.holds(line.at(middle))) continue;
       open.push_back(&bracket);
@@ -162,12 +166,12 @@ std::vector<FoundCutoffs> find_turns(const InputLine& line, Runner& runner) {
       }
     }
   }
-  std::map<Turn, std::set<double>> values;
-  for (const Bracket& bracket : brackets) values[bracket.turn].insert(line.at(bracket.inside.ordinal));
+  std::map<Trait, std::set<double>> values;
+  for (const ChangeBracket& bracket : brackets) values[bracket.trait].insert(line.at(bracket.inside.ordinal));
   std::vector<FoundCutoffs> found;
   found.reserve(values.size());
-  for (const auto& [turn, places] : values)
-    found.push_back({line.name(), origins[static_cast<std::size_t>(turn)], {places.begin(), places.end()}});
+  for (const auto& [trait, places] : values)
+    found.push_back({line.name(), origins[static_cast<std::size_t>(trait)], {places.begin(), places.end()}});
   return found;
 }
 

@@ -1,9 +1,9 @@
+// A walk moves a row's extremes one place on with each case of its region, to find a place that a kernel's
+// maximum or minimum skips.
 #pragma once
 
 #include <ulpgate/engine/declare/patterns.hpp>
 
-// A walk moves a row's extremes one place on with each case of its region, to find a place that a kernel's
-// maximum or minimum skips.
 namespace ulpgate {
 
 /// So many steps of a walk meet every remainder by this number, however long the row is.

@@ -1,3 +1,4 @@
+// The experiment on values: every region at fixed sizes, with each result kept.
 #pragma once
 
 #include <ulpgate/engine/explain/features.hpp>
@@ -5,9 +6,9 @@
 
 namespace ulpgate {
 
-/// One result of a survey.
+/// One result of a census.
 struct Observation {
-  /// Its place among the survey's batches, and among that batch's results.
+  /// Its place among the census's batches, and among that batch's results.
   std::size_t batch = 0;
   std::size_t result = 0;
   bool is_realistic = false;
@@ -27,11 +28,11 @@ struct Observation {
 
 /// Tries every region at one set of sizes, where the kernel does best. What fails there fails for its values,
 /// and not for its place in a call. It depends on no shard's share of the sweep.
-struct Survey {
+struct Census {
   /// Seeking a kernel's own cut-offs takes hundreds of calls that fail.
-  Survey(const Sweep& sweep, Runner& runner, bool seeks_cutoffs);
+  Census(const Sweep& sweep, Runner& runner, bool seeks_cutoffs);
 
-  /// A call of realistic inputs. Where it can, it takes items that passed in the survey.
+  /// A call of realistic inputs. Where it can, it takes items that passed in the census.
   Batch realistic_call(const Sizes& sizes, std::uint32_t variant) const;
   /// An observation's call, with every item replaced by the observed one.
   Call call_of(const Observation& observation) const;

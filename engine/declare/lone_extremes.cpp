@@ -1,4 +1,5 @@
-#include <ulpgate/engine/declare/walk.hpp>
+// Places a row's extremes by the case's index: the ends and the middle first, and then place by place.
+#include <ulpgate/engine/declare/lone_extremes.hpp>
 
 #include <algorithm>
 #include <array>
