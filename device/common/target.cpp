@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-#include <ulpgate/core/format.hpp>
+#include <ulpgate/core/fields.hpp>
 
 namespace ulpgate {
 namespace {

@@ -26,7 +26,7 @@ constexpr std::size_t most_header_bytes = 65'535;
 constexpr std::size_t most_dimensions = 64;
 constexpr std::size_t data_alignment = 64;
 
-// As NumPy and ml_dtypes write them. NumPy knows no type for three of the narrow ones, and saves their bytes.
+// As NumPy and ml_dtypes write them. Of the narrow types NumPy knows only f16, and saves the others' bytes.
 std::string type_code(Element element) {
   const NumberType& type = type_of(element);
   const bool is_opaque = is_narrow(element) && element != Element::f16;

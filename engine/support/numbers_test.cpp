@@ -58,6 +58,35 @@ std::uint64_t store(Element element, double value) {
   return bits;
 }
 
+template <class T>
+void expect_limits_of(Element element) {
+  EXPECT_EQ(type_of(element).lowest, static_cast<double>(std::numeric_limits<T>::lowest()));
+  EXPECT_EQ(type_of(element).largest, static_cast<double>(std::numeric_limits<T>::max()));
+  if (!is_floating(element)) return;
+  EXPECT_EQ(epsilon(element), std::numeric_limits<T>::epsilon());
+  EXPECT_EQ(smallest_normal(element), std::numeric_limits<T>::min());
+}
+
+TEST(Numbers, TheTableGivesTheLimitsThatTheCompilerHas) {
+  expect_limits_of<double>(Element::f64);
+  expect_limits_of<float>(Element::f32);
+  expect_limits_of<std::int8_t>(Element::i8);
+  expect_limits_of<std::uint32_t>(Element::u32);
+}
+
+// This holds a new row of the table to the layout that it states.
+TEST(Numbers, EveryNarrowRowFillsItsBytes) {
+  for (std::size_t row = 0; row < number_types.size(); ++row) {
+    const auto element = static_cast<Element>(row);
+    if (!is_narrow(element)) continue;
+    SCOPED_TRACE(name_of(element));
+    const std::uint64_t patterns = std::uint64_t{1} << (8 * size_of(element));
+    for (std::uint64_t bits = 0; bits < patterns; ++bits)
+      ASSERT_EQ(store(element, load(element, bits)), bits);
+    EXPECT_EQ(load(element, patterns / 4), 2);
+  }
+}
+
 TEST(Numbers, EveryNarrowBitPatternLoadsAndStores) {
   for (const Layout& layout : layouts) {
     SCOPED_TRACE(name_of(layout.element));

@@ -61,8 +61,10 @@ TEST(CloverLibrary, ConvertsBetweenAllFormatsAndStrides) {
           for (const Format second : {Format::f64, Format::f32, Format::q16}) {
             const Field there = fields.converted(
                 Content::clover, fields.from_plain(Content::clover, inputs["clover"], first, 16), second, 50);
-            const double step = std::array{
-                0.0, 0x1p-24, 0.56 / largest_code}[static_cast<std::size_t>(std::max(first, second))];
+            const Format coarser = std::max(first, second);
+            const double step = coarser == Format::q16   ? 0.56 / largest_code
+                                : coarser == Format::f32 ? 0x1p-24
+                                                         : 0;
             EXPECT_LE(largest_difference(fields.to_plain(Content::clover, there), inputs["clover"]), step)
                 << name;
           }

@@ -1,6 +1,7 @@
 #include <ulpgate/properties/mutants/usual_practice.hpp>
 
 #include <algorithm>
+#include <map>
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/execute/worker/kernel_watch.hpp>
@@ -84,15 +85,15 @@ Call run_unguarded(const Operation& operation, const Kernel& kernel, const Call&
 }
 
 bool is_close(const Operation& operation, const Call& inputs, const Oracle& oracle, Call outputs) {
-  constexpr std::array tolerances{1e-11, 1e-4, 1e-3, 0.0};
+  const std::map<Format, double> tolerances{
+      {Format::f64, 1e-11}, {Format::f32, 1e-4}, {Format::q16, 1e-3}, {Format::u32, 0}};
   for (std::size_t result = 0; result < oracle.results(); ++result) {
     if (operation.decode) operation.decode(Item(inputs, result), Draft(outputs, result));
     for (const ResultPart& part : oracle.parts()) {
       const std::span<const Wanted> wanted = oracle.wanted(result).subspan(part.first, part.size);
       double size = 0;
       for (const Wanted& one : wanted) size = std::max(size, std::abs(one.high));
-      const auto is_near = [limit = size * tolerances[static_cast<std::size_t>(operation.format)]](
-                               double got, const Wanted& one) {
+      const auto is_near = [limit = size * tolerances.at(operation.format)](double got, const Wanted& one) {
         return one.scale == unjudged || got == one.high || std::abs(got - one.high) <= limit;
       };
       if (!std::ranges::equal(Item(outputs, result)[part.array], wanted, is_near)) return false;

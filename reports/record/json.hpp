@@ -8,8 +8,8 @@
 #include <vector>
 
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/core/fields.hpp>
 #include <ulpgate/core/format.hpp>
-#include <ulpgate/reports/record/fields.hpp>
 
 // JSON for any record that lists its members with ULPGATE_FIELDS.
 namespace ulpgate {

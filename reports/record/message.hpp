@@ -6,7 +6,7 @@
 #include <tuple>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/reports/record/fields.hpp>
+#include <ulpgate/core/fields.hpp>
 
 // A record as bytes, for another process of the same version: numbers as they lie in memory, and each
 // list or text after its length.
