@@ -28,7 +28,7 @@ double difference_of_overflow(Element element, double got, const Wanted& wanted)
 }
 
 // Hardware converts to the 8-bit formats with or without saturation, of infinities too, and both are right.
-bool may_saturate(Element element) { return element == Element::e4m3 || element == Element::e5m2; }
+bool may_saturate(Element element) { return is_floating(element) && size_of(element) == 1; }
 
 double difference_of(Element element, double got, const Wanted& wanted) {
   if (std::isnan(wanted.high)) return std::isnan(got) ? 0 : HUGE_VAL;

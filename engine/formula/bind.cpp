@@ -40,9 +40,13 @@ Format format_from(const Prototype& prototype, std::vector<Match> matches, const
   });
   const CType& type = matches[0].declarator->type;
   if (!holds_bits(type)) return format_named_for(*type.element);
-  const char* choices = !type.element                  ? "f32, or another"
-                        : type.element == Element::u16 ? "f16, bf16 or u16"
-                                                       : "e4m3, e5m2 or u8";
+  std::string floating;
+  for (const NumberType& other : number_types) {
+    if (type.element && other.floating && other.bytes == size_of(*type.element))
+      floating += fmt::format("{}{}", floating.empty() ? "" : ", ", other.name);
+  }
+  const std::string choices =
+      type.element ? fmt::format("{} or {}", floating, name_of(*type.element)) : "f32, or another";
   prototype.source.fail(
       matches[0].declarator->span,
       fmt::format("this type does not say what '{}' holds; add --format {}", matches[0].name, choices));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <sstream>
 
 namespace ulpgate::derived {
 namespace {
@@ -15,22 +16,15 @@ const std::map<std::string, CType>& named_types() {
     const auto add = [&](CType type, std::initializer_list<const char*> names) {
       for (const char* name : names) all[name] = type;
     };
-    const auto number = [](Element element, bool is_wrapped = false) {
-      return CType{CType::Kind::number, element, is_wrapped};
-    };
-    for (const Element element : {i8, i16, i32, i64, u8, u16, u32, u64})
-      all[std::string(type_of(element).c_name)] = number(element);
-    add(number(u64), {"size_t", "uintptr_t"});
-    add(number(i64), {"ptrdiff_t", "ssize_t", "intptr_t"});
-    add(number(i32), {"blasint", "cudaError_t", "cublasStatus_t"});
-    add(number(f64), {"double", "_Float64", "float64_t"});
-    add(number(f32), {"float", "_Float32", "float32_t"});
-    add(number(f16), {"_Float16", "__fp16", "float16_t"});
-    add(number(bf16), {"__bf16", "bfloat16_t"});
-    add(number(f16, true), {"__half", "half"});
-    add(number(bf16, true), {"__nv_bfloat16", "nv_bfloat16"});
-    add(number(e4m3, true), {"__nv_fp8_e4m3"});
-    add(number(e5m2, true), {"__nv_fp8_e5m2"});
+    for (std::size_t row = 0; row < number_types.size(); ++row) {
+      for (const bool is_wrapped : {false, true}) {
+        std::istringstream names{
+            std::string(is_wrapped ? number_types[row].cuda_structs : number_types[row].prototype_names)};
+        for (std::string name; names >> name;)
+          all[name] = {CType::Kind::number, static_cast<Element>(row), is_wrapped};
+      }
+    }
+    add({CType::Kind::number, i32}, {"blasint", "cudaError_t", "cublasStatus_t"});
     add({CType::Kind::nothing}, {"void"});
     add({CType::Kind::truth, u8}, {"bool", "_Bool"});
     add({CType::Kind::stream}, {"cudaStream_t", "CUstream"});

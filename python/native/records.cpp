@@ -90,6 +90,15 @@ extern "C" const char* ulpgate_input_shapes(const char* file) {
   return reply_with([=] { return input_shapes(file); });
 }
 
+/// An object from each element's name to the one that NumPy, PyTorch and JAX share.
+extern "C" const char* ulpgate_type_names() {
+  return reply_with([] {
+    Json names;
+    for (const NumberType& type : number_types) names[std::string(type.name)] = type.numpy_name;
+    return names;
+  });
+}
+
 /// Writes one report of many runs, which are given as an object from each test's name to its folder.
 extern "C" const char* ulpgate_gather(const char* runs, const char* out) {
   return reply_with([=] {

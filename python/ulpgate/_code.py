@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ulpgate._case import Case
-from ulpgate._formats import TYPE_NAMES, Array
+from ulpgate._formats import Array, framework_name
 
 MOST_LISTED_VALUES = 100
 MODULES = {"numpy": "np", "torch": "torch", "jax": "jnp", "cupy": "cp"}
@@ -35,7 +35,7 @@ def _nested(values: Any, dtype: np.dtype[Any]) -> str:
 
 def _array(case: Case, name: str, array: Array, arrays: str, device: str) -> str:
     module = MODULES[arrays]
-    type_name = TYPE_NAMES[case.types[name]]
+    type_name = framework_name(case.types[name])
     owner = "ml_dtypes" if arrays in ("numpy", "cupy") and not hasattr(np, type_name) else module
     keywords = f"dtype={owner}.{type_name}"
     if arrays == "torch" and device != "cpu":

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ulpgate._formats import TYPE_NAMES, Array, numpy_type
+from ulpgate._formats import Array, framework_name, numpy_type
 
 WRITABLE = 0x200
 # No allocation of the engine starts off a multiple of this.
@@ -148,7 +148,7 @@ class Torch(NumPy):
         return value.detach() if isinstance(value, self._torch.Tensor) else None
 
     def type_of(self, element: str) -> object:
-        return getattr(self._torch, TYPE_NAMES[element])
+        return getattr(self._torch, framework_name(element))
 
     def clone(self, array: Any) -> Any:
         return array.clone()

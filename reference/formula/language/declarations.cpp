@@ -4,14 +4,22 @@
 #include <algorithm>
 #include <set>
 
+#include <ulpgate/core/format.hpp>
 #include <ulpgate/reference/formula/language/checker.hpp>
 
 namespace ulpgate::formula {
 namespace {
 
-const std::vector<std::string> floating_types{"f64", "f32", "f16", "bf16", "e4m3", "e5m2"};
-const std::vector<std::string> all_types{"f64", "f32", "f16", "bf16", "e4m3", "e5m2", "i8",
-                                         "i16", "i32", "i64", "u8",   "u16",  "u32",  "u64"};
+std::vector<std::string> type_names(bool only_floating) {
+  std::vector<std::string> names;
+  for (const NumberType& type : number_types) {
+    if (type.floating || !only_floating) names.emplace_back(type.name);
+  }
+  return names;
+}
+
+const std::vector<std::string> floating_types = type_names(true);
+const std::vector<std::string> all_types = type_names(false);
 
 bool holds(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::find(names, name) != names.end();
