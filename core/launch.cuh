@@ -8,6 +8,7 @@
 #include <string>
 #include <type_traits>
 
+#include <ulpgate/core/multiples.hpp>
 #include <ulpgate/core/portable.hpp>
 #include <ulpgate/core/stream.hpp>
 
@@ -18,10 +19,6 @@ inline constexpr unsigned warp_threads = 32;
 
 inline void check_cuda(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error(std::string("CUDA: ") + cudaGetErrorString(status));
-}
-
-constexpr std::size_t blocks_for(std::size_t n, std::size_t per_block) {
-  return (n + per_block - 1) / per_block;
 }
 
 /// Launches on the stream and checks the launch. An empty grid does nothing.

@@ -6,7 +6,7 @@ ulpgate_room(gate
   FRONT gate.hpp gtest.hpp
   SOURCES
     support/blame.cpp support/cgroup.cpp support/numbers.cpp support/parallel.cpp support/random.cpp
-    support/nans.cpp support/suggest.cpp
+    support/nans.cpp
     declare/answer.cpp declare/call.cpp declare/catalog.cpp declare/check_declaration.cpp declare/extent.cpp
     declare/inputs.cpp declare/make_kernel.cpp declare/measures.cpp declare/operation.cpp declare/patterns.cpp
     declare/region_helpers.cpp declare/same_declaration.cpp declare/walk.cpp declare/wording.cpp

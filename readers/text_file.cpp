@@ -51,12 +51,6 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
-
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 100;
   return "'" + std::string(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");

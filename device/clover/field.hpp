@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <ulpgate/core/format.hpp>
+#include <ulpgate/core/multiples.hpp>
 #include <ulpgate/core/portable.hpp>
 
 namespace ulpgate::clover {
@@ -36,9 +37,7 @@ ULPGATE_PORTABLE std::size_t offset_of(std::size_t site, std::size_t site_size, 
 }
 
 /// How many sites an array must have room for. Those past the count are neither read nor written.
-constexpr std::size_t padded_count(std::size_t count, std::size_t stride) {
-  return (count + stride - 1) / stride * stride;
-}
+constexpr std::size_t padded_count(std::size_t count, std::size_t stride) { return round_up(count, stride); }
 
 /// A view of a field in f64, f32 or q16. The norms of q16 have the same stride as the codes.
 template <class Void>

@@ -2,9 +2,9 @@
 
 #include <deque>
 
+#include <ulpgate/core/spelling.hpp>
 #include <ulpgate/engine/declare/make_kernel.hpp>
 #include <ulpgate/engine/declare/operation.hpp>
-#include <ulpgate/engine/support/suggest.hpp>
 
 namespace ulpgate {
 

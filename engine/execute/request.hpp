@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ulpgate/core/multiples.hpp>
 #include <ulpgate/engine/declare/backend.hpp>
 #include <ulpgate/engine/declare/operation.hpp>
 
@@ -45,10 +46,6 @@ struct CallRequest {
   std::vector<ArrayRequest> arrays;
   ULPGATE_FIELDS(operation, form, sizes, brief, arrays)
 };
-
-constexpr std::size_t round_up(std::size_t value, std::size_t unit) {
-  return (value + unit - 1) / unit * unit;
-}
 
 /// Whether a contract's padding extends the array: its first axis is one of the call's sizes.
 bool is_padded(const ArraySpec& array);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ulpgate/core/multiples.hpp>
 #include <ulpgate/engine/declare/catalog.hpp>
 
 namespace ulpgate {
@@ -21,8 +22,7 @@ class Workspace {
   /// Zeros for `count` items of `size` elements and any padding. They last as long as the workspace.
   template <class T>
   T* allocate(std::size_t count, std::size_t size = 1) {
-    const std::size_t padded = (count + padding_ - 1) / padding_ * padding_;
-    return static_cast<T*>(allocate_bytes(padded * size * sizeof(T)));
+    return static_cast<T*>(allocate_bytes(round_up(count, padding_) * size * sizeof(T)));
   }
 
   /// A copy of `values`, which are items of `size` elements.

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/core/spelling.hpp>
 #include <ulpgate/engine/files/config_limits.hpp>
-#include <ulpgate/engine/support/suggest.hpp>
 
 namespace ulpgate {
 

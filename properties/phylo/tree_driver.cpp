@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/core/multiples.hpp>
 #include <ulpgate/device/common/compensated_sum.hpp>
 #include <ulpgate/device/phylo/site.hpp>
 #include <ulpgate/properties/phylo/repeats.hpp>
@@ -137,9 +138,8 @@ const Kernel* TreeDriver::kernel(const std::string& operation) {
 
 void TreeDriver::cut_tiles(const Problem& problem) {
   const std::size_t patterns = problem.weights.size();
-  const std::size_t tiles =
-      workspace_.device() != nullptr ? 1 : (patterns + most_tile_sites - 1) / most_tile_sites;
-  const std::size_t size = (patterns + tiles - 1) / tiles;
+  const std::size_t tiles = workspace_.device() != nullptr ? 1 : blocks_for(patterns, most_tile_sites);
+  const std::size_t size = blocks_for(patterns, tiles);
   for (std::size_t first = 0; first < patterns; first += size) {
     Tile& tile = tiles_.emplace_back(Tile{first, std::min(size, patterns - first)});
     tile.weights = workspace_.upload(std::span(problem.weights).subspan(first, tile.count));

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include <ulpgate/core/multiples.hpp>
 #include <ulpgate/engine/declare/reference.hpp>
 #include <ulpgate/engine/support/parallel.hpp>
 #include <ulpgate/reference/phylo_tree.hpp>
@@ -21,8 +22,8 @@ ReferenceLikelihood reference_likelihood(const Problem& problem, std::size_t thr
   std::vector<std::size_t> patterns(problem.weights.size());
   std::iota(patterns.begin(), patterns.end(), 0);
   // Each block computes every matrix again, so blocks are as large as the threads and the memory allow.
-  const std::size_t block = std::clamp<std::size_t>((patterns.size() + threads - 1) / threads, 16, 4096);
-  const std::size_t blocks = (patterns.size() + block - 1) / block;
+  const std::size_t block = std::clamp<std::size_t>(blocks_for(patterns.size(), threads), 16, 4096);
+  const std::size_t blocks = blocks_for(patterns.size(), block);
   const std::array sample{patterns.front(), patterns[patterns.size() / 2], patterns.back()};
 
   std::vector<Wide> by_pattern(patterns.size());

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <ulpgate/core/multiples.hpp>
 #include <ulpgate/engine/execute/worker/kernel_watch.hpp>
 #include <ulpgate/engine/support/parallel.hpp>
 #include <ulpgate/properties/stout/step.hpp>
@@ -43,7 +44,7 @@ class ExponentialDriver final : public FieldDriver {
   void for_each_link(const std::function<void(std::size_t site, std::size_t mu, double* matrix)>& work) {
     constexpr std::size_t block = 2048;
     const std::size_t per_site = smearing_.smeared_directions();
-    parallel_for((links_ + block - 1) / block, threads_, [&](std::size_t index, std::size_t) {
+    parallel_for(blocks_for(links_, block), threads_, [&](std::size_t index, std::size_t) {
       for (std::size_t link = index * block; link < std::min(links_, (index + 1) * block); ++link) {
         work(link / per_site, link % per_site, &matrices_[link * link_size]);
       }

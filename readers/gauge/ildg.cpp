@@ -1,6 +1,7 @@
 #include <map>
 #include <sstream>
 
+#include <ulpgate/core/multiples.hpp>
 #include <ulpgate/readers/gauge/gauge_header.hpp>
 #include <ulpgate/readers/text_file.hpp>
 
@@ -31,7 +32,7 @@ std::map<std::string, LimeRecord> read_records(const BinaryFile& file) {
     const bool is_data = type == "ildg-binary-data" || type == "scidac-binary-data";
     if (!records.try_emplace(is_data ? "data" : type, record).second && is_data)
       file.fail("holds more than one field");
-    offset = record.offset + (record.bytes + 7) / 8 * 8;
+    offset = record.offset + round_up(record.bytes, 8);
   }
   return records;
 }

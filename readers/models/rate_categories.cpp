@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include <ulpgate/core/multiples.hpp>
+
 namespace ulpgate::phylo {
 namespace {
 
@@ -57,7 +59,7 @@ RateCategories::RateCategories(const Model& model) : invariant(model.invariant) 
   }
 }
 
-std::size_t RateCategories::groups() const { return (values.size() + group_size - 1) / group_size; }
+std::size_t RateCategories::groups() const { return blocks_for(values.size(), group_size); }
 
 RateCategories::Group RateCategories::group(std::size_t index) const {
   Group four{};

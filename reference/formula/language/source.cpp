@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cctype>
-#include <numeric>
 
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/core/spelling.hpp>
 
 namespace ulpgate::formula {
 namespace {
@@ -13,26 +13,6 @@ namespace {
 constexpr std::size_t shown_bytes = 100;
 
 bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
-
-// Edits that turn one name into the other. Swapping neighbours is one, and a change of case is free.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  const auto same = [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); };
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  std::vector<std::size_t> above = row;
-  for (std::size_t i = 1; i <= a.size(); ++i) {
-    const std::vector<std::size_t> two_above = above;
-    above = row;
-    row[0] = i;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      row[j] = std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + (same(a[i - 1], b[j - 1]) ? 0 : 1)});
-      if (i > 1 && j > 1 && same(a[i - 1], b[j - 2]) && same(a[i - 2], b[j - 1])) {
-        row[j] = std::min(row[j], two_above[j - 2] + 1);
-      }
-    }
-  }
-  return row.back();
-}
 
 }  // namespace
 
