@@ -13,7 +13,7 @@
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/engine/judge/tally.hpp>
 #include <ulpgate/engine/support/blame.hpp>
-#include <ulpgate/engine/support/memory_turns.hpp>
+#include <ulpgate/engine/support/memory_quota.hpp>
 #include <ulpgate/reports/record/files.hpp>
 #include <ulpgate/reports/record/json.hpp>
 
@@ -211,11 +211,11 @@ Result check_sweep(const Sweep& sweep, const ManifestSweep& entry, const fs::pat
   result.plan = fmt::format("{:016x}", inputs);
   std::mutex mutex;
   share_idle_heap(threads);
-  MemoryTurns memory(most_call_memory);
+  MemoryQuota memory(most_call_memory);
   const Contract contract;
   parallel_for(entry.calls.size(), threads, [&](std::size_t index, std::size_t) {
     const ManifestCall& call = entry.calls[index];
-    const MemoryTurns::Turn turn(memory,
+    const MemoryQuota::Hold hold(memory,
                                  memory_for(operation, sizes_of(operation, call, top), call.regions.size()));
     const Batch batch = read_batch(sweep, entry, call, top);
     Outcome outcome{{read_arrays(operation, Role::output, top / call.folder, batch.call.sizes())}};

@@ -18,7 +18,7 @@
 #include <ulpgate/engine/search/recurrence.hpp>
 #include <ulpgate/engine/search/shrink.hpp>
 #include <ulpgate/engine/support/blame.hpp>
-#include <ulpgate/engine/support/memory_turns.hpp>
+#include <ulpgate/engine/support/memory_quota.hpp>
 #include <ulpgate/reports/verdict/enumeration.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 
@@ -144,7 +144,7 @@ class Verification {
     const auto is_out = [](const Entrant& entrant) { return entrant.abandoned.load(); };
     if (!is_in_shard(call) || std::ranges::all_of(entrants_, is_out)) return;
 
-    const MemoryTurns::Turn turn(memory_, sweep_.memory_of(call));
+    const MemoryQuota::Hold hold(memory_, sweep_.memory_of(call));
     const Batch batch = sweep_.batch(call);
     for (Entrant& entrant : entrants_) tally_exclusions(batch, entrant.tallies[thread]);
     if (batch.is_void) return;
@@ -259,7 +259,7 @@ class Verification {
     add_pool_findings(result);
     if (!result.worst_confirmed) {
       follow_ups.emplace_back([this, &entrant, &result] {
-        const MemoryTurns::Turn turn(memory_, memory_of(result.worst_call));
+        const MemoryQuota::Hold hold(memory_, memory_of(result.worst_call));
         confirm_worst_case(operation_, batch_at(entrant, result.worst_call), result);
       });
     }
@@ -269,7 +269,7 @@ class Verification {
       if (options_.mode != Mode::full) continue;
       follow_ups.emplace_back([this, &entrant, &finding] {
         // The shrinker holds the call, and a smaller one beside it.
-        const MemoryTurns::Turn turn(memory_, 2 * memory_of(finding.call));
+        const MemoryQuota::Hold hold(memory_, 2 * memory_of(finding.call));
         shrink(sweep_, entrant.runner, batch_of(entrant, finding), finding);
       });
     }
@@ -279,7 +279,7 @@ class Verification {
   const Operation& operation_;
   const VerifyOptions& options_;
   std::deque<Entrant> entrants_;
-  MemoryTurns memory_{most_call_memory};
+  MemoryQuota memory_{most_call_memory};
 };
 
 }  // namespace

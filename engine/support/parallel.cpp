@@ -44,7 +44,7 @@ std::size_t usable_memory() {
 void parallel_for(std::size_t count, std::size_t threads,
                   const std::function<void(std::size_t, std::size_t)>& work) {
   std::atomic<std::size_t> next = 0;
-  const auto take_turns = [&](std::size_t thread) {
+  const auto take_indices = [&](std::size_t thread) {
     try {
       for (std::size_t index = next++; index < count; index = next++) work(index, thread);
       // MPFR keeps caches for each thread, which would leak when the thread ends.
@@ -56,9 +56,9 @@ void parallel_for(std::size_t count, std::size_t threads,
   };
   std::vector<std::future<void>> helpers;
   for (std::size_t thread = 1; thread < std::min(threads, count); ++thread) {
-    helpers.push_back(std::async(std::launch::async, take_turns, thread));
+    helpers.push_back(std::async(std::launch::async, take_indices, thread));
   }
-  take_turns(0);
+  take_indices(0);
   for (std::future<void>& helper : helpers) helper.get();
 }
 

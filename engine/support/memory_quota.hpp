@@ -19,28 +19,28 @@ inline void share_idle_heap(std::size_t threads) {
 }
 
 /// Lets threads hold only so many bytes at once, so that more threads take no more memory.
-class MemoryTurns {
+class MemoryQuota {
  public:
-  explicit MemoryTurns(std::size_t bytes) : limit_(bytes) {}
+  explicit MemoryQuota(std::size_t bytes) : limit_(bytes) {}
 
   /// Waits until its bytes are free. One that needs more than the limit runs alone.
-  class Turn {
+  class Hold {
    public:
-    Turn(MemoryTurns& turns, std::size_t bytes) : turns_(turns), bytes_(std::min(bytes, turns.limit_)) {
-      std::unique_lock lock(turns_.mutex_);
-      turns_.freed_.wait(lock, [this] { return turns_.held_ + bytes_ <= turns_.limit_; });
-      turns_.held_ += bytes_;
+    Hold(MemoryQuota& quota, std::size_t bytes) : quota_(quota), bytes_(std::min(bytes, quota.limit_)) {
+      std::unique_lock lock(quota_.mutex_);
+      quota_.freed_.wait(lock, [this] { return quota_.held_ + bytes_ <= quota_.limit_; });
+      quota_.held_ += bytes_;
     }
-    ~Turn() {
-      const std::scoped_lock lock(turns_.mutex_);
-      turns_.held_ -= bytes_;
-      turns_.freed_.notify_all();
+    ~Hold() {
+      const std::scoped_lock lock(quota_.mutex_);
+      quota_.held_ -= bytes_;
+      quota_.freed_.notify_all();
     }
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
+    Hold(const Hold&) = delete;
+    Hold& operator=(const Hold&) = delete;
 
    private:
-    MemoryTurns& turns_;
+    MemoryQuota& quota_;
     std::size_t bytes_;
   };
 
