@@ -2,7 +2,7 @@ ulpgate_room(families
   FOLDERS clover common edges mutants phylo stout
   SOURCES
     clover/arrays.cpp clover/draws.cpp clover/family.cpp clover/invert.cpp clover/recode.cpp
-    clover/references.cpp clover/sizes.cpp clover/twist.cpp
+    clover/references.cpp clover/scales.cpp clover/twist.cpp
     edges/family.cpp edges/sweep.cpp
     common/backends.cpp common/families.cpp common/known_cases.cpp common/measurement.cpp
     mutants/call_flaws.cpp mutants/mutants.cpp mutants/usual_practice.cpp

@@ -7,7 +7,7 @@
 #include <ulpgate/device/stout/smearer.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/properties/common/testing/subjects.hpp>
-#include <ulpgate/readers/gauge/staples.hpp>
+#include <ulpgate/readers/gauge/links.hpp>
 
 namespace ulpgate::subjects {
 namespace {

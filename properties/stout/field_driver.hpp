@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ulpgate/engine/execute/workspace.hpp>
-#include <ulpgate/readers/gauge/staples.hpp>
+#include <ulpgate/readers/gauge/links.hpp>
 
 namespace ulpgate::stout {
 

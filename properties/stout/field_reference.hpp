@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include <ulpgate/readers/gauge/staples.hpp>
+#include <ulpgate/readers/gauge/links.hpp>
 
 namespace ulpgate::stout {
 

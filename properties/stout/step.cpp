@@ -4,7 +4,7 @@
 
 #include <ulpgate/fixtures/common/complex.hpp>
 #include <ulpgate/properties/common/values.hpp>
-#include <ulpgate/readers/gauge/staples.hpp>
+#include <ulpgate/readers/gauge/links.hpp>
 
 namespace ulpgate::stout {
 namespace {

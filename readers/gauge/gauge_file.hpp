@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include <ulpgate/readers/gauge/staples.hpp>
+#include <ulpgate/readers/gauge/links.hpp>
 
 namespace ulpgate::stout {
 

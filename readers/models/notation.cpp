@@ -9,7 +9,7 @@
 #include <numeric>
 
 #include <ulpgate/readers/models/counts.hpp>
-#include <ulpgate/readers/models/families.hpp>
+#include <ulpgate/readers/models/named_models.hpp>
 #include <ulpgate/readers/models/terms.hpp>
 #include <ulpgate/readers/phylo/readers.hpp>
 #include <ulpgate/readers/phylo/site_sets.hpp>

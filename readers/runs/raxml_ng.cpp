@@ -1,6 +1,6 @@
 #include <filesystem>
 
-#include <ulpgate/readers/models/families.hpp>
+#include <ulpgate/readers/models/named_models.hpp>
 #include <ulpgate/readers/models/notation.hpp>
 #include <ulpgate/readers/runs/programs.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <ulpgate/reports/record/record.hpp>
-#include <ulpgate/reports/writers/page.hpp>
+#include <ulpgate/reports/writers/markup.hpp>
 
 namespace ulpgate {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ulpgate/reports/writers/page.hpp>
+#include <ulpgate/reports/writers/markup.hpp>
 
 namespace ulpgate {
 

@@ -1,4 +1,4 @@
-#include <ulpgate/readers/gauge/staples.hpp>
+#include <ulpgate/readers/gauge/links.hpp>
 
 #include <Eigen/Dense>
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include <ulpgate/readers/models/families.hpp>
+#include <ulpgate/readers/models/named_models.hpp>
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include <ulpgate/reports/writers/page.hpp>
+#include <ulpgate/reports/writers/markup.hpp>
 
 #include <sstream>
 
