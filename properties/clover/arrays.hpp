@@ -53,7 +53,7 @@ struct TwistArrays {
 };
 
 /// The twist's formula on absolute values.
-struct TwistSizes {
+struct TwistScales {
   /// The largest entry of the result, and of any stage before the half.
   double result = 0;
   double largest_stage = 0;
@@ -61,7 +61,7 @@ struct TwistSizes {
   double inverse_norm = 1;
 };
 
-TwistSizes sizes_of(const TwistArrays& arrays, Item item);
+TwistScales scales_of(const TwistArrays& arrays, Item item);
 
 struct InvertArrays {
   ArrayId a;

@@ -34,11 +34,11 @@ void add_reference(Operation& operation, const TwistArrays& a) {
                                a.inverse ? a.inverse->decoded<Real>(in).data() : nullptr, psi);
     for (std::size_t i = 0; i < result.size(); ++i) result[i].store(&out[a.out.values][2 * i]);
 
-    const TwistSizes sizes = sizes_of(a, in);
+    const TwistScales scales = scales_of(a, in);
     for (const std::optional<ArrayId> array : {std::optional(a.out.values), a.out.norms}) {
       for (Wanted& wanted : array ? out.tolerance(*array) : std::span<Wanted>()) {
-        wanted.scale = sizes.result;
-        wanted.allowance *= std::max(1.0, sizes.inverse_norm);
+        wanted.scale = scales.result;
+        wanted.allowance *= std::max(1.0, scales.inverse_norm);
       }
     }
     if (a.out.norms) set_norm(a.out, 0, {}, out);

@@ -45,10 +45,10 @@ Moduli through_rotation(const Moduli& x, bool transposed) {
 
 }  // namespace
 
-TwistSizes sizes_of(const TwistArrays& arrays, Item item) {
-  TwistSizes sizes;
+TwistScales scales_of(const TwistArrays& arrays, Item item) {
+  TwistScales scales;
   const auto stage = [&](const Moduli& x) {
-    sizes.largest_stage = std::max(sizes.largest_stage, largest_magnitude(x));
+    scales.largest_stage = std::max(scales.largest_stage, largest_magnitude(x));
     return x;
   };
   const SiteValues<> psi = arrays.psi.decoded(item);
@@ -60,11 +60,11 @@ TwistSizes sizes_of(const TwistArrays& arrays, Item item) {
     const SiteValues<> inverse = arrays.inverse->decoded(item);
     Moduli ones{};
     ones.fill(1);
-    sizes.inverse_norm = largest_magnitude(through_blocks(inverse, 0, ones));
+    scales.inverse_norm = largest_magnitude(through_blocks(inverse, 0, ones));
     x = stage(through_blocks(inverse, 0, x));
   }
-  sizes.result = largest_magnitude(stage(through_rotation(x, true))) / 2;
-  return sizes;
+  scales.result = largest_magnitude(stage(through_rotation(x, true))) / 2;
+  return scales;
 }
 
 // From A's eigenvalues, whose errors are far smaller than those of A^2's would be.

@@ -92,7 +92,7 @@ FieldOperation declare_twist(Format format, bool inverse) {
   op.domain.meaning = "every stage of the formula on absolute values, before the half, is finite";
   op.domain.contains = [a, format](Item item) {
     return a.clover.is_valid(item) && a.psi.is_valid(item) && (!a.inverse || a.inverse->is_valid(item)) &&
-           sizes_of(a, item).largest_stage <= largest_finite(format) * (1 - 32 * epsilon(format));
+           scales_of(a, item).largest_stage <= largest_finite(format) * (1 - 32 * epsilon(format));
   };
   op.measure = relative_to(std::string("the site's largest entry of the formula on absolute values") +
                            (format == Format::q16 ? ", beyond half a step for a decoded code" : ""));

@@ -9,11 +9,11 @@
 namespace ulpgate::phylo {
 namespace {
 
-using enum Family::Frequencies;
+using enum NamedModel::Frequencies;
 
 struct Row {
   std::string_view classes;
-  Family::Frequencies frequencies;
+  NamedModel::Frequencies frequencies;
   std::string_view iqtree_names;
   std::string_view raxml_ng_names;
 };
@@ -57,7 +57,7 @@ bool lists(std::string_view names, const std::string& name) {
 }
 
 // IQ-TREE takes any six digits, and RAxML-NG takes them after "DNA".
-std::optional<Family> family_of_digits(std::string name) {
+std::optional<NamedModel> model_of_digits(std::string name) {
   const bool is_raxml_ng = name.starts_with("dna");
   if (is_raxml_ng) name.erase(0, 3);
   if (name.size() != 6 || name.find_first_not_of("0123456789") != std::string::npos) return {};
@@ -65,7 +65,7 @@ std::optional<Family> family_of_digits(std::string name) {
   std::ranges::sort(digits);
   digits.erase(std::unique(digits.begin(), digits.end()), digits.end());
   for (char& digit : name) digit = static_cast<char>('0' + digits.find(digit));
-  return Family{name, !is_raxml_ng, is_raxml_ng};
+  return NamedModel{name, !is_raxml_ng, is_raxml_ng};
 }
 
 std::string refusal(const std::string& name) {
@@ -85,9 +85,11 @@ std::string refusal(const std::string& name) {
 
 }  // namespace
 
-std::size_t Family::rates() const { return static_cast<std::size_t>(std::ranges::max(classes) - '0') + 1; }
+std::size_t NamedModel::rates() const {
+  return static_cast<std::size_t>(std::ranges::max(classes) - '0') + 1;
+}
 
-std::string Family::iqtree_classes() const {
+std::string NamedModel::iqtree_classes() const {
   std::string order;
   for (const char digit : classes) {
     if (digit != classes.back() && order.find(digit) == std::string::npos) order += digit;
@@ -98,9 +100,9 @@ std::string Family::iqtree_classes() const {
   return renumbered;
 }
 
-Family family_named(const std::string& name) {
+NamedModel model_named(const std::string& name) {
   const std::string lower = lower_case(name);
-  if (std::optional<Family> family = family_of_digits(lower)) return *family;
+  if (std::optional<NamedModel> model = model_of_digits(lower)) return *model;
   const auto* iqtree =
       std::ranges::find_if(rows, [&](const Row& row) { return lists(row.iqtree_names, lower); });
   const auto* raxml_ng =

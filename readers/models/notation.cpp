@@ -17,7 +17,7 @@
 namespace ulpgate::phylo {
 namespace {
 
-using enum Family::Frequencies;
+using enum NamedModel::Frequencies;
 
 constexpr std::size_t default_categories = 4;
 
@@ -79,7 +79,7 @@ class ModelReader {
 
   void read_terms() {
     matrix_ = read_term_name(scanner_);
-    family_ = family_named(matrix_.name);
+    named_ = model_named(matrix_.name);
     read_lists(scanner_, matrix_);
     while (scanner_.accept('+')) {
       Term term = read_term_name(scanner_);
@@ -113,12 +113,12 @@ class ModelReader {
 
   bool only_iqtree_reads_it() const {
     const Term* free = find('r');
-    return !family_.known_to_raxml_ng || (find('f') != nullptr && find('f')->stem == "fq") ||
+    return !named_.known_to_raxml_ng || (find('f') != nullptr && find('f')->stem == "fq") ||
            (free != nullptr && free->values().size() == 2 * free->categories.value_or(default_categories));
   }
 
   bool only_raxml_ng_reads_it() const {
-    return !family_.known_to_iqtree || has_partition_ || std::ranges::any_of(terms_, [](const auto& entry) {
+    return !named_.known_to_iqtree || has_partition_ || std::ranges::any_of(terms_, [](const auto& entry) {
       const Term& term = entry.second;
       return is_one_of(term.stem, {"fu", "fe", "iu", "io", "ic", "gm", "ga"}) || !term.ending.empty() ||
              term.lists.size() == 2;
@@ -127,7 +127,7 @@ class ModelReader {
 
   // IQ-TREE leaves out the rate of GT's class, and RAxML-NG writes every rate between slashes.
   Notation whose_notation() const {
-    if (family_.rates() > 1 && matrix_.values().size() + 1 == family_.rates()) return Notation::iqtree;
+    if (named_.rates() > 1 && matrix_.values().size() + 1 == named_.rates()) return Notation::iqtree;
     const bool is_raxml_ng = only_raxml_ng_reads_it() || matrix_.has_slashes;
     if (is_raxml_ng == only_iqtree_reads_it()) return Notation::either;
     return is_raxml_ng ? Notation::raxml_ng : Notation::iqtree;
@@ -135,13 +135,13 @@ class ModelReader {
 
   void read_exchangeabilities() {
     std::vector<Printed> rates = matrix_.values();
-    if (rates.size() + 1 == family_.rates()) rates.push_back({1, 0});
-    if (rates.size() != family_.rates()) {
+    if (rates.size() + 1 == named_.rates()) rates.push_back({1, 0});
+    if (rates.size() != named_.rates()) {
       scanner_.fail(fmt::format("{} needs {} or {} rates in braces, and has {}; ulpgate estimates nothing",
-                                matrix_.name, family_.rates() - 1, family_.rates(), rates.size()));
+                                matrix_.name, named_.rates() - 1, named_.rates(), rates.size()));
     }
-    const std::string iqtree = rates_text(rates, family_.iqtree_classes());
-    const std::string raxml_ng = rates_text(rates, family_.classes);
+    const std::string iqtree = rates_text(rates, named_.iqtree_classes());
+    const std::string raxml_ng = rates_text(rates, named_.classes);
     if (iqtree != raxml_ng && notation_ == Notation::either) {
       refuse_both("takes AC, AG, AT, CG, CT and GT to be " + iqtree, "takes them to be " + raxml_ng,
                   "write GTR with all six");
@@ -153,20 +153,20 @@ class ModelReader {
                       raxml_ng, iqtree));
     }
     stated_.set_exchangeabilities(rates,
-                                  notation_ == Notation::iqtree ? family_.iqtree_classes() : family_.classes);
+                                  notation_ == Notation::iqtree ? named_.iqtree_classes() : named_.classes);
   }
 
   void imply_frequencies() {
     const std::string fix = "add +FQ or +FE for equal frequencies, +F for counted ones, or +F{a,c,g,t}";
-    if (notation_ != Notation::raxml_ng && family_.in_iqtree == by_version)
+    if (notation_ != Notation::raxml_ng && named_.in_iqtree == by_version)
       refuse_both("2.0 counts the frequencies of " + matrix_.name,
                   "and later versions of IQ-TREE make them equal", fix);
-    if (notation_ == Notation::either && family_.in_iqtree == unequal)
+    if (notation_ == Notation::either && named_.in_iqtree == unequal)
       refuse_both("counts the frequencies",
-                  family_.in_raxml_ng == equal ? "makes them equal" : "estimates them", fix);
-    if (notation_ == Notation::raxml_ng && family_.in_raxml_ng == unequal)
+                  named_.in_raxml_ng == equal ? "makes them equal" : "estimates them", fix);
+    if (notation_ == Notation::raxml_ng && named_.in_raxml_ng == unequal)
       scanner_.fail("the model needs its frequencies, which RAxML-NG would estimate; " + fix);
-    if (notation_ == Notation::iqtree && family_.in_iqtree == unequal) count_frequencies();
+    if (notation_ == Notation::iqtree && named_.in_iqtree == unequal) count_frequencies();
   }
 
   void read_frequencies(const Term& term) {
@@ -179,7 +179,7 @@ class ModelReader {
     if (!is_counted && values.size() != 4)
       scanner_.fail("+" + term.name + " needs four frequencies in braces; ulpgate estimates nothing");
     const bool are_equal = !is_counted && std::ranges::count(values, values[0].value, &Printed::value) == 4;
-    if (family_.in_iqtree == equal && notation_ != Notation::raxml_ng && term.stem != "fu" && !are_equal) {
+    if (named_.in_iqtree == equal && notation_ != Notation::raxml_ng && term.stem != "fu" && !are_equal) {
       refuse_both(fmt::format("ignores +{} and keeps the frequencies of {} equal", term.name, matrix_.name),
                   "uses it", "leave it out, or name the model that has unequal frequencies");
     }
@@ -256,7 +256,7 @@ class ModelReader {
   Scanner scanner_;
   const Alignment& alignment_;
   Term matrix_;
-  Family family_;
+  NamedModel named_;
   /// By first letter.
   std::map<char, Term> terms_;
   bool has_partition_ = false;

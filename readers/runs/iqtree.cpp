@@ -19,7 +19,7 @@ std::vector<Printed> to_four_places(std::vector<Printed> numbers) {
 }
 
 // Frequencies, invariant sites, Gamma rates and free rates are the terms whose values are read.
-void require_known_terms(const Field& model) {
+void require_known_terms(const Labelled& model) {
   const std::string_view name = model.text();
   bool is_in_braces = false;
   for (std::size_t i = 0; i < name.size(); ++i) {
@@ -31,14 +31,14 @@ void require_known_terms(const Field& model) {
 }
 
 void require_supported(const RunText& text) {
-  const Field input = text.field("Input data:");
+  const Labelled input = text.field("Input data:");
   if (input.has("partitions")) text.refuse_kind("partitioned");
   if (input.has("amino-acid")) text.refuse_kind("protein");
   for (const char* kind : {"codon", "binary", "morphological", "PoMo"}) {
     if (input.has(kind)) text.refuse_kind(kind);
   }
   if (text.has("Mixture model of substitution:")) text.refuse_kind("mixture-model");
-  const Field model = text.field("Model of substitution:");
+  const Labelled model = text.field("Model of substitution:");
   if (model.has("+ASC")) text.refuse_kind("ascertainment-corrected (+ASC)");
   if (model.has("+H") || model.has("*H")) text.refuse_kind("heterotachy (+H)");
   if (model.has("+E")) text.refuse_kind("sequencing-error (+E)");
@@ -48,7 +48,7 @@ void require_supported(const RunText& text) {
 }
 
 void read_site_rates(const RunText& text, StatedModel& stated) {
-  const Field kind = text.field("Model of rate heterogeneity:");
+  const Labelled kind = text.field("Model of rate heterogeneity:");
   if (kind.has("Invar"))
     stated.set_invariant(to_four_places(text.field("Proportion of invariable sites:").number()));
   if (kind.has("Gamma")) {
@@ -86,7 +86,7 @@ double unreported_gain(const RunText& text) {
 
 FinishedRun read_iqtree_run(const RunText& text) {
   require_supported(text);
-  const Field input = text.field("Input data:");
+  const Labelled input = text.field("Input data:");
   FinishedRun run;
   run.program = "IQ-TREE";
   run.lnl = text.field("Log-likelihood of the tree:").lnl();

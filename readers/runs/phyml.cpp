@@ -11,7 +11,7 @@ constexpr double shortest_distance = 1e-8;
 constexpr Printed one{1, 0};
 
 // Up to 3.2, PhyML has a closed form for TN93 and F84. Those releases give a date as their version, or none.
-bool has_closed_form(const RunText& text, const Field& model) {
+bool has_closed_form(const RunText& text, const Labelled& model) {
   if (!text.has("Version:")) return true;
   const std::string_view version = text.field("Version:").text();
   if (version.starts_with("3.3")) return false;
@@ -25,7 +25,7 @@ bool has_closed_form(const RunText& text, const Field& model) {
 // Until January 2022, PhyML 3.3 had no matrix for TN93. Its first releases give the day that they were built
 // as their version, and are known by another line's wording.
 bool lacks_tamura_nei(const RunText& text) {
-  const Field version = text.field("Version:");
+  const Labelled version = text.field("Version:");
   return text.has("Unconstrained likelihood:") ||
          (version.has("3.3.20") && version.after("3.3.20").text() < "220119");
 }
@@ -64,7 +64,7 @@ std::vector<Printed> felsenstein_rates(Printed mean, const std::vector<Printed>&
 
 void read_substitutions(const RunText& text, StatedModel& stated) {
   constexpr std::string_view ratio = "Transition/transversion ratio:";
-  const Field model = text.field("Model of nucleotides substitution:");
+  const Labelled model = text.field("Model of nucleotides substitution:");
   const std::string_view name = model.text();
   const bool may_be_equal = name == "JC69" || name == "K80";
   std::vector<Printed> frequencies;
@@ -104,7 +104,7 @@ bool are_medians(Model model, const std::vector<Printed>& rates) {
 
 bool says_yes(const RunText& text, std::string_view label) {
   if (!text.has(label)) return false;
-  const Field answer = text.field(label);
+  const Labelled answer = text.field(label);
   const std::string word = lower_case(answer.text());
   if (word != "yes" && word != "no")
     answer.fail("expected Yes or No after " + in_quotes(label) + ", and found " + in_quotes(answer.text()));
@@ -115,7 +115,7 @@ bool says_yes(const RunText& text, std::string_view label) {
 void read_phyml_site_rates(const RunText& text, FinishedRun& run) {
   std::vector<Printed> rates;
   std::vector<Printed> weights;
-  for (const Field& line : text.all("Relative rate in class")) {
+  for (const Labelled& line : text.all("Relative rate in class")) {
     rates.push_back(line.after(":").number());
     weights.push_back(line.after(line.has("prop=") ? "prop=" : "freq=").number());
   }
@@ -167,7 +167,7 @@ void require_report_read(const RunText& text) {
 
 // After random starts PhyML 3.0 leaves a report for each, and the tree of the best.
 RunText report_of_tree(const RunText& file) {
-  const auto is_first_set = [](const Field& set) { return set.text() == "#1"; };
+  const auto is_first_set = [](const Labelled& set) { return set.text() == "#1"; };
   if (file.all("Log-likelihood:").size() == 1) return file;
   if (!file.has("Random init tree:") || !std::ranges::all_of(file.all("Data set:"), is_first_set))
     file.fail("holds several data sets or trees; give a run on one");

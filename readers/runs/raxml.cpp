@@ -21,7 +21,7 @@ struct Flags {
 };
 
 Flags read_flags(const RunText& text) {
-  const Field command = text.line_after("RAxML was called as follows:");
+  const Labelled command = text.line_after("RAxML was called as follows:");
   const std::vector<std::string> words = command.words();
   const auto has_flag = [&](const char* flag) { return std::ranges::count(words, flag) > 0; };
   const std::string model = command.after(" -m").words().empty() ? "" : command.after(" -m").words()[0];
@@ -48,13 +48,13 @@ void read_final_model(const RunText& text, const Flags& flags, StatedModel& stat
 
 // A search prints a line of parameters for each inference, and then optimises them again for the best tree.
 void read_search_model(const RunText& text, const Flags& flags, StatedModel& stated) {
-  const std::vector<Field> inferences = text.all("alpha[0]:");
+  const std::vector<Labelled> inferences = text.all("alpha[0]:");
   const std::size_t best = text.field(last_optimisation).count();
   if (best >= inferences.size())
     text.fail(fmt::format("does not print the parameters of inference {}", best));
-  const Field& line = inferences[best];
+  const Labelled& line = inferences[best];
   stated.set_exchangeabilities(line.after("ac ag at cg ct gt:").numbers(6));
-  const Field matrix = text.field("Substitution Matrix:");
+  const Labelled matrix = text.field("Substitution Matrix:");
   if (line.has("base freqs[0]:")) {
     stated.set_frequencies(line.after("base freqs[0]:").numbers(4));
   } else if (!matrix.has("JC69") && !matrix.has("K80")) {
@@ -81,11 +81,11 @@ FinishedRun read_raxml_run(const RunText& text) {
     read_search_model(text, flags, run.stated);
     run.printing = flags.site_categories && !flags.one_rate ? Printing::under_other_rates
                                                             : Printing::before_last_optimisation;
-    if (const Field start = text.field(last_optimisation); start.has("likelihood"))
+    if (const Labelled start = text.field(last_optimisation); start.has("likelihood"))
       run.starting_lnl = start.after("likelihood").number().value;
   }
   run.tree_files = text.renamed("RAxML_info", is_evaluation ? "RAxML_result" : "RAxML_bestTree");
-  for (const Field& path :
+  for (const Labelled& path :
        text.all(is_evaluation ? "Final tree written to:" : "Best-scoring ML tree written to:"))
     run.tree_files.push_back(text.beside(path.text()));
   return run;

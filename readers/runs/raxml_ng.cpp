@@ -13,25 +13,25 @@ void require_supported_log(const RunText& text) {
     text.refuse_kind("partitioned");
   if (text.has("site weights:")) text.refuse_kind("site-weighted");
   if (!text.has("Model:")) return;
-  const Field model = text.field("Model:");
+  const Labelled model = text.field("Model:");
   if (model.has("+ASC")) text.refuse_kind("ascertainment-corrected (+ASC)");
   if (model.has("+M")) text.refuse_kind("custom-alphabet (+M)");
   // RAxML-NG 2 can choose the model itself, and is then told only the kind of data.
   const std::string name(model.text().substr(0, model.text().find_first_of("+{[")));
   if (name == "AA") text.refuse_kind("protein");
-  if (name != "DNA" && lower_case(name) != "auto") family_named(name);
+  if (name != "DNA" && lower_case(name) != "auto") model_named(name);
 }
 
 StatedModel read_printed_model(const RunText& text) {
   StatedModel stated;
-  const Field frequencies = text.field("Base frequencies (");
+  const Labelled frequencies = text.field("Base frequencies (");
   constexpr std::size_t amino_acids = 20;
   if (frequencies.after("):").numbers().size() == amino_acids) text.refuse_kind("protein");
   if (!frequencies.has("model)") && !frequencies.has("equal)"))
     stated.set_frequencies(frequencies.after("):").numbers(4));
   stated.set_exchangeabilities(text.field("Substitution rates (").after("):").numbers(6));
   if (text.has("P-inv (")) stated.set_invariant(text.field("P-inv (").after("):").number());
-  const Field rates = text.field("Rate heterogeneity:");
+  const Labelled rates = text.field("Rate heterogeneity:");
   if (rates.has("GAMMA")) {
     stated.set_gamma(rates.after("alpha:").number(), rates.after("(").count(), rates.has("median"));
   } else if (rates.has("FREE")) {
@@ -61,10 +61,10 @@ FinishedRun read_raxml_ng_run(const RunText& text, const Alignment& alignment) {
   run.stated = text.has("Rate heterogeneity:") ? read_printed_model(text) : read_best_model(text, alignment);
   run.constant_rule = ConstantRule::single_state;
   run.tree_files = text.renamed(".log", ".bestTree");
-  for (const Field& path : text.all("Best ML tree saved to:"))
+  for (const Labelled& path : text.all("Best ML tree saved to:"))
     run.tree_files.push_back(text.beside(path.text()));
   // These lines begin with the time since the start.
-  for (const Field& line : text.all("[")) {
+  for (const Labelled& line : text.all("[")) {
     if (line.has("] Loaded alignment with ")) run.taxa = line.after(" with ").count();
   }
   return run;

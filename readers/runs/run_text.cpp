@@ -9,14 +9,14 @@
 
 namespace ulpgate::phylo {
 
-void Field::fail(const std::string& cause) const { throw InputError(*file_, line_.number, cause); }
+void Labelled::fail(const std::string& cause) const { throw InputError(*file_, line_.number, cause); }
 
-Field Field::after(std::string_view label) const {
+Labelled Labelled::after(std::string_view label) const {
   if (!has(label)) fail("expected " + in_quotes(label) + " on this line");
   return {*file_, {line_.number, trimmed(text().substr(text().find(label) + label.size()))}};
 }
 
-std::vector<std::string> Field::words() const {
+std::vector<std::string> Labelled::words() const {
   constexpr std::string_view separators = " \t,()[]";
   std::vector<std::string> words;
   for (std::size_t start = text().find_first_not_of(separators); start != std::string_view::npos;) {
@@ -27,7 +27,7 @@ std::vector<std::string> Field::words() const {
   return words;
 }
 
-std::vector<Printed> Field::numbers() const {
+std::vector<Printed> Labelled::numbers() const {
   std::vector<Printed> numbers;
   for (const std::string& word : words()) {
     const std::optional<Printed> number = parse_printed(word);
@@ -37,26 +37,26 @@ std::vector<Printed> Field::numbers() const {
   return numbers;
 }
 
-std::vector<Printed> Field::numbers(std::size_t count) const {
+std::vector<Printed> Labelled::numbers(std::size_t count) const {
   std::vector<Printed> found = numbers();
   if (found.size() != count) fail(fmt::format("expected {} numbers, and found {}", count, in_quotes(text())));
   return found;
 }
 
-Printed Field::number() const {
+Printed Labelled::number() const {
   const std::vector<Printed> found = numbers();
   if (found.empty()) fail("expected a number, and found " + in_quotes(text()));
   return found[0];
 }
 
-std::size_t Field::count() const {
+std::size_t Labelled::count() const {
   const std::vector<std::string> found = words();
   const std::optional<std::size_t> count = found.empty() ? std::nullopt : parse_count(found[0]);
   if (!count) fail("expected a count, and found " + in_quotes(text()));
   return *count;
 }
 
-std::string Field::lnl() const {
+std::string Labelled::lnl() const {
   const std::vector<std::string> found = words();
   std::string word = found.empty() ? "" : lower_case(found[0]);
   if (word != "nan" && word != "-nan" && word != "inf" && word != "-inf") number();
@@ -91,7 +91,7 @@ std::vector<RunText> RunText::parts(std::string_view label) const {
   return parts;
 }
 
-Field RunText::read(std::size_t place) const {
+Labelled RunText::read(std::size_t place) const {
   was_read_[place] = true;
   return {file_.name, lines_[place]};
 }
@@ -107,17 +107,17 @@ bool RunText::has(std::string_view label) const {
   return std::ranges::any_of(lines_, [&](const Line& line) { return line.text.starts_with(label); });
 }
 
-std::vector<Field> RunText::all(std::string_view label) const {
-  std::vector<Field> fields;
+std::vector<Labelled> RunText::all(std::string_view label) const {
+  std::vector<Labelled> fields;
   for (std::size_t place = 0; place < lines_.size(); ++place) {
     if (lines_[place].text.starts_with(label)) fields.push_back(read(place).after(label));
   }
   return fields;
 }
 
-Field RunText::field(std::string_view label) const { return read(last_place(label)).after(label); }
+Labelled RunText::field(std::string_view label) const { return read(last_place(label)).after(label); }
 
-Field RunText::line_after(std::string_view label) const {
+Labelled RunText::line_after(std::string_view label) const {
   const auto line =
       std::ranges::find_if(lines_, [&](const Line& each) { return each.text.starts_with(label); });
   if (lines_.end() - line < 2) fail_without(label);
@@ -130,7 +130,7 @@ void RunText::require_read(std::size_t place, Labels harmless) const {
   const bool is_row = line.text.find_first_of("0123456789") == 0 || begins("nan") || begins("inf");
   if (was_read_[place] || line.text.empty() || is_row || std::ranges::any_of(harmless, begins)) return;
   const std::string_view label = trimmed(line.text.substr(0, line.text.find_first_of(":=")));
-  Field(file_.name, line)
+  Labelled(file_.name, line)
       .fail("the line " + in_quotes(label) + " may change the model, and is not understood here");
 }
 

@@ -6,14 +6,14 @@
 namespace ulpgate::phylo {
 
 /// What follows a label, to the end of its line. Each member throws InputError if what it seeks is not there.
-class Field {
+class Labelled {
  public:
-  Field(const std::string& file, Line line) : file_(&file), line_(line) {}
+  Labelled(const std::string& file, Line line) : file_(&file), line_(line) {}
 
   std::string_view text() const { return line_.text; }
   bool has(std::string_view part) const { return text().find(part) != std::string_view::npos; }
   /// What follows a later label on the same line.
-  Field after(std::string_view label) const;
+  Labelled after(std::string_view label) const;
   /// Split at blanks, commas and brackets.
   std::vector<std::string> words() const;
   /// All of the numbers that it begins with.
@@ -43,12 +43,12 @@ class RunText {
   /// Cut before each line with this label. What comes before the first is left out.
   std::vector<RunText> parts(std::string_view label) const;
 
-  std::vector<Field> all(std::string_view label) const;
+  std::vector<Labelled> all(std::string_view label) const;
   bool has(std::string_view label) const;
   /// The last one, since a resumed run appends to its log. Throws InputError if there is none.
-  Field field(std::string_view label) const;
+  Labelled field(std::string_view label) const;
   /// The line after the first with this label.
-  Field line_after(std::string_view label) const;
+  Labelled line_after(std::string_view label) const;
   /// The number after each label, which is `before`, one of `names`, and `after`.
   std::vector<Printed> numbers(std::string_view before, Labels names, std::string_view after) const;
 
@@ -73,7 +73,7 @@ class RunText {
 
   [[noreturn]] void fail_without(std::string_view label) const;
   std::size_t last_place(std::string_view label) const;
-  Field read(std::size_t place) const;
+  Labelled read(std::size_t place) const;
   void require_read(std::size_t place, Labels harmless) const;
 
   const TextFile& file_;
