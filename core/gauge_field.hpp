@@ -40,6 +40,8 @@ struct GaugeField {
   }
 };
 
+using Field = GaugeField<double>;
+
 struct Smearing {
   double rho = 0.1;
   std::size_t steps = 1;

@@ -6,8 +6,8 @@
 #include <ulpgate/device/common/chunks.hpp>
 #include <ulpgate/device/stout/smearer.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/fixtures/synthetic/simulate.hpp>
 #include <ulpgate/properties/common/testing/subjects.hpp>
-#include <ulpgate/readers/gauge/links.hpp>
 
 namespace ulpgate::subjects {
 namespace {

@@ -5,7 +5,9 @@
 #include <ulpgate/core/multiples.hpp>
 #include <ulpgate/engine/execute/worker/kernel_watch.hpp>
 #include <ulpgate/engine/support/parallel.hpp>
+#include <ulpgate/fixtures/common/staples.hpp>
 #include <ulpgate/properties/stout/step.hpp>
+#include <ulpgate/readers/gauge/gauge_file.hpp>
 
 namespace ulpgate::stout {
 namespace {

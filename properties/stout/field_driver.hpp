@@ -1,7 +1,7 @@
 #pragma once
 
+#include <ulpgate/core/gauge_field.hpp>
 #include <ulpgate/engine/execute/workspace.hpp>
-#include <ulpgate/readers/gauge/links.hpp>
 
 namespace ulpgate::stout {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include <ulpgate/readers/gauge/links.hpp>
+#include <ulpgate/core/gauge_field.hpp>
 
 namespace ulpgate::stout {
 

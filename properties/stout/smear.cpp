@@ -9,6 +9,8 @@
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
 #include <ulpgate/engine/generate/cutoffs.hpp>
+#include <ulpgate/fixtures/common/staples.hpp>
+#include <ulpgate/fixtures/synthetic/simulate.hpp>
 #include <ulpgate/properties/stout/field_driver.hpp>
 #include <ulpgate/reports/record/message.hpp>
 

@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include <ulpgate/fixtures/common/complex.hpp>
+#include <ulpgate/fixtures/synthetic/simulate.hpp>
 #include <ulpgate/properties/common/values.hpp>
-#include <ulpgate/readers/gauge/links.hpp>
 
 namespace ulpgate::stout {
 namespace {

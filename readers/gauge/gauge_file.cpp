@@ -12,6 +12,7 @@
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/readers/gauge/gauge_header.hpp>
+#include <ulpgate/readers/gauge/links.hpp>
 
 namespace ulpgate::stout {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include <ulpgate/readers/gauge/links.hpp>
+#include <ulpgate/core/gauge_field.hpp>
 
 namespace ulpgate::stout {
 
@@ -23,5 +23,8 @@ GaugeFile read_gauge(const std::string& path, const std::optional<Lattice>& exte
 
 /// Throws InputError, which names `source`, if such a field does not fit in this machine's memory.
 void require_memory(const Lattice& lattice, const std::string& source);
+
+/// Re tr / 3, averaged over all sites and all six planes.
+double mean_plaquette(const Field& field);
 
 }  // namespace ulpgate::stout
