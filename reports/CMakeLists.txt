@@ -1,7 +1,7 @@
 ulpgate_room(reports
   SOURCES
     record/files.cpp record/json.cpp record/provenance.cpp record/shortage.cpp record/text.cpp
-    verdict/baseline.cpp verdict/causes.cpp verdict/enumeration.cpp verdict/found_cutoffs.cpp verdict/merge.cpp verdict/verdict.cpp
+    verdict/baseline.cpp verdict/causes.cpp verdict/enumeration.cpp verdict/merge.cpp verdict/remarks.cpp verdict/verdict.cpp
     writers/error_plots.cpp writers/grid.cpp
     writers/folder.cpp writers/html.cpp writers/junit.cpp writers/markdown.cpp writers/migration.cpp writers/markup.cpp writers/plot.cpp
     writers/output_folder.cpp writers/ownership.cpp writers/streams.cpp writers/terminal.cpp

@@ -7,10 +7,6 @@
 #include <cctype>
 #include <cmath>
 
-#include <ulpgate/reports/verdict/causes.hpp>
-#include <ulpgate/reports/verdict/enumeration.hpp>
-#include <ulpgate/reports/verdict/found_cutoffs.hpp>
-
 namespace ulpgate {
 
 std::string short_number(double value) {
@@ -154,27 +150,12 @@ std::string dependences_of(const Invariance& invariance) {
   return fmt::format("{}", fmt::join(causes, " and "));
 }
 
-std::vector<std::string> remarks_on(const Result& result) {
-  std::vector<std::string> remarks;
-  // Chance and state would be blamed on whatever inputs they struck.
-  const bool blames_inputs = !is_unsteady(result);
-  if (const std::string causes = dependences_of(result.invariance); blames_inputs && !causes.empty())
-    remarks.push_back("not invariant: an item's bits depend on " + causes);
-  if (result.undefined > 0) remarks.push_back(counted(result.undefined, "undefined value") + " not judged");
-  if (result.left_out > 0)
-    remarks.push_back(counted(result.left_out, "case") + " left out by its weaker contract");
-  std::vector<std::string> untested;
+std::string regions_that_are(Coverage coverage, const Result& result) {
+  std::string names;
   for (const RegionResult& region : result.regions) {
-    if (region.coverage == Coverage::untested) untested.push_back("'" + region.name + "'");
+    if (region.coverage == coverage) names += (names.empty() ? "'" : ", '") + region.name + "'";
   }
-  if (!untested.empty())
-    remarks.push_back(fmt::format("untested, since zeros would pass: {}", fmt::join(untested, ", ")));
-  if (std::string found = remark_on_found_cutoffs(result); blames_inputs && !found.empty())
-    remarks.push_back(std::move(found));
-  Enumeration enumeration = result.enumeration;
-  if (!blames_inputs) enumeration.failing.clear();
-  std::ranges::move(remarks_on(enumeration), std::back_inserter(remarks));
-  return remarks;
+  return names;
 }
 
 std::string status_counts(const Report& report) {

@@ -47,8 +47,8 @@ std::string percentage(double share);
 std::string sizes_of(const Finding& finding);
 /// Such as "its place and the call's size". Empty if the bits depend on nothing.
 std::string dependences_of(const Invariance& invariance);
-/// What else a result has to say of its sweep, a sentence each.
-std::vector<std::string> remarks_on(const Result& result);
+/// Such as "'tiny', 'huge'", or nothing.
+std::string regions_that_are(Coverage coverage, const Result& result);
 /// Such as "52 passed, 1 failed, 13 not run".
 std::string status_counts(const Report& report);
 /// The status of a result, with a mention of waivers where they made it pass.

@@ -7,11 +7,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <span>
 
 #include <ulpgate/reports/record/call_set.hpp>
 #include <ulpgate/reports/record/text.hpp>
-#include <ulpgate/reports/verdict/found_cutoffs.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 
 namespace ulpgate {
@@ -62,6 +62,42 @@ bool on_same_inputs(const Result& now, const Result& before) {
 bool is_other_sweep(const Result& now, const Result& before, bool same_settings) {
   return now.sweep_version != before.sweep_version || (same_settings && now.plan != before.plan) ||
          !std::ranges::equal(now.regions, before.regions, {}, &RegionResult::name, &RegionResult::name);
+}
+
+// Whether something failed at each cut-off of one input.
+std::map<double, bool> failures_along(const Result& result, const std::string& input) {
+  std::map<double, bool> failed;
+  for (const FoundCutoffs& found : result.found_cutoffs) {
+    if (found.input != input) continue;
+    for (const double value : found.values) failed.try_emplace(value, false);
+    for (const double value : found.failed) failed[value] = true;
+  }
+  return failed;
+}
+
+// Why a finding's failures at found cut-offs are a change for the worse, or nothing. Only the cut-offs that
+// both runs tried can show a spread. At any other, a failure counts unless a fault that was known explains
+// it.
+std::string worse_at_found_cutoffs(const Result& now, const Finding& finding, const Result& before,
+                                   double factor) {
+  if (finding.at_found_cutoffs.failures == 0) return "";
+  const auto is_of_kind = [&](const Finding& old) { return old.kind == finding.kind; };
+  if (std::ranges::none_of(before.findings, is_of_kind)) return finding.detail;
+  const bool was_as_bad = std::ranges::any_of(before.findings, [&](const Finding& old) {
+    return is_of_kind(old) && finding.at_found_cutoffs.error <= factor * old.error;
+  });
+  for (const FoundCutoffs& found : now.found_cutoffs) {
+    const std::map<double, bool> old = failures_along(before, found.input);
+    for (const double value : found.clearly_failed) {
+      const auto next = old.lower_bound(value);
+      const bool was_tried = next != old.end() && next->first == value;
+      const bool is_beside_a_failure =
+          (next != old.end() && next->second) || (next != old.begin() && std::prev(next)->second);
+      if (was_tried ? !next->second : !is_beside_a_failure)
+        return fmt::format("it now fails around {} = {}", found.input, value);
+    }
+  }
+  return was_as_bad ? "" : fmt::format("its error has grown: {}", finding.detail);
 }
 
 class Comparison {

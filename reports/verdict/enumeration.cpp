@@ -1,12 +1,9 @@
 #include <ulpgate/reports/verdict/enumeration.hpp>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
-
-#include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {
 namespace {
@@ -14,41 +11,11 @@ namespace {
 // Failures this near each other, as a part of all inputs, are one range.
 constexpr std::uint64_t inputs_a_gap = std::uint64_t{1} << 18U;
 
-// Rounded down, so that 100 % means all.
-std::string percentage(std::uint64_t part, std::uint64_t whole) {
-  constexpr double places = 1e4;
-  return fmt::format(
-      "{:g} %", std::floor(100 * places * static_cast<double>(part) / static_cast<double>(whole)) / places);
-}
+}  // namespace
 
 bool is_decided(const Enumeration& enumeration) {
   return enumeration.step == 1 && enumeration.tried == enumeration.inputs && enumeration.undecided == 0;
 }
-
-std::string remark_on_proof(const Enumeration& enumeration) {
-  if (!is_decided(enumeration)) {
-    return fmt::format("no proof: {} of {} inputs were decided",
-                       grouped(enumeration.tried - enumeration.undecided), grouped(enumeration.inputs));
-  }
-  const std::uint64_t inside = enumeration.tried - enumeration.outside;
-  const std::string tried = fmt::format("all {} were tried", grouped(inside));
-  if (enumeration.proved && is_judged_throughout(enumeration)) {
-    return enumeration.long_calls_only ? "proved for all inputs, in long calls only: " + tried +
-                                             ", but not each in a vector's tail or with a stride"
-                                       : "proved for all inputs: " + tried;
-  }
-  std::vector<std::string> gaps;
-  if (enumeration.unbounded > 0)
-    gaps.push_back(fmt::format("the bound admits any finite result on {}", grouped(enumeration.unbounded)));
-  if (const std::uint64_t defined = enumeration.judged + enumeration.unbounded;
-      defined < inside && enumeration.failures == 0)
-    gaps.push_back(fmt::format("the result is undefined on {}", grouped(inside - defined)));
-  if (gaps.empty()) return "no proof: " + tried;
-  return fmt::format("no proof: {}, but only {} were judged, since {}", tried, grouped(enumeration.judged),
-                     fmt::join(gaps, ", and "));
-}
-
-}  // namespace
 
 bool is_judged_throughout(const Enumeration& enumeration) {
   return is_decided(enumeration) && enumeration.judged == enumeration.tried - enumeration.outside;
@@ -96,27 +63,6 @@ void join_ranges(Enumeration& enumeration, std::size_t most) {
     enumeration.failing = std::move(joined);
     gap = std::max(gap, 2 * gap);
   } while (enumeration.failing.size() > most && gap < enumeration.inputs);
-}
-
-std::vector<std::string> remarks_on(const Enumeration& enumeration) {
-  std::vector<std::string> remarks;
-  if (enumeration.step == 1 && enumeration.tried > 0) {
-    remarks.push_back(remark_on_proof(enumeration));
-    if (enumeration.judged > 0) {
-      remarks.push_back(
-          fmt::format("the worst error is {:.5g}, at {}; {} of the results are correctly rounded",
-                      enumeration.worst_error, enumeration.worst_input,
-                      percentage(enumeration.correctly_rounded, enumeration.judged)));
-    }
-  }
-  for (const FailingRange& range : enumeration.failing) {
-    const std::string of_sample = enumeration.step > 1 ? fmt::format(" of one in {}", enumeration.step) : "";
-    remarks.push_back(range.first == range.last
-                          ? "it fails at " + range.from
-                          : fmt::format("{} inputs{} fail from {} to {}", grouped(range.failures), of_sample,
-                                        range.from, range.to));
-  }
-  return remarks;
 }
 
 }  // namespace ulpgate

@@ -5,6 +5,8 @@
 // Adds up, concludes and words what counting through an operation's inputs showed.
 namespace ulpgate {
 
+/// Whether every input was tried, and none was left undecided.
+bool is_decided(const Enumeration& enumeration);
 /// Whether every input of the domain was tried, and has a defined result and a bound.
 bool is_judged_throughout(const Enumeration& enumeration);
 
@@ -14,8 +16,5 @@ void merge_into(Enumeration& enumeration, const Enumeration& other);
 
 /// Sorts the failing ranges, and joins those with little between them until at most `most` are left.
 void join_ranges(Enumeration& enumeration, std::size_t most);
-
-/// A sentence each.
-std::vector<std::string> remarks_on(const Enumeration& enumeration);
 
 }  // namespace ulpgate

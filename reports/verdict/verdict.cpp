@@ -1,7 +1,6 @@
 #include <ulpgate/reports/verdict/verdict.hpp>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -160,13 +159,12 @@ std::string doubt_about(const Result& result, bool is_shard) {
     return fmt::format("only {} of the {} of {} had an answer to be held to", grouped(output.judged),
                        counted(output.values, "value"), output.name);
   }
-  std::vector<std::string> unreached;
   for (const RegionResult& region : result.regions) {
     if (region.coverage == Coverage::untested && region.name == result.realistic_region)
       return fmt::format("the tolerance is so wide that zeros would pass on '{}'", region.name);
-    if (region.coverage == Coverage::unreached) unreached.push_back("'" + region.name + "'");
   }
-  if (!unreached.empty()) return fmt::format("no case reached {}", fmt::join(unreached, ", "));
+  if (const std::string unreached = regions_that_are(Coverage::unreached, result); !unreached.empty())
+    return "no case reached " + unreached;
   for (const PoolResult& pool : result.pools) {
     const auto region = std::ranges::find(result.regions, pool.region, &RegionResult::name);
     const bool is_excluded = region != result.regions.end() && region->coverage == Coverage::excluded;

@@ -17,4 +17,7 @@ bool is_named_by(const Result& result, const std::string& word);
 /// 0 for a pass, 1 for a failure and 3 for anything else.
 int exit_status(Status verdict);
 
+/// What else a result has to say of its sweep, a sentence each.
+std::vector<std::string> remarks_on(const Result& result);
+
 }  // namespace ulpgate

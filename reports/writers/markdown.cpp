@@ -6,6 +6,7 @@
 
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/causes.hpp>
+#include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/pages.hpp>
 
 namespace ulpgate {

@@ -9,6 +9,7 @@
 
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/causes.hpp>
+#include <ulpgate/reports/verdict/verdict.hpp>
 
 namespace ulpgate {
 namespace {

@@ -1,0 +1,103 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include <ulpgate/reports/record/text.hpp>
+#include <ulpgate/reports/verdict/causes.hpp>
+#include <ulpgate/reports/verdict/enumeration.hpp>
+#include <ulpgate/reports/verdict/verdict.hpp>
+
+namespace ulpgate {
+namespace {
+
+// Rounded down, so that 100 % means all.
+std::string floored_percentage(std::uint64_t part, std::uint64_t whole) {
+  constexpr double places = 1e4;
+  return fmt::format(
+      "{:g} %", std::floor(100 * places * static_cast<double>(part) / static_cast<double>(whole)) / places);
+}
+
+std::string remark_on_proof(const Enumeration& enumeration) {
+  if (!is_decided(enumeration)) {
+    return fmt::format("no proof: {} of {} inputs were decided",
+                       grouped(enumeration.tried - enumeration.undecided), grouped(enumeration.inputs));
+  }
+  const std::uint64_t inside = enumeration.tried - enumeration.outside;
+  const std::string tried = fmt::format("all {} were tried", grouped(inside));
+  if (enumeration.proved && is_judged_throughout(enumeration)) {
+    return enumeration.long_calls_only ? "proved for all inputs, in long calls only: " + tried +
+                                             ", but not each in a vector's tail or with a stride"
+                                       : "proved for all inputs: " + tried;
+  }
+  std::vector<std::string> gaps;
+  if (enumeration.unbounded > 0)
+    gaps.push_back(fmt::format("the bound admits any finite result on {}", grouped(enumeration.unbounded)));
+  if (const std::uint64_t defined = enumeration.judged + enumeration.unbounded;
+      defined < inside && enumeration.failures == 0)
+    gaps.push_back(fmt::format("the result is undefined on {}", grouped(inside - defined)));
+  if (gaps.empty()) return "no proof: " + tried;
+  return fmt::format("no proof: {}, but only {} were judged, since {}", tried, grouped(enumeration.judged),
+                     fmt::join(gaps, ", and "));
+}
+
+std::vector<std::string> remarks_on_enumeration(const Enumeration& enumeration) {
+  std::vector<std::string> remarks;
+  if (enumeration.step == 1 && enumeration.tried > 0) {
+    remarks.push_back(remark_on_proof(enumeration));
+    if (enumeration.judged > 0) {
+      remarks.push_back(
+          fmt::format("the worst error is {:.5g}, at {}; {} of the results are correctly rounded",
+                      enumeration.worst_error, enumeration.worst_input,
+                      floored_percentage(enumeration.correctly_rounded, enumeration.judged)));
+    }
+  }
+  for (const FailingRange& range : enumeration.failing) {
+    const std::string of_sample = enumeration.step > 1 ? fmt::format(" of one in {}", enumeration.step) : "";
+    remarks.push_back(range.first == range.last
+                          ? "it fails at " + range.from
+                          : fmt::format("{} inputs{} fail from {} to {}", grouped(range.failures), of_sample,
+                                        range.from, range.to));
+  }
+  return remarks;
+}
+
+std::string remark_on_found_cutoffs(const Result& result) {
+  constexpr std::size_t most_named = 4;
+  std::vector<std::string> named;
+  std::size_t failed = 0;
+  for (const FoundCutoffs& found : result.found_cutoffs) {
+    failed += found.failed.size();
+    for (const double value : found.failed) {
+      if (named.size() < most_named)
+        named.push_back(fmt::format("{} = {:.9g} ({})", found.input, value, found.origin));
+    }
+  }
+  if (failed == 0) return "";
+  return fmt::format("it fails around found cut-offs: {}{}", fmt::join(named, ", "),
+                     failed > named.size() ? fmt::format(" and {} more", failed - named.size()) : "");
+}
+
+}  // namespace
+
+std::vector<std::string> remarks_on(const Result& result) {
+  std::vector<std::string> remarks;
+  // Chance and state would be blamed on whatever inputs they struck.
+  const bool blames_inputs = !is_unsteady(result);
+  if (const std::string causes = dependences_of(result.invariance); blames_inputs && !causes.empty())
+    remarks.push_back("not invariant: an item's bits depend on " + causes);
+  if (result.undefined > 0) remarks.push_back(counted(result.undefined, "undefined value") + " not judged");
+  if (result.left_out > 0)
+    remarks.push_back(counted(result.left_out, "case") + " left out by its weaker contract");
+  if (const std::string untested = regions_that_are(Coverage::untested, result); !untested.empty())
+    remarks.push_back("untested, since zeros would pass: " + untested);
+  if (std::string found = remark_on_found_cutoffs(result); blames_inputs && !found.empty())
+    remarks.push_back(std::move(found));
+  Enumeration enumeration = result.enumeration;
+  if (!blames_inputs) enumeration.failing.clear();
+  std::ranges::move(remarks_on_enumeration(enumeration), std::back_inserter(remarks));
+  return remarks;
+}
+
+}  // namespace ulpgate
