@@ -14,7 +14,6 @@
 namespace ulpgate {
 namespace {
 
-constexpr double least_plotted_error = 0.01;
 // What is marked as a step: the defaults of --factor and of --effect.
 constexpr double error_step = 2;
 constexpr double speed_step = 0.05;
@@ -34,7 +33,7 @@ class History {
     for (std::size_t run = 0; run < reports.size(); ++run) {
       for (const Result& result : reports[run]->results) {
         if (result.status == Status::not_run) continue;
-        const std::string subject = fmt::format("{}/{}", result.operation, name_of(result.number_format));
+        const std::string subject = operation_key_of(result);
         const double error = latest_error_[{subject, result.backend}] =
             std::max(result.worst_error, least_plotted_error);
         const auto [before, is_first] = last.try_emplace(title_of(result), error);

@@ -53,8 +53,8 @@ void add_run(const Json& run, Timings& timings) {
   if (aggregate != "stddev" && std::isfinite(waiting)) timing->wall_over_cpu.push_back(waiting);
   if (aggregate.empty()) {
     // In our own files the size follows the caches, so only the time an item compares.
-    timing->counts_items = !BenchName(name).subject.empty() && number_at(run, "items_per_second") > 0;
-    const double seconds = timing->counts_items ? 1 / number_at(run, "items_per_second") : time;
+    const bool counts_items = !BenchName(name).subject.empty() && number_at(run, "items_per_second") > 0;
+    const double seconds = counts_items ? 1 / number_at(run, "items_per_second") : time;
     if (seconds > 0) timing->seconds.push_back(seconds);
   } else {
     (aggregate == "mean" ? timing->mean : timing->deviation) = time;
@@ -98,7 +98,7 @@ const Timing* Timings::ceiling_of(const Timing& timing) const {
 Timings parse_timings(const std::string& text, const std::string& file) {
   Json json = parse_benchmark_json(text, file);
   Timings timings;
-  try {
+  blaming_input(file + ": not a Google Benchmark file", [&] {
     const Json context = json.value("context", Json::object());
     timings.provenance = decode<Provenance>(context.value("ulpgate", Json::object()), "context");
     if (timings.provenance.date.empty()) timings.provenance.date = context.value("date", "");
@@ -111,11 +111,7 @@ Timings parse_timings(const std::string& text, const std::string& file) {
     for (const std::string& part : {timings.provenance.processor, timings.provenance.gpu})
       timings.hardware += part.empty() ? "" : ", " + part;
     for (const Json& run : json["benchmarks"]) add_run(run, timings);
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const std::exception& error) {
-    throw InputError(file, std::string("not a Google Benchmark file: ") + error.what());
-  }
+  });
   std::erase_if(timings.all, [](const Timing& timing) { return !(timing.median() > 0); });
   timings.places.clear();
   for (const Timing& timing : timings.all) timings.places.emplace(timing.name, timings.places.size());

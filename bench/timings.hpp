@@ -16,7 +16,6 @@ struct Timing {
   std::string name;
   /// One for each repetition: seconds an item where items are counted, and else an iteration.
   std::vector<double> seconds;
-  bool counts_items = false;
   /// For each repetition that states both: its wall time over its CPU time.
   std::vector<double> wall_over_cpu;
   /// For a file that has only aggregates.

@@ -10,11 +10,11 @@
 namespace ulpgate {
 namespace {
 
-template <class T>
+template <class T, int... Base>
 std::optional<T> parse_whole(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, Base...);
   if (error != std::errc() || end != text.data() + text.size()) return {};
   return value;
 }
@@ -69,5 +69,9 @@ double rounding_of(std::string_view number) {
 }
 
 std::optional<std::size_t> parse_count(std::string_view text) { return parse_whole<std::size_t>(text); }
+
+std::optional<std::uint32_t> parse_hex(std::string_view text) {
+  return parse_whole<std::uint32_t, 16>(text.substr(text.starts_with("0x") ? 2 : 0));
+}
 
 }  // namespace ulpgate

@@ -34,14 +34,6 @@ std::vector<Real> gamma_medians(const Real& shape, std::size_t classes) {
   return rates;
 }
 
-/// The four means, or four ones for an infinite shape.
-template <class Real>
-std::array<Real, 4> gamma_rates(double alpha) {
-  std::array<Real, 4> rates{Real(1), Real(1), Real(1), Real(1)};
-  if (!std::isinf(alpha)) std::ranges::copy(gamma_means(Real(alpha), 4), rates.begin());
-  return rates;
-}
-
 /// The rates of the sites that vary, and each one's share of all sites.
 template <class Real>
 struct SiteRates {

@@ -70,12 +70,4 @@ std::vector<Real> prune_mixture(const phylo::Problem& problem, const SiteRates<R
   return sums;
 }
 
-/// The same for four equally likely rates.
-template <class Real>
-std::vector<Real> prune(const phylo::Problem& problem, const std::array<Real, 4>& rates,
-                        std::span<const std::size_t> patterns) {
-  const Real share = (1 - Real(problem.model.invariant)) / 4;
-  return prune_mixture<Real>(problem, {{rates.begin(), rates.end()}, std::vector(4, share)}, patterns);
-}
-
 }  // namespace ulpgate::reference

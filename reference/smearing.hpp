@@ -27,10 +27,14 @@ Su3<Real> stout_generator(const stout::GaugeField<Number>& field, const stout::S
   return q.plus_identity({q.trace().re / -3, Real(0)});
 }
 
-template <class Real, class Number>
-Su3<Real> smeared_link(const stout::GaugeField<Number>& field, const stout::Smearing& smearing,
-                       std::size_t site, std::size_t mu) {
-  return stout_exp(stout_generator<Real>(field, smearing, site, mu)) * Su3<Real>::at(field.link(site, mu));
+/// Writes a site's smeared links over those at `links`, and leaves the others.
+template <class Real, class Number, class Stored>
+void smear_site(const stout::GaugeField<Number>& field, const stout::Smearing& smearing, std::size_t site,
+                Stored* links) {
+  for (std::size_t mu = 0; mu < smearing.smeared_directions(); ++mu) {
+    const Su3<Real> factor = stout_exp(stout_generator<Real>(field, smearing, site, mu));
+    (factor * Su3<Real>::at(field.link(site, mu))).store(links + mu * stout::link_size);
+  }
 }
 
 /// Re tr / 3, averaged over a site's six planes.

@@ -55,17 +55,13 @@ Kernel on_own_layout(const std::shared_ptr<const FieldOperation>& declared,
   return {run_and_fetch(prepare), prepare, device != nullptr};
 }
 
-Declared<Kernels> on_plain_arrays(const FieldOperation& declared, Device& (*device)()) {
+}  // namespace
+
+Declared<Kernels> on_plain_layout(const FieldOperation& declared, Device& (*device)()) {
   return {declared.operation, [declared, device](const Kernels& kernels, const Arguments& in) {
             const Workspace memory(device != nullptr ? &device() : nullptr, 1);
             declared.invoke(kernels, in, parameter_of(declared, in, memory), plain_stride);
           }};
-}
-
-}  // namespace
-
-Declared<Kernels> on_plain_layout(const FieldOperation& declared) {
-  return on_plain_arrays(declared, nullptr);
 }
 
 std::vector<FieldOperation> declare_operations() {
@@ -99,7 +95,7 @@ void add_family(Catalog& catalog) {
     catalog.add("cuda", declared->operation,
                 on_own_layout(declared, made_at_first_call(cuda_kernels), cuda_device));
     catalog.add("classic-cuda", declared->operation,
-                bind_device_kernel(on_plain_arrays(*declared, cuda_device), classic_cuda_kernels));
+                bind_device_kernel(on_plain_layout(*declared, cuda_device), classic_cuda_kernels));
 #endif
   }
 }

@@ -20,8 +20,8 @@ FieldOperation declare_pack(Content content, bool with_norm);
 FieldOperation declare_unpack(Content content);
 std::vector<FieldOperation> declare_operations();
 
-/// Calls the kernels on the plain arrays, which are in the host's memory.
-Declared<Kernels> on_plain_layout(const FieldOperation& declared);
+/// Calls the kernels on the plain arrays, which are in the host's memory unless there is a device.
+Declared<Kernels> on_plain_layout(const FieldOperation& declared, Device& (*device)() = nullptr);
 
 void add_family(Catalog& catalog);
 

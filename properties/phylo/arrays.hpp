@@ -126,4 +126,13 @@ inline bool is_resolved(long double likelihood, long double size) {
   return std::abs(likelihood) >= 64 * epsilon(Format::f64) * size && std::abs(likelihood) > smallest_product;
 }
 
+/// Whether the largest of each `group` of a site's products is 0 or keeps all of its bits.
+inline bool escapes_underflow(const Formulas<long double>::Site& sizes, std::size_t group) {
+  for (std::size_t first = 0; first < site_size; first += group) {
+    const long double largest = std::ranges::max(std::span(sizes).subspan(first, group));
+    if (largest > 0 && largest <= smallest_product) return false;
+  }
+  return true;
+}
+
 }  // namespace ulpgate::phylo

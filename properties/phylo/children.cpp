@@ -65,21 +65,19 @@ Child ChildArrays::bind(const Arguments& arguments) const {
 
 bool ChildArrays::obeys_rule(Item item) const {
   if (is_tip()) return all_between(item[main_], 1, 15);
-  const std::size_t size = site_size / form_.groups();
+  const std::size_t size = form_.group_size();
   for (std::size_t first = 0; first < site_size; first += size) {
-    const double largest = largest_magnitude(item[main_].subspan(first, size));
-    if (largest > 0 && largest < scaling_threshold) return false;
+    if (needs_rescaling(item[main_].subspan(first, size))) return false;
   }
   return all_between(item[main_], form_.basis == Basis::state ? 0 : -nearly_one, nearly_one) &&
          (!scale_ || all_between(item[*scale_], 0, 1e6));
 }
 
 void ChildArrays::repair(Draft item) const {
-  const std::size_t size = site_size / form_.groups();
+  const std::size_t size = form_.group_size();
   for (std::size_t first = 0; first < vector(item).size(); first += size) {
     const std::span<double> group = vector(item).subspan(first, size);
-    while (largest_magnitude(group) > 0 && largest_magnitude(group) < scaling_threshold)
-      multiply_by(group, scaling_factor);
+    while (needs_rescaling(group)) multiply_by(group, scaling_factor);
   }
 }
 

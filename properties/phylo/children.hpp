@@ -12,6 +12,12 @@ inline constexpr double nearly_one = 1 + 0x1p-40;
 /// Below this, products lose bits to underflow before any rescale can help.
 inline constexpr long double smallest_product = 0x1p-1000L;
 
+/// Whether the values under one count all lie below the threshold, without all being 0.
+inline bool needs_rescaling(Values values) {
+  const double largest = largest_magnitude(values);
+  return largest > 0 && largest < scaling_threshold;
+}
+
 /// The arrays of one child: a vector with its counts, or a tip's codes.
 class ChildArrays {
  public:

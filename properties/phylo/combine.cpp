@@ -40,13 +40,7 @@ bool contains(const CombineArrays& a, Item item) {
       (a.weights && !is_weight(item[*a.weights][0]))) {
     return false;
   }
-  const auto sizes = a.product<long double>(item, Signs::dropped);
-  const std::size_t group = site_size / a.children.form.groups();
-  for (std::size_t first = 0; first < site_size; first += group) {
-    const long double largest = std::ranges::max(std::span(sizes).subspan(first, group));
-    if (largest > 0 && largest <= smallest_product) return false;
-  }
-  return true;
+  return escapes_underflow(a.product<long double>(item, Signs::dropped), a.children.form.group_size());
 }
 
 void write_branches(const CombineArrays& a, const Eigensystem& system, double t, double other_t, Draft item) {

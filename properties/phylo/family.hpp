@@ -18,6 +18,8 @@ struct Form {
   std::string name(const std::string& stem) const;
   /// How many counts a site has.
   std::size_t groups() const { return counting == Counting::per_rate ? rates : 1; }
+  /// How many values lie under one count.
+  std::size_t group_size() const { return site_size / groups(); }
 };
 
 Declared<Kernels> declare_pmatrix();

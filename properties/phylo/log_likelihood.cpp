@@ -24,7 +24,7 @@ bool contains(const LogLikelihoodArrays& a, Item item) {
     return false;
   }
   const auto terms = a.terms<long double>(item, Signs::kept);
-  const std::size_t group = site_size / a.children.form.groups();
+  const std::size_t group = a.children.form.group_size();
   bool is_zero = true;
   for (std::size_t first = 0; first < site_size; first += group) {
     long double sum = 0;

@@ -10,51 +10,22 @@ namespace {
 
 constexpr double largest_entry_count = 1e6;
 
-Values entry_rate(Values entries, std::size_t entry, std::size_t rate) {
-  return entries.subspan(entry * site_size + rate * states, states);
-}
-
-bool is_scaled(Values rate) {
-  const double largest = largest_magnitude(rate);
-  return all_between(rate, 0, nearly_one) && (largest == 0 || largest >= scaling_threshold);
-}
-
 bool repeats_contain(const RepeatArrays& a, Item item) {
   for (const RepeatArrays::Child& child : {a.left, a.right}) {
     if (!all_between(item[child.entry_of], 0, static_cast<double>(child.entries(item)) - 1)) return false;
     for (std::size_t rate = 0; rate < rates; ++rate) {
+      const Values values = item[child.vector].subspan(child.entry(item) * site_size + rate * states, states);
       const double count = child.count(item, rate);
-      if (!is_scaled(entry_rate(item[child.vector], child.entry(item), rate)) || count < 0 ||
+      if (!all_between(values, 0, nearly_one) || needs_rescaling(values) || count < 0 ||
           count > largest_entry_count)
         return false;
     }
   }
-  if (!all_between(item[a.p], 0, nearly_one)) return false;
-  const auto parent = a.product<long double>(item);
-  for (std::size_t first = 0; first < site_size; first += states) {
-    const long double largest = std::ranges::max(std::span(parent).subspan(first, states));
-    if (largest > 0 && largest <= smallest_product) return false;
-  }
-  return true;
+  return all_between(item[a.p], 0, nearly_one) && escapes_underflow(a.product<long double>(item), states);
 }
 
 double rescales_in(const RepeatArrays& a, Item input, Item output, std::size_t rate) {
   return output[a.scale][rate] - a.left.count(input, rate) - a.right.count(input, rate);
-}
-
-void add_repeat_rules(Operation& op, const RepeatArrays& a) {
-  op.decode = [a](Item input, Draft output) {
-    for (std::size_t at = 0; at < site_size; ++at)
-      output[a.parent][at] = unscaled(output[a.parent][at], rescales_in(a, input, output, at / states));
-  };
-  const auto holds = [a](Item input, Item output) {
-    for (std::size_t rate = 0; rate < rates; ++rate) {
-      if (!is_rescaled_rightly(entry_rate(output[a.parent], 0, rate), rescales_in(a, input, output, rate)))
-        return false;
-    }
-    return true;
-  };
-  op.rules.push_back({"scaling", scaling_rule, holds});
 }
 
 // Writes one rate of one entry, whose largest value is 1, and returns its count.
@@ -160,7 +131,7 @@ Declared<RepeatKernels> declare_repeats() {
   op.budget = at_most(8);
   op.cases = 34'000;
   add_reference(op, a);
-  add_repeat_rules(op, a);
+  add_scaling_rule(op, a.parent, states, std::bind_front(rescales_in, a));
   add_class_regions(op, a);
   add_entry_regions(op, a);
   op.quantities.push_back(

@@ -28,7 +28,7 @@ bool suffices(int rescales, const CombineArrays& a, double budget, Item item) {
   const auto sizes = a.product<long double>(item, Signs::dropped);
   const long double rounding = budget * epsilon(Format::f64);
   const double least = scaling_threshold / std::pow(scaling_factor, rescales);
-  const std::size_t group = site_size / a.children.form.groups();
+  const std::size_t group = a.children.form.group_size();
   for (std::size_t first = 0; first < site_size; first += group) {
     bool is_zero = true;
     bool is_large = false;

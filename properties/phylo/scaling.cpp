@@ -8,6 +8,14 @@ namespace {
 
 constexpr int most_rescales = 4;
 
+double unscaled(double value, double rescales) {
+  return rescales == 0 ? value : std::ldexp(value, static_cast<int>(-256 * std::clamp(rescales, -9.0, 9.0)));
+}
+
+bool is_rescaled_rightly(Values values, double rescales) {
+  return !(rescales < 0 || needs_rescaling(values) || (rescales > 0 && largest_magnitude(values) > 1));
+}
+
 // Fast scaling keeps no counts, so they are read off the output: the fewest and the most rescales
 // that fit it. They differ only where cancellation leaves nothing but rounding error.
 std::pair<int, int> infer_rescales(const CombineArrays& a, Item input, Values output) {
@@ -30,16 +38,6 @@ double rescales_of(const CombineArrays& a, Item input, Item output, std::size_t 
   return output[a.scale][group] - a.children.count(input, group);
 }
 
-bool obeys_scaling_rule(const CombineArrays& a, Item input, Item output) {
-  const std::size_t size = site_size / a.children.form.groups();
-  for (std::size_t group = 0; group < a.children.form.groups(); ++group) {
-    if (!is_rescaled_rightly(output[a.parent].subspan(group * size, size),
-                             rescales_of(a, input, output, group)))
-      return false;
-  }
-  return true;
-}
-
 bool total_adds_up(const CombineArrays& a, ArrayId weights, const Call& inputs, const Call& outputs) {
   double least = 0;
   double most = 0;
@@ -54,7 +52,7 @@ bool total_adds_up(const CombineArrays& a, ArrayId weights, const Call& inputs, 
 // What the threshold is compared with. Of several rates, the smallest that is not zero.
 double largest_product(const CombineArrays& a, Item item) {
   const auto product = a.product<double>(item, Signs::kept);
-  const std::size_t size = site_size / a.children.form.groups();
+  const std::size_t size = a.children.form.group_size();
   double least = 0;
   for (std::size_t first = 0; first < site_size; first += size) {
     const double largest = largest_magnitude(Values(product).subspan(first, size));
@@ -67,7 +65,7 @@ double largest_product(const CombineArrays& a, Item item) {
 // With a count for each rate, only that place's rate moves.
 Path threshold_path(const CombineArrays& a, double left_size, Random& random) {
   const std::size_t place = random.below(site_size);
-  const std::size_t group_size = site_size / a.children.form.groups();
+  const std::size_t group_size = a.children.form.group_size();
   const std::size_t first = place - place % group_size;
   const double others = random.pick({0.5, 1e-3, 1e-30, 0.0});
   const std::size_t code = random.chance(0.5) ? 15 : 1 + random.below(15);
@@ -89,25 +87,28 @@ Path threshold_path(const CombineArrays& a, double left_size, Random& random) {
 
 }  // namespace
 
-double unscaled(double value, double rescales) {
-  return rescales == 0 ? value : std::ldexp(value, static_cast<int>(-256 * std::clamp(rescales, -9.0, 9.0)));
-}
-
-bool is_rescaled_rightly(Values values, double rescales) {
-  const double largest = largest_magnitude(values);
-  return !(rescales < 0 || (largest > 0 && largest < scaling_threshold) || (rescales > 0 && largest > 1));
+void add_scaling_rule(Operation& operation, ArrayId parent, std::size_t size, const Rescales& rescales) {
+  operation.decode = [=](Item input, Draft output) {
+    for (std::size_t group = 0; group < site_size / size; ++group) {
+      const double times = rescales(input, output, group);
+      for (double& value : output[parent].subspan(group * size, size)) value = unscaled(value, times);
+    }
+  };
+  const auto holds = [=](Item input, Item output) {
+    for (std::size_t group = 0; group < site_size / size; ++group) {
+      if (!is_rescaled_rightly(output[parent].subspan(group * size, size), rescales(input, output, group)))
+        return false;
+    }
+    return true;
+  };
+  operation.rules.push_back({"scaling",
+                             "the largest magnitude under one count is 0 or at least 2^-256, and at most 1 "
+                             "after a rescale, and a count is at least the children's sum",
+                             holds});
 }
 
 void add_scaling_rules(Operation& operation, const CombineArrays& a) {
-  operation.decode = [a](Item input, Draft output) {
-    const std::size_t size = site_size / a.children.form.groups();
-    for (std::size_t group = 0; group < a.children.form.groups(); ++group) {
-      const double rescales = rescales_of(a, input, output, group);
-      for (double& value : output[a.parent].subspan(group * size, size)) value = unscaled(value, rescales);
-    }
-  };
-  operation.rules.push_back({"scaling", scaling_rule,
-                             [a](Item input, Item output) { return obeys_scaling_rule(a, input, output); }});
+  add_scaling_rule(operation, a.parent, a.children.form.group_size(), std::bind_front(rescales_of, a));
   if (!a.weights) return;
   operation.rules.push_back({"total", "the total is the sum of weight times rescales",
                              [a, weights = *a.weights](Item input, Item output) {

@@ -4,15 +4,12 @@
 
 namespace ulpgate::phylo {
 
-inline constexpr const char* scaling_rule =
-    "the largest magnitude under one count is 0 or at least 2^-256, and at most 1 after a "
-    "rescale, and a count is at least the children's sum";
+/// How often a kernel rescaled one group of a parent's values.
+using Rescales = std::function<double(Item input, Item output, std::size_t group)>;
 
-/// Whether the values under one count obey that rule.
-bool is_rescaled_rightly(Values values, double rescales);
-double unscaled(double value, double rescales);
-
-/// Decodes a parent by its counts, and judges those by the scaling rule.
+/// Decodes a parent, which has `size` values under each count, and judges the counts by the scaling rule.
+void add_scaling_rule(Operation& operation, ArrayId parent, std::size_t size, const Rescales& rescales);
+/// The same for partials and newview, with a rule for the total of fast scaling.
 void add_scaling_rules(Operation& operation, const CombineArrays& arrays);
 
 /// Sweeps the thresholds of one and two rescales.

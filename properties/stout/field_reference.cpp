@@ -32,10 +32,8 @@ std::pair<Real, Real> smear(GaugeField<Number> field, const Smearing& smearing, 
   for (std::size_t step = 0; step < smearing.steps; ++step) {
     update_by_slices(field, [&](std::size_t first_site, std::span<Number> slice) {
       parallel_for(field.lattice.slice_sites(), threads, [&](std::size_t site, std::size_t) {
-        for (std::size_t mu = 0; mu < smearing.smeared_directions(); ++mu) {
-          reference::smeared_link<Real>(field, smearing, first_site + site, mu)
-              .store(&slice[(site * directions + mu) * link_size]);
-        }
+        reference::smear_site<Real>(field, smearing, first_site + site,
+                                    &slice[site * directions * link_size]);
       });
     });
   }

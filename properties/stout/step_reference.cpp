@@ -12,12 +12,8 @@ void add_step_reference(Operation& operation) {
     const GaugeField<double> before{lattice, in.call()[StepArrays::links]};
     const Smearing smearing{.rho = in[StepArrays::rho][0], .spatial = in[StepArrays::spatial][0] != 0};
     GaugeField<Real> after{lattice, {before.links.begin(), before.links.end()}};
-    for (std::size_t site = 0; site < lattice.sites(); ++site) {
-      for (std::size_t mu = 0; mu < smearing.smeared_directions(); ++mu) {
-        reference::smeared_link<Real>(before, smearing, site, mu)
-            .store(&after.links[(site * directions + mu) * link_size]);
-      }
-    }
+    for (std::size_t site = 0; site < lattice.sites(); ++site)
+      reference::smear_site<Real>(before, smearing, site, &after.links[site * directions * link_size]);
     Real sum = 0;
     for (std::size_t site = 0; site < lattice.sites(); ++site)
       sum += reference::site_plaquette<Real>(after, site);

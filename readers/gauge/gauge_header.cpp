@@ -89,14 +89,6 @@ std::string BinaryFile::read(std::uint64_t offset, std::size_t bytes, const char
   return content;
 }
 
-std::optional<std::uint32_t> parse_hex(std::string_view text) {
-  text = trimmed(text);
-  if (text.starts_with("0x")) text.remove_prefix(2);
-  std::uint32_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, 16);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
 GaugeHeader read_gauge_header(const BinaryFile& file, const std::optional<Lattice>& given) {
   GaugeHeader header = read_any_header(file);
   settle_extents(file, given, header);

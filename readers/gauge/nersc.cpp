@@ -56,8 +56,7 @@ GaugeHeader read_nersc_header(const BinaryFile& file) {
     file.fail("has the unsupported DATATYPE " + in_quotes(values["DATATYPE"]));
   header.rows = type == "4d_su3_gauge" ? 2 : 3;
   if (values.contains("CHECKSUM")) header.checksum = {{required("CHECKSUM", parse_hex), 0}};
-  if (values.contains("PLAQUETTE"))
-    header.plaquette = {required("PLAQUETTE", parse_real), rounding_of(values["PLAQUETTE"])};
+  if (values.contains("PLAQUETTE")) header.plaquette = required("PLAQUETTE", parse_printed);
   read_number_format(file, values["FLOATING_POINT"], header);
   return header;
 }

@@ -11,7 +11,6 @@
 #include <ulpgate/readers/models/counts.hpp>
 #include <ulpgate/readers/models/named_models.hpp>
 #include <ulpgate/readers/models/terms.hpp>
-#include <ulpgate/readers/phylo/readers.hpp>
 #include <ulpgate/readers/phylo/site_sets.hpp>
 
 namespace ulpgate::phylo {
@@ -97,8 +96,7 @@ class ModelReader {
   // RAxML-NG's .bestModel file ends the model with its partition, as in ", noname = 1-898".
   void read_partition() {
     scanner_.word("=");
-    if (!scanner_.accept('='))
-      scanner_.fail("expected a partition's name and '=', and found " + scanner_.found());
+    if (!scanner_.accept('=')) scanner_.fail_to_find("a partition's name and '='");
     if (alignment_.sequences.empty()) {
       scanner_.word("");
       return;
@@ -273,7 +271,5 @@ StatedModel read_stated_model(const TextFile& file, const Alignment& alignment) 
   std::ranges::replace(braced.text, ']', '}');
   return ModelReader(braced, alignment).read();
 }
-
-Model read_model(const TextFile& file) { return read_stated_model(file, {}).model; }
 
 }  // namespace ulpgate::phylo

@@ -34,7 +34,7 @@ TEST(ModelReader, ReadsBothNotations) {
        {"GTR{1/4/1/1/4/1}+FU{0.1/0.2/0.3/0.4}+G4m{0.5}, noname = 1-898\n",
         "gtr{1, 4, 1, 1, 4}+G{0.5}+F{0.1,0.2,0.3,0.4}", "HKY{4}+F{0.1,0.2,0.3,0.4}+G4{5e-1}",
         "TN93{1/4/4}+FU{0.1/0.2/0.3/0.4}+G4{0.5}", "K80[1/4]+FU[.1/.2/.3/.4]+G[.5]"}) {
-    const Model model = read_model({"m", text});
+    const Model model = read_stated_model({"m", text}, {}).model;
     EXPECT_THAT(model.exchangeabilities, ElementsAre(1, 4, 1, 1, 4, 1)) << text;
     EXPECT_THAT(model.frequencies, ElementsAre(0.1, 0.2, 0.3, 0.4));
     EXPECT_EQ(model.alpha, 0.5);

@@ -9,7 +9,7 @@ namespace ulpgate::phylo {
 Term read_term_name(Scanner& scanner) {
   constexpr std::string_view digits = "0123456789";
   Term term{scanner.word("+{},*")};
-  if (term.name.empty()) scanner.fail("expected a model's name or a +term, and found " + scanner.found());
+  if (term.name.empty()) scanner.fail_to_find("a model's name or a +term");
   const std::string lower = lower_case(term.name);
   const std::size_t number = std::min(lower.find_first_of(digits), lower.size());
   const std::size_t ending = std::min(lower.find_first_not_of(digits, number), lower.size());
@@ -31,7 +31,7 @@ void read_lists(Scanner& scanner, Term& term) {
       list.push_back(*number);
       term.has_slashes = term.has_slashes || scanner.peek() == '/';
     } while (scanner.accept('/') || scanner.accept(','));
-    if (!scanner.accept('}')) scanner.fail("expected '}', and found " + scanner.found());
+    if (!scanner.accept('}')) scanner.fail_to_find("'}'");
     restore_trailing_zeros(list);
   }
   if (term.lists.size() > (term.stem == "r" ? 2 : 1))

@@ -16,7 +16,7 @@ Node read_node(Scanner& scanner, std::vector<std::size_t> children, bool is_root
   Node node{.line = scanner.line(), .children = std::move(children)};
   node.name = scanner.word(newick_punctuation);
   const bool is_tip = node.children.empty();
-  if (is_tip && node.name.empty()) scanner.fail("expected a taxon's name, and found " + scanner.found());
+  if (is_tip && node.name.empty()) scanner.fail_to_find("a taxon's name");
   const std::string subject = is_tip ? in_quotes(node.name) : "a clade";
 
   if (!scanner.accept(':')) {
@@ -46,7 +46,7 @@ void narrow_roundings(std::vector<Node>& nodes) {
 
 }  // namespace
 
-Tree read_clades(Scanner& scanner) {
+Tree read_newick(Scanner& scanner) {
   if (scanner.peek() != '(') scanner.fail("a Newick tree begins with '(', and this has " + scanner.found());
   Tree tree{scanner.file()};
   std::vector<std::vector<std::size_t>> open_clades;
@@ -60,8 +60,7 @@ Tree read_clades(Scanner& scanner) {
     do {
       tree.nodes.push_back(read_node(scanner, std::move(children), open_clades.empty()));
       if (open_clades.empty()) {
-        if (scanner.peek() != ';' && scanner.peek() != '\0')
-          scanner.fail("expected ';', and found " + scanner.found());
+        if (!scanner.is_at_an_end()) scanner.fail_to_find("';'");
         narrow_roundings(tree.nodes);
         return tree;
       }
@@ -72,14 +71,8 @@ Tree read_clades(Scanner& scanner) {
         open_clades.pop_back();
       }
     } while (!children.empty());
-    if (!scanner.accept(',')) scanner.fail("expected ',' or ')', and found " + scanner.found());
+    if (!scanner.accept(',')) scanner.fail_to_find("',' or ')'");
   }
-}
-
-Tree read_newick(Scanner& scanner) {
-  Tree tree = read_clades(scanner);
-  scanner.accept(';');
-  return tree;
 }
 
 bool is_same_tree(const Tree& first, const Tree& second) {

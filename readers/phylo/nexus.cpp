@@ -35,10 +35,10 @@ SetHeader read_set_header(Scanner& scanner) {
   for (const bool has_options = scanner.accept('('); has_options && !scanner.accept(')');) {
     if (scanner.accept('=')) continue;
     const std::string option = lower_case(scanner.word("=);"));
-    if (option.empty()) scanner.fail("expected ')', and found " + scanner.found());
+    if (option.empty()) scanner.fail_to_find("')'");
     header.is_vector = header.is_vector || option == "vector";
   }
-  if (!scanner.accept('=')) scanner.fail("expected '=' after the set's name, and found " + scanner.found());
+  if (!scanner.accept('=')) scanner.fail_to_find("'=' after the set's name");
   return header;
 }
 

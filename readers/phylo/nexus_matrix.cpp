@@ -74,7 +74,7 @@ class MatrixReader {
 
   // An interleaved row ends with its line. Another goes on to the next line until it is full.
   void read_row(Sequence& sequence) {
-    for (std::size_t line = scanner_.line(); scanner_.peek() != ';' && scanner_.peek() != '\0';) {
+    for (std::size_t line = scanner_.line(); !scanner_.is_at_an_end();) {
       const bool on_new_line = scanner_.line() != line;
       if (on_new_line && (interleaved_ || sequence.codes.size() >= sites_)) return;
       line = scanner_.line();

@@ -42,7 +42,7 @@ void for_each_command(Scanner& scanner,
 void read_settings(Scanner& scanner, Settings& settings) {
   while (scanner.peek() != ';') {
     const std::string key = lower_case(scanner.word("=;"));
-    if (key.empty()) scanner.fail("expected a setting or ';', and found " + scanner.found());
+    if (key.empty()) scanner.fail_to_find("a setting or ';'");
     settings[key] = scanner.accept('=') ? lower_case(scanner.word(";")) : "yes";
   }
 }
@@ -71,7 +71,7 @@ std::string TaxonLabels::name_of(const std::string& label) const {
 
 TaxonLabels read_taxon_labels(Scanner& scanner) {
   TaxonLabels labels;
-  while (scanner.peek() != ';' && scanner.peek() != '\0') {
+  while (!scanner.is_at_an_end()) {
     const std::string name = scanner.word(";");
     if (!labels.add(name)) scanner.fail("repeated taxon " + in_quotes(name));
   }

@@ -50,10 +50,9 @@ class TreeReader {
     }
     if (is_default != has_default_ || rival_line_ != 0) return;
     while (!scanner_.accept('=')) {
-      if (scanner_.word("=;").empty())
-        scanner_.fail("expected TREE name = (...), and found " + scanner_.found());
+      if (scanner_.word("=;").empty()) scanner_.fail_to_find("TREE name = (...)");
     }
-    Tree tree = read_clades(scanner_);
+    Tree tree = read_newick(scanner_);
     for (Node& node : tree.nodes) {
       if (const auto name = translation_.find(nexus_key(node.name)); name != translation_.end())
         node.name = name->second;

@@ -19,7 +19,7 @@ Tree read_tree(const TextFile& file) {
   if (is_nexus(file)) return read_nexus_tree(file);
   Scanner scanner(file);
   Tree tree = read_newick(scanner);
-  while (scanner.peek() == '(') {
+  while (scanner.accept(';') && scanner.peek() == '(') {
     const std::size_t line = scanner.line();
     if (!is_same_tree(read_newick(scanner), tree))
       throw InputError(file.name, line, "a second tree begins here; give a file with one");

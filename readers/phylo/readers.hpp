@@ -10,15 +10,11 @@ namespace ulpgate::phylo {
 Alignment read_alignment(const TextFile& file);
 /// Newick or NEXUS, with one tree. It may be repeated, and in NEXUS one of several may be marked with a star.
 Tree read_tree(const TextFile& file);
-/// RAxML-NG's or IQ-TREE's notation, with every value given.
-Model read_model(const TextFile& file);
 
 Alignment read_fasta(const TextFile& file);
 Alignment read_phylip(const TextFile& file);
-/// Reads one tree, up to its semicolon.
+/// Reads one tree, and leaves its semicolon.
 Tree read_newick(Scanner& scanner);
-/// The same, but leaves the semicolon.
-Tree read_clades(Scanner& scanner);
 /// Whether they are written alike, apart from the labels of inner nodes.
 bool is_same_tree(const Tree& first, const Tree& second);
 

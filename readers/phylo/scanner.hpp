@@ -21,6 +21,11 @@ class Scanner {
   std::string word(std::string_view delimiters);
   /// What comes next, for an error message.
   std::string found();
+  [[noreturn]] void fail_to_find(const std::string& what) {
+    fail("expected " + what + ", and found " + found());
+  }
+  /// Whether a semicolon or the end of the file comes next.
+  bool is_at_an_end() { return peek() == ';' || peek() == '\0'; }
 
  private:
   char current() const { return position_ < file_.text.size() ? file_.text[position_] : '\0'; }

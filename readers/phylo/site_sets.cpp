@@ -24,7 +24,7 @@ std::size_t site_number(Scanner& scanner, const std::string& word, std::size_t s
 
 SiteSet read_site_set(Scanner& scanner, std::size_t sites, const NamedSets& named) {
   SiteSet members(sites);
-  while (scanner.peek() != ';' && scanner.peek() != '\0') {
+  while (!scanner.is_at_an_end()) {
     if (scanner.accept(',')) continue;
     const bool is_number =
         scanner.peek() == '.' || std::isdigit(static_cast<unsigned char>(scanner.peek())) != 0;

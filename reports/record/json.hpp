@@ -52,19 +52,26 @@ Json encode(const T& value) {
   }
 }
 
+/// Whatever `work` throws, but for a lack of memory, becomes an InputError that begins with `source`.
+template <class Work>
+void blaming_input(const std::string& source, const Work& work) {
+  try {
+    work();
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw InputError(source, error.what());
+  }
+}
+
 /// A missing key keeps its default, so that a record stays readable when later versions add keys.
 template <class T>
 void decode_into(const Json& json, T& value) {
   if constexpr (Record<T>) {
     if (!json.is_object()) throw InputError("expected an object");
     for_each_field(value, [&](const std::string& name, auto& field) {
-      try {
-        if (const auto found = json.find(name); found != json.end()) decode_into(*found, field);
-      } catch (const std::bad_alloc&) {
-        throw;
-      } catch (const std::exception& error) {
-        throw InputError("\"" + name + "\"", error.what());
-      }
+      if (const auto found = json.find(name); found != json.end())
+        blaming_input('"' + name + '"', [&] { decode_into(*found, field); });
     });
   } else if constexpr (List<T>) {
     if (!json.is_array()) throw InputError("expected a list");
@@ -86,13 +93,7 @@ void decode_into(const Json& json, T& value) {
 template <class T>
 T decode(const Json& json, const std::string& source) {
   T value{};
-  try {
-    decode_into(json, value);
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const std::exception& error) {
-    throw InputError(source, error.what());
-  }
+  blaming_input(source, [&] { decode_into(json, value); });
   return value;
 }
 

@@ -198,7 +198,7 @@ bool has_run(const Report& report, const std::string& word) {
 
 bool is_named_by(const Result& result, const std::string& word) {
   return word == result.backend || word == result.operation || result.operation.starts_with(word + ".") ||
-         word == fmt::format("{}/{}", result.operation, name_of(result.number_format));
+         word == operation_key_of(result);
 }
 
 Status verdict_of(const Report& report) {
@@ -226,7 +226,7 @@ void conclude(Run& run) {
     for (Finding& finding : result.findings) finding.waiver.clear();
     drop_unfounded_findings(result);
     if (is_shard) continue;
-    const auto counts = distinct.find(fmt::format("{}/{}", result.operation, name_of(result.number_format)));
+    const auto counts = distinct.find(operation_key_of(result));
     if (counts != distinct.end()) settle_counts(result, counts->second);
     settle_pools(result);
     join_ranges(result.enumeration, most_failing_ranges);

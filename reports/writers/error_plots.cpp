@@ -11,8 +11,6 @@
 namespace ulpgate {
 namespace {
 
-// Smaller errors are drawn here, so that exact results still show on a logarithmic axis.
-constexpr double least_plotted_error = 0.01;
 constexpr double most_plotted_error = 1e20;
 
 void add_error(Series& series, double x, double error) {

@@ -4,6 +4,9 @@
 
 namespace ulpgate {
 
+/// Smaller errors are drawn here, so that exact results still show on a logarithmic axis.
+inline constexpr double least_plotted_error = 0.01;
+
 struct Point {
   double x = 0;
   /// NaN breaks a line, and infinity is drawn at the top.
