@@ -12,7 +12,7 @@ ulpgate_room(families
     phylo/repeat_walk.cpp phylo/repeats.cpp
     phylo/rescale_limits.cpp phylo/schedule.cpp phylo/sum.cpp phylo/tree_driver.cpp phylo/tree_reference.cpp
     stout/domain.cpp stout/family.cpp stout/field_driver.cpp stout/field_reference.cpp stout/references.cpp
-    stout/smear.cpp stout/step.cpp stout/step_reference.cpp stout/sweep.cpp
+    stout/smear.cpp stout/step.cpp stout/sweep.cpp
   PUBLIC ulpgate::gpu ulpgate::fixtures ulpgate::reference
   PRIVATE Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json)
 

@@ -2,7 +2,7 @@ ulpgate_room(readers
   SOURCES
     gauge/gauge_file.cpp gauge/gauge_header.cpp gauge/ildg.cpp gauge/nersc.cpp gauge/links.cpp
     models/counts.cpp models/named_models.cpp models/notation.cpp models/rate_categories.cpp models/stated_model.cpp models/terms.cpp
-    phylo/constant_states.cpp phylo/fasta.cpp phylo/newick.cpp phylo/nexus.cpp phylo/nexus_matrix.cpp phylo/nexus_syntax.cpp
+    phylo/fasta.cpp phylo/newick.cpp phylo/nexus.cpp phylo/nexus_matrix.cpp phylo/nexus_syntax.cpp
     phylo/nexus_tree.cpp phylo/phylip.cpp phylo/problem.cpp phylo/readers.cpp phylo/scanner.cpp phylo/sequences.cpp
     phylo/site_sets.cpp phylo/taxon_index.cpp
     runs/finished_run.cpp runs/iqtree.cpp runs/phyml.cpp runs/raxml.cpp runs/raxml_ng.cpp runs/run_text.cpp

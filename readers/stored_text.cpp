@@ -1,4 +1,4 @@
-#include <ulpgate/readers/stored_text.hpp>
+#include <ulpgate/readers/text_file.hpp>
 
 #define ZLIB_CONST
 #include <zlib.h>

@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/readers/stored_text.hpp>
 
 namespace ulpgate {
 namespace {

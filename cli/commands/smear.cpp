@@ -6,7 +6,6 @@
 #include <ulpgate/cli/support/measurements.hpp>
 #include <ulpgate/cli/support/progress.hpp>
 #include <ulpgate/cli/support/publish.hpp>
-#include <ulpgate/properties/stout/field_reference.hpp>
 #include <ulpgate/properties/stout/smear.hpp>
 #include <ulpgate/readers/text_file.hpp>
 #include <ulpgate/reports/record/text.hpp>

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include <ulpgate/cli/support/command.hpp>
-#include <ulpgate/readers/runs/stated_problem.hpp>
+#include <ulpgate/readers/runs/finished_run.hpp>
 
 namespace ulpgate {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include <ulpgate/engine/declare/reference.hpp>
-#include <ulpgate/fixtures/classic/edges/classic.hpp>
+#include <ulpgate/fixtures/classic/classic.hpp>
 #include <ulpgate/reference/edges.hpp>
 
 namespace ulpgate::edges {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <set>
 
-#include <ulpgate/fixtures/classic/edges/classic.hpp>
+#include <ulpgate/fixtures/classic/classic.hpp>
 #include <ulpgate/properties/common/testing/laws.hpp>
 #include <ulpgate/properties/common/testing/library.hpp>
 #include <ulpgate/properties/edges/family.hpp>

@@ -10,7 +10,6 @@
 #include <ulpgate/properties/mutants/call_flaws.hpp>
 #include <ulpgate/properties/mutants/usual_practice.hpp>
 #include <ulpgate/properties/phylo/family.hpp>
-#include <ulpgate/properties/phylo/repeats.hpp>
 #include <ulpgate/properties/stout/family.hpp>
 #include <ulpgate/properties/stout/step.hpp>
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <ulpgate/properties/phylo/branch_rounding.hpp>
 #include <ulpgate/properties/phylo/tree_driver.hpp>
 
 namespace ulpgate::phylo {

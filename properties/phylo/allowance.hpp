@@ -2,9 +2,15 @@
 
 #include <ulpgate/core/fields.hpp>
 #include <ulpgate/engine/declare/catalog.hpp>
-#include <ulpgate/properties/phylo/refit.hpp>
+#include <ulpgate/readers/models/stated_model.hpp>
 
 namespace ulpgate::phylo {
+
+/// lnL on one alignment and tree.
+using ModelLikelihood = std::function<double(const Model&)>;
+
+/// The model at the nearest maximum of lnL over those of its parameters that were estimated.
+Model refit(const StatedModel& stated, const ModelLikelihood& lnl_of);
 
 /// How far a correct program's lnL may lie from that of the numbers that it printed.
 struct Allowance {
@@ -25,5 +31,9 @@ Allowance rounding_allowance(const Catalog& catalog, const Problem& problem,
 
 /// lnL of the problem under any model, by our fastest kernels on the CPU.
 ModelLikelihood model_likelihood(const Catalog& catalog, Problem problem);
+
+/// The sum, over the branches, of the most that lnL changes when that one length moves by its rounding.
+/// A program that raises each product of a length and a rate to `shortest` moves it that far too.
+double branch_rounding_effect(const Problem& problem, double shortest);
 
 }  // namespace ulpgate::phylo

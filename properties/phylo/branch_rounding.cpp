@@ -1,4 +1,4 @@
-#include <ulpgate/properties/phylo/branch_rounding.hpp>
+#include <ulpgate/properties/phylo/allowance.hpp>
 
 #include <algorithm>
 #include <cmath>

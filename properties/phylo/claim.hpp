@@ -2,7 +2,7 @@
 
 #include <ulpgate/properties/phylo/allowance.hpp>
 #include <ulpgate/properties/phylo/likelihood.hpp>
-#include <ulpgate/readers/runs/stated_problem.hpp>
+#include <ulpgate/readers/runs/finished_run.hpp>
 
 namespace ulpgate::phylo {
 

@@ -2,7 +2,6 @@
 
 #include <ulpgate/fixtures/flawed/phylo/plain.hpp>
 #include <ulpgate/properties/phylo/likelihood.hpp>
-#include <ulpgate/properties/phylo/repeats.hpp>
 
 namespace ulpgate::phylo {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ulpgate/device/phylo/kernels.hpp>
+#include <ulpgate/device/phylo/repeats.hpp>
 #include <ulpgate/properties/common/backends.hpp>
 
 namespace ulpgate::phylo {
@@ -29,6 +29,8 @@ Declared<Kernels> declare_combine(Form form);
 Declared<Kernels> declare_log_likelihood(Form form);
 Declared<Kernels> declare_sum(Form form);
 Declared<Kernels> declare_derivatives();
+Declared<RepeatKernels> declare_repeats();
+inline constexpr const char* repeats_name = "phylo.partials_repeats";
 
 std::vector<Declared<Kernels>> declare_basis(Basis basis);
 

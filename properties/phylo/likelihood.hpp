@@ -1,10 +1,25 @@
 #pragma once
 
+#include <ulpgate/core/phylogeny.hpp>
 #include <ulpgate/properties/common/measurement.hpp>
-#include <ulpgate/properties/phylo/tree_reference.hpp>
 
 // Judges whole trees: our backends, plug-ins, and the values that other programs print.
 namespace ulpgate::phylo {
+
+struct ReferenceLikelihood {
+  /// To 22 significant digits.
+  std::string text;
+  /// The value is `high + low`.
+  double high = 0;
+  double low = 0;
+  /// Whether a sample of patterns gave the same at a higher precision.
+  bool settled = false;
+
+  /// `value` less the reference; 0 if both are -inf, and infinite for NaN.
+  double error_of(long double value) const;
+};
+
+ReferenceLikelihood reference_likelihood(const Problem& problem, std::size_t threads);
 
 /// 10^-13 of |lnL| or of the number of sites, whichever is larger.
 double likelihood_budget(const Problem& problem, const ReferenceLikelihood& reference);

@@ -1,4 +1,4 @@
-#include <ulpgate/properties/phylo/refit.hpp>
+#include <ulpgate/properties/phylo/allowance.hpp>
 
 #include <algorithm>
 #include <cmath>

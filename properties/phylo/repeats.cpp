@@ -1,5 +1,5 @@
 // partials over site repeats. The children's entries are shared by the call, and an item picks one of each.
-#include <ulpgate/properties/phylo/repeats.hpp>
+#include <ulpgate/properties/phylo/family.hpp>
 
 #include <ulpgate/properties/phylo/arrays.hpp>
 #include <ulpgate/properties/phylo/branches.hpp>

@@ -6,7 +6,7 @@
 #include <ulpgate/core/multiples.hpp>
 #include <ulpgate/device/common/compensated_sum.hpp>
 #include <ulpgate/device/phylo/site.hpp>
-#include <ulpgate/properties/phylo/repeats.hpp>
+#include <ulpgate/properties/phylo/family.hpp>
 #include <ulpgate/readers/phylo/sequences.hpp>
 
 namespace ulpgate::phylo {

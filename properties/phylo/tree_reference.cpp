@@ -1,4 +1,4 @@
-#include <ulpgate/properties/phylo/tree_reference.hpp>
+#include <ulpgate/properties/phylo/likelihood.hpp>
 
 #include <algorithm>
 #include <cmath>

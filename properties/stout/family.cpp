@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <ulpgate/fixtures/classic/stout/classic.hpp>
+#include <ulpgate/fixtures/classic/classic.hpp>
 #include <ulpgate/properties/stout/arrays.hpp>
 #include <ulpgate/properties/stout/smear.hpp>
 #include <ulpgate/properties/stout/step.hpp>

@@ -1,4 +1,4 @@
-#include <ulpgate/properties/stout/field_reference.hpp>
+#include <ulpgate/properties/stout/smear.hpp>
 
 #include <fmt/format.h>
 

@@ -50,4 +50,16 @@ Measurement judge_backend(const Runner& runner, SmearRequest request, double ref
 
 void add_smear_job(Catalog& catalog);
 
+struct ReferencePlaquette {
+  double before = 0;
+  double after = 0;
+  /// `after`, to as many digits as its precision supports.
+  std::string text;
+  /// What it was computed in.
+  std::string precision;
+};
+
+/// Small fields are smeared in MPFR, and large ones in long double.
+ReferencePlaquette reference_plaquette(Field field, const Smearing& smearing, std::size_t threads);
+
 }  // namespace ulpgate::stout

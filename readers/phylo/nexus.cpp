@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/readers/phylo/nexus_matrix.hpp>
+#include <ulpgate/readers/phylo/nexus_syntax.hpp>
 #include <ulpgate/readers/phylo/readers.hpp>
 #include <ulpgate/readers/phylo/site_sets.hpp>
 

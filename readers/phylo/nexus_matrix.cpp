@@ -1,4 +1,4 @@
-#include <ulpgate/readers/phylo/nexus_matrix.hpp>
+#include <ulpgate/readers/phylo/nexus_syntax.hpp>
 
 #include <fmt/format.h>
 

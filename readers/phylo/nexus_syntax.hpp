@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_map>
 
+#include <ulpgate/core/phylogeny.hpp>
 #include <ulpgate/readers/phylo/scanner.hpp>
 
 // What the blocks of a NEXUS file share, by the rules of the NEXUS Class Library.
@@ -39,5 +40,9 @@ class TaxonLabels {
 
 /// The rest of a TAXLABELS command.
 TaxonLabels read_taxon_labels(Scanner& scanner);
+
+/// Reads a MATRIX up to its semicolon, by the settings of DIMENSIONS and FORMAT. Rows may be labelled by
+/// their positions in `declared`, and are returned in its order.
+Alignment read_nexus_matrix(Scanner& scanner, const Settings& settings, const TaxonLabels& declared);
 
 }  // namespace ulpgate::phylo

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include <ulpgate/readers/models/stated_model.hpp>
-#include <ulpgate/readers/phylo/constant_states.hpp>
+#include <ulpgate/readers/phylo/problem.hpp>
 #include <ulpgate/readers/text_file.hpp>
 
 namespace ulpgate::phylo {
@@ -49,5 +49,13 @@ FinishedRun read_run(const TextFile& file, const Alignment& alignment);
 
 /// From the file beside the run's output, or else from that output.
 Tree read_run_tree(const FinishedRun& run);
+
+/// A problem, with how exactly it was stated.
+struct StatedProblem {
+  Problem problem;
+  std::vector<Parameter> parameters;
+  /// The run that it was taken from, if any.
+  std::optional<FinishedRun> run;
+};
 
 }  // namespace ulpgate::phylo

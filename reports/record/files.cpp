@@ -13,7 +13,6 @@
 #include <set>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/reports/record/open_file.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
 
 namespace ulpgate {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <unistd.h>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -35,5 +36,21 @@ std::filesystem::path make_temporary_folder();
 /// followed, and each folder is visited once. Throws InputError for a folder that cannot be listed.
 std::vector<std::filesystem::path> files_below(const std::filesystem::path& top,
                                                const std::vector<std::string>& folders_left_out = {});
+
+/// Closes what `open` returned, unless that failed.
+class OpenFile {
+ public:
+  explicit OpenFile(int descriptor) : descriptor_(descriptor) {}
+  ~OpenFile() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+
+  int descriptor() const { return descriptor_; }
+
+ private:
+  int descriptor_;
+};
 
 }  // namespace ulpgate

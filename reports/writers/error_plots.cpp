@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 
-#include <ulpgate/reports/writers/grid.hpp>
 #include <ulpgate/reports/writers/plot.hpp>
 
 namespace ulpgate {

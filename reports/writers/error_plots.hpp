@@ -9,4 +9,15 @@ namespace ulpgate {
 void draw_error_plots(const std::vector<const Result*>& results, const std::vector<std::string>& backends,
                       Tag parent);
 
+struct Grid {
+  const ErrorMap& map;
+  std::string title;
+  /// One for each cell along the axis.
+  std::vector<std::string> x_labels;
+  std::vector<std::string> y_labels;
+};
+
+/// Appends an SVG element, cropped to the cells that were tried. Without any, it appends nothing.
+void draw(const Grid& grid, Tag parent);
+
 }  // namespace ulpgate

@@ -1,4 +1,4 @@
-#include <ulpgate/reports/writers/grid.hpp>
+#include <ulpgate/reports/writers/error_plots.hpp>
 
 #include <fmt/format.h>
 

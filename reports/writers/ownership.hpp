@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include <ulpgate/reports/record/open_file.hpp>
+#include <ulpgate/reports/record/files.hpp>
 
 // Which files ulpgate may replace, and when. An output folder may hold the user's own files too.
 namespace ulpgate {
