@@ -1,3 +1,4 @@
+// The CPU's ceiling, compiled by Highway for each target.
 #include <ulpgate/bench/ceiling.hpp>
 
 #include <benchmark/benchmark.h>

@@ -1,3 +1,4 @@
+// Kernels that only move memory or only launch, whose speed no real kernel can beat.
 #pragma once
 
 #include <ulpgate/engine/declare/backend.hpp>

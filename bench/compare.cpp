@@ -1,3 +1,5 @@
+// Puts an interval on each ratio of times, after dividing by its ceiling's. A change counts only if its
+// interval is clear of noise.
 #include <ulpgate/bench/compare.hpp>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Says which benchmarks got slower or faster between two files of timings.
 #pragma once
 
 #include <ulpgate/bench/timings.hpp>

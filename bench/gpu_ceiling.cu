@@ -1,3 +1,4 @@
+// The GPU's ceilings: a plain copy, and an empty launch.
 #include <ulpgate/core/launch.cuh>
 
 namespace ulpgate {

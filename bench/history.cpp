@@ -1,3 +1,4 @@
+// Gathers each machine's runs into series, and marks where one run differs from the one before.
 #include <ulpgate/bench/history.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Lays a problem out as peers/whole_tree.h asks, and calls the peer's three functions.
 #include <ulpgate/bench/peer_tree.hpp>
 
 #include <dlfcn.h>

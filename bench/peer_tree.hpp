@@ -1,3 +1,5 @@
+// lnL by a loaded peer library's own traversal, or an empty function if it has none.
+// `problem` must outlive the result.
 #pragma once
 
 #include <functional>
@@ -6,8 +8,6 @@
 
 namespace ulpgate {
 
-/// lnL by a loaded peer library's own traversal, or an empty function if it has none.
-/// `problem` must outlive the result.
 std::function<double()> peer_log_likelihood(const std::string& library, const phylo::Problem& problem);
 
 }  // namespace ulpgate

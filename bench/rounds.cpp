@@ -1,3 +1,4 @@
+// Gathers each benchmark's repetitions from all rounds, and works out its aggregates again.
 #include <ulpgate/bench/rounds.hpp>
 
 #include <algorithm>

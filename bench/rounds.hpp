@@ -1,3 +1,5 @@
+// A process can be slow from start to end, through its place in memory or a neighbour on its core, and its
+// own repetitions cannot show that. So they are spread over rounds, each in a fresh process.
 #pragma once
 
 #include <string>
@@ -5,8 +7,6 @@
 
 #include <ulpgate/reports/record/record.hpp>
 
-// A process can be slow from start to end, through its place in memory or a neighbour on its core, and its
-// own repetitions cannot show that. So they are spread over rounds, each in a fresh process.
 namespace ulpgate {
 
 /// How many of `total` repetitions each round gets.

@@ -1,3 +1,4 @@
+// Chooses a subject's data and contenders. It checks each one's output before it times them together.
 #include <ulpgate/bench/suite.hpp>
 
 #include <fmt/format.h>

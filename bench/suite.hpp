@@ -1,3 +1,4 @@
+// The job in which a worker times one subject at one size.
 #pragma once
 
 #include <ulpgate/core/phylogeny.hpp>

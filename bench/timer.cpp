@@ -1,3 +1,4 @@
+// Registers each contender with Google Benchmark, and keeps the repetitions that it reports.
 #include <ulpgate/bench/timer.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Times kernels against one another, on the host's clock or a device's.
 #pragma once
 
 #include <benchmark/benchmark.h>

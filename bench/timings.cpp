@@ -1,3 +1,4 @@
+// Reads Google Benchmark's JSON, and prints it with ceilings and peers.
 #include <ulpgate/bench/timings.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// The timings in any file of Google Benchmark's, ours or a user's.
 #pragma once
 
 #include <string>
@@ -6,7 +7,6 @@
 
 #include <ulpgate/reports/record/record.hpp>
 
-// Any file of Google Benchmark's, ours or a user's.
 namespace ulpgate {
 
 /// `values` must not be empty.

@@ -1,3 +1,4 @@
+// Repeats a short realistic call to fill the arrays, so that the reference can check both of their ends.
 #include <ulpgate/bench/workload.hpp>
 
 #include <fmt/format.h>

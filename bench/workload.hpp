@@ -1,10 +1,10 @@
+// An operation's arrays, filled with realistic inputs, in the memory of the host or of a device.
 #pragma once
 
 #include <ulpgate/engine/execute/workspace.hpp>
 
 namespace ulpgate {
 
-/// An operation's arrays, filled with realistic inputs, in the memory of the host or of a device.
 class Workload {
  public:
   /// A few hundred items repeat until the per-item arrays take about `bytes`.

@@ -1,3 +1,4 @@
+// The error for bad usage or bad input. Its message names the cause, and the program exits 2.
 #pragma once
 
 #include <cstddef>
@@ -6,7 +7,6 @@
 
 namespace ulpgate {
 
-/// Bad usage or bad input. The message names the cause, and the program exits 2.
 class InputError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

@@ -1,3 +1,4 @@
+// A lattice, the SU(3) links on it, and the settings of a smearing.
 #pragma once
 
 #include <algorithm>

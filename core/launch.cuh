@@ -1,3 +1,4 @@
+// Checked CUDA calls and launches, and a thread's place in its grid.
 #pragma once
 
 #include <cuda_runtime.h>

@@ -1,3 +1,4 @@
+// Alignments, trees and substitution models, and the likelihood problem that they make together.
 #pragma once
 
 #include <array>

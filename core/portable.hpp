@@ -1,7 +1,7 @@
-#pragma once
-
 // For arithmetic that is written once and compiled for both the CPU and the GPU. ULPGATE_LANES is for
 // code over SimdLanes or ScalarLanes, which nvcc needs only on the device.
+#pragma once
+
 #ifdef __CUDACC__
 #define ULPGATE_PORTABLE __host__ __device__ __forceinline__
 #define ULPGATE_LANES __device__ __forceinline__

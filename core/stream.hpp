@@ -1,10 +1,10 @@
+// `cudaStream_t`, without CUDA's headers.
 #pragma once
 
 struct CUstream_st;
 
 namespace ulpgate {
 
-/// `cudaStream_t`, without CUDA's headers.
 using Stream = CUstream_st*;
 
 }  // namespace ulpgate

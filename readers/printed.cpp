@@ -1,3 +1,4 @@
+// Works out from a number's digits, and from its neighbours', how far it may have been rounded.
 #include <ulpgate/readers/printed.hpp>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Reads a text file's bytes and gunzips them, and refuses a binary or oversized one early.
 #include <ulpgate/readers/text_file.hpp>
 
 #define ZLIB_CONST

@@ -1,3 +1,4 @@
+// Evens out line ends, and cuts text into lines and numbers.
 #include <ulpgate/readers/text_file.hpp>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// What the clover operations mean for one site, in any number type.
 #pragma once
 
 #include <ulpgate/reference/matrix.hpp>

@@ -1,8 +1,8 @@
+// Complex numbers of any type, since std::complex is defined only for the built-in ones.
 #pragma once
 
 namespace ulpgate::reference {
 
-/// std::complex is defined only for the built-in floating-point types.
 template <class Real>
 struct Complex {
   Real re = 0;

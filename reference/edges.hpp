@@ -1,3 +1,4 @@
+// What edges.find means, by a look at every item.
 #pragma once
 
 #include <array>

@@ -1,3 +1,4 @@
+// Square complex matrices of any number type.
 #pragma once
 
 #include <array>
@@ -6,7 +7,6 @@
 
 namespace ulpgate::reference {
 
-/// A square complex matrix.
 template <class Real, std::size_t Size>
 struct Matrix {
   std::array<Complex<Real>, Size * Size> entries{};

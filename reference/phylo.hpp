@@ -1,3 +1,4 @@
+// What the likelihood operations mean for one site, without any scaling.
 #pragma once
 
 #include <array>
@@ -6,7 +7,6 @@
 
 namespace ulpgate::reference {
 
-/// What the likelihood operations mean for one site, without any scaling.
 template <class Real, std::size_t States = 4, std::size_t Rates = 4>
 struct Phylo {
   /// [rate][state]

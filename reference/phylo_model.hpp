@@ -1,3 +1,4 @@
+// A substitution model's rates and eigensystem, in any number type.
 #pragma once
 
 #include <algorithm>

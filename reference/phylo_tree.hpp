@@ -1,3 +1,4 @@
+// The likelihood of a whole tree, in any number type.
 #pragma once
 
 #include <map>

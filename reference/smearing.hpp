@@ -1,3 +1,4 @@
+// A smearing step and the plaquette for one site, in any number type.
 #pragma once
 
 #include <ulpgate/core/gauge_field.hpp>

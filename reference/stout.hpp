@@ -1,3 +1,4 @@
+// exp(iQ), its coefficients and their derivatives from the power series, in any number type.
 #pragma once
 
 #include <cmath>

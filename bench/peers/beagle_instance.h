@@ -1,3 +1,4 @@
+// The BEAGLE instance that both of its adapters time.
 #pragma once
 
 #include <libhmsbeagle/beagle.h>

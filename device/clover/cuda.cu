@@ -1,3 +1,4 @@
+// The clover kernels on a GPU, with one site a thread.
 #include <ulpgate/core/launch.cuh>
 #include <ulpgate/device/clover/storage.hpp>
 #include <ulpgate/device/common/scalar_lanes.cuh>

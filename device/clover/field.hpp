@@ -1,3 +1,4 @@
+// How spinors and clover terms lie in memory: in tiles of sites, as numbers or as codes.
 #pragma once
 
 #include <cstddef>

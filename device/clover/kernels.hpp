@@ -1,3 +1,9 @@
+// The site operator of twisted-clover fermions. R takes a spinor to the chiral basis, where A is two blocks
+// and Gamma is +1 on the first and -1 on the second.
+//
+// Except in `convert`, all fields of a call have one format, or it throws std::invalid_argument. Each has
+// its own stride, and needs only its element's alignment. An output may be the very field that it replaces.
+// A worst known error is the largest that `ulpgate hunt` has found.
 #pragma once
 
 #include <memory>
@@ -7,12 +13,6 @@
 #include <ulpgate/device/clover/field.hpp>
 #include <ulpgate/device/common/target.hpp>
 
-/// The site operator of twisted-clover fermions. R takes a spinor to the chiral basis, where A is two blocks
-/// and Gamma is +1 on the first and -1 on the second.
-///
-/// Except in `convert`, all fields of a call have one format, or it throws std::invalid_argument. Each has
-/// its own stride, and needs only its element's alignment. An output may be the very field that it replaces.
-/// A worst known error is the largest that `ulpgate hunt` has found.
 namespace ulpgate::clover {
 
 class Kernels {

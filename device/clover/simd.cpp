@@ -1,3 +1,4 @@
+// The clover kernels for each Highway target, with one site a lane.
 #include <algorithm>
 
 #include <ulpgate/device/clover/storage.hpp>

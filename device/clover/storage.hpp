@@ -1,3 +1,4 @@
+// From a field's format at run time to its types at compile time.
 #pragma once
 
 #include <initializer_list>
@@ -5,7 +6,6 @@
 
 #include <ulpgate/device/clover/kernels.hpp>
 
-// From a field's format at run time to its types at compile time.
 namespace ulpgate::clover {
 
 template <class Stored>

@@ -1,3 +1,4 @@
+// The OpenMP loops, which stay here so that the kernels' headers need no OpenMP.
 #include <ulpgate/device/common/chunks.hpp>
 
 #include <omp.h>

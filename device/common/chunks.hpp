@@ -1,3 +1,4 @@
+// Large inputs go to OpenMP threads in chunks of one size, so no result depends on the number of threads.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +9,6 @@
 
 #include <ulpgate/device/common/compensated_sum.hpp>
 
-// Large inputs go to OpenMP threads in chunks of one size, so no result depends on the number of threads.
 namespace ulpgate {
 
 inline constexpr std::size_t chunk_items = 16'384;

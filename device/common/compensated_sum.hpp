@@ -1,3 +1,4 @@
+// A sum whose error does not grow with its length.
 #pragma once
 
 #include <cmath>
@@ -6,7 +7,6 @@
 
 namespace ulpgate {
 
-/// A sum whose error does not grow with its length.
 struct CompensatedSum {
   double sum;
   double lost;

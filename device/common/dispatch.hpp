@@ -1,9 +1,9 @@
+// One target's version of a function that Highway compiled for all. Unlike Highway's own
+// dispatch, it lets one process use several targets.
 #pragma once
 
 #include <ulpgate/device/common/target.hpp>
 
-/// One target's version of a function that Highway compiled for all. Unlike Highway's own
-/// dispatch, it lets one process use several targets.
 #define ULPGATE_FOR_TARGET(target, function)                                                \
   (require_supported(target),                                                               \
    std::array<decltype(HWY_CHOOSE_FALLBACK(function)), all_targets.size()>{                 \

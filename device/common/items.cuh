@@ -1,11 +1,11 @@
+// Moves a warp's items between an item-first array and one item a thread. They pass through shared
+// memory, so that global accesses are contiguous. Every thread of the warp must take part.
 #pragma once
 
 #include <ulpgate/core/launch.cuh>
 
 namespace ulpgate {
 
-/// Moves a warp's items between an item-first array and one item a thread. They pass through shared
-/// memory, so that global accesses are contiguous. Every thread of the warp must take part.
 template <class Real, std::size_t MostValues, unsigned BlockThreads>
 class WarpItems {
  public:

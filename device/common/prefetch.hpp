@@ -1,3 +1,4 @@
+// Software prefetching, for arrays that the processor does not foresee.
 #pragma once
 
 #include <cstddef>

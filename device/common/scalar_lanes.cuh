@@ -1,3 +1,4 @@
+// The operations that shared arithmetic is written in, for one GPU thread's number. See lanes-inl.hpp.
 #pragma once
 
 #include <cmath>
@@ -7,7 +8,6 @@
 
 namespace ulpgate {
 
-/// The operations that shared arithmetic is written in, for one GPU thread's number. See lanes-inl.hpp.
 template <class Real>
 struct ScalarLanes {
   using Number = Real;

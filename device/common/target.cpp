@@ -1,3 +1,4 @@
+// Asks Highway which targets were compiled, and which of them this processor runs.
 #include <ulpgate/device/common/target.hpp>
 
 #include <hwy/targets.h>

@@ -1,3 +1,4 @@
+// The instruction sets that the SIMD kernels are compiled for, from the slowest.
 #pragma once
 
 #include <array>
@@ -5,7 +6,6 @@
 
 namespace ulpgate {
 
-/// The instruction sets that the SIMD kernels are compiled for, from the slowest.
 enum class Target { scalar, sse4, avx2, avx512, neon };
 
 inline constexpr std::array all_targets{Target::scalar, Target::sse4, Target::avx2, Target::avx512,

@@ -1,3 +1,4 @@
+// The edges kernels on a GPU, where a warp searches for each end of a block.
 #include <algorithm>
 
 #include <ulpgate/core/launch.cuh>

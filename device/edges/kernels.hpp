@@ -1,3 +1,5 @@
+// Where each block of reaction numbers lies in an ascending array. Kernels write every output, so none needs
+// zeroing, and throw std::length_error for 2^32 items or more.
 #pragma once
 
 #include <cstddef>
@@ -9,8 +11,6 @@
 #include <ulpgate/core/stream.hpp>
 #include <ulpgate/device/common/target.hpp>
 
-/// Where each block of reaction numbers lies in an ascending array. Kernels write every output, so none needs
-/// zeroing, and throw std::length_error for 2^32 items or more.
 namespace ulpgate::edges {
 
 /// Both ends belong to it.

@@ -1,3 +1,4 @@
+// The edges kernels for each Highway target, by binary search.
 #include <ulpgate/device/common/dispatch.hpp>
 #include <ulpgate/device/edges/kernels.hpp>
 

@@ -1,3 +1,4 @@
+// Checks a table's ranges, and merges those that overlap.
 #include <algorithm>
 #include <stdexcept>
 

@@ -1,8 +1,8 @@
+// partials, newview and sum: the kernels that write a value for each value of their children.
 #pragma once
 
 #include <ulpgate/device/phylo/lanes.cuh>
 
-// partials, newview and sum: the kernels that write a value for each value of their children.
 namespace ulpgate::phylo {
 
 /// A thread loads this many sites before it uses any, to keep enough bytes in flight.

@@ -1,3 +1,4 @@
+// Launches the likelihood kernels on a GPU, in their aligned form where the arrays allow it.
 #include <algorithm>
 
 #include <ulpgate/device/phylo/combine.cuh>

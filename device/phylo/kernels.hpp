@@ -1,3 +1,6 @@
+// GTR+Gamma likelihood. A vector is [n][4 rates][4], and with a count k it stands for x * 2^(-256 k).
+// Arrays need only their element's alignment, and outputs must not overlap inputs.
+// The input of each worst known error is in fixtures/cases/worst_cases.json.
 #pragma once
 
 #include <cstddef>
@@ -7,9 +10,6 @@
 #include <ulpgate/core/stream.hpp>
 #include <ulpgate/device/common/target.hpp>
 
-/// GTR+Gamma likelihood. A vector is [n][4 rates][4], and with a count k it stands for x * 2^(-256 k).
-/// Arrays need only their element's alignment, and outputs must not overlap inputs.
-/// The input of each worst known error is in fixtures/cases/worst_cases.json.
 namespace ulpgate::phylo {
 
 inline constexpr std::size_t states = 4;

@@ -1,9 +1,9 @@
+// Eight threads share a site, two values each, so that a warp's accesses are contiguous and 16 bytes wide.
 #pragma once
 
 #include <ulpgate/core/launch.cuh>
 #include <ulpgate/device/phylo/site.hpp>
 
-// Eight threads share a site, two values each, so that a warp's accesses are contiguous and 16 bytes wide.
 namespace ulpgate::phylo {
 
 inline constexpr unsigned site_threads = 8;

@@ -1,9 +1,9 @@
+// The sums over sites. Each block leaves a compensated part, and a second kernel adds those in a fixed order.
 #pragma once
 
 #include <ulpgate/device/common/compensated_sum.hpp>
 #include <ulpgate/device/phylo/lanes.cuh>
 
-// The sums over sites. Each block leaves a compensated part, and a second kernel adds those in a fixed order.
 namespace ulpgate::phylo {
 
 inline constexpr std::size_t most_reduction_blocks = 4096;

@@ -1,9 +1,9 @@
+// partials over site repeats.
 #pragma once
 
 #include <ulpgate/device/phylo/combine.cuh>
 #include <ulpgate/device/phylo/repeats.hpp>
 
-// partials over site repeats.
 namespace ulpgate::phylo {
 
 template <bool Aligned>

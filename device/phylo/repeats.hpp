@@ -1,9 +1,9 @@
+// Site repeats (Kobert, Stamatakis and Flouri, Syst. Biol. 66, 2017): sites whose columns are equal within a
+// subtree form a class, and the subtree's vector has one entry for each class.
 #pragma once
 
 #include <ulpgate/device/phylo/kernels.hpp>
 
-/// Site repeats (Kobert, Stamatakis and Flouri, Syst. Biol. 66, 2017): sites whose columns are equal within a
-/// subtree form a class, and the subtree's vector has one entry for each class.
 namespace ulpgate::phylo {
 
 /// A child's entries, each with a count for each rate, and the entry that each of the parent's classes takes.

@@ -1,3 +1,4 @@
+// The likelihood kernels for each Highway target, with a site's 16 values across the lanes.
 #include <algorithm>
 #include <bit>
 #include <cmath>

@@ -1,3 +1,4 @@
+// Scalar arithmetic that the SIMD and CUDA kernels share.
 #pragma once
 
 #include <cmath>
@@ -6,7 +7,6 @@
 #include <ulpgate/core/portable.hpp>
 #include <ulpgate/device/phylo/kernels.hpp>
 
-// Scalar arithmetic that the SIMD and CUDA kernels share.
 namespace ulpgate::phylo {
 
 inline constexpr double log_of_scaling_factor = 177.445678223345999210811423093293;

@@ -1,3 +1,4 @@
+// The stout kernels on a GPU, with one item a thread.
 #include <ulpgate/device/common/items.cuh>
 #include <ulpgate/device/common/scalar_lanes.cuh>
 #include <ulpgate/device/stout/kernels.hpp>

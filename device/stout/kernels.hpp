@@ -1,3 +1,6 @@
+// exp(iQ) = f0 + f1 Q + f2 Q^2 for a traceless Hermitian 3 x 3 matrix Q, with c0 = tr Q^3 / 3 and
+// c1 = tr Q^2 / 2 up to 100 (Morningstar and Peardon, hep-lat/0311018). Complex numbers are (re, im).
+// Arrays need only their element's alignment, and outputs must not overlap inputs.
 #pragma once
 
 #include <cstddef>
@@ -6,9 +9,6 @@
 #include <ulpgate/core/stream.hpp>
 #include <ulpgate/device/common/target.hpp>
 
-/// exp(iQ) = f0 + f1 Q + f2 Q^2 for a traceless Hermitian 3 x 3 matrix Q, with c0 = tr Q^3 / 3 and
-/// c1 = tr Q^2 / 2 up to 100 (Morningstar and Peardon, hep-lat/0311018). Complex numbers are (re, im).
-/// Arrays need only their element's alignment, and outputs must not overlap inputs.
 namespace ulpgate::stout {
 
 /// The series is short up to the first of these values of c1, and Q is halved once more past each of the

@@ -1,3 +1,4 @@
+// The stout kernels for each Highway target, with one item a lane.
 #include <algorithm>
 
 #include <ulpgate/device/common/chunks.hpp>

@@ -1,3 +1,4 @@
+// Whole steps of stout smearing on a gauge field, on the CPU or a GPU.
 #pragma once
 
 #include <memory>

@@ -1,3 +1,4 @@
+// Turns an exception or a fatal signal in a declaration's code into a message that names the operation.
 #include <ulpgate/engine/support/blame.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Finds this process's control groups through /proc, and walks from each mount point down to them.
 #include <ulpgate/engine/support/cgroup.hpp>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// What a container or a batch system allows this process. Infinity stands for no limit.
 #pragma once
 
 #include <cmath>
@@ -5,7 +6,6 @@
 
 namespace ulpgate {
 
-/// What a container or a batch system allows this process. Infinity stands for no limit.
 struct CgroupLimits {
   /// Seconds of processor time a second, which may be a fraction.
   double cores = HUGE_VAL;

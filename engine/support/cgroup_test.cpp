@@ -1,3 +1,4 @@
+// Limits of both cgroup versions, read from made-up copies of /proc and /sys.
 #include <ulpgate/engine/support/cgroup.hpp>
 
 #include <ulpgate/engine/support/parallel.hpp>

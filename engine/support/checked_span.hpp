@@ -1,3 +1,4 @@
+// The span that a declaration's own code is given, so that a wrong index is an error and no crash.
 #pragma once
 
 #include <cstddef>
@@ -8,7 +9,6 @@ namespace ulpgate {
 
 [[noreturn]] void refuse_index(std::size_t index, std::size_t size);
 
-/// The span that a declaration's own code is given, so that a wrong index is an error and no crash.
 template <class T>
 class CheckedSpan : public std::span<T> {
  public:

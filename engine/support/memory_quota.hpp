@@ -1,3 +1,4 @@
+// Keeps the memory of all of a sweep's threads together within one limit.
 #pragma once
 
 #include <malloc.h>

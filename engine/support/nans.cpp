@@ -1,3 +1,4 @@
+// Works out where a NaN's sign, quiet bit and payload lie from the element's row of the table.
 #include <ulpgate/engine/support/nans.hpp>
 
 #include <fmt/format.h>

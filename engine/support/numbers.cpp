@@ -1,3 +1,4 @@
+// f64 and f32 use the processor's conversions. Narrow types are rounded by hand, and loaded from tables.
 #include <ulpgate/engine/support/numbers.hpp>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// The engine holds every value as a double. These take it to and from an element's own bits.
 #pragma once
 
 #include <cstdint>
@@ -5,7 +6,6 @@
 
 #include <ulpgate/core/format.hpp>
 
-// The engine holds every value as a double. These take it to and from an element's own bits.
 namespace ulpgate {
 
 /// The nearest value that the element holds, with ties to even. Integers saturate, and e4m3, which has no

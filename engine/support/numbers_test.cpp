@@ -1,3 +1,4 @@
+// Holds the conversions to the published layouts, for every bit pattern of the short types.
 #include <ulpgate/engine/support/numbers.hpp>
 
 #include <gtest/gtest.h>

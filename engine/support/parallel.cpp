@@ -1,3 +1,4 @@
+// Threads take indices from one counter. Their number fits the affinity mask and the control groups.
 #include <ulpgate/engine/support/parallel.hpp>
 
 #include <mpfr.h>

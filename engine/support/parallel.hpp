@@ -1,3 +1,4 @@
+// How many cores and how much memory the gate may use, and a loop that spreads over those cores.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// The distributions that take more than a line, and the special values of each format.
 #include <ulpgate/engine/support/random.hpp>
 
 #include <algorithm>

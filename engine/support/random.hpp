@@ -1,3 +1,4 @@
+// Hashing and random draws that give one seed the same cases on every machine.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// The gate as a GoogleTest case.
 #include <ulpgate/gtest.hpp>
 
 #include "sinc.hpp"

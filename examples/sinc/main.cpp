@@ -1,3 +1,4 @@
+// The gate as a program of its own, with all of ulpgate's subcommands.
 #include <ulpgate/main.hpp>
 
 #include "sinc.hpp"

@@ -1,3 +1,4 @@
+// A small kernel with a fault, and its declaration.
 #pragma once
 
 #include <cmath>

@@ -1,3 +1,4 @@
+// Declares a field's arrays, and judges q16 by what its codes stand for, their form and their bias.
 #include <ulpgate/properties/clover/arrays.hpp>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// The arrays of the clover operations, in numbers or in codes, and the scales of their errors.
 #pragma once
 
 #include <ulpgate/device/clover/kernels.hpp>

@@ -1,3 +1,4 @@
+// Each kind of site has a draw, and a test of whether a site is of that kind.
 #include <ulpgate/properties/clover/draws.hpp>
 
 #include <algorithm>

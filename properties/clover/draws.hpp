@@ -1,8 +1,8 @@
+// The kinds of clover term, spinor and twist that the operations' regions are made of.
 #pragma once
 
 #include <ulpgate/properties/clover/arrays.hpp>
 
-// The kinds of clover term, spinor and twist that the operations' regions are made of.
 namespace ulpgate::clover {
 
 struct SiteKind {

@@ -1,3 +1,4 @@
+// Adds the clover operations to a catalog, with our kernels on their own layout.
 #include <ulpgate/properties/clover/family.hpp>
 
 #include <ulpgate/engine/execute/workspace.hpp>

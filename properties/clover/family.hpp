@@ -1,3 +1,4 @@
+// The clover family: twisting, inverting, and packing into 16 bits.
 #pragma once
 
 #include <ulpgate/properties/clover/arrays.hpp>

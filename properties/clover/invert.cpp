@@ -1,3 +1,4 @@
+// Declares clover.invert, whose tolerance follows each block's condition number.
 #include <cmath>
 
 #include <ulpgate/properties/clover/draws.hpp>

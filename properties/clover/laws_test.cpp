@@ -1,3 +1,4 @@
+// The twist is linear, commutes with gamma 5, and is undone by its inverse, on every backend.
 #include <numeric>
 
 #include <ulpgate/properties/common/testing/laws.hpp>

@@ -1,3 +1,4 @@
+// The clover library gives the same values in every format and stride, and in place.
 #include <gtest/gtest.h>
 
 #include <ulpgate/device/clover/kernels.hpp>

@@ -1,3 +1,4 @@
+// Declares the operations that pack f32 into 16-bit codes and unpack them.
 #include <algorithm>
 #include <cmath>
 

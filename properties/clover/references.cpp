@@ -1,3 +1,4 @@
+// Each clover operation's exact values, with the scale and allowance of each.
 #include <algorithm>
 
 #include <ulpgate/engine/declare/reference.hpp>

@@ -1,3 +1,4 @@
+// The scales that errors are measured against, in double precision.
 #include <Eigen/Eigenvalues>
 
 #include <algorithm>
@@ -6,7 +7,6 @@
 #include <ulpgate/properties/clover/arrays.hpp>
 #include <ulpgate/reference/clover.hpp>
 
-// The scales that errors are measured against, in double precision.
 namespace ulpgate::clover {
 namespace {
 

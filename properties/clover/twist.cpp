@@ -1,3 +1,4 @@
+// Declares clover.twist and clover.twist_inverse.
 #include <ulpgate/properties/clover/draws.hpp>
 #include <ulpgate/properties/clover/family.hpp>
 #include <ulpgate/reference/clover.hpp>

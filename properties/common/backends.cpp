@@ -1,3 +1,4 @@
+// Names the built-in backends, and says why one cannot run here.
 #include <ulpgate/properties/common/backends.hpp>
 
 #include <ulpgate/engine/gpu/cuda_device.hpp>

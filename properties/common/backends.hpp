@@ -1,3 +1,4 @@
+// Binds a family's set of kernels to its operations, on the SIMD targets and the GPU.
 #pragma once
 
 #include <ulpgate/core/format.hpp>

@@ -1,3 +1,4 @@
+// The one place that names all families.
 #include <ulpgate/properties/common/families.hpp>
 
 #include <ulpgate/engine/execute/protocol.hpp>

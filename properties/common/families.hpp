@@ -1,3 +1,4 @@
+// The catalog of built-in operations, which the ulpgate program judges.
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>

@@ -1,3 +1,4 @@
+// In every family, a NaN stays visible and in its item, and threads change no bit.
 #include <gtest/gtest.h>
 
 #include <algorithm>

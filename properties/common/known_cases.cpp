@@ -1,3 +1,4 @@
+// Loads fixtures/cases/worst_cases.json, which is built into the program.
 #include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/properties/common/families.hpp>
 #include <ulpgate/reports/record/json.hpp>

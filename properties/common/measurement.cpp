@@ -1,3 +1,4 @@
+// Gets a measurement from a worker, judges it, and turns it into a result.
 #include <ulpgate/properties/common/measurement.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// One number for a whole tree or field, as `likelihood` and `smear` judge it.
 #pragma once
 
 #include <set>

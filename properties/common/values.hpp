@@ -1,3 +1,4 @@
+// Small questions that domains and regions ask of an array.
 #pragma once
 
 #include <algorithm>
@@ -5,7 +6,6 @@
 #include <cmath>
 #include <span>
 
-// Small questions that domains and regions ask of an array.
 namespace ulpgate {
 
 using Values = std::span<const double>;

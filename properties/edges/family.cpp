@@ -1,3 +1,4 @@
+// Declares edges.find, and adds its kernels to a catalog.
 #include <ulpgate/properties/edges/family.hpp>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// The edges family: where each block of reaction numbers lies in a sorted array.
 #pragma once
 
 #include <ulpgate/device/edges/kernels.hpp>

@@ -1,3 +1,4 @@
+// The edges library agrees with the standard algorithms on any table, and the sweep has every subset.
 #include <algorithm>
 #include <set>
 

@@ -1,3 +1,4 @@
+// The regions of edges.find: sorted arrays with chosen blocks and gaps, and with ends in awkward places.
 #include <algorithm>
 #include <bit>
 #include <cmath>

@@ -1,3 +1,4 @@
+// Wraps a sound kernel, and commits the fault before or after its call.
 #include <ulpgate/properties/mutants/call_flaws.hpp>
 
 #include <unistd.h>

@@ -1,3 +1,4 @@
+// Faults in how a kernel treats its arrays and its thread, which fit any operation.
 #pragma once
 
 #include <ulpgate/engine/declare/backend.hpp>
@@ -5,7 +6,6 @@
 
 namespace ulpgate::mutants {
 
-/// Faults in how a kernel treats its arrays and its thread, which fit any operation.
 enum class CallFlaw {
   skips_the_tail,
   skips_one_past_a_block,

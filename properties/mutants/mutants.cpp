@@ -1,3 +1,4 @@
+// The list of mutants: an operation and one flaw each.
 #include <ulpgate/properties/mutants/mutants.hpp>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Kernels with planted faults, all of which the gate must catch.
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>

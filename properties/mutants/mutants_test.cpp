@@ -1,3 +1,4 @@
+// Each mutant is truly wrong, every operation has one, and the sound kernels pass.
 #include <algorithm>
 
 #include <ulpgate/properties/mutants/mutants.hpp>

@@ -1,3 +1,4 @@
+// Makes the conventional test's calls in a worker, and compares them with one fixed tolerance.
 #include <ulpgate/properties/mutants/usual_practice.hpp>
 
 #include <algorithm>

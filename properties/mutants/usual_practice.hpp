@@ -1,3 +1,4 @@
+// A conventional test, to count how many mutants it would have caught.
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>

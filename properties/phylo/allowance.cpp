@@ -1,3 +1,4 @@
+// Moves each parameter and Gamma rate by its rounding, and computes the tree again.
 #include <ulpgate/properties/phylo/allowance.hpp>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// What another program's lnL may owe to numbers that it printed rounded, or did not print.
 #pragma once
 
 #include <ulpgate/core/fields.hpp>

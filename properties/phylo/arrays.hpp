@@ -1,3 +1,4 @@
+// Each operation's arrays, with its formula in any number type.
 #pragma once
 
 #include <algorithm>
@@ -5,7 +6,6 @@
 #include <ulpgate/properties/phylo/children.hpp>
 #include <ulpgate/reference/phylo.hpp>
 
-// Each operation's arrays, with its formula in any number type.
 namespace ulpgate::phylo {
 
 template <class Real>

@@ -1,3 +1,6 @@
+// The effect on lnL of rounding in the branch lengths. A site's likelihood at one rate is outside . P .
+// inside on any branch. So one pass up the tree and one down give the effect of every branch, where a tree
+// for each would take time in the square of the taxa.
 #include <ulpgate/properties/phylo/allowance.hpp>
 
 #include <algorithm>
@@ -8,8 +11,6 @@
 #include <ulpgate/properties/phylo/rate_mixture.hpp>
 #include <ulpgate/readers/models/rate_categories.hpp>
 
-// A site's likelihood at one rate is outside . P . inside on any branch. So one pass up the tree and one down
-// give the effect of every branch, where a tree for each would take time in the square of the taxa.
 namespace ulpgate::phylo {
 namespace {
 

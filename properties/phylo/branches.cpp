@@ -1,3 +1,4 @@
+// Draws typical and skewed models, with branches from no length to saturation.
 #include <ulpgate/properties/phylo/branches.hpp>
 
 #include <bit>

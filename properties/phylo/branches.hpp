@@ -1,9 +1,9 @@
+// The regions of a call's shared arrays: a model, and the lengths of up to two branches.
 #pragma once
 
 #include <ulpgate/engine/declare/operation.hpp>
 #include <ulpgate/fixtures/common/eigensystem.hpp>
 
-// The regions of a call's shared arrays: a model, and the lengths of up to two branches.
 namespace ulpgate::phylo {
 
 Model typical_model(Random& random);

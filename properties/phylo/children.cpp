@@ -1,3 +1,4 @@
+// Declares, draws and repairs children's values, and adds the regions of children and of weights.
 #include <ulpgate/properties/phylo/children.hpp>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// The two children that most likelihood operations take, as vectors with counts or as tips.
 #pragma once
 
 #include <ulpgate/properties/common/values.hpp>

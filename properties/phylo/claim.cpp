@@ -1,3 +1,5 @@
+// Grants a claim only what its printing explains. One below the best fit is inconclusive unless the run
+// refutes it.
 #include <ulpgate/properties/phylo/claim.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Judges another program's lnL for a problem, which must outlive the claim.
 #pragma once
 
 #include <ulpgate/properties/phylo/allowance.hpp>
@@ -6,7 +7,6 @@
 
 namespace ulpgate::phylo {
 
-/// Another program's lnL for a problem, which must outlive this.
 class Claim {
  public:
   /// Unless `rounded`, the parameters and branch lengths are taken as exact.

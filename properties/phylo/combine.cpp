@@ -1,3 +1,4 @@
+// Declares partials and newview, which make a parent from two children, in all of their forms.
 #include <algorithm>
 
 #include <ulpgate/properties/phylo/branches.hpp>

@@ -1,3 +1,4 @@
+// Declares phylo.derivatives, the first two derivatives of lnL along a branch.
 #include <algorithm>
 #include <cmath>
 

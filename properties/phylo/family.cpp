@@ -1,3 +1,4 @@
+// Lists every form of each likelihood operation, and adds their kernels to a catalog.
 #include <ulpgate/properties/phylo/family.hpp>
 
 #include <ulpgate/fixtures/flawed/phylo/plain.hpp>

@@ -1,3 +1,4 @@
+// The phylo family: the steps of a tree's likelihood, in the state basis and the eigen basis.
 #pragma once
 
 #include <ulpgate/device/phylo/repeats.hpp>

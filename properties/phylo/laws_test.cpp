@@ -1,3 +1,4 @@
+// lnL does not depend on the root, the children's order, the basis or the way of counting rescales.
 #include <cmath>
 
 #include <ulpgate/fixtures/synthetic/simulate.hpp>

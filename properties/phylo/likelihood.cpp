@@ -1,3 +1,4 @@
+// Runs a tree on a backend in a worker. For a miss, it tries which known shortcut gives the same value.
 #include <ulpgate/properties/phylo/likelihood.hpp>
 
 #include <fmt/format.h>

@@ -1,9 +1,9 @@
+// Judges whole trees: our backends, plug-ins, and the values that other programs print.
 #pragma once
 
 #include <ulpgate/core/phylogeny.hpp>
 #include <ulpgate/properties/common/measurement.hpp>
 
-// Judges whole trees: our backends, plug-ins, and the values that other programs print.
 namespace ulpgate::phylo {
 
 struct ReferenceLikelihood {

@@ -1,3 +1,4 @@
+// Declares edge_likelihood and evaluate, which sum lnL over the sites at one branch.
 #include <algorithm>
 #include <cmath>
 

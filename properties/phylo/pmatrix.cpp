@@ -1,3 +1,4 @@
+// Declares phylo.pmatrix, the transition probabilities along a branch.
 #include <algorithm>
 
 #include <ulpgate/properties/phylo/arrays.hpp>

@@ -1,3 +1,4 @@
+// Adds likelihoods that have different counts of rescales, without letting one underflow early.
 #include <ulpgate/properties/phylo/rate_mixture.hpp>
 
 #include <algorithm>

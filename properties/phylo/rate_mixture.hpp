@@ -1,3 +1,4 @@
+// The root's sum on the host, for models that are not four equally likely rates.
 #pragma once
 
 #include <span>

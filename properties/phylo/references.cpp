@@ -1,3 +1,4 @@
+// Each likelihood operation's exact values, with the scale of each.
 #include <algorithm>
 #include <cmath>
 

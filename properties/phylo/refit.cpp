@@ -1,10 +1,11 @@
+// Climbs to the nearest maximum of lnL, and never accepts a lower point. Parabolic steps in each parameter's
+// logarithm, and after each round one along the round's whole move, which follows the ridge between the Gamma
+// shape and the invariant sites.
 #include <ulpgate/properties/phylo/allowance.hpp>
 
 #include <algorithm>
 #include <cmath>
 
-// Parabolic steps in each parameter's logarithm, and after each round one along the round's whole move,
-// which follows the ridge between the Gamma shape and the invariant sites.
 namespace ulpgate::phylo {
 namespace {
 

@@ -1,3 +1,4 @@
+// Numbers each subtree's classes by the pairs of its children's, and lays out a kernel call for each.
 #include <ulpgate/properties/phylo/repeat_walk.hpp>
 
 #include <bit>

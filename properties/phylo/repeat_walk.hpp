@@ -1,3 +1,4 @@
+// A whole tree over site repeats, where equal columns of a subtree are computed once.
 #pragma once
 
 #include <ulpgate/engine/execute/workspace.hpp>

@@ -1,3 +1,4 @@
+// Leaves out the items on which a sound kernel would need more rescales than a contract has.
 #include <ulpgate/properties/phylo/rescale_limits.hpp>
 
 #include <algorithm>

@@ -1,9 +1,9 @@
+// The weaker contracts of libraries that rescale less often than the scaling rule asks.
 #pragma once
 
 #include <ulpgate/fixtures/flawed/phylo/plain.hpp>
 #include <ulpgate/properties/phylo/arrays.hpp>
 
-// The weaker contracts of libraries that rescale less often than the scaling rule asks.
 namespace ulpgate::phylo {
 
 struct RescaleLimit {

@@ -1,3 +1,4 @@
+// A limit on rescales passes the kernels that it allows, and hides no other fault.
 #include <ulpgate/properties/phylo/rescale_limits.hpp>
 
 #include <gtest/gtest.h>

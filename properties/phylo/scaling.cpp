@@ -1,3 +1,4 @@
+// Reads rescales off a kernel's counts or its values, and builds paths through the thresholds.
 #include <ulpgate/properties/phylo/scaling.hpp>
 
 #include <algorithm>

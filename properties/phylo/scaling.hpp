@@ -1,3 +1,4 @@
+// The scaling rule: a kernel may choose when to rescale, and is judged by what its output stands for.
 #pragma once
 
 #include <ulpgate/properties/phylo/arrays.hpp>

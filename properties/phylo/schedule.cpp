@@ -1,3 +1,4 @@
+// Makes a tree binary, and takes first the child that needs more vectors.
 #include <ulpgate/properties/phylo/schedule.hpp>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// The order in which a tree's nodes are computed, and the slots that hold them.
 #pragma once
 
 #include <ulpgate/core/phylogeny.hpp>

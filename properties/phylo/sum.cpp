@@ -1,3 +1,4 @@
+// Declares phylo.sum, the product of two children from which the derivatives are computed.
 #include <ulpgate/properties/phylo/arrays.hpp>
 #include <ulpgate/properties/phylo/branches.hpp>
 

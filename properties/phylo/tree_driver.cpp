@@ -1,3 +1,4 @@
+// Cuts the patterns into tiles, and calls the backend's kernels on each in the schedule's order.
 #include <ulpgate/properties/phylo/tree_driver.hpp>
 
 #include <algorithm>

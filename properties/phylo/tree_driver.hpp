@@ -1,3 +1,4 @@
+// Computes a whole tree's lnL from one backend's kernels.
 #pragma once
 
 #include <set>

@@ -1,3 +1,4 @@
+// A whole tree's lnL in MPFR, with three patterns checked at a higher precision.
 #include <ulpgate/properties/phylo/likelihood.hpp>
 
 #include <algorithm>

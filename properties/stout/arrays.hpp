@@ -1,3 +1,4 @@
+// The arrays of the stout operations, and the invariants of Q by which they are swept.
 #pragma once
 
 #include <ulpgate/engine/declare/operation.hpp>

@@ -1,3 +1,4 @@
+// Which Q and invariants are valid to within rounding, and how to bring others there.
 #include <algorithm>
 #include <cmath>
 

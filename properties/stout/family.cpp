@@ -1,3 +1,4 @@
+// Declares the coefficients and the exponential, and adds their kernels and the step's to a catalog.
 #include <ulpgate/properties/stout/family.hpp>
 
 #include <fmt/format.h>

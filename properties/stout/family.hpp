@@ -1,3 +1,4 @@
+// The stout family: exp(iQ) for SU(3), its coefficients and their derivatives, and a whole smearing step.
 #pragma once
 
 #include <ulpgate/device/stout/kernels.hpp>

@@ -1,3 +1,4 @@
+// One driver calls a backend's own step. The other sums the staples itself, and calls its exponential.
 #include <ulpgate/properties/stout/field_driver.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Smears a field on any backend. Refers to the field, which it may change.
 #pragma once
 
 #include <ulpgate/core/gauge_field.hpp>
@@ -5,7 +6,6 @@
 
 namespace ulpgate::stout {
 
-/// Smears a field on any backend. Refers to the field, which it may change.
 class FieldDriver {
  public:
   virtual ~FieldDriver() = default;

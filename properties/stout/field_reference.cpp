@@ -1,3 +1,4 @@
+// The plaquette of a whole field before and after smearing, in high precision.
 #include <ulpgate/properties/stout/smear.hpp>
 
 #include <fmt/format.h>

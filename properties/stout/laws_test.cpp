@@ -1,3 +1,4 @@
+// The coefficients obey their symmetries, and the exponential is special unitary and gauge covariant.
 #include <cmath>
 
 #include <ulpgate/properties/common/testing/laws.hpp>

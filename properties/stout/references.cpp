@@ -1,3 +1,4 @@
+// The exact values of the stout operations and of a whole step, with the scale of each.
 #include <cmath>
 
 #include <ulpgate/engine/declare/reference.hpp>

@@ -1,3 +1,4 @@
+// Loads a field, smears it on a backend in a worker, and samples its Q for the gate.
 #include <ulpgate/properties/stout/smear.hpp>
 
 #include <fmt/format.h>

@@ -1,9 +1,9 @@
+// Judges smearing on a whole field.
 #pragma once
 
 #include <ulpgate/properties/common/measurement.hpp>
 #include <ulpgate/readers/gauge/gauge_file.hpp>
 
-// Judges smearing on a whole field.
 namespace ulpgate::stout {
 
 inline constexpr double plaquette_budget = 1e-12;

@@ -1,3 +1,4 @@
+// Declares stout.step on small lattices of every shape, and makes a Smearer its kernel.
 #include <ulpgate/properties/stout/step.hpp>
 
 #include <numeric>

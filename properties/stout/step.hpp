@@ -1,9 +1,9 @@
+// A whole smearing step, and the plaquette after it, as one operation.
 #pragma once
 
 #include <ulpgate/device/stout/smearer.hpp>
 #include <ulpgate/engine/declare/catalog.hpp>
 
-// A whole smearing step, and the plaquette after it, as one operation.
 namespace ulpgate::stout {
 
 inline constexpr const char* step_key = "stout.step/f64";

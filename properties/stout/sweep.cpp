@@ -1,3 +1,4 @@
+// The regions and cut-offs of the stout operations, drawn by their invariants and then written as matrices.
 #include <cmath>
 
 #include <ulpgate/device/stout/kernels.hpp>

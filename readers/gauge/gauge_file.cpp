@@ -1,3 +1,4 @@
+// Confirms a file's checksum, reads its links in either byte order, and confirms its plaquette.
 #include <ulpgate/readers/gauge/gauge_file.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Reads a gauge field as other programs store it.
 #pragma once
 
 #include <istream>

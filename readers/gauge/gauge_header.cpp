@@ -1,3 +1,4 @@
+// Tells the formats apart, reads MILC's header, and checks the extents against the file's size.
 #include <ulpgate/readers/gauge/gauge_header.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// The header of an ILDG or SciDAC file, from its LIME records and their XML.
 #include <map>
 #include <sstream>
 

@@ -1,3 +1,4 @@
+// What a reader computes from links: a third row that was not stored, and the plaquette.
 #include <ulpgate/readers/gauge/links.hpp>
 
 #include <Eigen/Geometry>

@@ -1,3 +1,4 @@
+// The header of a NERSC file, which is lines of KEY = value.
 #include <map>
 
 #include <ulpgate/readers/gauge/gauge_header.hpp>

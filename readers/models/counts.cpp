@@ -1,3 +1,4 @@
+// Counts an alignment's frequencies and constant columns by each program's rule.
 #include <ulpgate/readers/models/counts.hpp>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// The table of DNA models, and the names of those that are refused.
 #include <ulpgate/readers/models/named_models.hpp>
 
 #include <algorithm>

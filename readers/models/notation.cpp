@@ -1,3 +1,4 @@
+// Decides from a model string's spelling which program wrote it, and reads each term as that program does.
 #include <ulpgate/readers/models/notation.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Reads a model string, such as GTR{1,2,1,1,2}+F+G4{0.5}.
 #pragma once
 
 #include <ulpgate/readers/models/stated_model.hpp>

@@ -1,3 +1,4 @@
+// Model strings in each program's notation, and those that have two readings or none.
 #include <ulpgate/readers/models/notation.hpp>
 
 #include <gmock/gmock.h>

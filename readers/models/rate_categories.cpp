@@ -1,3 +1,4 @@
+// Cuts the Gamma distribution into classes in long double, and scales rates and shares to the model.
 #include <ulpgate/readers/models/rate_categories.hpp>
 
 #include <boost/math/special_functions/gamma.hpp>

@@ -1,3 +1,4 @@
+// Checks each stated number against what a model admits, and remembers it as a parameter.
 #include <ulpgate/readers/models/stated_model.hpp>
 
 #include <fmt/format.h>

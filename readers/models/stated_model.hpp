@@ -1,3 +1,4 @@
+// A model together with its numbers as they were printed, which bound its rounding.
 #pragma once
 
 #include <ulpgate/core/phylogeny.hpp>

@@ -1,3 +1,4 @@
+// Splits a term's name at its number of categories, and reads its lists in braces.
 #include <ulpgate/readers/models/terms.hpp>
 
 #include <fmt/format.h>

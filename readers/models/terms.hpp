@@ -1,3 +1,4 @@
+// One part of a model string, such as G4{0.5} or R2{1/3}{0.6/0.4}.
 #pragma once
 
 #include <ulpgate/readers/phylo/scanner.hpp>
@@ -5,7 +6,6 @@
 
 namespace ulpgate::phylo {
 
-/// One part of a model string, such as G4{0.5} or R2{1/3}{0.6/0.4}.
 struct Term {
   /// The numbers in its first braces, if any.
   std::vector<Printed> values() const { return lists.empty() ? std::vector<Printed>() : lists[0]; }

@@ -1,3 +1,4 @@
+// Reads a FASTA alignment.
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/readers/phylo/readers.hpp>
 #include <ulpgate/readers/phylo/sequences.hpp>

@@ -1,9 +1,9 @@
+// Reads a Newick tree without recursion, since a ladder is as deep as it has taxa.
 #include <algorithm>
 
 #include <ulpgate/readers/phylo/readers.hpp>
 #include <ulpgate/readers/printed.hpp>
 
-// Without recursion, since a ladder is as deep as it has taxa.
 namespace ulpgate::phylo {
 namespace {
 

@@ -1,3 +1,4 @@
+// Reads a NEXUS file's alignment, less the sites that it excludes.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Reads the rows of a NEXUS MATRIX, sequential or interleaved.
 #include <ulpgate/readers/phylo/nexus_syntax.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Steps through a NEXUS file's commands, and reads its settings and taxon labels.
 #include <ulpgate/readers/phylo/nexus_syntax.hpp>
 
 #include <algorithm>

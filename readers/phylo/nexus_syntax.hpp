@@ -1,3 +1,4 @@
+// What the blocks of a NEXUS file share, by the rules of the NEXUS Class Library.
 #pragma once
 
 #include <functional>
@@ -7,7 +8,6 @@
 #include <ulpgate/core/phylogeny.hpp>
 #include <ulpgate/readers/phylo/scanner.hpp>
 
-// What the blocks of a NEXUS file share, by the rules of the NEXUS Class Library.
 namespace ulpgate::phylo {
 
 /// Two names are one if their keys are equal: case does not matter, and a blank is an underscore.

@@ -1,3 +1,4 @@
+// Every way in which a NEXUS file or IQ-TREE may name a taxon, and sites that are excluded.
 #include <gmock/gmock.h>
 
 #include <ulpgate/core/error.hpp>

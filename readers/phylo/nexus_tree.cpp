@@ -1,3 +1,4 @@
+// Reads the one tree that a NEXUS file means, with its tips' names translated.
 #include <algorithm>
 
 #include <ulpgate/core/error.hpp>

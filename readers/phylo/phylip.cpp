@@ -1,3 +1,4 @@
+// Reads a PHYLIP alignment. Nothing in the file says which of its four layouts it has, so each is tried.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,7 +9,6 @@
 #include <ulpgate/readers/phylo/readers.hpp>
 #include <ulpgate/readers/phylo/sequences.hpp>
 
-// Nothing in a PHYLIP file says which of its four layouts it has, so each is tried.
 namespace ulpgate::phylo {
 namespace {
 

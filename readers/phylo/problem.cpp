@@ -1,3 +1,4 @@
+// Matches every tip with one sequence, and counts the alignment's distinct columns.
 #include <ulpgate/readers/phylo/problem.hpp>
 
 #include <fmt/format.h>

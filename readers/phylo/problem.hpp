@@ -1,3 +1,4 @@
+// Joins an alignment, a tree and a model into one likelihood problem.
 #pragma once
 
 #include <ulpgate/core/phylogeny.hpp>

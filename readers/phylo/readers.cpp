@@ -1,3 +1,4 @@
+// Tells a file's format by how it begins, and hands it to that reader.
 #include <ulpgate/readers/phylo/readers.hpp>
 
 #include <ulpgate/core/error.hpp>

@@ -1,9 +1,9 @@
+// The readers of alignments and trees. Each throws InputError with the file, the line and the cause.
 #pragma once
 
 #include <ulpgate/core/phylogeny.hpp>
 #include <ulpgate/readers/phylo/scanner.hpp>
 
-// Each throws InputError with the file, the line and the cause.
 namespace ulpgate::phylo {
 
 /// FASTA, PHYLIP or NEXUS, told apart by how the text begins.

@@ -1,3 +1,4 @@
+// Alignments and trees read the same however they were saved, and bad ones are refused with their line.
 #include <ulpgate/readers/phylo/readers.hpp>
 
 #include <gmock/gmock.h>

@@ -1,3 +1,4 @@
+// Moves through the text a character at a time, and counts its lines for messages.
 #include <ulpgate/readers/phylo/scanner.hpp>
 
 #include <ulpgate/core/error.hpp>

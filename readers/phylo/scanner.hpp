@@ -1,10 +1,10 @@
+// The words of Newick and NEXUS text: it skips blanks and [nested [comments]], and reads 'quoted labels'.
 #pragma once
 
 #include <ulpgate/readers/text_file.hpp>
 
 namespace ulpgate::phylo {
 
-/// The words of Newick and NEXUS text: it skips blanks and [nested [comments]], and reads 'quoted labels'.
 class Scanner {
  public:
   explicit Scanner(const TextFile& file) : file_(file) {}

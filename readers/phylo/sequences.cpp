@@ -1,3 +1,4 @@
+// Turns IUPAC letters into bit masks, and words why another letter or a ragged row is refused.
 #include <ulpgate/readers/phylo/sequences.hpp>
 
 #include <fmt/format.h>

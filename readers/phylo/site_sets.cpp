@@ -1,3 +1,4 @@
+// Reads a set's members as numbers, ranges with strides and names, or as a vector of bits.
 #include <ulpgate/readers/phylo/site_sets.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Sets of an alignment's sites, as NEXUS and RAxML-NG's partitions write them.
 #pragma once
 
 #include <map>

@@ -1,3 +1,4 @@
+// Indexes each sequence under every spelling of its name, and tries those from the closest to the loosest.
 #include <ulpgate/readers/phylo/taxon_index.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Tells which program wrote a run, checks it against the alignment, and finds its tree.
 #include <ulpgate/readers/runs/finished_run.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// The lnL, model and tree that another program's finished run states.
 #pragma once
 
 #include <cmath>

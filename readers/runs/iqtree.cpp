@@ -1,3 +1,4 @@
+// Reads IQ-TREE's .iqtree report.
 #include <algorithm>
 #include <filesystem>
 

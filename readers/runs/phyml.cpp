@@ -1,3 +1,4 @@
+// Reads PhyML's stats file, whose ratios mean different things from version to version.
 #include <algorithm>
 #include <cmath>
 

@@ -1,10 +1,10 @@
+// One reader for each program's output. They assign members one at a time, since GCC 12 frees a member twice
+// when a later part of a braced initialiser throws.
 #pragma once
 
 #include <ulpgate/readers/runs/finished_run.hpp>
 #include <ulpgate/readers/runs/run_text.hpp>
 
-// One reader for each program's output. They assign members one at a time, since GCC 12 frees a member twice
-// when a later part of a braced initialiser throws.
 namespace ulpgate::phylo {
 
 FinishedRun read_iqtree_run(const RunText& text);

@@ -1,3 +1,4 @@
+// Reads RAxML's info file, after an evaluation or a search.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Reads RAxML-NG's log, and its .bestModel file where the log has no parameters.
 #include <filesystem>
 
 #include <ulpgate/readers/models/named_models.hpp>

@@ -1,3 +1,4 @@
+// Finds lines by their labels, and refuses a line of a model that no reader has asked for.
 #include <ulpgate/readers/runs/run_text.hpp>
 
 #include <fmt/format.h>

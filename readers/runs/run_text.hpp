@@ -1,3 +1,4 @@
+// The labelled lines of a program's output, for the readers of finished runs.
 #pragma once
 
 #include <ulpgate/readers/printed.hpp>

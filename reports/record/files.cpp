@@ -1,3 +1,4 @@
+// Reads without waiting on a pipe or a device that never ends, and writes through a rename.
 #include <ulpgate/reports/record/files.hpp>
 
 #include <fcntl.h>

@@ -1,3 +1,4 @@
+// Whole files in and out, with limits on their size and errors that name them.
 #pragma once
 
 #include <unistd.h>

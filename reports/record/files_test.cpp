@@ -1,3 +1,4 @@
+// Files and JSON that are endless, too large, too deep or unreadable are refused by name.
 #include <ulpgate/reports/record/files.hpp>
 
 #include <sys/stat.h>

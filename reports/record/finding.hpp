@@ -1,3 +1,4 @@
+// What failed, how badly, and the causes that explain it.
 #pragma once
 
 #include <ulpgate/reports/record/profile.hpp>

@@ -1,3 +1,4 @@
+// Parses within limits on depth and keys, and spells the numbers that JSON lacks.
 #include <ulpgate/reports/record/json.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// JSON for any record that lists its members with ULPGATE_FIELDS.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +12,6 @@
 #include <ulpgate/core/fields.hpp>
 #include <ulpgate/core/format.hpp>
 
-// JSON for any record that lists its members with ULPGATE_FIELDS.
 namespace ulpgate {
 
 using Json = nlohmann::ordered_json;

@@ -1,3 +1,5 @@
+// A record as bytes, for another process of the same version: numbers as they lie in memory, and each
+// list or text after its length.
 #pragma once
 
 #include <cstdint>
@@ -8,8 +10,6 @@
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/core/fields.hpp>
 
-// A record as bytes, for another process of the same version: numbers as they lie in memory, and each
-// list or text after its length.
 namespace ulpgate {
 
 template <class T>

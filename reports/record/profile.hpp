@@ -1,3 +1,4 @@
+// How the error depends on the inputs, as reports plot it.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +9,6 @@
 
 #include <ulpgate/core/fields.hpp>
 
-// How the error depends on the inputs, as reports plot it.
 namespace ulpgate {
 
 /// The worst error in logarithmic bins of a quantity's magnitude; the end bins take what lies beyond.

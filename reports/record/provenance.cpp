@@ -1,3 +1,4 @@
+// Takes the build's facts from CMake, and the processor's name from /proc/cpuinfo.
 #include <ulpgate/reports/record/provenance.hpp>
 
 #include <fmt/chrono.h>

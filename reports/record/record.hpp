@@ -1,3 +1,4 @@
+// The report of a whole run, which report.json holds. It includes the records that it is made of.
 #pragma once
 
 #include <ulpgate/reports/record/result.hpp>

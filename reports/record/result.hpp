@@ -1,3 +1,4 @@
+// What one sweep of one operation showed of one backend.
 #pragma once
 
 #include <ulpgate/reports/record/finding.hpp>

@@ -1,3 +1,4 @@
+// The contents of a case file, which replays by itself.
 #pragma once
 
 #include <string>

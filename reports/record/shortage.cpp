@@ -1,3 +1,4 @@
+// Tells a shortage by its errno, and words what to do about each.
 #include <ulpgate/reports/record/shortage.hpp>
 
 #include <cerrno>

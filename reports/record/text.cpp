@@ -1,3 +1,4 @@
+// Numbers, counts, findings and tables in words, and text made safe for a terminal or a shell.
 #include <ulpgate/reports/record/text.hpp>
 
 #include <fmt/format.h>

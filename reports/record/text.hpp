@@ -1,3 +1,4 @@
+// Wording that all writers share.
 #pragma once
 
 #include <string>
@@ -5,7 +6,6 @@
 
 #include <ulpgate/reports/record/record.hpp>
 
-// Wording that all writers share.
 namespace ulpgate {
 
 /// Three significant digits, as in "2.61", "1500" and "1.0e+06".

@@ -1,3 +1,4 @@
+// A scratch folder and a matcher, for the tests of code that handles files.
 #pragma once
 
 #include <gmock/gmock.h>

@@ -1,3 +1,4 @@
+// Compares a run with a stored one, so that only what got worse fails.
 #pragma once
 
 #include <ulpgate/reports/record/record.hpp>

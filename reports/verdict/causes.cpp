@@ -1,3 +1,4 @@
+// Joins findings whose evidence has one key, and gives each group its most telling sentence and case.
 #include <ulpgate/reports/verdict/causes.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Groups findings into causes, so that one fault in a kernel is told once.
 #pragma once
 
 #include <ulpgate/reports/record/record.hpp>

@@ -1,3 +1,4 @@
+// Counts add up and ties go to the earlier input, so the order of an enumeration's parts does not matter.
 #include <ulpgate/reports/verdict/enumeration.hpp>
 
 #include <fmt/format.h>

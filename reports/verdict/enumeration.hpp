@@ -1,8 +1,8 @@
+// Adds up what counting through an operation's inputs showed.
 #pragma once
 
 #include <ulpgate/reports/record/record.hpp>
 
-// Adds up, concludes and words what counting through an operation's inputs showed.
 namespace ulpgate {
 
 /// Whether every input was tried, and none was left undecided.

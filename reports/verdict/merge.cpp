@@ -1,3 +1,4 @@
+// Adds each kind of record to another, and checks that shards are all of one sweep.
 #include <ulpgate/reports/verdict/merge.hpp>
 
 #include <fmt/format.h>

@@ -1,10 +1,10 @@
+// Adds up partial results. Threads and shards go through the same functions, and no sum depends on order.
 #pragma once
 
 #include <map>
 
 #include <ulpgate/reports/record/record.hpp>
 
-// Adds up partial results. Threads and shards go through the same functions, and no sum depends on order.
 namespace ulpgate {
 
 /// For each region, a hash of each case that came from it.

@@ -1,3 +1,4 @@
+// Words what a status leaves out: what was not judged, what was proved, and where the failures lie.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

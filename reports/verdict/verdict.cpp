@@ -1,3 +1,5 @@
+// A result passes only if no finding counts against it and its sweep was complete. Waivers excuse findings,
+// and never an incomplete sweep.
 #include <ulpgate/reports/verdict/verdict.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// From a run's counts to each result's status, the verdict and the exit status.
 #pragma once
 
 #include <ulpgate/reports/verdict/merge.hpp>

@@ -1,3 +1,4 @@
+// What a baseline excuses and what it does not, and which shards may be merged.
 #include <ulpgate/reports/verdict/verdict.hpp>
 
 #include <gmock/gmock.h>

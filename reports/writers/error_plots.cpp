@@ -1,3 +1,4 @@
+// Turns profiles, maps and enumerations into the series and labels of plots.
 #include <ulpgate/reports/writers/error_plots.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// The pictures in a report of how the error depends on the inputs and the sizes.
 #pragma once
 
 #include <ulpgate/reports/record/record.hpp>

@@ -1,3 +1,4 @@
+// Names the case files, writes a run's files together or not at all, and reads them back.
 #include <ulpgate/reports/writers/folder.hpp>
 
 #include <fmt/format.h>

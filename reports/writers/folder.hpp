@@ -1,3 +1,4 @@
+// A run as files. None of these functions replaces a file that ulpgate did not write.
 #pragma once
 
 #include <filesystem>
@@ -5,7 +6,6 @@
 
 #include <ulpgate/reports/verdict/merge.hpp>
 
-// A run as files. None of these functions replaces a file that ulpgate did not write.
 namespace ulpgate {
 
 /// Gives each finding's case a name that is free in `folder`, and words its replay command as if run there.

@@ -1,3 +1,4 @@
+// Draws an error map as coloured cells in SVG.
 #include <ulpgate/reports/writers/error_plots.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// index.html: the verdict, a matrix of operations and backends, and each one's causes, plots and regions.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// junit.xml: a test case for each result and regression, all green only if the verdict is a pass.
 #include <fmt/format.h>
 
 #include <map>

@@ -1,3 +1,4 @@
+// No page looks better than its verdict, or hides what was not tested.
 #include <gmock/gmock.h>
 
 #include <ulpgate/reports/writers/pages.hpp>

@@ -1,3 +1,4 @@
+// summary.md: the verdict and a few lines of each kind, with the user's text in code spans.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

@@ -1,3 +1,4 @@
+// Builds pages in pugixml, with all text made printable first.
 #include <ulpgate/reports/writers/markup.hpp>
 
 #include <sstream>

@@ -1,3 +1,4 @@
+// HTML and SVG elements, and the page that holds them.
 #pragma once
 
 #include <initializer_list>

@@ -1,3 +1,4 @@
+// Moves the last run to previous/, and keeps a run that did not pass from replacing its baseline.
 #include <ulpgate/reports/writers/output_folder.hpp>
 
 #include <fmt/format.h>

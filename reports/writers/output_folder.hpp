@@ -1,3 +1,7 @@
+// The folder that --out names, from the start of a run to its end. Throughout:
+// - no other run writes there, and no page of an earlier run can pass for this one's;
+// - only files that ulpgate wrote are moved or removed, and never the case that the run replays;
+// - a baseline that lies there is replaced only by a run that passed.
 #pragma once
 
 #include <filesystem>
@@ -7,10 +11,6 @@
 
 namespace ulpgate {
 
-/// The folder that --out names, from the start of a run to its end. Throughout:
-/// - no other run writes there, and no page of an earlier run can pass for this one's;
-/// - only files that ulpgate wrote are moved or removed, and never the case that the run replays;
-/// - a baseline that lies there is replaced only by a run that passed.
 class OutputFolder {
  public:
   /// What the run reads, which may lie in the folder. Either may be empty.

@@ -1,3 +1,4 @@
+// Runs follow one another in one folder, and the user's files and baseline survive them.
 #include <ulpgate/reports/writers/output_folder.hpp>
 
 #include <ulpgate/reports/testing/scratch.hpp>

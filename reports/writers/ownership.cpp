@@ -1,3 +1,4 @@
+// Knows ulpgate's files by how they begin, and locks a folder for one run.
 #include <ulpgate/reports/writers/ownership.hpp>
 
 #include <fcntl.h>

@@ -1,10 +1,10 @@
+// Which files ulpgate may replace, and when. An output folder may hold the user's own files too.
 #pragma once
 
 #include <filesystem>
 
 #include <ulpgate/reports/record/files.hpp>
 
-// Which files ulpgate may replace, and when. An output folder may hold the user's own files too.
 namespace ulpgate {
 
 namespace file_name {

@@ -1,8 +1,8 @@
+// A report for people and for CI systems. Names and reasons stay text in each.
 #pragma once
 
 #include <ulpgate/reports/record/record.hpp>
 
-// A report for people and for CI systems. Names and reasons stay text in each.
 namespace ulpgate {
 
 std::string junit_xml(const Report& report);

@@ -1,3 +1,4 @@
+// Lays out a plot's axes, lines, marks and legend in SVG.
 #include <ulpgate/reports/writers/plot.hpp>
 
 #include <fmt/format.h>

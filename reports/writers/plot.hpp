@@ -1,3 +1,4 @@
+// Line plots on logarithmic axes, for the report and for the history.
 #pragma once
 
 #include <ulpgate/reports/writers/markup.hpp>

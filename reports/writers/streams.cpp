@@ -1,3 +1,4 @@
+// Plugs closed standard streams, and turns the signals of a failed write into errors.
 #include <ulpgate/reports/writers/streams.hpp>
 
 #include <fcntl.h>

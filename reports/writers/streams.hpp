@@ -1,8 +1,8 @@
+// A standard stream that is closed, full or unread must cost no report, and no kernel its pass.
 #pragma once
 
 #include <string_view>
 
-// A standard stream that is closed, full or unread must cost no report, and no kernel its pass.
 namespace ulpgate {
 
 /// Puts /dev/null in the place of a closed stream, whose number the next file would otherwise take, and

@@ -1,3 +1,4 @@
+// Prints the first failing results in full and the others in brief, and each remark once.
 #include <ulpgate/reports/writers/terminal.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// A report as the terminal shows it.
 #pragma once
 
 #include <ulpgate/reports/record/record.hpp>

@@ -1,3 +1,4 @@
+// The choices that a law's property makes. Each shrinks towards the first or the smallest.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -6,7 +7,6 @@
 #include <ulpgate/properties/common/testing/subjects.hpp>
 #include <ulpgate/properties/common/values.hpp>
 
-// The choices that a law's property makes. Each shrinks towards the first or the smallest.
 namespace ulpgate::subjects {
 
 inline const Backend& any_backend() {

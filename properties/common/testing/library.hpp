@@ -1,3 +1,4 @@
+// Runs a test on a family's library directly, on each backend.
 #pragma once
 
 #include <algorithm>

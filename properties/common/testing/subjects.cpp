@@ -1,3 +1,4 @@
+// Draws calls from the sweeps and runs them without guards. It is also the main of the families' tests.
 #include <ulpgate/properties/common/testing/subjects.hpp>
 
 #include <gtest/gtest.h>

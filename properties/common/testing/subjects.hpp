@@ -1,9 +1,9 @@
+// Our kernels, called in this process, on whichever backends this machine runs.
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>
 #include <ulpgate/engine/execute/workspace.hpp>
 
-// Our kernels, called in this process, on whichever backends this machine runs.
 namespace ulpgate::subjects {
 
 const Catalog& catalog();
