@@ -14,7 +14,6 @@
 #include <ulpgate/engine/formula/specification.hpp>
 #include <ulpgate/engine/support/parallel.hpp>
 #include <ulpgate/fixtures/synthetic/simulate.hpp>
-#include <ulpgate/properties/phylo/likelihood.hpp>
 #include <ulpgate/properties/phylo/tree_driver.hpp>
 #include <ulpgate/properties/stout/field_driver.hpp>
 #include <ulpgate/properties/stout/smear.hpp>
@@ -192,7 +191,7 @@ class Suite {
     }
     // The classes last as long as the topology, so finding them is timed apart.
     if (std::ranges::count(backends_, "simd", &Backend::group) > 0)
-      contenders.push_back({name("finding-repeats", size), [&] { plain.find_repeats(problem); }, items});
+      contenders.push_back({name("finding-repeats", size), [&] { plain.classes_of(problem); }, items});
     timer_.time_together(contenders);
   }
 

@@ -1,6 +1,6 @@
+// The whole kernel library, as <ulpgate/kernels.hpp>. Link ulpgate::kernels.
 #pragma once
 
-// The whole kernel library, as <ulpgate/kernels.hpp>. Link ulpgate::kernels.
 #include <ulpgate/device/clover/kernels.hpp>
 #include <ulpgate/device/common/chunks.hpp>
 #include <ulpgate/device/edges/kernels.hpp>

@@ -31,9 +31,6 @@ struct Complex {
   friend Complex operator*(const Complex& a, const Complex& b) {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
   }
-  friend Complex operator/(const Complex& a, const Complex& b) {
-    return a * b.conjugate() * (Real(1) / b.norm());
-  }
 };
 
 }  // namespace ulpgate::reference

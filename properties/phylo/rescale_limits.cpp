@@ -1,7 +1,6 @@
 // Leaves out the items on which a sound kernel would need more rescales than a contract has.
 #include <ulpgate/properties/phylo/rescale_limits.hpp>
 
-#include <algorithm>
 #include <cmath>
 
 namespace ulpgate::phylo {

@@ -7,7 +7,6 @@
 #include <ulpgate/core/multiples.hpp>
 #include <ulpgate/device/common/compensated_sum.hpp>
 #include <ulpgate/device/phylo/site.hpp>
-#include <ulpgate/properties/phylo/family.hpp>
 #include <ulpgate/readers/phylo/sequences.hpp>
 
 namespace ulpgate::phylo {
@@ -147,7 +146,6 @@ void TreeDriver::cut_tiles(const Problem& problem) {
   }
 }
 
-// Empty if the tree is not to be walked over repeats.
 std::vector<SiteClasses> TreeDriver::classes_of(const Problem& problem) const {
   std::vector<SiteClasses> classes;
   if (repeats_kernel_of(backend_, form_) == nullptr) return classes;
@@ -157,12 +155,6 @@ std::vector<SiteClasses> TreeDriver::classes_of(const Problem& problem) const {
       workspace_.device() != nullptr && find_kernel(backend_, combine_name(form_)) != nullptr;
   if (has_a_choice && !repeats_pay_on_a_device(classes[0], schedule, tiles_[0].count)) classes.clear();
   return classes;
-}
-
-std::size_t TreeDriver::find_repeats(const Problem& problem) const {
-  std::size_t total = 0;
-  for (const SiteClasses& own : classes_of(problem)) total += own.total();
-  return total;
 }
 
 void TreeDriver::upload_codes(const Problem& problem) {

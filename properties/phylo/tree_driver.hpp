@@ -28,8 +28,9 @@ class TreeDriver {
 
   /// From the branch lengths on: the matrices, every node, and the root.
   double log_likelihood();
-  /// Does again what the constructor did to find the site repeats, to time that. Returns the classes' number.
-  std::size_t find_repeats(const Problem& problem) const;
+  /// The site repeats of each tile, which the constructor finds too. Empty if the tree is not walked over
+  /// them.
+  std::vector<SiteClasses> classes_of(const Problem& problem) const;
   bool uses_repeats() const { return !walks_.empty(); }
   /// The operations that this tree needs and the backend lacks.
   const std::vector<std::string>& borrowed() const { return borrowed_; }
@@ -52,7 +53,6 @@ class TreeDriver {
 
   const Kernel* kernel(const std::string& operation);
   void cut_tiles(const Problem& problem);
-  std::vector<SiteClasses> classes_of(const Problem& problem) const;
   void choose_kernels();
   void upload_codes(const Problem& problem);
   void compute_matrices(const Group& group);

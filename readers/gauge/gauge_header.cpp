@@ -4,10 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <charconv>
-
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/readers/text_file.hpp>
 
 namespace ulpgate::stout {
 namespace {

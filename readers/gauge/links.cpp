@@ -2,9 +2,7 @@
 #include <ulpgate/readers/gauge/links.hpp>
 
 #include <Eigen/Geometry>
-#include <algorithm>
 #include <numeric>
-#include <random>
 
 #include <ulpgate/device/common/chunks.hpp>
 #include <ulpgate/readers/gauge/gauge_file.hpp>

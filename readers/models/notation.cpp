@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 
 #include <ulpgate/readers/models/counts.hpp>
 #include <ulpgate/readers/models/named_models.hpp>

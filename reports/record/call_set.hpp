@@ -1,3 +1,5 @@
+// A set of a sweep's calls as text. Call i is bit i % 4 of the hexadecimal digit i / 4, and the text ends
+// with the last digit that is not 0.
 #pragma once
 
 #include <algorithm>
@@ -6,8 +8,6 @@
 #include <string>
 #include <string_view>
 
-// A set of a sweep's calls as text. Call i is bit i % 4 of the hexadecimal digit i / 4, and the text ends
-// with the last digit that is not 0.
 namespace ulpgate {
 namespace detail {
 

@@ -3,8 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include <ulpgate/reports/record/files.hpp>
 #include <ulpgate/reports/record/text.hpp>
 

@@ -1,9 +1,9 @@
+// Running out of memory, descriptors or threads is the fault of no file and no kernel.
 #pragma once
 
 #include <exception>
 #include <string>
 
-// Running out of memory, descriptors or threads is the fault of no file and no kernel.
 namespace ulpgate {
 
 /// The error's own message or, for a shortage, what ran out and what to do about it.

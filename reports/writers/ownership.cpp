@@ -10,7 +10,6 @@
 #include <cerrno>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/reports/record/files.hpp>
 #include <ulpgate/reports/record/message.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
 
