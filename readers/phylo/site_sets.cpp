@@ -10,7 +10,7 @@
 namespace ulpgate::phylo {
 namespace {
 
-constexpr std::string_view punctuation = "-\\/,;";
+constexpr std::string_view range_marks = "-\\/,;";
 
 std::size_t site_number(Scanner& scanner, const std::string& word, std::size_t sites) {
   const std::size_t site = word == "." ? sites : parse_count(word).value_or(0);
@@ -29,7 +29,7 @@ SiteSet read_site_set(Scanner& scanner, std::size_t sites, const NamedSets& name
     if (scanner.accept(',')) continue;
     const bool is_number =
         scanner.peek() == '.' || std::isdigit(static_cast<unsigned char>(scanner.peek())) != 0;
-    const std::string word = scanner.word(is_number ? punctuation : ",;");
+    const std::string word = scanner.word(is_number ? range_marks : ",;");
     if (const auto set = named.find(nexus_key(word)); set != named.end()) {
       std::transform(members.begin(), members.end(), set->second.begin(), members.begin(), std::logical_or());
     } else if (nexus_key(word) == "all") {
@@ -37,9 +37,9 @@ SiteSet read_site_set(Scanner& scanner, std::size_t sites, const NamedSets& name
     } else {
       const std::size_t first = site_number(scanner, word, sites);
       const std::size_t last =
-          scanner.accept('-') ? site_number(scanner, scanner.word(punctuation), sites) : first;
+          scanner.accept('-') ? site_number(scanner, scanner.word(range_marks), sites) : first;
       const bool has_stride = scanner.accept('\\') || scanner.accept('/');
-      const std::size_t stride = has_stride ? site_number(scanner, scanner.word(punctuation), sites) : 1;
+      const std::size_t stride = has_stride ? site_number(scanner, scanner.word(range_marks), sites) : 1;
       if (last < first) scanner.fail(fmt::format("the range of sites {}-{} runs backwards", first, last));
       for (std::size_t site = first; site <= last; site += stride) members[site - 1] = true;
     }
