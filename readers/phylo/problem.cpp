@@ -18,20 +18,6 @@ namespace {
 
 constexpr std::size_t no_tip = SIZE_MAX;
 
-// The states in which the column, in the alignment's order, could be an invariant site.
-char constant_states(const Codes& column, ConstantRule rule) {
-  char shared = any_state;
-  for (const char code : column) shared &= code;
-  if (rule == ConstantRule::exact) return shared;
-  // RAxML and RAxML-NG drop a column of gaps, which is the same as giving it a likelihood of 1.
-  if (shared == any_state) return rule == ConstantRule::some_taxon ? char{0} : any_state;
-  bool counts = std::has_single_bit(static_cast<unsigned char>(shared));
-  if (rule == ConstantRule::some_taxon) counts = counts && column.find(shared) != Codes::npos;
-  if (rule == ConstantRule::first_taxon)
-    counts = counts && column[column.find_first_not_of(any_state)] == shared;
-  return counts ? shared : char{0};
-}
-
 // A twin at no distance from its equal changes no site's likelihood.
 void require_all_used(const Alignment& alignment, const Tree& tree, const std::vector<std::size_t>& tips) {
   std::unordered_set<std::string_view> twins;
@@ -69,6 +55,19 @@ std::vector<std::size_t> match_taxa(const Alignment& alignment, const Tree& tree
 }
 
 }  // namespace
+
+char constant_states(const Codes& column, ConstantRule rule) {
+  char shared = any_state;
+  for (const char code : column) shared &= code;
+  if (rule == ConstantRule::exact) return shared;
+  // RAxML and RAxML-NG drop a column of gaps, which is the same as giving it a likelihood of 1.
+  if (shared == any_state) return rule == ConstantRule::some_taxon ? char{0} : any_state;
+  bool counts = std::has_single_bit(static_cast<unsigned char>(shared));
+  if (rule == ConstantRule::some_taxon) counts = counts && column.find(shared) != Codes::npos;
+  if (rule == ConstantRule::first_taxon)
+    counts = counts && column[column.find_first_not_of(any_state)] == shared;
+  return counts ? shared : char{0};
+}
 
 Problem make_problem(const Alignment& alignment, Tree tree, const Model& model, ConstantRule rule) {
   const std::vector<std::size_t> tips = match_taxa(alignment, tree);

@@ -17,6 +17,9 @@ enum class ConstantRule {
   first_taxon
 };
 
+/// The states in which the column, in the alignment's order, could be an invariant site.
+char constant_states(const Codes& column, ConstantRule rule);
+
 /// Gives each tip its sequence, and merges equal columns. Throws InputError on repeated or unmatched taxa.
 Problem make_problem(const Alignment& alignment, Tree tree, const Model& model,
                      ConstantRule rule = ConstantRule::exact);
