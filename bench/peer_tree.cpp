@@ -1,8 +1,8 @@
+// Lays a problem out as peers/whole_tree.h asks, and calls the peer's three functions.
 #include <ulpgate/bench/peer_tree.hpp>
 
 #include <dlfcn.h>
 
-#include <algorithm>
 #include <cmath>
 #include <filesystem>
 #include <memory>

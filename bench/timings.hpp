@@ -1,3 +1,4 @@
+// The timings in any file of Google Benchmark's, ours or a user's.
 #pragma once
 
 #include <string>
@@ -6,7 +7,6 @@
 
 #include <ulpgate/reports/record/record.hpp>
 
-// Any file of Google Benchmark's, ours or a user's.
 namespace ulpgate {
 
 /// `values` must not be empty.
@@ -16,7 +16,6 @@ struct Timing {
   std::string name;
   /// One for each repetition: seconds an item where items are counted, and else an iteration.
   std::vector<double> seconds;
-  bool counts_items = false;
   /// For each repetition that states both: its wall time over its CPU time.
   std::vector<double> wall_over_cpu;
   /// For a file that has only aggregates.

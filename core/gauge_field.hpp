@@ -1,3 +1,4 @@
+// A lattice, the SU(3) links on it, and the settings of a smearing.
 #pragma once
 
 #include <algorithm>
@@ -39,6 +40,8 @@ struct GaugeField {
     return &links[(site * directions + direction) * link_size];
   }
 };
+
+using Field = GaugeField<double>;
 
 struct Smearing {
   double rho = 0.1;

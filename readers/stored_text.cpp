@@ -1,4 +1,5 @@
-#include <ulpgate/readers/stored_text.hpp>
+// Reads a text file's bytes and gunzips them, and refuses a binary or oversized one early.
+#include <ulpgate/readers/text_file.hpp>
 
 #define ZLIB_CONST
 #include <zlib.h>

@@ -1,3 +1,4 @@
+// Evens out line ends, and cuts text into lines and numbers.
 #include <ulpgate/readers/text_file.hpp>
 
 #include <algorithm>
@@ -5,16 +6,15 @@
 #include <cmath>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/readers/stored_text.hpp>
 
 namespace ulpgate {
 namespace {
 
-template <class T>
+template <class T, int... Base>
 std::optional<T> parse_whole(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, Base...);
   if (error != std::errc() || end != text.data() + text.size()) return {};
   return value;
 }
@@ -51,12 +51,6 @@ std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
-
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 100;
   return "'" + std::string(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
@@ -75,5 +69,9 @@ double rounding_of(std::string_view number) {
 }
 
 std::optional<std::size_t> parse_count(std::string_view text) { return parse_whole<std::size_t>(text); }
+
+std::optional<std::uint32_t> parse_hex(std::string_view text) {
+  return parse_whole<std::uint32_t, 16>(text.substr(text.starts_with("0x") ? 2 : 0));
+}
 
 }  // namespace ulpgate

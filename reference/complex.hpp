@@ -1,8 +1,8 @@
+// Complex numbers of any type, since std::complex is defined only for the built-in ones.
 #pragma once
 
 namespace ulpgate::reference {
 
-/// std::complex is defined only for the built-in floating-point types.
 template <class Real>
 struct Complex {
   Real re = 0;
@@ -30,9 +30,6 @@ struct Complex {
   friend Complex operator*(const Complex& a, const Real& x) { return {a.re * x, a.im * x}; }
   friend Complex operator*(const Complex& a, const Complex& b) {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
-  }
-  friend Complex operator/(const Complex& a, const Complex& b) {
-    return a * b.conjugate() * (Real(1) / b.norm());
   }
 };
 

@@ -1,3 +1,4 @@
+// A substitution model's rates and eigensystem, in any number type.
 #pragma once
 
 #include <algorithm>
@@ -31,14 +32,6 @@ std::vector<Real> gamma_medians(const Real& shape, std::size_t classes) {
   for (std::size_t c = 0; c < classes; ++c)
     total += rates.emplace_back(boost::math::gamma_p_inv(shape, Real(2 * c + 1) / (2 * classes)));
   for (Real& rate : rates) rate *= classes / total;
-  return rates;
-}
-
-/// The four means, or four ones for an infinite shape.
-template <class Real>
-std::array<Real, 4> gamma_rates(double alpha) {
-  std::array<Real, 4> rates{Real(1), Real(1), Real(1), Real(1)};
-  if (!std::isinf(alpha)) std::ranges::copy(gamma_means(Real(alpha), 4), rates.begin());
   return rates;
 }
 

@@ -1,3 +1,4 @@
+// Asks Highway which targets were compiled, and which of them this processor runs.
 #include <ulpgate/device/common/target.hpp>
 
 #include <hwy/targets.h>
@@ -6,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 
-#include <ulpgate/core/format.hpp>
+#include <ulpgate/core/fields.hpp>
 
 namespace ulpgate {
 namespace {

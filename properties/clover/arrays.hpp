@@ -1,3 +1,4 @@
+// The arrays of the clover operations, in numbers or in codes, and the scales of their errors.
 #pragma once
 
 #include <ulpgate/device/clover/kernels.hpp>
@@ -53,7 +54,7 @@ struct TwistArrays {
 };
 
 /// The twist's formula on absolute values.
-struct TwistSizes {
+struct TwistScales {
   /// The largest entry of the result, and of any stage before the half.
   double result = 0;
   double largest_stage = 0;
@@ -61,7 +62,7 @@ struct TwistSizes {
   double inverse_norm = 1;
 };
 
-TwistSizes sizes_of(const TwistArrays& arrays, Item item);
+TwistScales scales_of(const TwistArrays& arrays, Item item);
 
 struct InvertArrays {
   ArrayId a;

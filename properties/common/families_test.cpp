@@ -1,3 +1,4 @@
+// In every family, a NaN stays visible and in its item, and threads change no bit.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -6,8 +7,8 @@
 #include <ulpgate/device/common/chunks.hpp>
 #include <ulpgate/device/stout/smearer.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/fixtures/synthetic/simulate.hpp>
 #include <ulpgate/properties/common/testing/subjects.hpp>
-#include <ulpgate/readers/gauge/staples.hpp>
 
 namespace ulpgate::subjects {
 namespace {

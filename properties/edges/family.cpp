@@ -1,9 +1,10 @@
+// Declares edges.find, and adds its kernels to a catalog.
 #include <ulpgate/properties/edges/family.hpp>
 
 #include <algorithm>
 
 #include <ulpgate/engine/declare/reference.hpp>
-#include <ulpgate/fixtures/classic/edges/classic.hpp>
+#include <ulpgate/fixtures/classic/classic.hpp>
 #include <ulpgate/reference/edges.hpp>
 
 namespace ulpgate::edges {

@@ -1,3 +1,4 @@
+// The list of mutants: an operation and one flaw each.
 #include <ulpgate/properties/mutants/mutants.hpp>
 
 #include <algorithm>
@@ -10,7 +11,6 @@
 #include <ulpgate/properties/mutants/call_flaws.hpp>
 #include <ulpgate/properties/mutants/usual_practice.hpp>
 #include <ulpgate/properties/phylo/family.hpp>
-#include <ulpgate/properties/phylo/repeats.hpp>
 #include <ulpgate/properties/stout/family.hpp>
 #include <ulpgate/properties/stout/step.hpp>
 

@@ -1,9 +1,9 @@
+// Moves each parameter and Gamma rate by its rounding, and computes the tree again.
 #include <ulpgate/properties/phylo/allowance.hpp>
 
 #include <algorithm>
 #include <cmath>
 
-#include <ulpgate/properties/phylo/branch_rounding.hpp>
 #include <ulpgate/properties/phylo/tree_driver.hpp>
 
 namespace ulpgate::phylo {

@@ -1,3 +1,4 @@
+// Each operation's arrays, with its formula in any number type.
 #pragma once
 
 #include <algorithm>
@@ -5,7 +6,6 @@
 #include <ulpgate/properties/phylo/children.hpp>
 #include <ulpgate/reference/phylo.hpp>
 
-// Each operation's arrays, with its formula in any number type.
 namespace ulpgate::phylo {
 
 template <class Real>
@@ -124,6 +124,15 @@ void add_reference(Operation& operation, const DerivativeArrays& arrays);
 /// Whether a site's likelihood keeps a few bits after cancellation, and all of them from underflow.
 inline bool is_resolved(long double likelihood, long double size) {
   return std::abs(likelihood) >= 64 * epsilon(Format::f64) * size && std::abs(likelihood) > smallest_product;
+}
+
+/// Whether the largest of each `group` of a site's products is 0 or keeps all of its bits.
+inline bool escapes_underflow(const Formulas<long double>::Site& sizes, std::size_t group) {
+  for (std::size_t first = 0; first < site_size; first += group) {
+    const long double largest = std::ranges::max(std::span(sizes).subspan(first, group));
+    if (largest > 0 && largest <= smallest_product) return false;
+  }
+  return true;
 }
 
 }  // namespace ulpgate::phylo

@@ -1,12 +1,12 @@
+// Judges another program's lnL for a problem, which must outlive the claim.
 #pragma once
 
 #include <ulpgate/properties/phylo/allowance.hpp>
 #include <ulpgate/properties/phylo/likelihood.hpp>
-#include <ulpgate/readers/runs/stated_problem.hpp>
+#include <ulpgate/readers/runs/finished_run.hpp>
 
 namespace ulpgate::phylo {
 
-/// Another program's lnL for a problem, which must outlive this.
 class Claim {
  public:
   /// Unless `rounded`, the parameters and branch lengths are taken as exact.

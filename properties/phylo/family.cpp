@@ -1,8 +1,8 @@
+// Lists every form of each likelihood operation, and adds their kernels to a catalog.
 #include <ulpgate/properties/phylo/family.hpp>
 
 #include <ulpgate/fixtures/flawed/phylo/plain.hpp>
 #include <ulpgate/properties/phylo/likelihood.hpp>
-#include <ulpgate/properties/phylo/repeats.hpp>
 
 namespace ulpgate::phylo {
 

@@ -1,6 +1,7 @@
+// The phylo family: the steps of a tree's likelihood, in the state basis and the eigen basis.
 #pragma once
 
-#include <ulpgate/device/phylo/kernels.hpp>
+#include <ulpgate/device/phylo/repeats.hpp>
 #include <ulpgate/properties/common/backends.hpp>
 
 namespace ulpgate::phylo {
@@ -18,6 +19,8 @@ struct Form {
   std::string name(const std::string& stem) const;
   /// How many counts a site has.
   std::size_t groups() const { return counting == Counting::per_rate ? rates : 1; }
+  /// How many values lie under one count.
+  std::size_t group_size() const { return site_size / groups(); }
 };
 
 Declared<Kernels> declare_pmatrix();
@@ -27,6 +30,8 @@ Declared<Kernels> declare_combine(Form form);
 Declared<Kernels> declare_log_likelihood(Form form);
 Declared<Kernels> declare_sum(Form form);
 Declared<Kernels> declare_derivatives();
+Declared<RepeatKernels> declare_repeats();
+inline constexpr const char* repeats_name = "phylo.partials_repeats";
 
 std::vector<Declared<Kernels>> declare_basis(Basis basis);
 

@@ -1,11 +1,12 @@
+// Cuts the patterns into tiles, and calls the backend's kernels on each in the schedule's order.
 #include <ulpgate/properties/phylo/tree_driver.hpp>
 
 #include <algorithm>
 
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/core/multiples.hpp>
 #include <ulpgate/device/common/compensated_sum.hpp>
 #include <ulpgate/device/phylo/site.hpp>
-#include <ulpgate/properties/phylo/repeats.hpp>
 #include <ulpgate/readers/phylo/sequences.hpp>
 
 namespace ulpgate::phylo {
@@ -137,16 +138,14 @@ const Kernel* TreeDriver::kernel(const std::string& operation) {
 
 void TreeDriver::cut_tiles(const Problem& problem) {
   const std::size_t patterns = problem.weights.size();
-  const std::size_t tiles =
-      workspace_.device() != nullptr ? 1 : (patterns + most_tile_sites - 1) / most_tile_sites;
-  const std::size_t size = (patterns + tiles - 1) / tiles;
+  const std::size_t tiles = workspace_.device() != nullptr ? 1 : blocks_for(patterns, most_tile_sites);
+  const std::size_t size = blocks_for(patterns, tiles);
   for (std::size_t first = 0; first < patterns; first += size) {
     Tile& tile = tiles_.emplace_back(Tile{first, std::min(size, patterns - first)});
     tile.weights = workspace_.upload(std::span(problem.weights).subspan(first, tile.count));
   }
 }
 
-// Empty if the tree is not to be walked over repeats.
 std::vector<SiteClasses> TreeDriver::classes_of(const Problem& problem) const {
   std::vector<SiteClasses> classes;
   if (repeats_kernel_of(backend_, form_) == nullptr) return classes;
@@ -156,12 +155,6 @@ std::vector<SiteClasses> TreeDriver::classes_of(const Problem& problem) const {
       workspace_.device() != nullptr && find_kernel(backend_, combine_name(form_)) != nullptr;
   if (has_a_choice && !repeats_pay_on_a_device(classes[0], schedule, tiles_[0].count)) classes.clear();
   return classes;
-}
-
-std::size_t TreeDriver::find_repeats(const Problem& problem) const {
-  std::size_t total = 0;
-  for (const SiteClasses& own : classes_of(problem)) total += own.total();
-  return total;
 }
 
 void TreeDriver::upload_codes(const Problem& problem) {

@@ -1,8 +1,9 @@
+// Declares the coefficients and the exponential, and adds their kernels and the step's to a catalog.
 #include <ulpgate/properties/stout/family.hpp>
 
 #include <fmt/format.h>
 
-#include <ulpgate/fixtures/classic/stout/classic.hpp>
+#include <ulpgate/fixtures/classic/classic.hpp>
 #include <ulpgate/properties/stout/arrays.hpp>
 #include <ulpgate/properties/stout/smear.hpp>
 #include <ulpgate/properties/stout/step.hpp>

@@ -1,11 +1,11 @@
+// Smears a field on any backend. Refers to the field, which it may change.
 #pragma once
 
+#include <ulpgate/core/gauge_field.hpp>
 #include <ulpgate/engine/execute/workspace.hpp>
-#include <ulpgate/readers/gauge/staples.hpp>
 
 namespace ulpgate::stout {
 
-/// Smears a field on any backend. Refers to the field, which it may change.
 class FieldDriver {
  public:
   virtual ~FieldDriver() = default;

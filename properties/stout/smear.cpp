@@ -1,3 +1,4 @@
+// Loads a field, smears it on a backend in a worker, and samples its Q for the gate.
 #include <ulpgate/properties/stout/smear.hpp>
 
 #include <fmt/format.h>
@@ -9,6 +10,8 @@
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
 #include <ulpgate/engine/generate/cutoffs.hpp>
+#include <ulpgate/fixtures/common/staples.hpp>
+#include <ulpgate/fixtures/synthetic/simulate.hpp>
 #include <ulpgate/properties/stout/field_driver.hpp>
 #include <ulpgate/reports/record/message.hpp>
 

@@ -1,9 +1,9 @@
+// Judges smearing on a whole field.
 #pragma once
 
 #include <ulpgate/properties/common/measurement.hpp>
 #include <ulpgate/readers/gauge/gauge_file.hpp>
 
-// Judges smearing on a whole field.
 namespace ulpgate::stout {
 
 inline constexpr double plaquette_budget = 1e-12;
@@ -49,5 +49,17 @@ std::vector<Sides> count_sides(const Operation& operation, const std::vector<Cal
 Measurement judge_backend(const Runner& runner, SmearRequest request, double reference);
 
 void add_smear_job(Catalog& catalog);
+
+struct ReferencePlaquette {
+  double before = 0;
+  double after = 0;
+  /// `after`, to as many digits as its precision supports.
+  std::string text;
+  /// What it was computed in.
+  std::string precision;
+};
+
+/// Small fields are smeared in MPFR, and large ones in long double.
+ReferencePlaquette reference_plaquette(Field field, const Smearing& smearing, std::size_t threads);
 
 }  // namespace ulpgate::stout

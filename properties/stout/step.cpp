@@ -1,10 +1,11 @@
+// Declares stout.step on small lattices of every shape, and makes a Smearer its kernel.
 #include <ulpgate/properties/stout/step.hpp>
 
 #include <numeric>
 
 #include <ulpgate/fixtures/common/complex.hpp>
+#include <ulpgate/fixtures/synthetic/simulate.hpp>
 #include <ulpgate/properties/common/values.hpp>
-#include <ulpgate/readers/gauge/staples.hpp>
 
 namespace ulpgate::stout {
 namespace {

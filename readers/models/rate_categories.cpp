@@ -1,3 +1,4 @@
+// Cuts the Gamma distribution into classes in long double, and scales rates and shares to the model.
 #include <ulpgate/readers/models/rate_categories.hpp>
 
 #include <boost/math/special_functions/gamma.hpp>
@@ -5,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+
+#include <ulpgate/core/multiples.hpp>
 
 namespace ulpgate::phylo {
 namespace {
@@ -57,7 +60,7 @@ RateCategories::RateCategories(const Model& model) : invariant(model.invariant) 
   }
 }
 
-std::size_t RateCategories::groups() const { return (values.size() + group_size - 1) / group_size; }
+std::size_t RateCategories::groups() const { return blocks_for(values.size(), group_size); }
 
 RateCategories::Group RateCategories::group(std::size_t index) const {
   Group four{};

@@ -1,3 +1,4 @@
+// Reads without waiting on a pipe or a device that never ends, and writes through a rename.
 #include <ulpgate/reports/record/files.hpp>
 
 #include <fcntl.h>
@@ -13,7 +14,6 @@
 #include <set>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/reports/record/open_file.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
 
 namespace ulpgate {

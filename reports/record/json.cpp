@@ -1,8 +1,7 @@
+// Parses within limits on depth and keys, and spells the numbers that JSON lacks.
 #include <ulpgate/reports/record/json.hpp>
 
 #include <fmt/format.h>
-
-#include <cmath>
 
 #include <ulpgate/reports/record/files.hpp>
 #include <ulpgate/reports/record/text.hpp>

@@ -1,3 +1,5 @@
+// A record as bytes, for another process of the same version: numbers as they lie in memory, and each
+// list or text after its length.
 #pragma once
 
 #include <cstdint>
@@ -6,10 +8,8 @@
 #include <tuple>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/reports/record/fields.hpp>
+#include <ulpgate/core/fields.hpp>
 
-// A record as bytes, for another process of the same version: numbers as they lie in memory, and each
-// list or text after its length.
 namespace ulpgate {
 
 template <class T>

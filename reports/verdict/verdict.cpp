@@ -1,7 +1,8 @@
+// A result passes only if no finding counts against it and its sweep was complete. Waivers excuse findings,
+// and never an incomplete sweep.
 #include <ulpgate/reports/verdict/verdict.hpp>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -160,13 +161,12 @@ std::string doubt_about(const Result& result, bool is_shard) {
     return fmt::format("only {} of the {} of {} had an answer to be held to", grouped(output.judged),
                        counted(output.values, "value"), output.name);
   }
-  std::vector<std::string> unreached;
   for (const RegionResult& region : result.regions) {
     if (region.coverage == Coverage::untested && region.name == result.realistic_region)
       return fmt::format("the tolerance is so wide that zeros would pass on '{}'", region.name);
-    if (region.coverage == Coverage::unreached) unreached.push_back("'" + region.name + "'");
   }
-  if (!unreached.empty()) return fmt::format("no case reached {}", fmt::join(unreached, ", "));
+  if (const std::string unreached = regions_that_are(Coverage::unreached, result); !unreached.empty())
+    return "no case reached " + unreached;
   for (const PoolResult& pool : result.pools) {
     const auto region = std::ranges::find(result.regions, pool.region, &RegionResult::name);
     const bool is_excluded = region != result.regions.end() && region->coverage == Coverage::excluded;
@@ -200,7 +200,7 @@ bool has_run(const Report& report, const std::string& word) {
 
 bool is_named_by(const Result& result, const std::string& word) {
   return word == result.backend || word == result.operation || result.operation.starts_with(word + ".") ||
-         word == fmt::format("{}/{}", result.operation, name_of(result.number_format));
+         word == operation_key_of(result);
 }
 
 Status verdict_of(const Report& report) {
@@ -228,7 +228,7 @@ void conclude(Run& run) {
     for (Finding& finding : result.findings) finding.waiver.clear();
     drop_unfounded_findings(result);
     if (is_shard) continue;
-    const auto counts = distinct.find(fmt::format("{}/{}", result.operation, name_of(result.number_format)));
+    const auto counts = distinct.find(operation_key_of(result));
     if (counts != distinct.end()) settle_counts(result, counts->second);
     settle_pools(result);
     join_ranges(result.enumeration, most_failing_ranges);

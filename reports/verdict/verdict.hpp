@@ -1,3 +1,4 @@
+// From a run's counts to each result's status, the verdict and the exit status.
 #pragma once
 
 #include <ulpgate/reports/verdict/merge.hpp>
@@ -16,5 +17,8 @@ bool is_named_by(const Result& result, const std::string& word);
 
 /// 0 for a pass, 1 for a failure and 3 for anything else.
 int exit_status(Status verdict);
+
+/// What else a result has to say of its sweep, a sentence each.
+std::vector<std::string> remarks_on(const Result& result);
 
 }  // namespace ulpgate

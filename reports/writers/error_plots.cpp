@@ -1,3 +1,4 @@
+// Turns profiles, maps and enumerations into the series and labels of plots.
 #include <ulpgate/reports/writers/error_plots.hpp>
 
 #include <fmt/format.h>
@@ -5,14 +6,11 @@
 #include <algorithm>
 #include <map>
 
-#include <ulpgate/reports/writers/grid.hpp>
 #include <ulpgate/reports/writers/plot.hpp>
 
 namespace ulpgate {
 namespace {
 
-// Smaller errors are drawn here, so that exact results still show on a logarithmic axis.
-constexpr double least_plotted_error = 0.01;
 constexpr double most_plotted_error = 1e20;
 
 void add_error(Series& series, double x, double error) {

@@ -1,4 +1,5 @@
-#include <ulpgate/reports/writers/grid.hpp>
+// Draws an error map as coloured cells in SVG.
+#include <ulpgate/reports/writers/error_plots.hpp>
 
 #include <fmt/format.h>
 

@@ -1,3 +1,4 @@
+// index.html: the verdict, a matrix of operations and backends, and each one's causes, plots and regions.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/causes.hpp>
+#include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/error_plots.hpp>
 #include <ulpgate/reports/writers/pages.hpp>
 

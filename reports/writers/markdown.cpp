@@ -1,3 +1,4 @@
+// summary.md: the verdict and a few lines of each kind, with the user's text in code spans.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -6,6 +7,7 @@
 
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/causes.hpp>
+#include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/pages.hpp>
 
 namespace ulpgate {

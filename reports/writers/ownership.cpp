@@ -1,3 +1,4 @@
+// Knows ulpgate's files by how they begin, and locks a folder for one run.
 #include <ulpgate/reports/writers/ownership.hpp>
 
 #include <fcntl.h>
@@ -9,7 +10,6 @@
 #include <cerrno>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/reports/record/files.hpp>
 #include <ulpgate/reports/record/message.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
 

@@ -1,8 +1,12 @@
+// Line plots on logarithmic axes, for the report and for the history.
 #pragma once
 
-#include <ulpgate/reports/writers/page.hpp>
+#include <ulpgate/reports/writers/markup.hpp>
 
 namespace ulpgate {
+
+/// Smaller errors are drawn here, so that exact results still show on a logarithmic axis.
+inline constexpr double least_plotted_error = 0.01;
 
 struct Point {
   double x = 0;

@@ -1,3 +1,4 @@
+// Prints the first failing results in full and the others in brief, and each remark once.
 #include <ulpgate/reports/writers/terminal.hpp>
 
 #include <fmt/format.h>
@@ -9,6 +10,7 @@
 
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/causes.hpp>
+#include <ulpgate/reports/verdict/verdict.hpp>
 
 namespace ulpgate {
 namespace {

@@ -1,4 +1,5 @@
-#include <ulpgate/reports/writers/page.hpp>
+// Builds pages in pugixml, with all text made printable first.
+#include <ulpgate/reports/writers/markup.hpp>
 
 #include <sstream>
 
