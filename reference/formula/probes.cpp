@@ -27,7 +27,8 @@ double function_value(Function function, double a, double b) {
   if (function == Function::pow) return std::pow(a, b);
   if (const auto libm = facts_of(function).libm) return static_cast<double>(libm(a));
   const Ball x = Ball::of(a, probe_bits);
-  return (takes_two(function) ? apply(function, x, Ball::of(b, probe_bits)) : apply(function, x))
+  return (facts_of(function).arguments == 2 ? apply(function, x, Ball::of(b, probe_bits))
+                                            : apply(function, x))
       .rough()
       .to_double();
 }

@@ -124,10 +124,10 @@ class Spread {
   bool spans_wave(const Bounded& x) const {
     constexpr double small_phase = 0.5;
     const double phase = x.bound.to_double();
-    if (is_airy(function_)) {
+    if (facts_of(function_).wave == Wave::airy) {
       return x.value.negative() && phase * std::sqrt(x.size().to_double()) > small_phase;
     }
-    const bool waves = function_ == Function::sin || function_ == Function::cos || is_bessel_wave(function_);
+    const bool waves = facts_of(function_).wave != Wave::none;
     return waves && phase > small_phase;
   }
 
@@ -138,7 +138,8 @@ class Spread {
     if (function_ == Function::tan) {
       return Wide{1} < x.bound || differs(Function::cos, [](const Number& c) { return c.negative(); });
     }
-    if (!has_gamma_poles(function_) || (!x.value.negative() && !x.smallest().is_zero())) return false;
+    if (facts_of(function_).poles != Poles::gamma || (!x.value.negative() && !x.smallest().is_zero()))
+      return false;
     return Wide{0.5} < x.bound ||
            differs(Function::floor, [](const Number& n) { return n.rough().to_double(); });
   }

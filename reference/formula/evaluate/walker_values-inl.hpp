@@ -135,7 +135,8 @@ Cell<Number> Walker<Number>::input(const Node& node) {
 
 template <class Number>
 Cell<Number> Walker<Number>::function(const Node& node) {
-  const bool stepped = is_stepped(node.function);
+  const FunctionFacts& facts = facts_of(node.function);
+  const bool stepped = facts.stepped;
   const auto argument = [&](int place) {
     Bounded cell = value(place);
     // A step is a comparison, and inputs are compared exactly.
@@ -145,11 +146,11 @@ Cell<Number> Walker<Number>::function(const Node& node) {
   };
   const Bounded a = argument(node.operands[0]);
   Bounded result;
-  if (takes_two(node.function)) {
+  if (facts.arguments == 2) {
     const Bounded b = argument(node.operands[1]);
     // pow(NaN, 0) is 1, but the power of what is undefined stays so.
     if ((!program_.admits_nan && (a.value.is_nan() || b.value.is_nan())) ||
-        (node.function != Function::copysign && (a.signals || b.signals)))
+        (facts.on_nan != OnNan::copies && (a.signals || b.signals)))
       return {arithmetic_.number(not_a_number)};
     result.value = apply(node.function, a.value, b.value);
     if (!arithmetic_.derives() || !result.value.is_finite()) return result;
@@ -158,11 +159,11 @@ Cell<Number> Walker<Number>::function(const Node& node) {
     result.value = apply(node.function, a.value);
     // A wave that dies away has no last sign.
     result.either_zero =
-        a.either_zero || (a.value.is_infinite() && (is_bessel_wave(node.function) || is_airy(node.function)));
+        a.either_zero || (a.value.is_infinite() && (facts.wave == Wave::bessel || facts.wave == Wave::airy));
     if (!arithmetic_.derives() || !result.value.is_finite()) return result;
     Spread<Number>(arithmetic_, node.function, result).through(a);
   }
-  if (!rounds_to_integer(node.function) && node.function != Function::logb) arithmetic_.round(result);
+  if (!stepped || facts.arguments == 2) arithmetic_.round(result);
   return result;
 }
 

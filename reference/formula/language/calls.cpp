@@ -1,4 +1,5 @@
-// Functions and reductions.
+// Checks calls and makes their nodes: the functions of function_table.inc, those that are written out in
+// other operations, and reductions.
 #include <fmt/format.h>
 
 #include <utility>
@@ -18,17 +19,19 @@ const std::map<std::string, Op> plain{{"abs", Op::abs}, {"fabs", Op::abs}, {"sto
 const std::map<std::string, std::size_t> composed{{"if", 3}, {"fma", 3}, {"fdim", 2}, {"rsqrt", 1}};
 
 std::optional<Function> function_named(const std::string& name) {
-  if (name == "nearbyint") return Function::rint;
-  const std::span<const FunctionFacts> table = function_table();
-  for (std::size_t i = 0; i < table.size(); ++i) {
-    if (table[i].name == name) return static_cast<Function>(i);
+  for (std::size_t i = 0; i < function_table.size(); ++i) {
+    if (function_table[i].name == name || function_table[i].other_name == name)
+      return static_cast<Function>(i);
   }
   return std::nullopt;
 }
 
 std::vector<std::string> function_names() {
-  std::vector<std::string> names{"nearbyint"};
-  for (const FunctionFacts& facts : function_table()) names.emplace_back(facts.name);
+  std::vector<std::string> names;
+  for (const FunctionFacts& facts : function_table) {
+    names.emplace_back(facts.name);
+    if (!facts.other_name.empty()) names.emplace_back(facts.other_name);
+  }
   for (const auto* table : {&reductions, &extremes, &plain}) {
     for (const auto& entry : *table) names.push_back(entry.first);
   }
@@ -49,7 +52,7 @@ int Checker::call(const Expression& expression) {
   const std::vector<Expression>& arguments = expression.operands;
   std::size_t wanted = 1;
   if (const std::optional<Function> function = function_named(name)) {
-    wanted = takes_two(*function) ? 2 : 1;
+    wanted = facts_of(*function).arguments;
   } else if (extremes.contains(name)) {
     wanted = std::max<std::size_t>(2, arguments.size());
   } else if (composed.contains(name)) {

@@ -1,3 +1,4 @@
+// A ball's arithmetic, which follows IEEE 754 for the special values, and its conversions to and from Fast.
 #include <ulpgate/reference/formula/numbers/ball.hpp>
 
 namespace ulpgate::formula {

@@ -98,7 +98,5 @@ Ball apply(Function function, const Ball& a, const Ball& b);
 
 /// How many bits stand before the point, up to a limit that covers the square of any double.
 int whole_bits(const Ball& x);
-/// Floor, ceil, trunc, round or rint of an ordinary ball. A zero has the sign of x.
-Ball to_integer(Function function, const Ball& x);
 
 }  // namespace ulpgate::formula

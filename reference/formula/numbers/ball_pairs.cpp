@@ -1,5 +1,5 @@
 // Functions of two balls, with the special cases of C's Annex F.
-#include <ulpgate/reference/formula/numbers/ball.hpp>
+#include <ulpgate/reference/formula/numbers/function_helpers.hpp>
 
 namespace ulpgate::formula {
 namespace {
@@ -9,7 +9,9 @@ constexpr int power_guard_bits = 16;
 Ball magnitude(const Ball& x) { return x.negative() ? -x : x; }
 bool is_one(const Ball& x) { return arb_is_one(x.get()) != 0; }
 
-Ball power(const Ball& x, const Ball& y, int bits) {
+}  // namespace
+
+Ball power(Function /*function*/, const Ball& x, const Ball& y, int bits) {
   // These hold even if the other argument is NaN.
   if (y.is_zero() || is_one(x)) return Ball::of(1.0, bits);
   if (x.is_nan() || y.is_nan()) {
@@ -39,7 +41,7 @@ Ball power(const Ball& x, const Ball& y, int bits) {
   return flips ? -size : size;
 }
 
-Ball angle(const Ball& y, const Ball& x, int bits) {
+Ball angle(Function /*function*/, const Ball& y, const Ball& x, int bits) {
   if (!y.is_special() && !x.is_special()) {
     return Ball::make(bits, [&](arb_ptr result) { arb_atan2(result, y.get(), x.get(), bits); });
   }
@@ -54,11 +56,12 @@ Ball angle(const Ball& y, const Ball& x, int bits) {
   return Ball::parse("pi", bits) * Ball::of(y.negative() ? -half_turns : half_turns, bits);
 }
 
-// x - n y, where `rounding` makes the integer n of x / y. A zero has the sign of x.
-Ball left_over(Function rounding, const Ball& x, const Ball& y, int bits) {
+// x - n y, where n is x / y rounded to an integer. A zero has the sign of x.
+Ball left_over(Function function, const Ball& x, const Ball& y, int bits) {
   if (x.is_infinite() || y.is_zero()) return Ball::of(not_a_number, bits);
   if (y.straddles()) return Ball::unknown();
   if (x.is_zero() || y.is_infinite()) return x;
+  const Function rounding = function == Function::fmod ? Function::trunc : Function::rint;
   // With these bits the quotient is exact wherever it is an integer or a tie, and so is the result.
   const int more = 2 * bits + whole_bits(x / y);
   const Ball times =
@@ -70,25 +73,25 @@ Ball left_over(Function rounding, const Ball& x, const Ball& y, int bits) {
   return result.is_zero() && x.negative() ? -result : result;
 }
 
-}  // namespace
+// Even a NaN has a sign to give.
+Ball with_sign(Function /*function*/, const Ball& x, const Ball& sign, int /*bits*/) {
+  if (sign.straddles()) return Ball::unknown();
+  return x.negative() == sign.negative() ? x : -x;
+}
+
+Ball hypotenuse(Function /*function*/, const Ball& x, const Ball& y, int bits) {
+  // It is infinite whatever the other argument is, and so for a NaN too.
+  if (x.is_infinite() || y.is_infinite()) return Ball::of(infinity, bits);
+  if (x.is_nan() || y.is_nan()) return Ball::of(not_a_number, bits);
+  return Ball::make(bits, [&](arb_ptr result) { arb_hypot(result, x.get(), y.get(), bits); });
+}
 
 Ball apply(Function function, const Ball& a, const Ball& b) {
   const int bits = std::max(a.bits(), b.bits());
+  const FunctionFacts& facts = facts_of(function);
   if (!a.known() || !b.known()) return Ball::unknown();
-  if (function == Function::pow) return power(a, b, bits);
-  // Even a NaN has a sign to give.
-  if (function == Function::copysign) {
-    if (b.straddles()) return Ball::unknown();
-    return a.negative() == b.negative() ? a : -a;
-  }
-  // It is infinite whatever the other argument is, and so for a NaN too.
-  if (function == Function::hypot && (a.is_infinite() || b.is_infinite())) return Ball::of(infinity, bits);
-  if (a.is_nan() || b.is_nan()) return Ball::of(not_a_number, bits);
-  if (function == Function::hypot) {
-    return Ball::make(bits, [&](arb_ptr result) { arb_hypot(result, a.get(), b.get(), bits); });
-  }
-  if (function == Function::atan2) return angle(a, b, bits);
-  return left_over(function == Function::fmod ? Function::trunc : Function::rint, a, b, bits);
+  if (facts.on_nan == OnNan::gives_nan && (a.is_nan() || b.is_nan())) return Ball::of(not_a_number, bits);
+  return facts.ball_of_two(function, a, b, bits);
 }
 
 }  // namespace ulpgate::formula

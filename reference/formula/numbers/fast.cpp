@@ -1,3 +1,4 @@
+// The fast number's rare paths: unlike exponents, special values, and division.
 #include <ulpgate/reference/formula/numbers/fast.hpp>
 
 namespace ulpgate::formula {

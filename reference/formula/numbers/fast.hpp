@@ -136,8 +136,15 @@ Fast operator/(const Fast& a, const Fast& b);
 Fast hull(const Fast& a, const Fast& b);
 Fast apply(Function function, const Fast& x);
 Fast apply(Function function, const Fast& a, const Fast& b);
-/// For finite x, to 2^-68.
-Fast exponential(const Fast& x);
+
+/// How two numbers compare. `unordered` is for NaN, and `unknown` for balls that overlap.
+enum class Order { less, equal, greater, unordered, unknown };
+
+constexpr Order order(double a, double b) {
+  if (a == b) return Order::equal;
+  if (a < b) return Order::less;
+  return a > b ? Order::greater : Order::unordered;
+}
 
 template <class Number>
 Order order(const Number& a, const Number& b) {

@@ -2,7 +2,7 @@
 // others, with every special value, to one Ball operation.
 #include <array>
 
-#include <ulpgate/reference/formula/numbers/ball.hpp>
+#include <ulpgate/reference/formula/numbers/function_helpers.hpp>
 
 namespace ulpgate::formula {
 namespace {
@@ -13,8 +13,6 @@ static_assert(std::numeric_limits<long double>::digits >= 64);
 constexpr long double libm_error = 0x1p-58L;
 constexpr double long_exponent_limit = 15000;
 constexpr int delegate_bits = 128;
-// The bounds on slopes below hold for a ball this small, with a factor of 2 to spare.
-constexpr long double small_radius = 0x1p-20L;
 constexpr double most_multiplied_power = 64;
 
 struct LongBall {
@@ -50,53 +48,11 @@ Fast from_libm(long double value, long double moved) {
       .normalized();
 }
 
-// How far the function, which is `value` at the middle, can move within the ball. Infinite if not known.
-long double movement(Function function, LongBall x, long double value) {
-  if (x.radius == 0) return 0;
-  const long double size = std::abs(x.middle);
-  const auto if_small = [](long double ratio, long double scale) -> long double {
-    return ratio < small_radius ? 2 * ratio * scale : infinity;
-  };
-  switch (function) {
-    // |x f'| <= |f|
-    case Function::cbrt:
-    case Function::atan:
-    case Function::tanh:
-    case Function::asinh:
-    case Function::erf: return if_small(x.radius / size, std::abs(value));
-    case Function::sin:
-    case Function::cos: return x.radius;
-    case Function::tan: return if_small(x.radius * (1 + std::abs(value)), 1 + std::abs(value));
-    case Function::sinh:
-    case Function::cosh:
-    case Function::expm1: return if_small(x.radius, 1 + std::abs(value));
-    case Function::exp2:
-    case Function::exp10: return if_small(x.radius, 3 * value);
-    case Function::erfc: return if_small(x.radius * (2 * size + 2), value);
-    case Function::log:
-    case Function::log2:
-    case Function::log10: return if_small(x.radius / size, 1);
-    case Function::log1p: return if_small(x.radius / (1 + x.middle), 1);
-    default: return infinity;
-  }
-}
-
 // Near their zeros, libm's Bessel functions and lgamma are accurate only beside the values around.
 long double absolute_error(Function function, long double x) {
-  if (is_bessel_wave(function) && std::abs(x) > 0.5L) return libm_error / std::sqrt(std::abs(x));
+  if (facts_of(function).wave == Wave::bessel && std::abs(x) > 0.5L)
+    return libm_error / std::sqrt(std::abs(x));
   return function == Function::lgamma && x < 0 ? libm_error : 0;
-}
-
-Fast square_root(const Fast& x) {
-  const double first = std::sqrt(x.high);
-  const Split back = split_product(first, first);
-  const double remainder = ((x.high - back.high) - back.low) + x.low;
-  const Split root = split_sum(first, remainder / (2 * first));
-  const bool exact = remainder == 0 && x.low == 0 && x.radius == 0;
-  const double radius = exact ? 0 : (x.radius / first + first * Fast::rounding) * Fast::outward;
-  // Half the exponent may be half a step.
-  const Fast result{root.high, root.low, radius, x.exponent / 2};
-  return result.with_exponent(std::floor(result.exponent / exponent_step) * exponent_step).normalized();
 }
 
 Fast integer_power(Fast base, double exponent) {
@@ -126,8 +82,21 @@ Fast Fast::parse(const std::string& literal, int /*bits*/) {
   return Ball::parse(literal, 2 * delegate_bits).narrow().normalized();
 }
 
-// exp(x) = 2^(n / 256) exp(r), where |r| < 2^-9.4, by a table and six terms of the series.
-Fast exponential(const Fast& x) {
+std::optional<Fast> fast_sqrt(const Fast& x) {
+  if (!x.is_finite() || !(x.high > 2 * x.radius)) return std::nullopt;
+  const double first = std::sqrt(x.high);
+  const Split back = split_product(first, first);
+  const double remainder = ((x.high - back.high) - back.low) + x.low;
+  const Split root = split_sum(first, remainder / (2 * first));
+  const bool exact = remainder == 0 && x.low == 0 && x.radius == 0;
+  const double radius = exact ? 0 : (x.radius / first + first * Fast::rounding) * Fast::outward;
+  // Half the exponent may be half a step.
+  const Fast result{root.high, root.low, radius, x.exponent / 2};
+  return result.with_exponent(std::floor(result.exponent / exponent_step) * exponent_step).normalized();
+}
+
+// exp(x) = 2^(n / 256) exp(r), where |r| < 2^-9.4, by a table and six terms of the series, to 2^-68.
+std::optional<Fast> fast_exp(const Fast& x) {
   constexpr int entries = 256;
   constexpr Split ln2_per_entry{0x1.62e42fefa39efp-9, 0x1.abc9e3b39803fp-64};
   constexpr double largest_argument = 0x1p40;
@@ -139,7 +108,8 @@ Fast exponential(const Fast& x) {
     return table;
   }();
 
-  if (x.is_zero()) return {1};
+  if (!x.is_finite()) return std::nullopt;
+  if (x.is_zero()) return Fast{1};
   const Fast t = x.exponent == 0 ? x : x.with_exponent(0);
   if (!(std::abs(t.high) < largest_argument && t.radius < small_radius)) return Fast::unknown();
   constexpr double rounder = 0x1.8p52;
@@ -162,18 +132,40 @@ Fast exponential(const Fast& x) {
   const std::int64_t octave = (count - (count & (entries - 1))) / entries;
   const std::int64_t step = octave / static_cast<int>(exponent_step) * static_cast<int>(exponent_step);
   const double factor = scaled(1, static_cast<double>(octave - step));
-  return {sum.high * factor, sum.low * factor, radius * factor, static_cast<double>(step)};
+  return Fast{sum.high * factor, sum.low * factor, radius * factor, static_cast<double>(step)};
+}
+
+std::optional<Fast> fast_pow(const Fast& x, const Fast& y) {
+  if (x.is_finite() && y.is_double() && std::abs(y.high) <= most_multiplied_power &&
+      y.high == std::trunc(y.high)) {
+    return integer_power(x, y.high);
+  }
+  if (!fits_long(x) || !fits_long(y)) return std::nullopt;
+  const Fast result = libm_power(to_long(x), to_long(y));
+  return result.known() || is_vast(y) ? std::optional(result) : std::nullopt;
+}
+
+std::optional<Fast> fast_atan2(const Fast& y, const Fast& x) {
+  if (!fits_long(y) || !fits_long(x) || to_long(y).radius != 0 || to_long(x).radius != 0) return std::nullopt;
+  const Fast result = from_libm(std::atan2(to_long(y).middle, to_long(x).middle), 0);
+  return result.known() ? std::optional(result) : std::nullopt;
+}
+
+std::optional<Fast> fast_hypot(const Fast& x, const Fast& y) {
+  if (!x.is_finite() || !y.is_finite()) return std::nullopt;
+  return apply(Function::sqrt, x * x + y * y);
 }
 
 Fast apply(Function function, const Fast& x) {
   if (!x.known()) return x;
-  if (function == Function::exp && x.is_finite()) return exponential(x);
-  if (function == Function::sqrt && x.is_finite() && x.high > 2 * x.radius) return square_root(x);
   const FunctionFacts& facts = facts_of(function);
+  if (const std::optional<Fast> own = facts.fast != nullptr ? facts.fast(x) : std::nullopt) return *own;
   if (facts.libm != nullptr && fits_long(x)) {
     const LongBall t = to_long(x);
     const long double value = facts.libm(t.middle);
-    const Fast result = from_libm(value, movement(function, t, value) + absolute_error(function, t.middle));
+    long double moved = 0;
+    if (t.radius != 0) moved = facts.moves != nullptr ? facts.moves(t.middle, t.radius, value) : infinity;
+    const Fast result = from_libm(value, moved + absolute_error(function, t.middle));
     if (result.known()) return result;
     // The result's exponent is too large for this level, so Arb's work would be wasted.
     if (is_vast(x) && (value == 0 || std::isinf(value)) && function != Function::lgamma) return result;
@@ -183,20 +175,8 @@ Fast apply(Function function, const Fast& x) {
 
 Fast apply(Function function, const Fast& a, const Fast& b) {
   if (!a.known() || !b.known()) return Fast::unknown();
-  if (function == Function::hypot && a.is_finite() && b.is_finite())
-    return apply(Function::sqrt, a * a + b * b);
-  if (function == Function::pow && a.is_finite() && b.is_double() &&
-      std::abs(b.high) <= most_multiplied_power && b.high == std::trunc(b.high)) {
-    return integer_power(a, b.high);
-  }
-  if (fits_long(a) && fits_long(b)) {
-    Fast result = Fast::unknown();
-    if (function == Function::pow) result = libm_power(to_long(a), to_long(b));
-    if (function == Function::atan2 && to_long(a).radius == 0 && to_long(b).radius == 0) {
-      result = from_libm(std::atan2(to_long(a).middle, to_long(b).middle), 0);
-    }
-    if (result.known() || (function == Function::pow && is_vast(b))) return result;
-  }
+  const auto fast = facts_of(function).fast_of_two;
+  if (const std::optional<Fast> own = fast != nullptr ? fast(a, b) : std::nullopt) return *own;
   return apply(function, Ball(a, delegate_bits), Ball(b, delegate_bits)).narrow().normalized();
 }
 

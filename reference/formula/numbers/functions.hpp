@@ -1,3 +1,4 @@
+// What is known of each function of the language: the columns of function_table.inc.
 #pragma once
 
 #include <cstdint>
@@ -8,38 +9,16 @@
 
 namespace ulpgate::formula {
 
+class Ball;
+struct Fast;
+
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-// clang-format off
 enum class Function : std::uint8_t {
-  sqrt, cbrt, exp, exp2, exp10, expm1, log, log2, log10, log1p,
-  sin, cos, tan, asin, acos, atan, sinh, cosh, tanh, asinh, acosh, atanh,
-  erf, erfc, erfinv, tgamma, lgamma, digamma, j0, j1, y0, y1, i0, i1, k0, k1, airy_ai, airy_bi,
-  logb, floor, ceil, trunc, round, rint, fmod, remainder, copysign, pow, atan2, hypot
+#define ROW(name, ...) name,
+#include <ulpgate/reference/formula/numbers/function_table.inc>
 };
-// clang-format on
-
-constexpr bool takes_two(Function function) { return function >= Function::fmod; }
-/// These compare their arguments with thresholds, and their results need no rounding.
-constexpr bool is_stepped(Function function) {
-  return function >= Function::logb && function <= Function::copysign;
-}
-constexpr bool rounds_to_integer(Function function) {
-  return function >= Function::floor && function <= Function::rint;
-}
-constexpr bool is_bessel_wave(Function function) {
-  return function >= Function::j0 && function <= Function::y1;
-}
-constexpr bool is_airy(Function function) {
-  return function == Function::airy_ai || function == Function::airy_bi;
-}
-constexpr bool has_gamma_poles(Function function) {
-  return function >= Function::tgamma && function <= Function::digamma;
-}
-
-/// How two numbers compare. `unordered` is for NaN, and `unknown` for balls that overlap.
-enum class Order { less, equal, greater, unordered, unknown };
 
 /// One end of a function's domain, and its value or limit there where that is a double.
 struct Edge {
@@ -47,30 +26,59 @@ struct Edge {
   std::optional<double> value;
 };
 
-/// A function's special values, as C's Annex F has them. Outside its edges it is NaN.
+/// A steady wave has the period 2 pi and the height 1. Bessel's is about as long, and dies away. Airy's lies
+/// left of 0, where it quickens as it dies away.
+enum class Wave : std::uint8_t { none, steady, bessel, airy };
+/// Within the domain: at the zeros of the cosine, or at 0 and the negative integers.
+enum class Poles : std::uint8_t { none, tangent, gamma };
+/// pow(1, NaN) is 1, and C leaves open whether a signalling NaN is ignored too. copysign only moves bits.
+enum class OnNan : std::uint8_t { gives_nan, may_ignore, copies };
+
+/// A row. Each member after the first three may be left out, but for one of `arb`, `ball` and `ball_of_two`.
 struct FunctionFacts {
   std::string_view name;
+  int arguments = 1;
+  /// The host's screen can evaluate it.
+  bool screened = false;
+  std::string_view other_name;
+
+  /// Special values, as C's Annex F has them. Outside its edges it is NaN, and a finite edge is a cut-off. At
+  /// an infinity for which it has no value, it is not judged.
   Edge lower{-infinity};
   Edge upper{infinity};
   /// At +0.
   std::optional<double> at_zero;
   /// At -0 it has the opposite value.
   bool odd = false;
-  /// The C library's, if it has one.
+
+  /// Its shape, which says where the ends of a range of arguments do not bound its values.
+  Wave wave = Wave::none;
+  Poles poles = Poles::none;
+  /// It compares its arguments with thresholds, and its result needs no rounding.
+  bool stepped = false;
+  /// It depends only on the magnitudes of its arguments, and never falls as they grow.
+  bool grows_with_magnitude = false;
+  OnNan on_nan = OnNan::gives_nan;
+
+  /// Its value inside the domain, worked out to `bits`. That is tried again with more until it is accurate.
+  Ball (*arb)(const Ball& x, int bits) = nullptr;
+  /// For a function that needs more than those tries, or something else.
+  Ball (*ball)(Function, const Ball& x) = nullptr;
+  Ball (*ball_of_two)(Function, const Ball& a, const Ball& b, int bits) = nullptr;
+
+  /// The fast level tries `fast`, then `libm`, and then Arb.
   long double (*libm)(long double) = nullptr;
+  /// A bound on how far y = f(x) moves while x moves by r. Without it, `libm` serves only an exact x.
+  long double (*moves)(long double x, long double r, long double y) = nullptr;
+  std::optional<Fast> (*fast)(const Fast& x) = nullptr;
+  std::optional<Fast> (*fast_of_two)(const Fast& a, const Fast& b) = nullptr;
+
+  /// The screens' libraries keep their error bounds up to the largest double.
+  bool screened_at_any_size = false;
 };
 
 /// In the order of Function.
-std::span<const FunctionFacts> function_table();
-inline const FunctionFacts& facts_of(Function function) {
-  return function_table()[static_cast<int>(function)];
-}
-
-/// How two doubles compare.
-constexpr Order order(double a, double b) {
-  if (a == b) return Order::equal;
-  if (a < b) return Order::less;
-  return a > b ? Order::greater : Order::unordered;
-}
+extern const std::span<const FunctionFacts> function_table;
+inline const FunctionFacts& facts_of(Function function) { return function_table[static_cast<int>(function)]; }
 
 }  // namespace ulpgate::formula

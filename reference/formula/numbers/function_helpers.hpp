@@ -1,0 +1,37 @@
+// What the rows of function_table.inc name where one call of Arb or of the C library is not enough.
+#pragma once
+
+#include <ulpgate/reference/formula/numbers/ball.hpp>
+
+namespace ulpgate::formula {
+
+/// For `arb`, in ball_functions.cpp.
+Ball logarithm_to(int base, const Ball& x, int bits);
+Ball log_gamma(const Ball& x, int bits);
+
+/// For `ball`, in ball_functions.cpp.
+Ball by_symmetry(Function function, const Ball& x);
+Ball arc_tangent(Function function, const Ball& x);
+Ball modified_bessel(Function function, const Ball& x);
+Ball exponent_of(Function function, const Ball& x);
+/// Floor, ceil, trunc, round or rint of an ordinary ball. A zero has the sign of x.
+Ball to_integer(Function function, const Ball& x);
+
+/// For `ball_of_two`, in ball_pairs.cpp.
+Ball power(Function function, const Ball& x, const Ball& y, int bits);
+Ball angle(Function function, const Ball& y, const Ball& x, int bits);
+Ball hypotenuse(Function function, const Ball& x, const Ball& y, int bits);
+Ball left_over(Function function, const Ball& x, const Ball& y, int bits);
+Ball with_sign(Function function, const Ball& x, const Ball& sign, int bits);
+
+/// For `fast` and `fast_of_two`, in fast_functions.cpp. Each gives nothing for arguments that it leaves.
+std::optional<Fast> fast_sqrt(const Fast& x);
+std::optional<Fast> fast_exp(const Fast& x);
+std::optional<Fast> fast_pow(const Fast& x, const Fast& y);
+std::optional<Fast> fast_atan2(const Fast& y, const Fast& x);
+std::optional<Fast> fast_hypot(const Fast& x, const Fast& y);
+
+/// The fast level bounds a function's slope only in a ball this small.
+inline constexpr long double small_radius = 0x1p-20L;
+
+}  // namespace ulpgate::formula
