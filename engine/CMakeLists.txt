@@ -17,8 +17,8 @@ ulpgate_room(gate
     execute/contract_keys.cpp execute/cpp_runtime.cpp
     execute/python_kernel.cpp execute/runner.cpp execute/worker_runner.cpp execute/workspace.cpp
     execute/worker/arena.cpp execute/worker/bound_call.cpp execute/worker/direct_loops.cpp
-    execute/worker/bulk_server.cpp execute/worker/code_constants.cpp execute/worker/host_screen.cpp
-    execute/worker/screen_functions.cpp execute/worker/screen_lanes.cpp execute/worker/listed_calls.cpp
+    execute/worker/bulk_server.cpp execute/worker/code_constants.cpp execute/screen/host_screen.cpp
+    execute/screen/screen_functions.cpp execute/screen/tile.cpp execute/worker/listed_calls.cpp
     execute/worker/elf_exports.cpp execute/worker/guards.cpp execute/worker/library_loader.cpp
     execute/worker/kernel_watch.cpp execute/worker/placed_array.cpp execute/worker/plugin.cpp
     execute/worker/serve.cpp
@@ -38,7 +38,7 @@ target_link_options(ulpgate_gate INTERFACE "LINKER:--wrap=mpfr_set_d,--wrap=mpfr
 ulpgate_cold_sources(
   ${retrying} ${explaining} files/config.cpp files/config_entry.cpp files/config_kernels.cpp files/describe.cpp files/stub.cpp)
 # These change no value. They let a select compute both of its sides, which is what makes the loops vector code.
-set_property(SOURCE execute/worker/host_screen.cpp execute/worker/screen_lanes.cpp APPEND PROPERTY COMPILE_OPTIONS
+set_property(SOURCE execute/screen/host_screen.cpp execute/screen/tile.cpp APPEND PROPERTY COMPILE_OPTIONS
              -fopenmp-simd -fno-trapping-math -fno-math-errno -ftree-vectorize $<IF:$<CXX_COMPILER_ID:GNU>,-fno-tree-pre,-Wno-pass-failed>)
 
 if(ULPGATE_TESTS)

@@ -5,7 +5,7 @@
 
 #include <ulpgate/engine/declare/input_space.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
-#include <ulpgate/engine/execute/worker/screen_lanes.hpp>
+#include <ulpgate/engine/execute/screen/tile.hpp>
 #include <ulpgate/engine/formula/specification.hpp>
 #include <ulpgate/engine/judge/trial.hpp>
 #include <ulpgate/reference/formula/builtin.hpp>

@@ -4,7 +4,7 @@
 
 #include <ulpgate/core/launch.cuh>
 #include <ulpgate/engine/execute/bulk.hpp>
-#include <ulpgate/engine/execute/worker/screen_math.hpp>
+#include <ulpgate/engine/execute/screen/encoding.hpp>
 
 namespace ulpgate {
 namespace {

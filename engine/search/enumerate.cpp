@@ -15,7 +15,7 @@
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/declare/input_space.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
-#include <ulpgate/engine/execute/worker/screen_math.hpp>
+#include <ulpgate/engine/execute/screen/encoding.hpp>
 #include <ulpgate/engine/support/nans.hpp>
 #include <ulpgate/reports/verdict/enumeration.hpp>
 

@@ -5,7 +5,7 @@ ulpgate_room(formula
   SOURCES ${language} builtin.cpp domain.cpp evaluation.cpp exercise.cpp formula.cpp inspection.cpp probes.cpp underflow.cpp
           evaluate/ball_level.cpp evaluate/fast_level.cpp evaluate/strided.cpp evaluate/value.cpp
           numbers/ball.cpp numbers/ball_functions.cpp numbers/ball_pairs.cpp numbers/fast.cpp
-          numbers/fast_functions.cpp numbers/functions.cpp numbers/wide.cpp
+          numbers/fast_functions.cpp numbers/functions.cpp numbers/rough.cpp
   PUBLIC ulpgate::core
   PRIVATE Arb::Arb MPFR::MPFR fmt::fmt)
 ulpgate_cold_sources(${language} exercise.cpp formula.cpp)

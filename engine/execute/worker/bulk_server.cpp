@@ -8,9 +8,9 @@
 #include <cstring>
 
 #include <ulpgate/engine/execute/request.hpp>
-#include <ulpgate/engine/execute/worker/host_screen.hpp>
+#include <ulpgate/engine/execute/screen/encoding.hpp>
+#include <ulpgate/engine/execute/screen/host_screen.hpp>
 #include <ulpgate/engine/execute/worker/listed_calls.hpp>
-#include <ulpgate/engine/execute/worker/screen_math.hpp>
 
 namespace ulpgate {
 

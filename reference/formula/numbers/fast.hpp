@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string>
 
-#include <ulpgate/reference/formula/numbers/wide.hpp>
+#include <ulpgate/reference/formula/numbers/rough.hpp>
 
 namespace ulpgate::formula {
 

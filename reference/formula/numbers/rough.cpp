@@ -1,4 +1,4 @@
-#include <ulpgate/reference/formula/numbers/wide.hpp>
+#include <ulpgate/reference/formula/numbers/rough.hpp>
 
 namespace ulpgate::formula {
 

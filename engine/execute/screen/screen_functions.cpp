@@ -1,5 +1,5 @@
 // SLEEF's functions, because they share no code with the C library, which is what is judged most often.
-#include <ulpgate/engine/execute/worker/screen_functions.hpp>
+#include <ulpgate/engine/execute/screen/screen_functions.hpp>
 
 #ifdef __x86_64__
 #include <immintrin.h>

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include <ulpgate/engine/execute/worker/screen_math.hpp>
+#include <ulpgate/engine/execute/screen/encoding.hpp>
 
 namespace ulpgate::screen {
 

@@ -1,10 +1,10 @@
-#include <ulpgate/engine/execute/worker/host_screen.hpp>
+#include <ulpgate/engine/execute/screen/host_screen.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <span>
 
-#include <ulpgate/engine/execute/worker/screen_lanes.hpp>
+#include <ulpgate/engine/execute/screen/tile.hpp>
 
 namespace ulpgate {
 namespace {

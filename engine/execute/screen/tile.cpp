@@ -1,10 +1,10 @@
 // Loops that the compiler turns into vector code. All of them are inlined into one function for each
 // instruction set.
-#include <ulpgate/engine/execute/worker/screen_lanes.hpp>
+#include <ulpgate/engine/execute/screen/tile.hpp>
 
 #include <algorithm>
 
-#include <ulpgate/engine/execute/worker/screen_functions.hpp>
+#include <ulpgate/engine/execute/screen/screen_functions.hpp>
 
 // No lane of a tile depends on another.
 #ifdef __clang__
