@@ -66,7 +66,7 @@ class RoomObserver final : public Observer {
       for (const double value : inputs[node.target]) {
         if (!std::isfinite(value)) continue;
         largest = std::max(largest, std::abs(value));
-        saw(node, Wide::of(std::abs(value)), {});
+        saw(node, Rough::of(std::abs(value)), {});
       }
       octaves[node.target] = largest > 0 ? std::log2(largest) : 0;
     }
@@ -75,7 +75,7 @@ class RoomObserver final : public Observer {
     }
   }
 
-  void saw(const Node& node, Wide size, Wide bound) override {
+  void saw(const Node& node, Rough size, Rough bound) override {
     if (node.inputs.none() || !is_computed_with_[&node - program_.nodes.data()]) return;
     // A kernel keeps integers in 64 bits at most.
     constexpr double largest_integer = 0x1p62;
@@ -83,9 +83,9 @@ class RoomObserver final : public Observer {
                         : node.op == Op::stored ? std::min(room_.largest_stored / 2, largest())
                                                 : largest();
     // A bound is a rounding of the sizes that have gone into a value, even if they cancel in it.
-    const Wide widest_bound = Wide::of(room_.unit * room_.largest / margin_for_other_spellings);
-    has_room &= size <= Wide::of(most) && bound <= widest_bound &&
-                (size.is_zero() || node.integer || Wide::of(room_.smallest * margin_for_any_order) <= size);
+    const Rough widest_bound = Rough::of(room_.unit * room_.largest / margin_for_other_spellings);
+    has_room &= size <= Rough::of(most) && bound <= widest_bound &&
+                (size.is_zero() || node.integer || Rough::of(room_.smallest * margin_for_any_order) <= size);
   }
 
   bool has_room = true;
@@ -112,7 +112,7 @@ class ComparisonObserver final : public Observer {
  public:
   explicit ComparisonObserver(const Node& node) : node_(node) {}
 
-  void compared(const Node& node, Wide left, Wide right, Wide margin) override {
+  void compared(const Node& node, Rough left, Rough right, Rough margin) override {
     if (&node == &node_) seen.push_back({left.to_double(), right.to_double(), margin.to_double()});
   }
 

@@ -9,10 +9,10 @@ namespace ulpgate::formula {
 template <class Number>
 struct Cell {
   Number value;
-  Wide bound;
+  Rough bound;
   /// If not 0, the kernel's value has the same sign and at least this size. Without it, the ball around
   /// 1 + exp(x) would reach 0 for large x, and any quotient by it would pass.
-  Wide least;
+  Rough least;
   bool either_zero = false;
   /// If the bound is infinite: the kernel's value may be so too, but is not NaN.
   bool stays_a_number = false;
@@ -20,16 +20,16 @@ struct Cell {
   bool signals = false;
 
   bool may_be_nan() const { return bound.is_infinite() && !stays_a_number; }
-  Wide size() const { return abs(value.rough()); }
+  Rough size() const { return abs(value.rough()); }
   bool is_wide() const { return size() < bound + bound; }
   /// The least size that the kernel's value can have.
-  Wide smallest() const { return std::max(least, size() - bound); }
+  Rough smallest() const { return std::max(least, size() - bound); }
 };
 
 /// The terms of a sum that are not zero.
 struct Terms {
   double count = 0;
-  Wide total;
+  Rough total;
   /// They are all multiples of 2 to this power.
   double lowest_bit = infinity;
 
@@ -56,10 +56,10 @@ struct Terms {
   }
 
   /// What the order of summation may cost, over a budget of 4. No order rounds if all partial sums fit.
-  Wide allowance(Wide unit) const {
-    const Wide one_rounding = unit * total;
-    if (count == 0 || (lowest_bit > -infinity && one_rounding < Wide::two_to(lowest_bit))) return {};
-    return Wide{count / 4} * one_rounding;
+  Rough allowance(Rough unit) const {
+    const Rough one_rounding = unit * total;
+    if (count == 0 || (lowest_bit > -infinity && one_rounding < Rough::two_to(lowest_bit))) return {};
+    return Rough{count / 4} * one_rounding;
   }
 };
 
@@ -68,7 +68,7 @@ template <class Number>
 struct Arithmetic {
   using Bounded = Cell<Number>;
 
-  Wide unit;
+  Rough unit;
   int bits = 0;
   /// A kernel whose outputs are all integers must keep integers exact, however large.
   bool exact_integers = false;
@@ -84,8 +84,8 @@ struct Arithmetic {
       cell.bound = cell.least = {};
       return;
     }
-    const Wide rounding = unit * cell.size();
-    if (!integer || (!exact_integers && Wide{1} < rounding)) cell.bound += rounding;
+    const Rough rounding = unit * cell.size();
+    if (!integer || (!exact_integers && Rough{1} < rounding)) cell.bound += rounding;
   }
 
   /// A product or a quotient is not NaN if one side is neither zero nor infinite.

@@ -14,8 +14,8 @@ class Observer {
  public:
   virtual ~Observer() = default;
   /// A value's size and bound. A sum also tells the sum of its terms' sizes.
-  virtual void saw(const Node& /*node*/, Wide /*size*/, Wide /*bound*/) {}
-  virtual void compared(const Node& /*node*/, Wide /*left*/, Wide /*right*/, Wide /*margin*/) {}
+  virtual void saw(const Node& /*node*/, Rough /*size*/, Rough /*bound*/) {}
+  virtual void compared(const Node& /*node*/, Rough /*left*/, Rough /*right*/, Rough /*margin*/) {}
 };
 
 /// What every level of one evaluation works on.
@@ -69,6 +69,6 @@ inline std::size_t product_of(const std::vector<std::size_t>& shape) {
 void check_sizes(const Program& program, Sizes sizes);
 void check_inputs(const Arguments& arguments, Level& level);
 
-Value to_value(const Fast& x, Wide bound, bool either_zero, bool admits_nan);
+Value to_value(const Fast& x, Rough bound, bool either_zero, bool admits_nan);
 
 }  // namespace ulpgate::formula

@@ -24,22 +24,22 @@ class Spread {
     if (function_ == Function::exp) return through_exp(x);
     if ((function_ == Function::sqrt || function_ == Function::log) && !x.is_wide()) {
       const double ratio = (x.bound / x.size()).to_double();
-      result_.bound = function_ == Function::log ? Wide::of(-std::log1p(-ratio))
-                                                 : least_ * Wide::of(ratio / (1 + std::sqrt(1 - ratio)));
+      result_.bound = function_ == Function::log ? Rough::of(-std::log1p(-ratio))
+                                                 : least_ * Rough::of(ratio / (1 + std::sqrt(1 - ratio)));
       return;
     }
     if (spans_wave(x)) {
       // Only y0 and y1 are ever larger than 1, and their pole is at an end.
-      result_.bound = result_.size() + Wide{1};
+      result_.bound = result_.size() + Rough{1};
       least_ = {};
       if (function_ != Function::y0 && function_ != Function::y1) return;
     }
     const std::array<Number, 2> points = ends(x);
     if (spans_pole(x, points)) {
-      constexpr Wide largest_tangent{0x1p62};
+      constexpr Rough largest_tangent{0x1p62};
       const bool is_finite =
           function_ == Function::tan && arithmetic_.tan_is_finite && !x.bound.is_infinite();
-      result_.bound = is_finite ? largest_tangent : Wide{infinity};
+      result_.bound = is_finite ? largest_tangent : Rough{infinity};
       return;
     }
     const FunctionFacts& facts = facts_of(function_);
@@ -93,7 +93,7 @@ class Spread {
       return;
     }
     result_.bound = std::max(result_.bound, abs(moved.rough()));
-    least_ = value.negative() == result_.value.negative() ? std::min(least_, abs(value.rough())) : Wide{};
+    least_ = value.negative() == result_.value.negative() ? std::min(least_, abs(value.rough())) : Rough{};
   }
 
   void through_exp(const Bounded& x) {
@@ -101,21 +101,21 @@ class Spread {
     if (bound < 0.5) {
       constexpr double nearly_linear = 0x1p-8;
       result_.bound =
-          least_ * (bound < nearly_linear ? x.bound * Wide{1 + bound / 2} : Wide{std::expm1(bound)});
+          least_ * (bound < nearly_linear ? x.bound * Rough{1 + bound / 2} : Rough{std::expm1(bound)});
       return;
     }
-    const auto exp_of = [](Wide t) { return Wide::two_to(t.to_double() * std::numbers::log2e); };
-    const Wide inner = x.least.is_zero() ? x.size() - x.bound : x.smallest();
-    const Wide outer = x.size() + x.bound;
+    const auto exp_of = [](Rough t) { return Rough::two_to(t.to_double() * std::numbers::log2e); };
+    const Rough inner = x.least.is_zero() ? x.size() - x.bound : x.smallest();
+    const Rough outer = x.size() + x.bound;
     const bool negative = x.value.negative();
-    result_.bound = std::max(exp_of(negative ? -inner : outer) - least_, least_ * Wide{0.5});
+    result_.bound = std::max(exp_of(negative ? -inner : outer) - least_, least_ * Rough{0.5});
     result_.least = exp_of(negative ? -outer : inner);
   }
 
   void through_remainder(const Bounded& a, const Bounded& b) {
     result_.bound = a.bound + abs(a.value.rough() - result_.value.rough()) / b.size() * b.bound;
-    const Wide size = result_.size();
-    Wide to_jump = b.size() * Wide{0.5} - size;
+    const Rough size = result_.size();
+    Rough to_jump = b.size() * Rough{0.5} - size;
     if (function_ == Function::fmod)
       to_jump = a.size() < b.size() ? b.size() - size : std::min(size, b.size() - size);
     if (to_jump <= result_.bound + b.bound) result_.bound = b.size() + b.bound;
@@ -136,18 +136,18 @@ class Spread {
       return property(apply(function, points[0])) != property(apply(function, points[1]));
     };
     if (function_ == Function::tan) {
-      return Wide{1} < x.bound || differs(Function::cos, [](const Number& c) { return c.negative(); });
+      return Rough{1} < x.bound || differs(Function::cos, [](const Number& c) { return c.negative(); });
     }
     if (facts_of(function_).poles != Poles::gamma || (!x.value.negative() && !x.smallest().is_zero()))
       return false;
-    return Wide{0.5} < x.bound ||
+    return Rough{0.5} < x.bound ||
            differs(Function::floor, [](const Number& n) { return n.rough().to_double(); });
   }
 
   const Arithmetic<Number>& arithmetic_;
   Function function_;
   Bounded& result_;
-  Wide least_;
+  Rough least_;
 };
 
 }  // namespace ulpgate::formula

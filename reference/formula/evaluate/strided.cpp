@@ -36,7 +36,7 @@ std::optional<RunSum> sum_of_products(Run a, Run b, std::ptrdiff_t count) {
   const Split sum = split_sum(high, low);
   // The factor covers the rounding of `lost` itself.
   RunSum result{Fast{sum.high, sum.low, 2 * lost}.normalized(),
-                {static_cast<double>(terms), Wide::of(total)}};
+                {static_cast<double>(terms), Rough::of(total)}};
   if (terms > 0) result.terms.lowest_bit = product_errors == 0 ? lowest_bit : -infinity;
   return result;
 }

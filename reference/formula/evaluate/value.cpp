@@ -13,13 +13,13 @@ float to_float(double x) {
                                                : static_cast<float>(x);
 }
 
-void describe_overflow(const Fast& x, Wide bound, Value& value) {
+void describe_overflow(const Fast& x, Rough bound, Value& value) {
   const Fast past = (x.negative() ? -x : x) - Fast::of(largest_double);
   // The difference is unknown only if the exponent is vast, and then it is the value itself.
-  const Wide excess = past.known() ? past.rough() : abs(x.rough());
-  const Wide scale = std::max(bound, Wide::of(largest_ulp));
-  const Wide radius = Wide::of(x.radius, x.exponent);
-  constexpr Wide clearly{16};
+  const Rough excess = past.known() ? past.rough() : abs(x.rough());
+  const Rough scale = std::max(bound, Rough::of(largest_ulp));
+  const Rough radius = Rough::of(x.radius, x.exponent);
+  constexpr Rough clearly{16};
   value.low = value.bound = 0;
   value.radius = radius * clearly < excess ? 0 : infinity;
   value.excess = to_float((excess / scale).to_double());
@@ -40,7 +40,7 @@ void describe_underflow(const Fast& x, Value& value) {
 
 }  // namespace
 
-Value to_value(const Fast& x, Wide bound, bool either_zero, bool admits_nan) {
+Value to_value(const Fast& x, Rough bound, bool either_zero, bool admits_nan) {
   Value value;
   if (!x.known()) {
     value.radius = infinity;

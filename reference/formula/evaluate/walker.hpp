@@ -119,7 +119,7 @@ class Walker final : public Level {
   double terms_ = 0;
   std::vector<Index> indices_;
   std::vector<std::vector<std::size_t>> input_shapes_;
-  std::vector<Wide> input_units_;
+  std::vector<Rough> input_units_;
   std::vector<std::optional<Bounded>> literals_;
   std::vector<Store> stores_;
   std::vector<Memo> memos_;

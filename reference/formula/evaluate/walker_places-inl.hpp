@@ -13,7 +13,7 @@ Walker<Number>::Walker(const Arguments& arguments, int level)
       program_(arguments.program),
       nodes_(program_.nodes.data()),
       observer_(arguments.observer),
-      arithmetic_{Wide::of(arguments.rounding.unit), level_bits[level], program_.integer_outputs,
+      arithmetic_{Rough::of(arguments.rounding.unit), level_bits[level], program_.integer_outputs,
                   arguments.rounding.tan_is_finite},
       takes_ties_(level == top_level && arguments.admits_ties),
       indices_(program_.indices),
@@ -24,7 +24,7 @@ Walker<Number>::Walker(const Arguments& arguments, int level)
   for (std::size_t i = 0; i < program_.inputs.size(); ++i) {
     const Array& array = program_.arrays[program_.inputs[i]];
     const bool exact = array.exact || array.integer || (arguments.rounding.exact_inputs >> i & 1) != 0;
-    input_units_.push_back(exact ? Wide{} : arithmetic_.unit);
+    input_units_.push_back(exact ? Rough{} : arithmetic_.unit);
     // Without inputs, the sizes need not be valid ones.
     if (!arguments.inputs.empty())
       input_shapes_.push_back(Walker::shape(program_.extents[program_.inputs[i]]));

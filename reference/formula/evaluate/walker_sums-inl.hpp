@@ -115,8 +115,8 @@ bool Walker<Number>::extend_strided(const Node& node, Partial& partial, Index en
     static constexpr double one = 1;
     std::array<Run, 2> runs{Run{&one}, Run{&one}};
     // Each term's bound over its size.
-    const Wide ratio = node.strided.size() == 2 ? arithmetic_.unit : Wide{};
-    Wide inputs_ratio;
+    const Rough ratio = node.strided.size() == 2 ? arithmetic_.unit : Rough{};
+    Rough inputs_ratio;
     for (std::size_t i = 0; i < node.strided.size(); ++i) {
       // The indices are linear, so they stay in the array if both ends do.
       const Node& element = nodes_[node.strided[i]];
@@ -126,7 +126,7 @@ bool Walker<Number>::extend_strided(const Node& node, Partial& partial, Index en
       indices_[node.target] = end - 1;
       const auto last = static_cast<Index>(offset_in_input(element));
       runs[i] = {arguments_.inputs[element.target].data() + first, (last - first) / (count - 1)};
-      inputs_ratio += input_units_[element.target] * (Wide{1} + inputs_ratio);
+      inputs_ratio += input_units_[element.target] * (Rough{1} + inputs_ratio);
     }
     const std::optional<RunSum> sum = sum_of_products(runs[0], runs[1], count);
     if (!sum) return false;

@@ -22,7 +22,7 @@ template <class Number>
 void Walker<Number>::observe(const Node& node, const Bounded& cell) const {
   if (observer_ == nullptr) return;
   // What this level cannot tell may have any size.
-  if (!cell.value.known()) observer_->saw(node, Wide{infinity}, {});
+  if (!cell.value.known()) observer_->saw(node, Rough{infinity}, {});
   if (cell.value.is_finite()) observer_->saw(node, cell.size(), cell.bound);
 }
 
@@ -40,7 +40,7 @@ Cell<Number> Walker<Number>::divided_whole(const Node& node) {
   std::array<Whole, 2> operands{};
   for (std::size_t i = 0; i < operands.size(); ++i) {
     const Fast whole = value(node.operands[i]).value.narrow();
-    if (!whole.is_exact() || !(abs(whole.rough()) < Wide{largest_whole})) return {Number::unknown()};
+    if (!whole.is_exact() || !(abs(whole.rough()) < Rough{largest_whole})) return {Number::unknown()};
     operands[i] = static_cast<Whole>(scaled(whole.high, whole.exponent)) +
                   static_cast<Whole>(scaled(whole.low, whole.exponent));
   }
@@ -111,10 +111,10 @@ Cell<Number> Walker<Number>::literal(int place) {
   } else {
     cell = {Number::parse(known.text, arithmetic_.bits)};
   }
-  const Wide rounding = arithmetic_.unit * cell->size();
+  const Rough rounding = arithmetic_.unit * cell->size();
   const double lowest_bit = known.value.lowest_bit();
   const bool held = lowest_bit > -infinity &&
-                    (rounding < Wide::two_to(lowest_bit) || (arithmetic_.exact_integers && lowest_bit >= 0));
+                    (rounding < Rough::two_to(lowest_bit) || (arithmetic_.exact_integers && lowest_bit >= 0));
   if (known.value.is_finite() && !held) cell->bound = rounding;
   return *cell;
 }
@@ -125,7 +125,7 @@ Cell<Number> Walker<Number>::input(const Node& node) {
   const double x = arguments_.inputs[node.target][offset];
   if (node.integer && !arguments_.remainders(node.target).empty())
     return {arithmetic_.number(x) + arithmetic_.number(arguments_.remainders(node.target)[offset])};
-  if (std::isfinite(x)) return {arithmetic_.number(x), input_units_[node.target] * Wide::of(std::abs(x))};
+  if (std::isfinite(x)) return {arithmetic_.number(x), input_units_[node.target] * Rough::of(std::abs(x))};
   if (std::isinf(x)) return {arithmetic_.number(x)};
   constexpr std::uint64_t quiet_bit = std::uint64_t{1} << 51U;
   return {.value = arithmetic_.number(std::copysign(not_a_number, x)),
@@ -181,10 +181,10 @@ Cell<Number> Walker<Number>::extreme(Op op, const Bounded& a, const Bounded& b) 
 template <class Number>
 Cell<Number> Walker<Number>::stored(Bounded cell) const {
   if (!arithmetic_.derives() || !cell.value.is_finite()) return cell;
-  const Wide reach = cell.size() + cell.bound;
+  const Rough reach = cell.size() + cell.bound;
   // Among the subnormal numbers it moves by half their spacing, but never further than to 0.
-  const Wide underflow = std::min(reach, Wide::of(arguments_.rounding.stored_smallest) * Wide{0.5});
-  cell.bound += std::max(Wide::of(arguments_.rounding.stored_unit) * reach, underflow);
+  const Rough underflow = std::min(reach, Rough::of(arguments_.rounding.stored_smallest) * Rough{0.5});
+  cell.bound += std::max(Rough::of(arguments_.rounding.stored_unit) * reach, underflow);
   cell.least = {};
   return cell;
 }
@@ -241,7 +241,7 @@ typename Walker<Number>::Truth Walker<Number>::compare(const Node& node) {
     if (right.verbatim) b.bound = {};
     const bool finite = a.value.is_finite() && b.value.is_finite();
     if (side == Order::unknown && takes_ties_ && finite) side = Order::equal;
-    const Wide reach = a.bound + b.bound;
+    const Rough reach = a.bound + b.bound;
     const bool apart = b.size() + b.bound < a.least || a.size() + a.bound < b.least;
     either = finite && !reach.is_zero() && !apart && abs((a.value - b.value).rough()) <= reach;
   }

@@ -67,7 +67,7 @@ Ball Ball::parse(const std::string& literal, int bits) {
   });
 }
 
-Wide Ball::rough() const {
+Rough Ball::rough() const {
   if (is_special()) return {special_};
   if (!known() || arf_is_zero(arb_midref(ball_)) != 0) return {};
   const auto [step, above] = in_steps(ARF_EXPREF(arb_midref(ball_)));

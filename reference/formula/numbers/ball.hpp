@@ -50,7 +50,7 @@ class Ball {
   }
   static Ball unknown() { return make(0, arb_indeterminate); }
   static Ball of(double x, int bits) { return {Fast{x}, bits}; }
-  static Ball of(Wide x, int bits) { return {Fast{x.leading, 0, 0, x.exponent}, bits}; }
+  static Ball of(Rough x, int bits) { return {Fast{x.leading, 0, 0, x.exponent}, bits}; }
   static Ball parse(const std::string& literal, int bits);
 
   /// Zero for every special value.
@@ -68,7 +68,7 @@ class Ball {
   bool is_exact() const { return arb_is_exact(ball_) != 0; }
   bool straddles() const { return !is_special() && arb_contains_zero(ball_) != 0; }
   bool negative() const { return std::signbit(stand_in()); }
-  Wide rough() const;
+  Rough rough() const;
   Ball centre() const;
   double lowest_bit() const;
   Fast narrow() const;

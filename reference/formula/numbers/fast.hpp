@@ -61,7 +61,7 @@ struct Fast {
 
   static Fast unknown() { return {0, 0, infinity}; }
   static Fast of(double x, int /*bits*/ = 0) { return Fast{x}.normalized(); }
-  static Fast of(Wide x, int /*bits*/ = 0) { return Fast{x.leading, 0, 0, x.exponent}.normalized(); }
+  static Fast of(Rough x, int /*bits*/ = 0) { return Fast{x.leading, 0, 0, x.exponent}.normalized(); }
   static Fast parse(const std::string& literal, int bits);
 
   bool known() const { return radius < infinity; }
@@ -74,7 +74,7 @@ struct Fast {
   /// It may be zero, and may not be.
   bool straddles() const { return radius > 0 && radius * outward >= std::abs(high); }
   bool negative() const { return std::signbit(high); }
-  Wide rough() const { return {high, exponent}; }
+  Rough rough() const { return {high, exponent}; }
   /// An exact number near the middle, which a long double holds if its range allows.
   Fast centre() const;
   /// The exponent of the largest power of two that divides it; -infinity if it is inexact or long.

@@ -73,7 +73,7 @@ Fast libm_power(LongBall x, LongBall y) {
   return ratio < small_radius && moved < small_radius ? from_libm(value, 2 * moved * value) : Fast::unknown();
 }
 
-bool is_vast(const Fast& x) { return x.is_finite() && Wide{Fast::most_exponent} < abs(x.rough()); }
+bool is_vast(const Fast& x) { return x.is_finite() && Rough{Fast::most_exponent} < abs(x.rough()); }
 
 }  // namespace
 

@@ -1,3 +1,4 @@
+// A number with a double's precision and no limit on its exponent, and the scaling that Fast shares with it.
 #pragma once
 
 #include <algorithm>
@@ -32,46 +33,46 @@ inline double step_of(double x) { return std::round(std::ilogb(x) / exponent_ste
 
 /// leading 2^exponent, to a double's precision. Bounds are kept in it. It is never NaN, and 0 times infinity
 /// is 0, since a bound of 0 means that nothing moves.
-struct Wide {
+struct Rough {
   double leading = 0;
   double exponent = 0;
 
-  static Wide of(double x, double exponent = 0) {
+  static Rough of(double x, double exponent = 0) {
     const double size = std::abs(x);
     if (size >= least_leading && size <= most_leading) [[likely]] {
       return {x, exponent};
     }
-    return x == 0 ? Wide{x} : rescaled(x, exponent);
+    return x == 0 ? Rough{x} : rescaled(x, exponent);
   }
-  static Wide rescaled(double x, double exponent);
+  static Rough rescaled(double x, double exponent);
   /// 2^power.
-  static Wide two_to(double power);
+  static Rough two_to(double power);
 
   bool is_zero() const { return leading == 0; }
   bool is_infinite() const { return std::isinf(leading); }
   double to_double() const { return scaled(leading, exponent); }
 };
 
-inline Wide operator-(Wide a) { return {-a.leading, a.exponent}; }
-inline Wide abs(Wide a) { return {std::abs(a.leading), a.exponent}; }
+inline Rough operator-(Rough a) { return {-a.leading, a.exponent}; }
+inline Rough abs(Rough a) { return {std::abs(a.leading), a.exponent}; }
 
-Wide add_unlike(Wide a, Wide b);
+Rough add_unlike(Rough a, Rough b);
 
-inline Wide operator+(Wide a, Wide b) {
-  return a.exponent == b.exponent ? Wide::of(a.leading + b.leading, a.exponent) : add_unlike(a, b);
+inline Rough operator+(Rough a, Rough b) {
+  return a.exponent == b.exponent ? Rough::of(a.leading + b.leading, a.exponent) : add_unlike(a, b);
 }
-inline Wide operator-(Wide a, Wide b) { return a + -b; }
-inline Wide& operator+=(Wide& a, Wide b) { return a = a + b; }
+inline Rough operator-(Rough a, Rough b) { return a + -b; }
+inline Rough& operator+=(Rough& a, Rough b) { return a = a + b; }
 
-inline Wide operator*(Wide a, Wide b) {
-  return a.is_zero() || b.is_zero() ? Wide{} : Wide::of(a.leading * b.leading, a.exponent + b.exponent);
+inline Rough operator*(Rough a, Rough b) {
+  return a.is_zero() || b.is_zero() ? Rough{} : Rough::of(a.leading * b.leading, a.exponent + b.exponent);
 }
-inline Wide operator/(Wide a, Wide b) {
-  return a.is_zero() ? Wide{} : Wide::of(a.leading / b.leading, a.exponent - b.exponent);
+inline Rough operator/(Rough a, Rough b) {
+  return a.is_zero() ? Rough{} : Rough::of(a.leading / b.leading, a.exponent - b.exponent);
 }
-inline bool operator<(Wide a, Wide b) {
+inline bool operator<(Rough a, Rough b) {
   return a.exponent == b.exponent ? a.leading < b.leading : (a - b).leading < 0;
 }
-inline bool operator<=(Wide a, Wide b) { return !(b < a); }
+inline bool operator<=(Rough a, Rough b) { return !(b < a); }
 
 }  // namespace ulpgate::formula
