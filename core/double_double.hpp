@@ -1,3 +1,4 @@
+// Pairs of doubles that hold about 104 bits, and the error-free sum and product that make them.
 #pragma once
 
 #include <cmath>
@@ -5,63 +6,71 @@
 
 namespace ulpgate {
 
-/// About 104 bits as the unevaluated sum of two doubles, with a double's range.
-class DoubleDouble {
- public:
+/// The unevaluated sum of two doubles, with a double's range. `high` is that sum, rounded.
+struct DoubleDouble {
   static constexpr int digits = 104;
 
+  double high = 0;
+  double low = 0;
+
   constexpr DoubleDouble() = default;
-  constexpr DoubleDouble(double value) : high_(value) {}  // NOLINT(google-explicit-constructor): a number
+  // NOLINTNEXTLINE(google-explicit-constructor): a number
+  constexpr DoubleDouble(double rounded, double lost = 0) : high(rounded), low(lost) {}
+  explicit operator double() const { return high; }
 
   /// Knuth's error-free sum.
   static DoubleDouble sum(double a, double b) {
-    const double high = a + b;
-    const double from_b = high - a;
-    return {high, (a - (high - from_b)) + (b - from_b)};
+    const double rounded = a + b;
+    const double from_b = rounded - a;
+    return {rounded, (a - (rounded - from_b)) + (b - from_b)};
   }
 
-  explicit operator double() const { return high_; }
-  double low() const { return low_; }
+  /// Dekker's error-free product, which needs no fused instruction. A factor near overflow makes `low` NaN.
+  static DoubleDouble product(double a, double b) {
+    const DoubleDouble x = halves(a);
+    const DoubleDouble y = halves(b);
+    const double rounded = a * b;
+    return {rounded, ((x.high * y.high - rounded) + x.high * y.low + x.low * y.high) + x.low * y.low};
+  }
 
-  friend DoubleDouble operator-(DoubleDouble a) { return {-a.high_, -a.low_}; }
+  friend DoubleDouble operator-(DoubleDouble a) { return {-a.high, -a.low}; }
   friend DoubleDouble operator+(DoubleDouble a, DoubleDouble b) {
-    const DoubleDouble leading = sum(a.high_, b.high_);
-    return normalised(leading.high_, leading.low_ + (a.low_ + b.low_));
+    const DoubleDouble leading = sum(a.high, b.high);
+    return normalised(leading.high, leading.low + (a.low + b.low));
   }
   friend DoubleDouble operator-(DoubleDouble a, DoubleDouble b) { return a + -b; }
+  /// Fused, since it must hold up to the largest double.
   friend DoubleDouble operator*(DoubleDouble a, DoubleDouble b) {
-    const double high = a.high_ * b.high_;
-    return normalised(high, std::fma(a.high_, b.high_, -high) + (a.high_ * b.low_ + a.low_ * b.high_));
+    const double rounded = a.high * b.high;
+    return normalised(rounded, std::fma(a.high, b.high, -rounded) + (a.high * b.low + a.low * b.high));
   }
   friend DoubleDouble operator/(DoubleDouble a, DoubleDouble b) {
-    const double quotient = a.high_ / b.high_;
-    return normalised(quotient, (a - b * quotient).high_ / b.high_);
+    const double quotient = a.high / b.high;
+    return normalised(quotient, (a - b * quotient).high / b.high);
   }
   DoubleDouble& operator+=(DoubleDouble b) { return *this = *this + b; }
   DoubleDouble& operator-=(DoubleDouble b) { return *this = *this - b; }
   DoubleDouble& operator*=(DoubleDouble b) { return *this = *this * b; }
   DoubleDouble& operator/=(DoubleDouble b) { return *this = *this / b; }
 
-  friend bool operator==(DoubleDouble a, DoubleDouble b) = default;
-  friend std::partial_ordering operator<=>(DoubleDouble a, DoubleDouble b) {
-    return a.high_ == b.high_ ? a.low_ <=> b.low_ : a.high_ <=> b.high_;
-  }
-  friend DoubleDouble abs(DoubleDouble a) { return a.high_ < 0 ? -a : a; }
+  friend std::partial_ordering operator<=>(DoubleDouble a, DoubleDouble b) = default;
+  friend DoubleDouble abs(DoubleDouble a) { return a.high < 0 ? -a : a; }
   friend DoubleDouble sqrt(DoubleDouble a) {
-    const double root = std::sqrt(a.high_);
-    return root == 0 ? a : normalised(root, (a - DoubleDouble(root) * root).high_ / (2 * root));
+    const double root = std::sqrt(a.high);
+    return root == 0 ? a : normalised(root, (a - DoubleDouble(root) * root).high / (2 * root));
   }
 
  private:
-  constexpr DoubleDouble(double high, double low) : high_(high), low_(low) {}
-
-  static DoubleDouble normalised(double large, double small) {
-    const double high = large + small;
-    return {high, small - (high - large)};
+  static DoubleDouble halves(double x) {
+    const double spread = x * (0x1p27 + 1);
+    const double upper = spread - (spread - x);
+    return {upper, x - upper};
   }
 
-  double high_ = 0;
-  double low_ = 0;
+  static DoubleDouble normalised(double large, double small) {
+    const double rounded = large + small;
+    return {rounded, small - (rounded - large)};
+  }
 };
 
 }  // namespace ulpgate

@@ -122,7 +122,7 @@ void Oracle::add_up() {
         if (term.high != 0 || has_parts) nonzero += copies;
       }
       total.high = static_cast<double>(sum) + not_finite;
-      total.low = sum.low();
+      total.low = sum.low;
       // Opposite infinities leave the sum undefined.
       if (!is_judged || (std::isnan(not_finite) && !wants_nan(operation_))) total.scale = unjudged;
       nonzero_terms_ = std::max(nonzero_terms_, nonzero);

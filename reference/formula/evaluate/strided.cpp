@@ -14,15 +14,15 @@ std::optional<RunSum> sum_of_products(Run a, Run b, std::ptrdiff_t count) {
   for (std::ptrdiff_t i = 0; i < count; ++i) {
     const double x = a.first[i * a.stride];
     const double y = b.first[i * b.stride];
-    const Split product = split_product(x, y);
+    const DoubleDouble product = DoubleDouble::product(x, y);
     const double size = std::abs(product.high);
     if (!(size >= least_leading)) {
       if (size == 0 && (x == 0 || y == 0)) continue;
       return std::nullopt;
     }
-    const Split sum = split_sum(high, product.high);
-    const Split errors = split_sum(sum.low, product.low);
-    const Split tail = split_sum(low, errors.high);
+    const DoubleDouble sum = DoubleDouble::sum(high, product.high);
+    const DoubleDouble errors = DoubleDouble::sum(sum.low, product.low);
+    const DoubleDouble tail = DoubleDouble::sum(low, errors.high);
     high = sum.high;
     low = tail.high;
     lost += std::abs(errors.low) + std::abs(tail.low);
@@ -33,7 +33,7 @@ std::optional<RunSum> sum_of_products(Run a, Run b, std::ptrdiff_t count) {
   }
   // Splitting a factor near overflow gives NaN.
   if (!(total <= most_leading) || std::isnan(lost)) return std::nullopt;
-  const Split sum = split_sum(high, low);
+  const DoubleDouble sum = DoubleDouble::sum(high, low);
   // The factor covers the rounding of `lost` itself.
   RunSum result{Fast{sum.high, sum.low, 2 * lost}.normalized(),
                 {static_cast<double>(terms), Rough::of(total)}};

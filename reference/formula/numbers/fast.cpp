@@ -69,9 +69,9 @@ Fast operator/(const Fast& a, const Fast& b) {
     return {stand_in(a) / stand_in(b)};
   }
   const double first = a.high / b.high;
-  const Split back = split_product(first, b.high);
+  const DoubleDouble back = DoubleDouble::product(first, b.high);
   const double remainder = ((a.high - back.high) - back.low) + (a.low - first * b.low);
-  const Split quotient = split_sum(first, remainder / b.high);
+  const DoubleDouble quotient = DoubleDouble::sum(first, remainder / b.high);
   double radius = 0;
   // The remainder of two doubles is exact, so the quotient is if that is 0.
   if (remainder != 0 || a.low != 0 || b.low != 0 || a.radius + b.radius != 0) {

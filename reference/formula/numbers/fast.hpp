@@ -7,34 +7,10 @@
 #include <cstdint>
 #include <string>
 
+#include <ulpgate/core/double_double.hpp>
 #include <ulpgate/reference/formula/numbers/rough.hpp>
 
 namespace ulpgate::formula {
-
-/// A rounded result, and exactly what the rounding lost.
-struct Split {
-  double high;
-  double low;
-};
-
-inline Split split_sum(double a, double b) {
-  const double sum = a + b;
-  const double from_b = sum - a;
-  return {sum, (a - (sum - from_b)) + (b - from_b)};
-}
-
-/// Dekker's product, which needs no fused instruction.
-inline Split split_product(double a, double b) {
-  const auto halves = [](double x) {
-    const double spread = x * (0x1p27 + 1);
-    const double high = spread - (spread - x);
-    return Split{high, x - high};
-  };
-  const Split x = halves(a);
-  const Split y = halves(b);
-  const double product = a * b;
-  return {product, ((x.high * y.high - product) + x.high * y.low + x.low * y.high) + x.low * y.low};
-}
 
 /// The exponent of the lowest bit that is set in a normal double.
 inline int lowest_bit_of(double x) {
@@ -101,10 +77,10 @@ inline Fast operator-(const Fast& a) { return {-a.high, -a.low, a.radius, a.expo
 
 /// For finite numbers with one exponent. What is dropped is known exactly, and goes into the radius.
 inline Fast add_alike(const Fast& a, const Fast& b) {
-  const Split highs = split_sum(a.high, b.high);
-  const Split lows = split_sum(a.low, b.low);
-  const Split middle = split_sum(highs.low, lows.high);
-  const Split sum = split_sum(highs.high, middle.high);
+  const DoubleDouble highs = DoubleDouble::sum(a.high, b.high);
+  const DoubleDouble lows = DoubleDouble::sum(a.low, b.low);
+  const DoubleDouble middle = DoubleDouble::sum(highs.low, lows.high);
+  const DoubleDouble sum = DoubleDouble::sum(highs.high, middle.high);
   const double radius = (a.radius + b.radius + std::abs(lows.low) + std::abs(middle.low)) * Fast::outward;
   // Only -0 + -0 is -0, and the later steps would lose that sign.
   return Fast{sum.high == 0 && highs.high == 0 ? highs.high : sum.high, sum.low, radius, a.exponent}
@@ -117,7 +93,7 @@ inline Fast operator+(const Fast& a, const Fast& b) {
 inline Fast operator-(const Fast& a, const Fast& b) { return a + -b; }
 
 inline Fast operator*(const Fast& a, const Fast& b) {
-  Split product = split_product(a.high, b.high);
+  DoubleDouble product = DoubleDouble::product(a.high, b.high);
   if (!std::isnormal(product.high) || !a.known() || !b.known()) [[unlikely]] {
     return multiply_special(a, b);
   }
@@ -126,7 +102,7 @@ inline Fast operator*(const Fast& a, const Fast& b) {
     radius = (std::abs(a.high) * b.radius + std::abs(b.high) * a.radius + a.radius * b.radius +
               std::abs(product.high) * Fast::rounding) *
              Fast::outward;
-    product = split_sum(product.high, product.low + (a.high * b.low + a.low * b.high));
+    product = DoubleDouble::sum(product.high, product.low + (a.high * b.low + a.low * b.high));
   }
   return Fast{product.high, product.low, radius, a.exponent + b.exponent}.normalized();
 }

@@ -85,9 +85,9 @@ Fast Fast::parse(const std::string& literal, int /*bits*/) {
 std::optional<Fast> fast_sqrt(const Fast& x) {
   if (!x.is_finite() || !(x.high > 2 * x.radius)) return std::nullopt;
   const double first = std::sqrt(x.high);
-  const Split back = split_product(first, first);
+  const DoubleDouble back = DoubleDouble::product(first, first);
   const double remainder = ((x.high - back.high) - back.low) + x.low;
-  const Split root = split_sum(first, remainder / (2 * first));
+  const DoubleDouble root = DoubleDouble::sum(first, remainder / (2 * first));
   const bool exact = remainder == 0 && x.low == 0 && x.radius == 0;
   const double radius = exact ? 0 : (x.radius / first + first * Fast::rounding) * Fast::outward;
   // Half the exponent may be half a step.
@@ -98,7 +98,7 @@ std::optional<Fast> fast_sqrt(const Fast& x) {
 // exp(x) = 2^(n / 256) exp(r), where |r| < 2^-9.4, by a table and six terms of the series, to 2^-68.
 std::optional<Fast> fast_exp(const Fast& x) {
   constexpr int entries = 256;
-  constexpr Split ln2_per_entry{0x1.62e42fefa39efp-9, 0x1.abc9e3b39803fp-64};
+  constexpr DoubleDouble ln2_per_entry{0x1.62e42fefa39efp-9, 0x1.abc9e3b39803fp-64};
   constexpr double largest_argument = 0x1p40;
   static const std::array<Fast, entries> powers = [] {
     std::array<Fast, entries> table;
@@ -114,19 +114,19 @@ std::optional<Fast> fast_exp(const Fast& x) {
   if (!(std::abs(t.high) < largest_argument && t.radius < small_radius)) return Fast::unknown();
   constexpr double rounder = 0x1.8p52;
   const double n = (t.high * (1 / ln2_per_entry.high) + rounder) - rounder;
-  const Split whole = split_product(n, ln2_per_entry.high);
-  const Split near = split_sum(t.high - whole.high, -whole.low);
-  const Split r = split_sum(near.high, near.low + (t.low - n * ln2_per_entry.low));
+  const DoubleDouble whole = DoubleDouble::product(n, ln2_per_entry.high);
+  const DoubleDouble near = DoubleDouble::sum(t.high - whole.high, -whole.low);
+  const DoubleDouble r = DoubleDouble::sum(near.high, near.low + (t.low - n * ln2_per_entry.low));
   const double z = r.high;
   const double tail =
       r.low + z * z * (1. / 2 + z * (1. / 6 + z * (1. / 24 + z * (1. / 120 + z * (1. / 720)))));
 
   const auto count = static_cast<std::int64_t>(n);
   const Fast& power = powers[count & (entries - 1)];
-  const Split linear = split_product(power.high, z);
-  const Split head = split_sum(power.high, linear.high);
-  const Split sum =
-      split_sum(head.high, head.low + (linear.low + power.low + power.low * z + power.high * tail));
+  const DoubleDouble linear = DoubleDouble::product(power.high, z);
+  const DoubleDouble head = DoubleDouble::sum(power.high, linear.high);
+  const DoubleDouble sum =
+      DoubleDouble::sum(head.high, head.low + (linear.low + power.low + power.low * z + power.high * tail));
   const double radius = sum.high * (0x1p-68 + std::abs(t.high) * Fast::rounding + 2 * t.radius);
 
   const std::int64_t octave = (count - (count & (entries - 1))) / entries;
