@@ -36,6 +36,7 @@ T atomicMin(T*, T);
 template <class T>
 T atomicMax(T*, T);
 unsigned __float_as_uint(float);
+long long __double_as_longlong(double);
 float __uint_as_float(unsigned);
 unsigned __ballot_sync(unsigned, int);
 int __popc(unsigned);

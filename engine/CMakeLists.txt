@@ -18,7 +18,7 @@ ulpgate_room(gate
     execute/python_kernel.cpp execute/runner.cpp execute/worker_runner.cpp execute/workspace.cpp
     execute/worker/arena.cpp execute/worker/bound_call.cpp execute/worker/direct_loops.cpp
     execute/worker/bulk_server.cpp execute/worker/code_constants.cpp execute/screen/host_screen.cpp
-    execute/screen/screen_functions.cpp execute/screen/tile.cpp execute/worker/listed_calls.cpp
+    execute/screen/tile.cpp execute/worker/listed_calls.cpp
     execute/worker/elf_exports.cpp execute/worker/guards.cpp execute/worker/library_loader.cpp
     execute/worker/kernel_watch.cpp execute/worker/placed_array.cpp execute/worker/plugin.cpp
     execute/worker/serve.cpp
@@ -32,14 +32,16 @@ ulpgate_room(gate
     ${retrying} ${explaining}
     run/embedded.cpp run/exchange.cpp run/range_probes.cpp run/replay.cpp run/safe_range.cpp run/verify.cpp
   PUBLIC ulpgate::reports Boost::boost MPFR::MPFR
-  PRIVATE FFI::FFI SLEEF::SLEEF fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE ulpgate::reference hwy::hwy
+          FFI::FFI SLEEF::SLEEF fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Threads::Threads ${CMAKE_DL_LIBS})
 # Shows judge/stray_doubles.cpp every double that enters a reference.
 target_link_options(ulpgate_gate INTERFACE "LINKER:--wrap=mpfr_set_d,--wrap=mpfr_set_ld,--wrap=mpfr_get_d")
 ulpgate_cold_sources(
   ${retrying} ${explaining} files/config.cpp files/config_entry.cpp files/config_kernels.cpp files/describe.cpp files/stub.cpp)
-# These change no value. They let a select compute both of its sides, which is what makes the loops vector code.
-set_property(SOURCE execute/screen/host_screen.cpp execute/screen/tile.cpp APPEND PROPERTY COMPILE_OPTIONS
-             -fopenmp-simd -fno-trapping-math -fno-math-errno -ftree-vectorize $<IF:$<CXX_COMPILER_ID:GNU>,-fno-tree-pre,-Wno-pass-failed>)
+# Highway includes this again for every target.
+ulpgate_separate_sources(execute/screen/tile.cpp)
+# GCC's -O2 would leave the loops that make and read a tile's bits scalar.
+set_property(SOURCE execute/screen/host_screen.cpp APPEND PROPERTY COMPILE_OPTIONS -ftree-vectorize)
 
 if(ULPGATE_TESTS)
   ulpgate_tests(gate

@@ -1,10 +1,15 @@
+// An elementwise formula as plain data, which a worker or a GPU can run on billions of inputs. It only sorts
+// results into those that surely pass and those that the judge must see.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
-// An elementwise formula as plain data, which a worker or a GPU can run on billions of inputs. It only sorts
-// results into those that surely pass and those that the judge must see.
+namespace ulpgate::formula {
+enum class Function : std::uint8_t;
+}
+
 namespace ulpgate::screen {
 
 inline constexpr std::size_t most_steps = 64;
@@ -15,16 +20,26 @@ inline constexpr std::size_t most_runs = 7;
 // clang-format off
 enum class Op : std::uint8_t {
   input, constant, negate, abs, same, add, subtract, multiply, divide, max, min, fmax, fmin, less, less_equal, equal, choose,
-  /// These rise or fall throughout their domain.
-  sqrt, cbrt, exp, exp2, exp10, expm1, log, log2, log10, softplus, tanh, atan, erf, erfc, log1p, asin, acos, sinh, asinh, acosh, atanh,
-  /// These are exact, and so are the last three.
-  floor, ceil, trunc, round, rint,
-  /// These do so for the magnitude of their argument.
-  logb, cosh,
-  sin, cos, tan, tgamma, lgamma, j0, j1, y0, y1,
-  pow, atan2, hypot, fmod, remainder, copysign
+  /// log(1 + exp(a)), and a row of the formulas' table of functions.
+  softplus, function
 };
 // clang-format on
+
+/// What the screen must know of a step's function, from its row. By default it is monotonic, with no pole.
+struct Shape {
+  bool takes_two = false;
+  bool takes_magnitudes = false;
+  /// Its result needs no rounding.
+  bool is_exact = false;
+  /// It is monotonic only over a short way, since it has waves or poles.
+  bool is_wavy = false;
+  bool is_bessel_wave = false;
+  bool has_gamma_poles = false;
+  bool is_trusted_at_any_size = false;
+  /// The edges of its domain at which it falls and rises to infinity, or else NaN.
+  float falls_at = std::numeric_limits<float>::quiet_NaN();
+  float rises_at = std::numeric_limits<float>::quiet_NaN();
+};
 
 /// One operation. Its operands are earlier steps.
 struct Step {
@@ -32,6 +47,8 @@ struct Step {
   std::uint8_t a = 0;
   std::uint8_t b = 0;
   std::uint8_t c = 0;
+  formula::Function function{};
+  Shape shape;
   /// The doubles around a constant.
   double low = 0;
   double high = 0;

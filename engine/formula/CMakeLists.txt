@@ -5,4 +5,4 @@ ulpgate_room(formulas
   PUBLIC ulpgate::gate ulpgate::formula
   PRIVATE fmt::fmt)
 ulpgate_cold_sources(${setting_up})
-ulpgate_tests(screen SOURCES screen_test.cpp LIBRARIES ulpgate::formulas GTest::gtest_main)
+ulpgate_tests(screen SOURCES screen_test.cpp LIBRARIES ulpgate::formulas hwy::hwy GTest::gtest_main)

@@ -13,26 +13,29 @@ namespace {
 using formula::Function;
 using screen::Op;
 
-#define ULPGATE_SAME(kind, name) \
-  { kind::name, Op::name }
-#define ULPGATE_FUNCTION(name) ULPGATE_SAME(Function, name)
-#define ULPGATE_OPERATOR(name) ULPGATE_SAME(formula::Op, name)
+#define ULPGATE_OPERATOR(name) \
+  { formula::Op::name, Op::name }
 // clang-format off
-const std::map<Function, Op> functions{
-    ULPGATE_FUNCTION(sqrt), ULPGATE_FUNCTION(cbrt), ULPGATE_FUNCTION(exp), ULPGATE_FUNCTION(exp2), ULPGATE_FUNCTION(exp10),
-    ULPGATE_FUNCTION(expm1), ULPGATE_FUNCTION(log), ULPGATE_FUNCTION(log2), ULPGATE_FUNCTION(log10), ULPGATE_FUNCTION(log1p),
-    ULPGATE_FUNCTION(sin), ULPGATE_FUNCTION(cos), ULPGATE_FUNCTION(tan), ULPGATE_FUNCTION(asin), ULPGATE_FUNCTION(acos),
-    ULPGATE_FUNCTION(atan), ULPGATE_FUNCTION(sinh), ULPGATE_FUNCTION(cosh), ULPGATE_FUNCTION(tanh), ULPGATE_FUNCTION(asinh),
-    ULPGATE_FUNCTION(acosh), ULPGATE_FUNCTION(atanh), ULPGATE_FUNCTION(erf), ULPGATE_FUNCTION(erfc), ULPGATE_FUNCTION(tgamma),
-    ULPGATE_FUNCTION(lgamma), ULPGATE_FUNCTION(j0), ULPGATE_FUNCTION(j1), ULPGATE_FUNCTION(y0), ULPGATE_FUNCTION(y1),
-    ULPGATE_FUNCTION(logb), ULPGATE_FUNCTION(floor), ULPGATE_FUNCTION(ceil), ULPGATE_FUNCTION(trunc), ULPGATE_FUNCTION(round),
-    ULPGATE_FUNCTION(rint), ULPGATE_FUNCTION(fmod), ULPGATE_FUNCTION(remainder), ULPGATE_FUNCTION(copysign),
-    ULPGATE_FUNCTION(pow), ULPGATE_FUNCTION(atan2), ULPGATE_FUNCTION(hypot)};
 const std::map<formula::Op, Op> operators{
     ULPGATE_OPERATOR(negate), ULPGATE_OPERATOR(abs), ULPGATE_OPERATOR(add), ULPGATE_OPERATOR(subtract), ULPGATE_OPERATOR(multiply),
     ULPGATE_OPERATOR(divide), ULPGATE_OPERATOR(max), ULPGATE_OPERATOR(min), ULPGATE_OPERATOR(fmax), ULPGATE_OPERATOR(fmin),
     ULPGATE_OPERATOR(less), ULPGATE_OPERATOR(less_equal), ULPGATE_OPERATOR(equal), ULPGATE_OPERATOR(choose)};
 // clang-format on
+
+screen::Shape shape_of(const formula::FunctionFacts& facts) {
+  const auto pole_at = [](const formula::Edge& edge, double value) {
+    return std::isfinite(edge.at) && edge.value == value ? static_cast<float>(edge.at) : NAN;
+  };
+  return {.takes_two = facts.arguments == 2,
+          .takes_magnitudes = facts.grows_with_magnitude,
+          .is_exact = facts.stepped,
+          .is_wavy = facts.wave != formula::Wave::none || facts.poles != formula::Poles::none,
+          .is_bessel_wave = facts.wave == formula::Wave::bessel,
+          .has_gamma_poles = facts.poles == formula::Poles::gamma,
+          .is_trusted_at_any_size = facts.screened_at_any_size,
+          .falls_at = pole_at(facts.lower, -HUGE_VAL),
+          .rises_at = pole_at(facts.upper, HUGE_VAL)};
+}
 
 class Compiler {
  public:
@@ -69,7 +72,8 @@ class Compiler {
       obstacle_ = fmt::format("it has more than {} operations", screen::most_steps);
       return 0;
     }
-    if (step.op == Op::fmax || step.op == Op::fmin || step.op == Op::pow || step.op == Op::hypot)
+    if (step.op == Op::fmax || step.op == Op::fmin ||
+        (step.op == Op::function && facts_of(step.function).on_nan == formula::OnNan::may_ignore))
       step.open_inputs =
           source_.admits_nan ? static_cast<std::uint8_t>(input_bit(step.a) | input_bit(step.b)) : 0;
     program_.open_inputs |= step.open_inputs;
@@ -117,7 +121,12 @@ class Compiler {
     };
     const auto of = [&](const formula::Node& exponential, double slack) {
       const std::uint8_t argument = compile(exponential.operands[0]);
-      return add({.op = Op::softplus, .a = argument, .b = argument, .rounding = unit_, .slack = slack});
+      return add({.op = Op::softplus,
+                  .a = argument,
+                  .b = argument,
+                  .shape = {.is_trusted_at_any_size = true},
+                  .rounding = unit_,
+                  .slack = slack});
     };
     const formula::Node& inner = resolved(node.operands[0]);
     if (node.function == Function::log1p && is_exp(inner)) return of(inner, 0);
@@ -154,8 +163,13 @@ class Compiler {
       operands[i] = compile(node.operands[std::min(i, node.operands.size() - 1)]);
     const auto [a, b, c] = operands;
     const double rounding = node.integer ? 0 : unit_;
-    if (node.op == formula::Op::function && functions.contains(node.function))
-      return add({.op = functions.at(node.function), .a = a, .b = b, .rounding = rounding});
+    if (node.op == formula::Op::function && facts_of(node.function).screened)
+      return add({.op = Op::function,
+                  .a = a,
+                  .b = b,
+                  .function = node.function,
+                  .shape = shape_of(facts_of(node.function)),
+                  .rounding = rounding});
     if (operators.contains(node.op))
       return add({.op = operators.at(node.op),
                   .a = a,

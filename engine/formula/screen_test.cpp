@@ -1,5 +1,7 @@
-// The screen may never pass what the judge fails. Both see kernels that are off by more and more.
+// The screen may never pass what the judge fails, on any instruction set. Both see kernels that are off by
+// more and more.
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 
 #include <cmath>
 
@@ -14,6 +16,26 @@ namespace ulpgate {
 namespace {
 
 constexpr std::size_t tiles = 3;
+
+// Vectors of any width give the same bits. Single doubles have SLEEF's unfused functions, whose last bit may
+// differ. The tile is left with the best target's estimates.
+void estimate_on_each_target(const screen::Program& program, screen::Tile& tile, const std::string& text) {
+  const auto estimates_on = [&](std::int64_t targets) {
+    hwy::SetSupportedTargetsForTest(targets);
+    screen::estimate_tile(program, tile);
+    hwy::SetSupportedTargetsForTest(0);
+    return tile.errors;
+  };
+  const screen::Values single = estimates_on(HWY_SCALAR);
+  const screen::Values narrow = estimates_on(hwy::SupportedTargets() & (HWY_AVX2 | HWY_NEON));
+  const screen::Values best = estimates_on(hwy::SupportedTargets());
+  for (std::size_t lane = 0; lane < screen::lanes; ++lane) {
+    EXPECT_TRUE(same_value(narrow[lane], best[lane])) << text << " at " << tile.inputs[0][lane];
+    EXPECT_TRUE(same_value(single[lane], best[lane]) ||
+                std::abs(single[lane] - best[lane]) < 1e-6 * (1 + best[lane]))
+        << text << " at " << tile.inputs[0][lane] << ": " << single[lane] << " and " << best[lane];
+  }
+}
 
 // Returns the share of the cases that the screen left in doubt.
 double compare_with_the_judge(const std::string& text, Format format) {
@@ -30,9 +52,8 @@ double compare_with_the_judge(const std::string& text, Format format) {
     for (std::size_t input = 0; input < program.input_count; ++input) {
       for (std::size_t lane = 0; lane < screen::lanes; ++lane) {
         const double any = random.bit_pattern(format, -largest_finite(format), largest_finite(format));
-        const double value = call[ArrayId{input}][lane] =
+        tile->inputs[input][lane] = call[ArrayId{input}][lane] =
             round_to(element, round == 0 ? any : random.sign() * random.logarithmic(1e-3, 200));
-        tile->inputs[input].set(lane, {value, value});
       }
     }
     Oracle oracle(operation, call);
@@ -44,7 +65,7 @@ double compare_with_the_judge(const std::string& text, Format format) {
           round_to(element, random.pick({right, off, off, off, off, -right, 0.0, HUGE_VAL, double{NAN},
                                          largest_finite(format)}));
     }
-    screen::estimate_tile(program, screen::lanes, *tile, !program.in_ulps);
+    estimate_on_each_target(program, *tile, text);
     const Contract contract;
     const Trial trial(operation, call, oracle, contract, {{outputs}});
     for (std::size_t lane = 0; lane < screen::lanes; ++lane) {

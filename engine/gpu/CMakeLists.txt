@@ -5,7 +5,7 @@ endif()
 ulpgate_room(gpu
   SOURCES cuda_device.cpp cuda_probe.cu cuda_screen.cu cuda_sparse_memory.cpp
   PUBLIC ulpgate::gate
-  PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+  PRIVATE ulpgate::reference fmt::fmt ${CMAKE_DL_LIBS})
 target_compile_definitions(ulpgate_gpu PUBLIC ULPGATE_HAS_CUDA)
 # Python's worker links only the second.
 ulpgate_separate_sources(cuda_device.cpp cuda_sparse_memory.cpp)

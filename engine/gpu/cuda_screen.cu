@@ -4,7 +4,7 @@
 
 #include <ulpgate/core/launch.cuh>
 #include <ulpgate/engine/execute/bulk.hpp>
-#include <ulpgate/engine/execute/screen/encoding.hpp>
+#include <ulpgate/engine/execute/screen/rules.hpp>
 
 namespace ulpgate {
 namespace {
@@ -28,145 +28,52 @@ struct Sink {
   std::uint32_t* doubt_count;
 };
 
-__device__ double apply(Op op, double a, double b) {
-  // clang-format off
-#define ULPGATE_OF_ONE(name) case Op::name: return name(a);
-#define ULPGATE_OF_TWO(name) case Op::name: return name(a, b);
-  // clang-format on
-  switch (op) {
-    // clang-format off
-    ULPGATE_OF_ONE(sqrt) ULPGATE_OF_ONE(cbrt) ULPGATE_OF_ONE(exp) ULPGATE_OF_ONE(exp2) ULPGATE_OF_ONE(exp10)
-    ULPGATE_OF_ONE(expm1) ULPGATE_OF_ONE(log) ULPGATE_OF_ONE(log2) ULPGATE_OF_ONE(log10) ULPGATE_OF_ONE(tanh)
-    ULPGATE_OF_ONE(atan) ULPGATE_OF_ONE(erf) ULPGATE_OF_ONE(erfc) ULPGATE_OF_ONE(log1p) ULPGATE_OF_ONE(asin)
-    ULPGATE_OF_ONE(acos) ULPGATE_OF_ONE(sinh) ULPGATE_OF_ONE(asinh) ULPGATE_OF_ONE(acosh) ULPGATE_OF_ONE(atanh)
-    ULPGATE_OF_ONE(floor) ULPGATE_OF_ONE(ceil) ULPGATE_OF_ONE(trunc) ULPGATE_OF_ONE(round) ULPGATE_OF_ONE(rint)
-    ULPGATE_OF_ONE(logb) ULPGATE_OF_ONE(cosh) ULPGATE_OF_ONE(sin) ULPGATE_OF_ONE(cos) ULPGATE_OF_ONE(tan)
-    ULPGATE_OF_TWO(pow) ULPGATE_OF_TWO(atan2) ULPGATE_OF_TWO(hypot) ULPGATE_OF_TWO(fmod) ULPGATE_OF_TWO(remainder)
-        // clang-format on
-        case Op::softplus : return fmax(a, 0.0) +
-                            log1p(exp(-fabs(a)));
-    default: return copysign(a, b);
+// What the screen's arithmetic is written in. A thread has one lane.
+using Real = double;
+using Mask = bool;
+#define ULPGATE_STEP __device__ __noinline__
+
+ULPGATE_LANES Real where(Mask condition, Real a, Real b) { return condition ? a : b; }
+ULPGATE_LANES bool any(Mask condition) { return condition; }
+ULPGATE_LANES bool differ_in_bits(Real a, Real b) {
+  return __double_as_longlong(a) != __double_as_longlong(b);
+}
+
+ULPGATE_LANES Real apply(Function function, Real a, Real b) {
+#define ULPGATE_ARGUMENTS_1 (a)
+#define ULPGATE_ARGUMENTS_2 (a, b)
+#define ULPGATE_CASE_none(name, count)
+#define ULPGATE_CASE_cuda(name, count) \
+  case Function::name:                 \
+    return ::name ULPGATE_ARGUMENTS_##count;
+#define ROW(name, count, host, gpu, ...) ULPGATE_CASE_##gpu(name, count)
+  switch (function) {
+#include <ulpgate/reference/formula/numbers/function_table.inc>
+    default: return NAN;
   }
 }
 
-__device__ __noinline__ Interval span_corners(Op op, Interval a, Interval b, bool& is_mixed) {
-  const int along_a = is_point(a) ? 1 : 2;
-  const int corners = along_a * (takes_two(op) && !is_point(b) ? 2 : 1);
-  Interval ends{};
-#pragma unroll 1
-  for (int corner = 0; corner < corners; ++corner) {
-    const double value = apply(op, corner % along_a == 0 ? a.low : a.high, corner < along_a ? b.low : b.high);
-    is_mixed |= corner > 0 && is_nan(value) != is_nan(ends.low);
-    ends = corner == 0 ? Interval{value, value} : hull({value, value}, ends);
-  }
-  return ends;
-}
+constexpr bool is_on_gpu[] = {
+#define ROW(name, count, host, gpu, ...) std::string_view(#gpu) != "none",
+#include <ulpgate/reference/formula/numbers/function_table.inc>
+};
 
-__device__ __noinline__ Interval any_arithmetic(Op op, Interval a, Interval b, bool& doubt) {
-#define ULPGATE_ARITHMETIC(name) \
-  case Op::name: return arithmetic<Op::name>(a, b, doubt);
-  switch (op) {
-    // clang-format off
-    ULPGATE_ARITHMETIC(negate) ULPGATE_ARITHMETIC(abs) ULPGATE_ARITHMETIC(add) ULPGATE_ARITHMETIC(subtract)
-    ULPGATE_ARITHMETIC(multiply) ULPGATE_ARITHMETIC(divide) ULPGATE_ARITHMETIC(max) ULPGATE_ARITHMETIC(min)
-    ULPGATE_ARITHMETIC(fmax) ULPGATE_ARITHMETIC(fmin) ULPGATE_ARITHMETIC(less) ULPGATE_ARITHMETIC(less_equal)
-    ULPGATE_ARITHMETIC(equal)
-        // clang-format on
-        default : return a;
-  }
-}
+#include <ulpgate/engine/execute/screen/case-inl.hpp>
 
-template <std::size_t Steps>
-struct Case {
-  __device__ void run(const Step& step, std::size_t place, bool has_reach) {
-    bool ignored = false;
-    Interval moved{};
-    if (step.op == Op::input || step.op == Op::constant) {
-      moved = exact[place] = step.op == Op::input ? inputs[step.a] : Interval{step.low, step.high};
-    } else if (step.op == Op::choose) {
-      doubt |= is_undecided(exact[step.a]);
-      exact[place] = choice(exact[step.a], exact[step.b], exact[step.c]);
-      if (has_reach) moved = choice(exact[step.a], reach[step.b], reach[step.c]);
-    } else if (step.op < Op::choose) {
-      moved = exact[place] = any_arithmetic(step.op, exact[step.a], exact[step.b], doubt);
-      if (has_reach && step.op < Op::less)
-        moved = any_arithmetic(step.op, reach[step.a], reach[step.b], ignored);
-    } else {
-      const auto argument = [&](Interval given) {
-        return takes_magnitudes(step.op) ? magnitude(given) : given;
-      };
-      const Interval a = argument(exact[step.a]);
-      const Interval b = argument(exact[step.b]);
-      const Interval ends = span_corners(step.op, a, b, doubt);
-      doubt |= !is_spanned_by_corners(step.op, a, b, ends);
-      moved = exact[place] = function_interval(step.op, a, ends);
-      if (has_reach && !is_exact_function(step.op))
-        moved = span_corners(step.op, argument(reach[step.a]), argument(reach[step.b]), ignored);
-    }
-    if (has_reach && has_poles(step.op))
-      moved = through_poles(step.op, reach[step.a], reach[step.b], moved, exact[place]);
-    if ((step.open_inputs & spreading_inputs) != 0) moved = exact[place] = {NAN, NAN};
-    if (has_reach) reach[place] = widened(step, moved, exact[place]);
+// What the kernel gave for one case.
+struct Results {
+  __device__ Rules rules(std::size_t output) const { return rules_of(program, output); }
+  __device__ Real got(std::size_t output) const {
+    const Encoding& encoding = program.outputs[output].encoding;
+    const void* array = arrays.of[program.input_count + output];
+    return decoded(encoding, encoding.bytes == 4   ? static_cast<const std::uint32_t*>(array)[place]
+                             : encoding.bytes == 2 ? static_cast<const std::uint16_t*>(array)[place]
+                                                   : static_cast<const std::uint8_t*>(array)[place]);
   }
 
-  __device__ Estimate estimate_all(const Program& program, const Arrays& arrays, std::uint32_t place) {
-    doubt = false;
-    for (std::size_t i = 0; i < program.input_count; ++i)
-      doubt |= program.inputs[i].encoding.fraction_bits > 0 && is_special(inputs[i]);
-    for (std::size_t i = 0; i < program.step_count; ++i) run(program.steps[i], i, !program.in_ulps);
-    Estimate worst{0, 0};
-    double least_error = 0;
-    for (std::size_t i = 0; i < program.output_count; ++i) {
-      const Output& output = program.outputs[i];
-      const void* results = arrays.of[program.input_count + i];
-      const std::uint32_t bits =
-          output.encoding.bytes == 4   ? static_cast<const std::uint32_t*>(results)[place]
-          : output.encoding.bytes == 2 ? static_cast<const std::uint16_t*>(results)[place]
-                                       : static_cast<const std::uint8_t*>(results)[place];
-      const Estimate own = estimate(rules_of(program, i), decoded(output.encoding, bits), exact[output.step],
-                                    program.in_ulps ? exact[output.step] : reach[output.step]);
-      doubt |= is_nan(own.error);
-      least_error = lesser(own.error, least_error);
-      worst = {greater(own.error, worst.error), greater(own.least_ulps, worst.least_ulps)};
-    }
-    worst.error = doubt ? NAN : error_of_case(program.budget, worst.error, least_error);
-    if (program.has_condition) worst.error = within_domain(exact[program.condition], worst.error);
-    return worst;
-  }
-
-  __device__ Estimate judge(const Program& program, const Arrays& arrays, BulkRange part,
-                            std::uint32_t place) {
-    std::uint32_t bits[most_inputs];
-    inputs_at(program, part.first + place * part.step, bits);
-    bool has_subnormal = false;
-    unsigned signalling_inputs = 0;
-    for (std::size_t i = 0; i < program.input_count; ++i) {
-      inputs[i].low = inputs[i].high = decoded(program.inputs[i].encoding, bits[i]);
-      has_subnormal |= fabs(inputs[i].low) < program.inputs[i].encoding.smallest_normal;
-      if (is_nan(inputs[i].low) && is_signalling_nan(program.inputs[i].encoding, bits[i]))
-        signalling_inputs |= 1U << i;
-    }
-    Estimate own{};
-#pragma unroll 1
-    for (int round = 0; round < 3; ++round) {
-      // The answer as it is, with flushed inputs, and with signalling NaNs that spread.
-      spreading_inputs = round == 2 ? signalling_inputs & program.open_inputs : 0;
-      if ((round == 1 && !(program.flushes_subnormals && has_subnormal)) ||
-          (round == 2 && spreading_inputs == 0))
-        continue;
-      for (std::size_t i = 0; round == 1 && i < program.input_count; ++i)
-        inputs[i] = flushed(program.inputs[i].encoding, inputs[i].low);
-      const Estimate next = estimate_all(program, arrays, place);
-      own = round == 0 ? next : Estimate{either_error(program, own.error, next.error), own.least_ulps};
-    }
-    return own;
-  }
-
-  Interval inputs[most_inputs];
-  Interval exact[Steps];
-  Interval reach[Steps];
-  unsigned spreading_inputs;
-  bool doubt;
+  const Program& program;
+  const Arrays& arrays;
+  std::uint32_t place;
 };
 
 __global__ void generate_inputs(const __grid_constant__ Program program, BulkRange part,
@@ -201,7 +108,13 @@ __global__ void __launch_bounds__(threads)
   Case<Steps> one;
   for (std::uint32_t place = first + threadIdx.x; place < min(first + block_cases, part.cases);
        place += threads) {
-    const Estimate found = one.judge(program, arrays, part, place);
+    std::uint32_t bits[most_inputs];
+    inputs_at(program, part.first + place * part.step, bits);
+    for (std::size_t i = 0; i < program.input_count; ++i) {
+      one.inputs[i] = point(decoded(program.inputs[i].encoding, bits[i]));
+      one.signals[i] = program.open_inputs != 0 && is_signalling_nan(program.inputs[i].encoding, bits[i]);
+    }
+    const Estimate found = one.judge(program, Results{program, arrays, place});
     own.outside += found.error == outside_the_domain;
     own.unbounded += found.error == unbounded_result;
     if (is_nan(found.error)) {
@@ -267,10 +180,10 @@ class CudaScreen final : public BulkScreen {
 
   std::uint32_t cases_a_call() const override { return cases_of_a_call; }
 
-  // CUDA's gamma and Bessel functions of doubles have errors past what the screen allows for.
   bool can_screen(const Program& program) const override {
-    return std::none_of(program.steps, program.steps + program.step_count,
-                        [](const Step& step) { return step.op >= Op::tgamma && step.op <= Op::y1; });
+    return std::none_of(program.steps, program.steps + program.step_count, [](const Step& step) {
+      return step.op == Op::function && !is_on_gpu[static_cast<int>(step.function)];
+    });
   }
 
   void generate(const Program& program, BulkRange part, void* const* arrays) override {

@@ -1,3 +1,4 @@
+// The screen for kernels whose arrays are on the GPU.
 #pragma once
 
 #include <memory>

@@ -1,3 +1,5 @@
+// Takes a block of cases a tile at a time, and tries the cheapest way first: one interval for the whole tile,
+// then the short cut for one function, and then an estimate for each case.
 #include <ulpgate/engine/execute/screen/host_screen.hpp>
 
 #include <algorithm>
@@ -13,7 +15,6 @@ using namespace screen;
 
 // Where a whole tile is this far within the budget, its worst case is of no interest.
 constexpr double negligible_error = 0.25;
-constexpr std::size_t fewest_lanes = 4;
 
 void make_bits(const Program& program, BulkRange part, std::size_t first, std::size_t count,
                std::array<std::uint32_t, lanes>* bits) {
@@ -91,8 +92,8 @@ class HostScreen final : public BulkScreen {
         pass_tile(worst, offset + first, block);
         continue;
       }
-      estimate_each(program);
-      if (program.open_inputs != 0) allow_for_signalling_nans(program, first);
+      if (program.open_inputs != 0) mark_signalling_nans(program, first);
+      estimate_tile(program, tile_);
       add_up(program, offset + first, count, block, reply.doubts);
     }
   }
@@ -146,13 +147,11 @@ class HostScreen final : public BulkScreen {
       if (std::memcmp(results, results + bytes, (lanes - 1) * bytes) != 0) return false;
     }
     const std::array<std::uint32_t, lanes>& bits = bits_[first / lanes][0];
-    const Interval inputs{decoded(program.inputs[0].encoding, bits.front()),
-                          decoded(program.inputs[0].encoding, bits.back())};
-    if (!(inputs.low <= inputs.high)) return false;
-    for (std::size_t lane = 0; lane < fewest_lanes; ++lane) tile_.inputs[0].set(lane, inputs);
-    read_outputs(program, first, fewest_lanes, arrays);
-    // The derived bound is known only for a point, so here the error must be 0 without it.
-    estimate_tile(program, fewest_lanes, tile_, false);
+    const double low = decoded(program.inputs[0].encoding, bits.front());
+    const double high = decoded(program.inputs[0].encoding, bits.back());
+    if (!(low <= high)) return false;
+    read_outputs(program, first, most_vector_lanes, arrays);
+    estimate_range(program, low, high, tile_);
     return tile_.errors[0] >= undefined_result &&
            tile_.errors[0] <= std::min(negligible_error, program.budget) &&
            tile_.least_ulps[0] <= negligible_error;
@@ -161,54 +160,19 @@ class HostScreen final : public BulkScreen {
   void read_cases(const Program& program, std::size_t first, void* const* arrays) {
     for (std::size_t input = 0; input < program.input_count; ++input)
       decode_all(program.inputs[input].encoding, bits_[first / lanes][input].data(), lanes,
-                 tile_.inputs[input].low);
+                 tile_.inputs[input]);
     read_outputs(program, first, lanes, arrays);
   }
 
-  void estimate_each(const Program& program) {
-    bool has_subnormals = false;
+  void mark_signalling_nans(const Program& program, std::size_t first) {
     for (std::size_t input = 0; input < program.input_count; ++input) {
-      Tile::Intervals& values = tile_.inputs[input];
-      values.high = values.low;
-      const auto is_subnormal = [least = program.inputs[input].encoding.smallest_normal](double value) {
-        return std::abs(value) < least;
-      };
-      has_subnormals |= program.flushes_subnormals && std::ranges::any_of(values.low, is_subnormal);
-    }
-    estimate_tile(program, lanes, tile_, !program.in_ulps);
-    if (!has_subnormals) return;
-    // A kernel that flushes may give either answer. The sign of a zero decides nothing here that the judge
-    // would not.
-    for (std::size_t input = 0; input < program.input_count; ++input) {
-      for (std::size_t lane = 0; lane < lanes; ++lane)
-        tile_.inputs[input].set(lane, flushed(program.inputs[input].encoding, tile_.inputs[input].low[lane]));
-    }
-    allow_other_answer(program);
-  }
-
-  void allow_for_signalling_nans(const Program& program, std::size_t first) {
-    tile_.signalling_inputs.fill(0);
-    for (std::size_t input = 0; input < program.input_count; ++input) {
+      const auto& bits = bits_[first / lanes][input];
       for (std::size_t lane = 0; lane < lanes; ++lane) {
-        if (!is_nan(tile_.inputs[input].low[lane]) ||
-            !is_signalling_nan(program.inputs[input].encoding, bits_[first / lanes][input][lane]))
-          continue;
-        tile_.signalling_inputs[lane] |= static_cast<std::uint8_t>(1U << input);
-        tile_.spreads_nans = true;
+        const bool signals = std::isnan(tile_.inputs[input][lane]) &&
+                             is_signalling_nan(program.inputs[input].encoding, bits[lane]);
+        tile_.signals[input][lane] = signals ? 1 : 0;
       }
     }
-    if (tile_.spreads_nans) allow_other_answer(program);
-    tile_.spreads_nans = false;
-  }
-
-  // Evaluates the tile again as it now stands, and lets each case pass by either answer.
-  void allow_other_answer(const Program& program) {
-    const Values errors = tile_.errors;
-    const Values least_ulps = tile_.least_ulps;
-    estimate_tile(program, lanes, tile_, !program.in_ulps);
-    for (std::size_t lane = 0; lane < lanes; ++lane)
-      tile_.errors[lane] = either_error(program, errors[lane], tile_.errors[lane]);
-    tile_.least_ulps = least_ulps;
   }
 
   void add_up(const Program& program, std::uint32_t first, std::uint32_t count, BlockSummary& block,

@@ -1,3 +1,4 @@
+// The screen for kernels whose arrays are in the host's memory.
 #pragma once
 
 #include <memory>
@@ -6,7 +7,6 @@
 
 namespace ulpgate {
 
-/// For arrays in the host's memory.
 std::shared_ptr<BulkScreen> open_host_screen();
 
 }  // namespace ulpgate

@@ -1,49 +1,37 @@
+// The host screen's work on one tile of cases, in the widest vectors that the processor has.
 #pragma once
 
 #include <array>
 
-#include <ulpgate/engine/execute/screen/encoding.hpp>
+#include <ulpgate/engine/execute/screen/rules.hpp>
 
 namespace ulpgate::screen {
 
-/// Few enough that a small formula's steps stay in the first-level cache.
 inline constexpr std::size_t lanes = 256;
+/// The doubles in the widest vector that the screen is compiled for.
+inline constexpr std::size_t most_vector_lanes = 8;
 using Values = std::array<double, lanes>;
 
-/// A program's steps on one tile of cases, each step for all of them before the next.
-struct Tile {
-  struct Intervals {
-    Interval at(std::size_t lane) const { return {low[lane], high[lane]}; }
-    void set(std::size_t lane, Interval value) { low[lane] = value.low, high[lane] = value.high; }
-    Values low;
-    Values high;
-  };
-
-  /// Given by the caller. An input may be a whole interval.
-  std::array<Intervals, most_inputs> inputs;
+struct alignas(most_vector_lanes * sizeof(double)) Tile {
+  /// Given by the caller. `signals` is 1 for a signalling NaN, and otherwise 0.
+  std::array<Values, most_inputs> inputs;
+  std::array<Values, most_inputs> signals;
   std::array<Values, most_outputs> got;
-  /// If the first is set, each lane's inputs that are signalling NaNs make NaN of the steps that are open to
-  /// them.
-  bool spreads_nans = false;
-  std::array<std::uint8_t, lanes> signalling_inputs;
   /// As in Estimate, over all outputs. An error may also be `outside_the_domain`.
   Values errors;
   Values least_ulps;
-
-  std::array<Intervals, most_steps> exact;
-  std::array<Intervals, most_steps> reach;
-  /// 1 or 0, since a mask as wide as the values needs no packing.
-  Values doubts;
-  Values least_errors;
 };
 
-/// Fills in the first `count` errors, which must be a multiple of 4. Without a reach, the derived bound
-/// counts as 0.
-void estimate_tile(const Program& program, std::size_t count, Tile& tile, bool has_reach);
+/// Fills in each case's estimate.
+void estimate_tile(const Program& program, Tile& tile);
 
-/// A short cut for one function of one input, in ulps, which is all of `math`. It reads only the lower ends
-/// of the input, and gives at least the worst error, or infinity if anything is not plain.
-double worst_of_one_function(const Program& program, Tile& tile);
+/// Fills in the first estimate, as if its result were that of every value of the one input from `low` to
+/// `high`. The derived bound is known only for a point, so it counts as 0.
+void estimate_range(const Program& program, double low, double high, Tile& tile);
+
+/// A short cut for one function of one input, in ulps, which is all of `math`. It gives at least the worst
+/// error, or infinity if anything is not plain.
+double worst_of_one_function(const Program& program, const Tile& tile);
 
 struct TileCounts {
   std::uint32_t judged = 0;
