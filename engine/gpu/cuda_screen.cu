@@ -34,23 +34,27 @@ using Mask = bool;
 #define ULPGATE_STEP __device__ __noinline__
 
 ULPGATE_LANES Real where(Mask condition, Real a, Real b) { return condition ? a : b; }
+ULPGATE_LANES Real lesser(Real a, Real b) { return a < b ? a : b; }
+ULPGATE_LANES Real greater(Real a, Real b) { return a > b ? a : b; }
 ULPGATE_LANES bool any(Mask condition) { return condition; }
 ULPGATE_LANES bool differ_in_bits(Real a, Real b) {
   return __double_as_longlong(a) != __double_as_longlong(b);
 }
 
-ULPGATE_LANES Real apply(Function function, Real a, Real b) {
+// What each word in the table's column for the GPU stands for.
+// clang-format off
 #define ULPGATE_ARGUMENTS_1 (a)
 #define ULPGATE_ARGUMENTS_2 (a, b)
-#define ULPGATE_CASE_none(name, count)
-#define ULPGATE_CASE_cuda(name, count) \
-  case Function::name:                 \
-    return ::name ULPGATE_ARGUMENTS_##count;
-#define ROW(name, count, host, gpu, ...) ULPGATE_CASE_##gpu(name, count)
+#define ULPGATE_FROM_cuda(name, count) ::name ULPGATE_ARGUMENTS_##count
+#define ULPGATE_FROM_none(name, count) NAN
+#define ROW(name, count, host, gpu, ...) case Function::name: return ULPGATE_FROM_##gpu(name, count);
+// clang-format on
+
+ULPGATE_STEP Real apply(Function function, Real a, Real b) {
   switch (function) {
 #include <ulpgate/reference/formula/numbers/function_table.inc>
-    default: return NAN;
   }
+  return NAN;
 }
 
 constexpr bool is_on_gpu[] = {
@@ -63,7 +67,7 @@ constexpr bool is_on_gpu[] = {
 // What the kernel gave for one case.
 struct Results {
   __device__ Rules rules(std::size_t output) const { return rules_of(program, output); }
-  __device__ Real got(std::size_t output) const {
+  __device__ Real got(std::size_t output, std::size_t /*vector*/) const {
     const Encoding& encoding = program.outputs[output].encoding;
     const void* array = arrays.of[program.input_count + output];
     return decoded(encoding, encoding.bytes == 4   ? static_cast<const std::uint32_t*>(array)[place]
@@ -105,16 +109,17 @@ __global__ void __launch_bounds__(threads)
 
   BlockSummary own{.first_failure = ~0U};
   unsigned long long own_worst = 0;
-  Case<Steps> one;
+  Cases<Steps, 1> one;
   for (std::uint32_t place = first + threadIdx.x; place < min(first + block_cases, part.cases);
        place += threads) {
     std::uint32_t bits[most_inputs];
     inputs_at(program, part.first + place * part.step, bits);
     for (std::size_t i = 0; i < program.input_count; ++i) {
-      one.inputs[i] = point(decoded(program.inputs[i].encoding, bits[i]));
-      one.signals[i] = program.open_inputs != 0 && is_signalling_nan(program.inputs[i].encoding, bits[i]);
+      one.inputs[i][0] = point(decoded(program.inputs[i].encoding, bits[i]));
+      one.signals[i][0] = program.open_inputs != 0 && is_signalling_nan(program.inputs[i].encoding, bits[i]);
     }
-    const Estimate found = one.judge(program, Results{program, arrays, place});
+    Estimate found{};
+    one.judge(program, Results{program, arrays, place}, &found);
     own.outside += found.error == outside_the_domain;
     own.unbounded += found.error == unbounded_result;
     if (is_nan(found.error)) {

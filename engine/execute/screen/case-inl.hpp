@@ -6,8 +6,9 @@
 // the judge.
 //
 // It is included after rules.hpp, inside a namespace that has a `Real` and a `Mask` with a lane for each
-// case, C's functions on them, `where`, `any`, `differ_in_bits` and `apply`. ULPGATE_STEP marks the large
-// functions that the GPU does better to call than to inline.
+// case, C's functions on them, `where`, `any`, `differ_in_bits` and `apply`. It also has `lesser` and
+// `greater`, which give the second argument if they are equal or one is NaN. ULPGATE_STEP marks what the GPU
+// should not inline.
 
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wbitwise-instead-of-logical"  // On the GPU, a mask is a bool.
@@ -69,85 +70,124 @@ ULPGATE_LANES Interval widened(const Step& step, Interval moved, Interval exact)
           both.high + (step.rounding * lesser(size, fabs(both.high)) + step.slack)};
 }
 
-/// One case in each lane. `Results` gives an output's `rules(i)`, and what the kernel `got(i)`.
-template <std::size_t Steps>
-class Case {
+// Each stage is a short loop of its own over the vectors, so that a processor overlaps them.
+#define ULPGATE_EACH_VECTOR for (std::size_t v = 0; v < Vectors; ++v)
+
+/// A case in each lane of a few vectors. `Results` gives an output's `rules(i)`, and what the kernel `got(i,
+/// v)`.
+template <std::size_t Steps, std::size_t Vectors>
+class Cases {
  public:
   /// The caller sets these. An input may be a whole interval only for `estimate_once`.
-  Interval inputs[most_inputs];
+  Interval inputs[most_inputs][Vectors];
   /// Whether an input is a signalling NaN. It is read only if the program has `open_inputs`.
-  Mask signals[most_inputs];
+  Mask signals[most_inputs][Vectors];
 
   /// A case passes by any answer that is right: its own, that for flushed inputs, or that with signalling
   /// NaNs which spread. In a lane that has no such input, a further round gives what it had.
   template <class Results>
-  ULPGATE_LANES Estimate judge(const Program& program, const Results& results) {
-    Estimate own{0, 0};
+  ULPGATE_LANES void judge(const Program& program, const Results& results, Estimate* own) {
     ULPGATE_DO_NOT_UNROLL
     for (int round = 0; round < 3; ++round) {
       if ((round == 1 && !flush_inputs(program)) || (round == 2 && !has_open_nan(program))) continue;
-      const Estimate next = estimate_once(program, results, !program.in_ulps, round == 2);
-      if (round == 0) own = next;
-      const Mask is_rescued = (next.error <= program.budget) & !(own.error <= program.budget);
-      own.error = where(is_rescued, greater(next.error, undefined_result), own.error);
+      Estimate other[Vectors];
+      estimate_once(program, results, !program.in_ulps, round == 2, round == 0 ? own : other);
+      if (round == 0) continue;
+      ULPGATE_EACH_VECTOR {
+        const Mask is_rescued = (other[v].error <= program.budget) & !(own[v].error <= program.budget);
+        own[v].error = where(is_rescued, greater(other[v].error, undefined_result), own[v].error);
+      }
     }
-    return own;
   }
 
   /// Over all outputs. Without a reach, the derived bound counts as 0.
   template <class Results>
-  ULPGATE_LANES Estimate estimate_once(const Program& program, const Results& results, bool has_reach,
-                                       bool spreads_nans) {
-    doubt_ = false;
+  ULPGATE_LANES void estimate_once(const Program& program, const Results& results, bool has_reach,
+                                   bool spreads_nans, Estimate* worst) {
+    Real least_errors[Vectors];
+    ULPGATE_EACH_VECTOR doubts_[v] = false, least_errors[v] = 0, worst[v] = {0, 0};
     // Zeros and infinities have rules of their own, and are few.
     for (std::size_t i = 0; i < program.input_count; ++i) {
-      if (program.inputs[i].encoding.fraction_bits > 0)
-        doubt_ |= touches_zero(inputs[i]) | is_unbounded(inputs[i]);
+      if (program.inputs[i].encoding.fraction_bits == 0) continue;
+      ULPGATE_EACH_VECTOR doubts_[v] |= touches_zero(inputs[i][v]) | is_unbounded(inputs[i][v]);
     }
     for (std::size_t place = 0; place < program.step_count; ++place) {
-      run(program.steps[place], place, has_reach);
-      if (spreads_nans) spread_nans(program.steps[place], place, has_reach);
+      const Step& step = program.steps[place];
+      find_exact(step, exact_[place]);
+      if (has_reach) find_reach(step, exact_[place], reach_[place]);
+      if (spreads_nans) spread_nans(step, exact_[place]);
+      if (spreads_nans && has_reach) spread_nans(step, reach_[place]);
     }
-    Estimate worst{0, 0};
-    Real least_error = 0;
     for (std::size_t i = 0; i < program.output_count; ++i) {
-      const std::size_t step = program.outputs[i].step;
-      const Estimate own =
-          estimate(results.rules(i), results.got(i), exact_[step], has_reach ? reach_[step] : exact_[step]);
-      doubt_ |= is_nan(own.error);
-      least_error = lesser(own.error, least_error);
-      worst = {greater(own.error, worst.error), greater(own.least_ulps, worst.least_ulps)};
+      const Interval* exact = exact_[program.outputs[i].step];
+      const Interval* reach = has_reach ? reach_[program.outputs[i].step] : exact;
+      const Rules rules = results.rules(i);
+      ULPGATE_EACH_VECTOR {
+        const Estimate own = estimate(rules, results.got(i, v), exact[v], reach[v]);
+        doubts_[v] |= is_nan(own.error);
+        least_errors[v] = lesser(own.error, least_errors[v]);
+        worst[v] = {greater(own.error, worst[v].error), greater(own.least_ulps, worst[v].least_ulps)};
+      }
     }
-    // A case is judged if one output fails, or if all are judged.
-    worst.error = where((least_error < 0) & (worst.error <= program.budget), least_error, worst.error);
-    if (program.has_condition) {
-      const Interval holds = exact_[program.condition];
-      doubt_ |= is_undecided(holds);
-      worst.error = where(holds.high == 0, outside_the_domain, worst.error);
+    ULPGATE_EACH_VECTOR {
+      // A case is judged if one output fails, or if all are judged.
+      Real error =
+          where((least_errors[v] < 0) & (worst[v].error <= program.budget), least_errors[v], worst[v].error);
+      if (program.has_condition) {
+        const Interval holds = exact_[program.condition][v];
+        doubts_[v] |= is_undecided(holds);
+        error = where(holds.high == 0, outside_the_domain, error);
+      }
+      worst[v].error = where(doubts_[v], NAN, error);
     }
-    return {where(doubt_, NAN, worst.error), worst.least_ulps};
   }
 
  private:
-  ULPGATE_LANES void run(const Step& step, std::size_t place, bool has_reach) {
-    if (step.op == Op::input || step.op == Op::constant) {
-      exact_[place] = step.op == Op::input ? inputs[step.a] : Interval{step.low, step.high};
-      if (has_reach) reach_[place] = widened(step, exact_[place], exact_[place]);
-    } else if (step.op == Op::choose) {
-      const Mask is_false = is_zero(exact_[step.a]);
-      doubt_ |= is_undecided(exact_[step.a]);
-      exact_[place] = choice(is_false, exact_[step.c], exact_[step.b]);
-      if (has_reach) reach_[place] = choice(is_false, reach_[step.c], reach_[step.b]);
+  using Row = Interval[Vectors];
+
+  ULPGATE_LANES void find_exact(const Step& step, Row& exact) {
+    const Row& a = exact_[step.a];
+    const Row& b = exact_[step.b];
+    if (step.op == Op::input) {
+      ULPGATE_EACH_VECTOR exact[v] = inputs[step.a][v];
+    } else if (step.op == Op::constant) {
+      ULPGATE_EACH_VECTOR exact[v] = {step.low, step.high};
     } else if (step.op < Op::choose) {
-      exact_[place] = arithmetic(step.op, exact_[step.a], exact_[step.b], doubt_);
-      if (has_reach) reach_[place] = reach_of_arithmetic(step, exact_[place]);
+      ULPGATE_EACH_VECTOR exact[v] = arithmetic(step.op, a[v], b[v], doubts_[v]);
+    } else if (step.op == Op::choose) {
+      ULPGATE_EACH_VECTOR doubts_[v] |= is_undecided(a[v]);
+      ULPGATE_EACH_VECTOR exact[v] = choice(is_zero(a[v]), exact_[step.c][v], b[v]);
     } else {
-      const Interval a = argument(step, exact_[step.a]);
-      const Interval b = argument(step, exact_[step.b]);
-      const Interval ends = span_corners(step, a, b, doubt_);
-      doubt_ |= !is_spanned_by_corners(step, a, b, ends);
-      exact_[place] = function_interval(step, a, ends);
-      if (has_reach) reach_[place] = reach_of_function(step, exact_[place]);
+      span_corners(step, a, b, exact, true);
+      ULPGATE_EACH_VECTOR {
+        doubts_[v] |= !is_spanned_by_corners(step, argument(step, a[v]), argument(step, b[v]), exact[v]);
+        exact[v] = function_interval(step, argument(step, a[v]), exact[v]);
+      }
+    }
+  }
+
+  // A comparison, a choice and a step function are taken as the exact values decide them. Where a kernel may
+  // decide otherwise, the judge knows.
+  ULPGATE_LANES void find_reach(const Step& step, const Row& exact, Row& reach) {
+    const Row& a = reach_[step.a];
+    const Row& b = reach_[step.b];
+    if (step.op == Op::input || step.op == Op::constant) {
+      ULPGATE_EACH_VECTOR reach[v] = widened(step, exact[v], exact[v]);
+    } else if (step.op == Op::choose) {
+      ULPGATE_EACH_VECTOR reach[v] = choice(is_zero(exact_[step.a][v]), reach_[step.c][v], b[v]);
+    } else if ((step.op >= Op::less && step.op <= Op::equal) || step.shape.is_exact) {
+      ULPGATE_EACH_VECTOR reach[v] = exact[v];
+    } else {
+      Mask ignored = false;
+      if (step.op < Op::choose) {
+        ULPGATE_EACH_VECTOR reach[v] = arithmetic(step.op, a[v], b[v], ignored);
+      } else {
+        span_corners(step, a, b, reach, false);
+      }
+      if (step.op == Op::divide || step.op == Op::function) {
+        ULPGATE_EACH_VECTOR reach[v] = through_poles(step, a[v], b[v], reach[v], exact[v]);
+      }
+      ULPGATE_EACH_VECTOR reach[v] = widened(step, reach[v], exact[v]);
     }
   }
 
@@ -155,57 +195,63 @@ class Case {
     return step.shape.takes_magnitudes ? magnitude(given) : given;
   }
 
-  // A comparison is taken as the exact values decide it. Where a kernel may decide otherwise, the judge
-  // knows.
-  ULPGATE_LANES Interval reach_of_arithmetic(const Step& step, Interval exact) const {
-    if (step.op >= Op::less) return exact;
-    Mask ignored = false;
-    Interval moved = arithmetic(step.op, reach_[step.a], reach_[step.b], ignored);
-    if (step.op == Op::divide) moved = through_poles(step, reach_[step.a], reach_[step.b], moved, exact);
-    return widened(step, moved, exact);
+  ULPGATE_LANES static bool varies(const Row& x) {
+    bool has_two_ends = false;
+    ULPGATE_EACH_VECTOR has_two_ends |= differ_in_bits(x[v].low, x[v].high);
+    return has_two_ends;
   }
 
-  // A step function is a comparison too, and rounds nothing.
-  ULPGATE_LANES Interval reach_of_function(const Step& step, Interval exact) const {
-    if (step.shape.is_exact) return exact;
-    Mask ignored = false;
-    const Interval moved =
-        span_corners(step, argument(step, reach_[step.a]), argument(step, reach_[step.b]), ignored);
-    return widened(step, through_poles(step, reach_[step.a], reach_[step.b], moved, exact), exact);
+  // A function's least and greatest value at the corners. To try one twice changes nothing, so no lane
+  // depends on its neighbours. For the exact value, it is a doubt if only some corners give NaN.
+  ULPGATE_LANES void span_corners(const Step& step, const Row& a, const Row& b, Row& ends, bool is_exact) {
+    const bool a_varies = varies(a);
+    const int corners = step.shape.takes_two && varies(b) ? 4 : 2;
+    ULPGATE_DO_NOT_UNROLL
+    for (int corner = 0; corner < corners; corner += a_varies ? 1 : 2) {
+      Real values[Vectors];
+      ULPGATE_EACH_VECTOR {
+        const Interval x = argument(step, a[v]);
+        const Interval y = argument(step, b[v]);
+        values[v] = value_of(step, corner % 2 == 0 ? x.low : x.high, corner < 2 ? y.low : y.high);
+      }
+      ULPGATE_EACH_VECTOR {
+        if (corner > 0 && is_exact) doubts_[v] |= is_nan(values[v]) ^ is_nan(ends[v].low);
+        ends[v] = corner == 0 ? point(values[v]) : hull(point(values[v]), ends[v]);
+      }
+    }
   }
 
   // Returns whether any input was subnormal. It does not quite become zero, which would be a doubt, and the
   // sign of a zero decides nothing here that the judge would not.
   ULPGATE_LANES bool flush_inputs(const Program& program) {
-    bool has_flushed = false;
+    Mask has_flushed = false;
     for (std::size_t i = 0; program.flushes_subnormals && i < program.input_count; ++i) {
-      const Real value = inputs[i].low;
-      const Mask is_subnormal = (fabs(value) < program.inputs[i].encoding.smallest_normal) & (value != 0);
-      inputs[i] = point(where(is_subnormal, copysign(tiny, value), value));
-      has_flushed |= any(is_subnormal);
+      ULPGATE_EACH_VECTOR {
+        const Real value = inputs[i][v].low;
+        const Mask is_subnormal = (fabs(value) < program.inputs[i].encoding.smallest_normal) & (value != 0);
+        inputs[i][v] = point(where(is_subnormal, copysign(tiny, value), value));
+        has_flushed |= is_subnormal;
+      }
     }
-    return has_flushed;
-  }
-
-  ULPGATE_LANES Mask signals_among(unsigned input_bits) const {
-    Mask found = false;
-    for (std::size_t i = 0; i < most_inputs; ++i) {
-      if ((input_bits >> i & 1U) != 0) found |= signals[i];
-    }
-    return found;
+    return any(has_flushed);
   }
 
   ULPGATE_LANES bool has_open_nan(const Program& program) const {
-    return program.open_inputs != 0 && any(signals_among(program.open_inputs));
+    Mask found = false;
+    for (std::size_t i = 0; program.open_inputs >> i != 0; ++i) {
+      if ((program.open_inputs >> i & 1U) != 0) ULPGATE_EACH_VECTOR found |= signals[i][v];
+    }
+    return any(found);
   }
 
-  ULPGATE_LANES void spread_nans(const Step& step, std::size_t place, bool has_reach) {
-    const Mask gives_nan = signals_among(step.open_inputs);
-    exact_[place] = choice(gives_nan, point(NAN), exact_[place]);
-    if (has_reach) reach_[place] = choice(gives_nan, point(NAN), reach_[place]);
+  ULPGATE_LANES void spread_nans(const Step& step, Row& values) const {
+    for (std::size_t i = 0; step.open_inputs >> i != 0; ++i) {
+      if ((step.open_inputs >> i & 1U) == 0) continue;
+      ULPGATE_EACH_VECTOR values[v] = choice(signals[i][v], point(NAN), values[v]);
+    }
   }
 
-  Interval exact_[Steps];
-  Interval reach_[Steps];
-  Mask doubt_;
+  Row exact_[Steps];
+  Row reach_[Steps];
+  Mask doubts_[Vectors];
 };

@@ -7,9 +7,6 @@ struct Interval {
   Real high;
 };
 
-// With NaN on either side these give the second.
-ULPGATE_LANES Real lesser(Real a, Real b) { return where(a < b, a, b); }
-ULPGATE_LANES Real greater(Real a, Real b) { return where(a > b, a, b); }
 ULPGATE_LANES Mask is_nan(Real value) {
   return value != value;  // NOLINT(misc-redundant-expression): only NaN does
 }
@@ -109,22 +106,6 @@ ULPGATE_STEP Interval arithmetic(Op op, Interval a, Interval b, Mask& doubt) {
 ULPGATE_LANES Real value_of(const Step& step, Real a, Real b) {
   if (step.op == Op::function) return apply(step.function, a, b);
   return where(a > largest_soft_argument, a, apply(Function::log1p, apply(Function::exp, a, b), b));
-}
-
-/// The least and the greatest value at the corners. It is a doubt if only some of them are NaN.
-ULPGATE_STEP Interval span_corners(const Step& step, Interval a, Interval b, Mask& doubt) {
-  // A corner that is tried twice changes nothing, so no lane depends on its neighbours.
-  const bool a_varies = differ_in_bits(a.low, a.high);
-  const int corners = step.shape.takes_two && differ_in_bits(b.low, b.high) ? 4 : 2;
-  Interval ends = point(value_of(step, a.low, b.low));
-  ULPGATE_DO_NOT_UNROLL
-  for (int corner = 1; corner < corners; ++corner) {
-    if (corner % 2 == 1 && !a_varies) continue;
-    const Real value = value_of(step, corner % 2 == 1 ? a.high : a.low, corner >= 2 ? b.high : b.low);
-    doubt |= is_nan(value) ^ is_nan(ends.low);
-    ends = hull(point(value), ends);
-  }
-  return ends;
 }
 
 ULPGATE_LANES Mask is_monotonic(const Step& step, Interval a, Interval b, Interval ends) {

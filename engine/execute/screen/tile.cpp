@@ -19,20 +19,20 @@ namespace ulpgate::screen::HWY_NAMESPACE {
 
 #include <ulpgate/engine/execute/screen/case-inl.hpp>
 
-// What the kernel gave for the vector of cases from `first` on.
-class Results {
- public:
-  ULPGATE_LANES Results(const Program& program, const Tile& tile) : tile_(tile) {
-    for (std::size_t i = 0; i < program.output_count; ++i) rules_[i] = rules_of(program, i);
+// Enough to overlap, and few enough that a formula's steps stay in the first-level cache.
+constexpr std::size_t batch_lanes = 64;
+constexpr std::size_t vectors = batch_lanes / width;
+
+// What the kernel gave for the cases from `first` on.
+struct Results {
+  ULPGATE_LANES Rules rules(std::size_t output) const { return rules_of(program, output); }
+  ULPGATE_LANES Real got(std::size_t output, std::size_t v) const {
+    return load(tile.got[output], first + v * width);
   }
-  ULPGATE_LANES const Rules& rules(std::size_t output) const { return rules_[output]; }
-  ULPGATE_LANES Real got(std::size_t output) const { return load(tile_.got[output], first); }
 
-  std::size_t first = 0;
-
- private:
-  const Tile& tile_;
-  Rules rules_[most_outputs];
+  const Program& program;
+  const Tile& tile;
+  std::size_t first;
 };
 
 ULPGATE_LANES void store(Estimate found, Tile& tile, std::size_t first) {
@@ -41,31 +41,40 @@ ULPGATE_LANES void store(Estimate found, Tile& tile, std::size_t first) {
 }
 
 void estimate_cases(const Program& program, Tile& tile) {
-  Case<most_steps> cases;
-  for (Results results(program, tile); results.first < lanes; results.first += width) {
+  Cases<most_steps, vectors> cases;
+  Estimate found[vectors];
+  for (std::size_t first = 0; first < lanes; first += batch_lanes) {
     for (std::size_t i = 0; i < program.input_count; ++i) {
-      cases.inputs[i] = point(load(tile.inputs[i], results.first));
-      cases.signals[i] = load(tile.signals[i], results.first) > 0;
+      for (std::size_t v = 0; v < vectors; ++v) {
+        cases.inputs[i][v] = point(load(tile.inputs[i], first + v * width));
+        if (program.open_inputs != 0) cases.signals[i][v] = load(tile.signals[i], first + v * width) > 0;
+      }
     }
-    store(cases.judge(program, results), tile, results.first);
+    cases.judge(program, Results{program, tile, first}, found);
+    for (std::size_t v = 0; v < vectors; ++v) store(found[v], tile, first + v * width);
   }
 }
 
 void estimate_interval(const Program& program, double low, double high, Tile& tile) {
-  Case<most_steps> cases;
-  cases.inputs[0] = {low, high};
-  store(cases.estimate_once(program, Results(program, tile), false, false), tile, 0);
+  Cases<most_steps, 1> cases;
+  Estimate found;
+  cases.inputs[0][0] = {low, high};
+  cases.estimate_once(program, Results{program, tile, 0}, false, false, &found);
+  store(found, tile, 0);
 }
 
 double worst_plain_error(const Program& program, const Tile& tile) {
   const Step& step = program.steps[1];
   const Rules rules = rules_of(program, 0);
   const double own_error = step.shape.is_exact ? 0 : 2 * function_error;
+  Real values[lanes / width];
+  for (std::size_t first = 0; first < lanes; first += width)
+    values[first / width] = value_of(step, load(tile.inputs[0], first), 0);
   Real worst = 0;
   for (std::size_t first = 0; first < lanes; first += width) {
     const Real input = load(tile.inputs[0], first);
     const Real got = load(tile.got[0], first);
-    const Real exact = value_of(step, input, input);
+    const Real exact = values[first / width];
     const Real size = fabs(exact);
     const Real ulp = greater(binade_of(size * (1 - own_error)) * rules.epsilon, rules.least_ulp);
     const Real error = (fabs(got - exact) + size * own_error) / ulp;

@@ -49,6 +49,15 @@ ULPGATE_LANES Mask operator==(Real a, Real b) { return hn::Eq(a.all, b.all); }
 // What Highway's Ne gives for NaN depends on the target.
 ULPGATE_LANES Mask operator!=(Real a, Real b) { return !(a == b); }
 
+#if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR
+// Only here do Highway's Min and Max treat NaN and ties as the screen needs.
+ULPGATE_LANES Real lesser(Real a, Real b) { return hn::Min(a.all, b.all); }
+ULPGATE_LANES Real greater(Real a, Real b) { return hn::Max(a.all, b.all); }
+#else
+ULPGATE_LANES Real lesser(Real a, Real b) { return where(a < b, a, b); }
+ULPGATE_LANES Real greater(Real a, Real b) { return where(a > b, a, b); }
+#endif
+
 ULPGATE_LANES Real fabs(Real a) { return hn::Abs(a.all); }
 ULPGATE_LANES Real sqrt(Real a) { return hn::Sqrt(a.all); }
 ULPGATE_LANES Real copysign(Real size, Real sign) { return hn::CopySign(size.all, sign.all); }
@@ -99,28 +108,24 @@ HWY_NOINLINE Vector each_lane(double (*function)(double, double), Vector a, Vect
   return hn::LoadU(Tag(), first);
 }
 
+// What each word in the table's column for the host stands for.
+// clang-format off
+#define ULPGATE_FROM_SLEEF(name, count, bound) Vector{ULPGATE_SLEEF(name, bound) ULPGATE_ARGUMENTS_##count(a.raw, b.raw)}
+#define ULPGATE_FROM_u10(name, count) ULPGATE_FROM_SLEEF(name, count, u10)
+#define ULPGATE_FROM_u15(name, count) ULPGATE_FROM_SLEEF(name, count, u15)
+#define ULPGATE_FROM_u35(name, count) ULPGATE_FROM_SLEEF(name, count, u35)
+#define ULPGATE_FROM_vector(name, count) name ULPGATE_ARGUMENTS_##count(Real(a), Real(b)).all
+#define ULPGATE_FROM_libm(name, count) \
+  each_lane([](double x, [[maybe_unused]] double y) { return ::name ULPGATE_ARGUMENTS_##count(x, y); }, a, b)
+#define ULPGATE_FROM_none(name, count) Real(NAN).all
+#define ROW(name, count, host, ...) case Function::name: return ULPGATE_FROM_##host(name, count);
+// clang-format on
+
 HWY_NOINLINE Vector from_library(Function function, Vector a, Vector b) {
-#define ULPGATE_CASE(name, value) \
-  case Function::name:            \
-    return value;
-#define ULPGATE_FROM_SLEEF(name, count, bound) \
-  ULPGATE_CASE(name, Vector{ULPGATE_SLEEF(name, bound) ULPGATE_ARGUMENTS_##count(a.raw, b.raw)})
-#define ULPGATE_CASE_u10(name, count) ULPGATE_FROM_SLEEF(name, count, u10)
-#define ULPGATE_CASE_u15(name, count) ULPGATE_FROM_SLEEF(name, count, u15)
-#define ULPGATE_CASE_u35(name, count) ULPGATE_FROM_SLEEF(name, count, u35)
-#define ULPGATE_CASE_vector(name, count) \
-  ULPGATE_CASE(name, name ULPGATE_ARGUMENTS_##count(Real(a), Real(b)).all)
-#define ULPGATE_CASE_libm(name, count)                                                                      \
-  ULPGATE_CASE(                                                                                             \
-      name,                                                                                                 \
-      each_lane([](double x, [[maybe_unused]] double y) { return ::name ULPGATE_ARGUMENTS_##count(x, y); }, \
-                a, b))
-#define ULPGATE_CASE_none(name, count)
-#define ROW(name, count, host, ...) ULPGATE_CASE_##host(name, count)
   switch (function) {
 #include <ulpgate/reference/formula/numbers/function_table.inc>
-    default: return Real(NAN).all;
   }
+  return Real(NAN).all;
 }
 
 ULPGATE_LANES Real apply(Function function, Real a, Real b) {
