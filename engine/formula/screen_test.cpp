@@ -102,7 +102,8 @@ TEST(Screen, IsNeverBelowTheJudgeOnDerivedBounds) {
        {"y = x / (1 + exp(-x))", "y = x / 2 * (1 + erf(x / sqrt(2)))", "y = log1p(exp(x))",
         "y = log(1 + exp(x))", "y = x / 2 * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3)))",
         "y = if(x > 0.1, x, 1.6 * (exp(x) - 1))", "y = (1 - cos(x)) / x^2",
-        "y = max(0, min(x + 3, 6)) * x / 6", "y = x - floor(x); exact x", "y = stored(x * 3) - x"})
+        "y = max(0, min(x + 3, 6)) * x / 6", "y = x - floor(x); exact x", "y = floor(x)",
+        "y = stored(x * 3) - x"})
     EXPECT_LT(compare_with_the_judge(text, Format::f32), 0.1) << text;
   for (const char* text : {"z = x * y + x", "z = sqrt(x^2 + y^2)", "z = x / y; require x < y",
                            "z = if(x != y and not x > 1, x - y, 1)"})

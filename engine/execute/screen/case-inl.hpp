@@ -90,12 +90,15 @@ class Cases {
     ULPGATE_DO_NOT_UNROLL
     for (int round = 0; round < 3; ++round) {
       if ((round == 1 && !flush_inputs(program)) || (round == 2 && !has_open_nan(program))) continue;
-      Estimate other[Vectors];
-      estimate_once(program, results, !program.in_ulps, round == 2, round == 0 ? own : other);
-      if (round == 0) continue;
+      Estimate next[Vectors];
+      estimate_once(program, results, !program.in_ulps, round == 2, next);
+      if (round == 0) {
+        ULPGATE_EACH_VECTOR own[v] = next[v];
+        continue;
+      }
       ULPGATE_EACH_VECTOR {
-        const Mask is_rescued = (other[v].error <= program.budget) & !(own[v].error <= program.budget);
-        own[v].error = where(is_rescued, greater(other[v].error, undefined_result), own[v].error);
+        const Mask is_rescued = (next[v].error <= program.budget) & !(own[v].error <= program.budget);
+        own[v].error = where(is_rescued, greater(next[v].error, undefined_result), own[v].error);
       }
     }
   }
@@ -104,16 +107,17 @@ class Cases {
   template <class Results>
   ULPGATE_LANES void estimate_once(const Program& program, const Results& results, bool has_reach,
                                    bool spreads_nans, Estimate* worst) {
+    Mask doubts[Vectors];
     Real least_errors[Vectors];
-    ULPGATE_EACH_VECTOR doubts_[v] = false, least_errors[v] = 0, worst[v] = {0, 0};
+    ULPGATE_EACH_VECTOR doubts[v] = false, least_errors[v] = 0, worst[v] = {0, 0};
     // Zeros and infinities have rules of their own, and are few.
     for (std::size_t i = 0; i < program.input_count; ++i) {
       if (program.inputs[i].encoding.fraction_bits == 0) continue;
-      ULPGATE_EACH_VECTOR doubts_[v] |= touches_zero(inputs[i][v]) | is_unbounded(inputs[i][v]);
+      ULPGATE_EACH_VECTOR doubts[v] |= touches_zero(inputs[i][v]) | is_unbounded(inputs[i][v]);
     }
     for (std::size_t place = 0; place < program.step_count; ++place) {
       const Step& step = program.steps[place];
-      find_exact(step, exact_[place]);
+      find_exact(step, exact_[place], doubts);
       if (has_reach) find_reach(step, exact_[place], reach_[place]);
       if (spreads_nans) spread_nans(step, exact_[place]);
       if (spreads_nans && has_reach) spread_nans(step, reach_[place]);
@@ -124,7 +128,7 @@ class Cases {
       const Rules rules = results.rules(i);
       ULPGATE_EACH_VECTOR {
         const Estimate own = estimate(rules, results.got(i, v), exact[v], reach[v]);
-        doubts_[v] |= is_nan(own.error);
+        doubts[v] |= is_nan(own.error);
         least_errors[v] = lesser(own.error, least_errors[v]);
         worst[v] = {greater(own.error, worst[v].error), greater(own.least_ulps, worst[v].least_ulps)};
       }
@@ -135,17 +139,17 @@ class Cases {
           where((least_errors[v] < 0) & (worst[v].error <= program.budget), least_errors[v], worst[v].error);
       if (program.has_condition) {
         const Interval holds = exact_[program.condition][v];
-        doubts_[v] |= is_undecided(holds);
+        doubts[v] |= is_undecided(holds);
         error = where(holds.high == 0, outside_the_domain, error);
       }
-      worst[v].error = where(doubts_[v], NAN, error);
+      worst[v].error = where(doubts[v], NAN, error);
     }
   }
 
  private:
   using Row = Interval[Vectors];
 
-  ULPGATE_LANES void find_exact(const Step& step, Row& exact) {
+  ULPGATE_LANES void find_exact(const Step& step, Row& exact, Mask* doubts) {
     const Row& a = exact_[step.a];
     const Row& b = exact_[step.b];
     if (step.op == Op::input) {
@@ -153,15 +157,18 @@ class Cases {
     } else if (step.op == Op::constant) {
       ULPGATE_EACH_VECTOR exact[v] = {step.low, step.high};
     } else if (step.op < Op::choose) {
-      ULPGATE_EACH_VECTOR exact[v] = arithmetic(step.op, a[v], b[v], doubts_[v]);
+      ULPGATE_EACH_VECTOR exact[v] = arithmetic(step.op, a[v], b[v]);
+      if (step.op == Op::multiply) ULPGATE_EACH_VECTOR doubts[v] |= may_be_zero_times_pole(a[v], b[v]);
+      if (step.op == Op::divide) ULPGATE_EACH_VECTOR doubts[v] |= touches_zero(b[v]);
     } else if (step.op == Op::choose) {
-      ULPGATE_EACH_VECTOR doubts_[v] |= is_undecided(a[v]);
+      ULPGATE_EACH_VECTOR doubts[v] |= is_undecided(a[v]);
       ULPGATE_EACH_VECTOR exact[v] = choice(is_zero(a[v]), exact_[step.c][v], b[v]);
     } else {
-      span_corners(step, a, b, exact, true);
+      Row ends;
+      span_corners(step, a, b, ends, doubts);
       ULPGATE_EACH_VECTOR {
-        doubts_[v] |= !is_spanned_by_corners(step, argument(step, a[v]), argument(step, b[v]), exact[v]);
-        exact[v] = function_interval(step, argument(step, a[v]), exact[v]);
+        doubts[v] |= !is_spanned_by_corners(step, argument(step, a[v]), argument(step, b[v]), ends[v]);
+        exact[v] = function_interval(step, argument(step, a[v]), ends[v]);
       }
     }
   }
@@ -178,16 +185,16 @@ class Cases {
     } else if ((step.op >= Op::less && step.op <= Op::equal) || step.shape.is_exact) {
       ULPGATE_EACH_VECTOR reach[v] = exact[v];
     } else {
-      Mask ignored = false;
+      Row moved;
       if (step.op < Op::choose) {
-        ULPGATE_EACH_VECTOR reach[v] = arithmetic(step.op, a[v], b[v], ignored);
+        ULPGATE_EACH_VECTOR moved[v] = arithmetic(step.op, a[v], b[v]);
       } else {
-        span_corners(step, a, b, reach, false);
+        span_corners(step, a, b, moved, nullptr);
       }
       if (step.op == Op::divide || step.op == Op::function) {
-        ULPGATE_EACH_VECTOR reach[v] = through_poles(step, a[v], b[v], reach[v], exact[v]);
+        ULPGATE_EACH_VECTOR moved[v] = through_poles(step, a[v], b[v], moved[v], exact[v]);
       }
-      ULPGATE_EACH_VECTOR reach[v] = widened(step, reach[v], exact[v]);
+      ULPGATE_EACH_VECTOR reach[v] = widened(step, moved[v], exact[v]);
     }
   }
 
@@ -202,8 +209,9 @@ class Cases {
   }
 
   // A function's least and greatest value at the corners. To try one twice changes nothing, so no lane
-  // depends on its neighbours. For the exact value, it is a doubt if only some corners give NaN.
-  ULPGATE_LANES void span_corners(const Step& step, const Row& a, const Row& b, Row& ends, bool is_exact) {
+  // depends on its neighbours. It marks in `doubts`, if given, where only some corners give NaN.
+  ULPGATE_LANES static void span_corners(const Step& step, const Row& a, const Row& b, Row& ends,
+                                         Mask* doubts) {
     const bool a_varies = varies(a);
     const int corners = step.shape.takes_two && varies(b) ? 4 : 2;
     ULPGATE_DO_NOT_UNROLL
@@ -215,7 +223,7 @@ class Cases {
         values[v] = value_of(step, corner % 2 == 0 ? x.low : x.high, corner < 2 ? y.low : y.high);
       }
       ULPGATE_EACH_VECTOR {
-        if (corner > 0 && is_exact) doubts_[v] |= is_nan(values[v]) ^ is_nan(ends[v].low);
+        if (corner > 0 && doubts != nullptr) doubts[v] |= is_nan(values[v]) ^ is_nan(ends[v].low);
         ends[v] = corner == 0 ? point(values[v]) : hull(point(values[v]), ends[v]);
       }
     }
@@ -253,5 +261,4 @@ class Cases {
 
   Row exact_[Steps];
   Row reach_[Steps];
-  Mask doubts_[Vectors];
 };

@@ -57,6 +57,11 @@ ULPGATE_LANES Interval product_of(Real a, Real b) {
   return rounded(product, has_zero | ((fabs(product) > tiny) & (fma(a, b, -product) == 0)));
 }
 
+/// An infinite end may also be a pole's.
+ULPGATE_LANES Mask may_be_zero_times_pole(Interval a, Interval b) {
+  return (is_zero(a) & is_unbounded(b)) | (is_zero(b) & is_unbounded(a));
+}
+
 ULPGATE_LANES Interval quotient_of(Real a, Real b) {
   // The other corners then give the ends.
   const Real quotient = where((fabs(a) == infinite) & (fabs(b) == infinite), copysign(1.0, a * b), a / b);
@@ -72,19 +77,16 @@ ULPGATE_LANES Mask is_undecided(Interval condition) {
 }
 
 /// The operations from `negate` to `equal`.
-ULPGATE_STEP Interval arithmetic(Op op, Interval a, Interval b, Mask& doubt) {
+ULPGATE_STEP Interval arithmetic(Op op, Interval a, Interval b) {
   switch (op) {
     case Op::negate: return {-a.high, -a.low};
     case Op::abs: return magnitude(a);
     case Op::add: return {sum_of(a.low, b.low).low, sum_of(a.high, b.high).high};
     case Op::subtract: return {sum_of(a.low, -b.high).low, sum_of(a.high, -b.low).high};
     case Op::multiply:
-      // The infinite end may also be a pole's.
-      doubt |= (is_zero(a) & is_unbounded(b)) | (is_zero(b) & is_unbounded(a));
       return hull(hull(product_of(a.low, b.low), product_of(a.low, b.high)),
                   hull(product_of(a.high, b.low), product_of(a.high, b.high)));
     case Op::divide:
-      doubt |= touches_zero(b);
       return hull(hull(quotient_of(a.low, b.low), quotient_of(a.low, b.high)),
                   hull(quotient_of(a.high, b.low), quotient_of(a.high, b.high)));
     case Op::max:
