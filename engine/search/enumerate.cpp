@@ -15,7 +15,7 @@
 #include <ulpgate/engine/declare/input_space.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/declare/wording.hpp>
-#include <ulpgate/engine/execute/worker/screen_math.hpp>
+#include <ulpgate/engine/execute/screen/encoding.hpp>
 #include <ulpgate/reports/verdict/enumeration.hpp>
 
 namespace ulpgate {

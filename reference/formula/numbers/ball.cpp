@@ -1,3 +1,4 @@
+// A ball's arithmetic, which follows IEEE 754 for the special values, and its conversions to and from Fast.
 #include <ulpgate/reference/formula/numbers/ball.hpp>
 
 namespace ulpgate::formula {
@@ -66,7 +67,7 @@ Ball Ball::parse(const std::string& literal, int bits) {
   });
 }
 
-Wide Ball::rough() const {
+Rough Ball::rough() const {
   if (is_special()) return {special_};
   if (!known() || arf_is_zero(arb_midref(ball_)) != 0) return {};
   const auto [step, above] = in_steps(ARF_EXPREF(arb_midref(ball_)));
