@@ -1,14 +1,14 @@
-set(language language/calls.cpp language/declarations.cpp language/describe.cpp language/expressions.cpp
-    language/items.cpp language/lexer.cpp language/nodes.cpp language/parser.cpp language/schedule.cpp language/source.cpp
-    language/statements.cpp language/work.cpp)
+set(language language/calls.cpp language/declarations.cpp language/expressions.cpp language/lexer.cpp language/nodes.cpp
+    language/parser.cpp language/source.cpp language/statements.cpp)
+set(passes passes/describe.cpp passes/items.cpp passes/schedule.cpp passes/work.cpp)
 ulpgate_room(formula
-  SOURCES ${language} builtin.cpp domain.cpp evaluation.cpp exercise.cpp formula.cpp inspection.cpp probes.cpp underflow.cpp
+  SOURCES ${language} ${passes} builtin.cpp domain.cpp evaluation.cpp exercise.cpp formula.cpp inspection.cpp probes.cpp underflow.cpp
           evaluate/ball_level.cpp evaluate/fast_level.cpp evaluate/strided.cpp evaluate/value.cpp
           numbers/ball.cpp numbers/ball_functions.cpp numbers/ball_pairs.cpp numbers/fast.cpp
           numbers/fast_functions.cpp numbers/functions.cpp numbers/rough.cpp
   PUBLIC ulpgate::core
   PRIVATE Arb::Arb MPFR::MPFR fmt::fmt)
-ulpgate_cold_sources(${language} exercise.cpp formula.cpp)
+ulpgate_cold_sources(${language} ${passes} exercise.cpp formula.cpp)
 # Packing a number's few doubles into vectors only stalls the loads that follow.
 target_compile_options(ulpgate_formula PRIVATE -fno-tree-slp-vectorize)
 
@@ -24,7 +24,7 @@ file(CONFIGURE OUTPUT builtin_formulas.inc CONTENT "@entries@" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
 target_include_directories(ulpgate_formula SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-ulpgate_tests(formula_language SOURCES testing/language_test.cpp testing/reference_test.cpp testing/tolerance_test.cpp
+ulpgate_tests(formula_language SOURCES evaluation_test.cpp evaluate/tolerance_test.cpp language/language_test.cpp
               LIBRARIES ulpgate::formula MPFR::MPFR Threads::Threads rapidcheck GTest::gtest_main)
 if(ULPGATE_TESTS)
   add_executable(formula_speed EXCLUDE_FROM_ALL testing/speed.cpp)
