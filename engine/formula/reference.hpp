@@ -1,3 +1,4 @@
+// Makes a formula an operation's reference and tolerance.
 #pragma once
 
 #include <ulpgate/engine/formula/layout.hpp>

@@ -1,3 +1,4 @@
+// Checks a call against its formula, and makes each level when it is first asked for a value.
 #include <ulpgate/reference/formula/evaluation.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// A formula's exact values on one call, each with the bound that a sound kernel keeps to.
 #pragma once
 
 #include <cstddef>

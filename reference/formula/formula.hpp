@@ -1,3 +1,4 @@
+// A formula as the engine sees it: its sizes, its arrays and its domain. evaluation.hpp gives its values.
 #pragma once
 
 #include <cstddef>
@@ -136,11 +137,12 @@ class Formula {
   /// number.
   std::optional<std::size_t> item_size() const;
   bool has_reduction() const;
-  /// Whether one of its reductions is a `max` or a `min`.
+  bool exponentiates() const;
+  /// Whether a kernel looks for a largest or a smallest value: for a `max` or a `min` over a range, or to
+  /// keep a sum of exponentials from overflowing.
   bool seeks_extremes() const;
   /// Whether it calls the function of this name.
   bool calls(std::string_view function) const;
-  bool uses_stored() const;
   /// Some `also` names `nan`, so a value that is undefined is wanted as NaN.
   bool admits_nan() const;
 

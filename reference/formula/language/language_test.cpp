@@ -1,3 +1,4 @@
+// What formulas mean, what they say of a call and its domain, and the message for each mistake.
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -173,7 +174,7 @@ TEST(Language, ProbesAnElementwiseFormula) {
     return probes.read(std::ranges::find_if(probes.list(), wanted) - probes.list().begin(), Values{0});
   };
   EXPECT_EQ(read(Probe::Kind::comparison, "x < 2").value, -2);
-  EXPECT_EQ(read(Probe::Kind::comparison, "t = 0").value, 1);
+  EXPECT_EQ(read(Probe::Kind::comparison, "exp(x) = 0").value, 1);
   EXPECT_EQ(read(Probe::Kind::value, "exp(x)").value, 1);
   EXPECT_EQ(read(Probe::Kind::sum, "t - 1").right, -1);
 }

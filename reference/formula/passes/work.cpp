@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <ulpgate/reference/formula/language/program.hpp>
+#include <ulpgate/reference/formula/passes/passes.hpp>
 
 namespace ulpgate::formula {
 namespace {

@@ -1,3 +1,4 @@
+// Evaluates a formula on given values in one line, for the tests and speed.cpp.
 #pragma once
 
 #include <stdexcept>
