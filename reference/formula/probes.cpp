@@ -76,8 +76,7 @@ Probes::Probes(Formula formula) : formula_(std::move(formula)) {
     const int first = step.operands.front();
     const int last = step.operands.back();
     const auto compare_with = [&](int operand, double constant) {
-      add(Probe::Kind::comparison,
-          fmt::format("{} = {}", program.text_of(program.steps[operand]), constant),
+      add(Probe::Kind::comparison, fmt::format("{} = {}", program.text_of(program.steps[operand]), constant),
           {{}, -1, operand, -1, constant});
     };
     if (compares(step.op)) {

@@ -228,7 +228,7 @@ typename Walker<Number>::Truth Walker<Number>::compare(const Node& node) {
   const Node& right = nodes_[node.operands[1]];
   Order side = Order::unknown;
   bool either = false;
-  if (left.integer && right.integer && node.inputs.none() && !node.recalls_condition) {
+  if (!node.follows_real && node.inputs.none()) {
     const Index a = index(node.operands[0]);
     const Index b = index(node.operands[1]);
     side = order(static_cast<double>(a - b), 0.0);

@@ -96,6 +96,10 @@ TEST(Language, ReadsExpressionsAsMathematicsDoes) {
   for (const auto& [text, wanted] : expressions) EXPECT_EQ(value_of("y = " + text, {3}).high, wanted) << text;
 }
 
+TEST(Language, ClimbsForAComparisonThatCountsAnUndecidedOne) {
+  EXPECT_EQ(value_of("y = if((0.1 < 0.1) + 1 > 0, x, 0)", {3}).high, 3);
+}
+
 TEST(Language, EvaluatesArrays) {
   EXPECT_THAT(results("in x[n], y[n]; out s; s = sum(x * y)", {2}, {{1, 2}, {3, 4}}), ElementsAre(11));
   EXPECT_THAT(results("y = x / sum(x)", {2}, {{1, 3}}), ElementsAre(0.25, 0.75));

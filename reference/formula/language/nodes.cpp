@@ -60,6 +60,7 @@ void Checker::infer(Node& node) const {
     node.sizes |= operand.sizes;
     node.reduces |= operand.reduces;
     node.follows_reduction |= operand.follows_reduction;
+    node.follows_real |= operand.follows_real;
     node.depth = std::max(node.depth, operand.depth + 1);
     node.weight += operand.weight;
     integers &= operand.integer || is_condition(operand.op);
@@ -102,6 +103,7 @@ void Checker::infer(Node& node) const {
       node.inputs |= root.inputs;
       node.sizes |= root.sizes;
       node.follows_reduction |= root.follows_reduction;
+      node.follows_real |= root.follows_real;
       node.depth = std::max(node.depth, root.depth + 1);
       node.integer = root.integer;
       node.verbatim = root.verbatim;
@@ -122,6 +124,7 @@ void Checker::infer(Node& node) const {
       node.integer = integers && node.op != Op::divide && node.op != Op::function && node.op != Op::stored &&
                      !is_condition(node.op);
   }
+  node.follows_real |= !node.integer && !is_condition(node.op);
 }
 
 }  // namespace ulpgate::formula

@@ -58,6 +58,8 @@ struct Node {
   Function function = Function::sqrt;
 
   bool integer = false;
+  /// It, or something that it depends on, is a number that need not be whole.
+  bool follows_real = false;
   /// It is the opposite of the condition that `span` shows.
   bool negates_its_text = false;
   /// It is an input's value or an integer, or is chosen among such without rounding.
