@@ -7,6 +7,7 @@
 #include <map>
 
 #include <ulpgate/engine/formula/input_space.hpp>
+#include <ulpgate/engine/formula/reference.hpp>
 #include <ulpgate/reference/formula/language/program.hpp>
 
 namespace ulpgate::derived {
@@ -45,10 +46,7 @@ class Compiler {
         source_(layout.formula.program()),
         program_(program),
         stored_(stored),
-        unit_(std::ranges::any_of(layout.inputs, is_floating, &ArraySpec::element) ||
-                      std::ranges::any_of(layout.outputs, is_floating, &ArraySpec::element)
-                  ? epsilon(layout.compute) / 2
-                  : 0) {}
+        unit_(unit_of(layout)) {}
 
   std::string run() {
     for (std::size_t i = 0; i < layout_.outputs.size(); ++i)

@@ -75,17 +75,6 @@ void raise(double& lower, bool& lower_strict, const Value& limit, double sign, b
   }
 }
 
-bool holds_values(const Array& array, std::span<const double> values, std::size_t row) {
-  double previous = -infinity;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (array.sorted && i % row == 0) previous = -infinity;
-    if (array.also.admits(values[i])) continue;
-    if (!std::isfinite(values[i]) || (array.integer && values[i] != std::trunc(values[i]))) return false;
-    if (array.sorted && std::exchange(previous, values[i]) > values[i]) return false;
-  }
-  return true;
-}
-
 bool is_constant(const Program& program, int place) {
   const Node& node = program.nodes[place];
   return node.sizes.none() && node.inputs.none() && node.indices.none() && !node.follows_reduction;
@@ -290,19 +279,6 @@ std::vector<bool> Formula::where_met(std::size_t condition, Sizes sizes, Inputs 
     if (!program_->conditions[condition].side_of) throw;
   }
   return met;
-}
-
-bool Formula::in_domain(Sizes sizes, Inputs inputs) const {
-  if (!admits(sizes)) return false;
-  Domain domain(*program_, sizes, inputs);
-  check_inputs(domain.arguments(), domain.level());
-  for (std::size_t i = 0; i < program_->inputs.size(); ++i) {
-    const std::size_t array = program_->inputs[i];
-    const std::vector<std::size_t> extents = domain.level().shape(program_->extents[array]);
-    if (!holds_values(program_->arrays[array], inputs[i], extents.empty() ? 1 : extents.back())) return false;
-  }
-  return std::ranges::all_of(program_->requirements,
-                             [&](const Requirement& requirement) { return domain.holds(requirement); });
 }
 
 }  // namespace ulpgate::formula

@@ -64,7 +64,7 @@ struct Node {
   bool negates_its_text = false;
   /// It is an input's value or an integer, or is chosen among such without rounding.
   bool verbatim = false;
-  /// It contains a reduction; and it does so or reads an intermediate that does.
+  /// It contains or gathers a reduction; and it contains one or reads an intermediate that does.
   bool reduces = false;
   bool follows_reduction = false;
   /// What it depends on, through intermediates too.

@@ -45,7 +45,9 @@ void plan(Program& program, int place, IndexSet around) {
   for (std::size_t i = 0; i < node.operands.size(); ++i) {
     const bool is_term = is_reduction(node.op) && i + 1 == node.operands.size();
     plan(program, node.operands[i], is_term ? IndexSet(around).set(node.target) : around);
+    node.reduces |= program.nodes[node.operands[i]].reduces;
   }
+  node.reduces |= node.gathers;
   if (is_reduction(node.op)) plan_reduction(program, node);
 }
 
