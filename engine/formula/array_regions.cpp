@@ -1,3 +1,5 @@
+// The regions of a formula with axes: one for each pattern of values, laid mostly along an axis that is
+// reduced.
 #include <algorithm>
 #include <cmath>
 
@@ -100,10 +102,8 @@ void add_scope(const SharedDomain& domain, Scope scope, Operation& operation) {
                             .fill = filler,
                             .is_realistic = [filler](Item item) { return filler.is_realistic(item); },
                             .sums = layout.formula.has_reduction(),
-                            .sums_exponentials = layout.formula.calls("exp") || layout.formula.calls("exp2")};
-  // A kernel that sums exponentials first seeks their maximum, though its formula need not.
-  patterned.seeks_extremes =
-      layout.formula.seeks_extremes() || (patterned.sums_exponentials && patterned.sums);
+                            .sums_exponentials = layout.formula.exponentiates(),
+                            .seeks_extremes = layout.formula.seeks_extremes()};
   for (const std::size_t i : layout.inputs_in(scope)) {
     if (!layout.declared(i).axes.empty() && !layout.declared(i).indexes)
       patterned.arrays.push_back(ArrayId{i});
