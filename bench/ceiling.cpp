@@ -60,7 +60,7 @@ Kernel cpu_ceiling(const Operation& operation, const Sizes& call_sizes) {
     sizes.push_back(array.scope == Scope::item ? array.size(call_sizes) * size_of(array.element) : 0);
   return {[sizes, inputs = operation.arrays_of(Role::input).size()](const Arguments& in) {
     HWY_DYNAMIC_DISPATCH(move_bytes)
-    (in.n, {reinterpret_cast<std::uint8_t* const*>(in.arrays), sizes.size()}, sizes, inputs);
+    (in.count(), {reinterpret_cast<std::uint8_t* const*>(in.arrays), sizes.size()}, sizes, inputs);
     return 0;
   }};
 }

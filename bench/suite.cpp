@@ -42,8 +42,7 @@ std::size_t cache_bytes(int level, std::size_t absent) {
 
 std::size_t bytes_for(const Operation& operation, const std::string& size, bool on_device) {
   if (size == "l2") return on_device ? 16 * mebibyte : cache_bytes(2, mebibyte) / 2;
-  if (operation.kind == Kind::whole_array)
-    return std::min(256 * mebibyte, usable_memory() / memory_over_whole_array);
+  if (!operation.splits_items()) return std::min(256 * mebibyte, usable_memory() / memory_over_whole_array);
   if (on_device) return 2048 * mebibyte;
   const std::size_t past_the_caches = std::clamp(8 * cache_bytes(3, 0), 256 * mebibyte, 2048 * mebibyte);
   return std::min(past_the_caches, usable_memory() / memory_over_arrays);
@@ -120,7 +119,7 @@ class Suite {
   // A whole-array kernel may be a search that skips nearly all of its bytes, so no bandwidth bounds it.
   std::optional<Contender> ceiling(const Operation& operation, const std::string& size,
                                    Workload& load) const {
-    const bool is_whole = operation.kind == Kind::whole_array;
+    const bool is_whole = !operation.splits_items();
 #ifdef ULPGATE_HAS_CUDA
     void* stream = load.memory().stream();
     if (stream != nullptr && is_whole)
@@ -151,7 +150,7 @@ class Suite {
     }
     if (!load) return;
     if (const auto bound = ceiling(operation, size, *load)) contenders.push_back(*bound);
-    const bool is_whole = operation.kind == Kind::whole_array;
+    const bool is_whole = !operation.splits_items();
     for (Contender& contender : contenders) {
       contender = {contender.name,          contender.run,   load->count(), is_whole ? 0 : load->bytes(),
                    load->memory().device(), is_whole ? 1 : 4};

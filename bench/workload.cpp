@@ -7,7 +7,6 @@
 #include <cmath>
 
 #include <ulpgate/engine/declare/inputs.hpp>
-#include <ulpgate/engine/execute/request.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/engine/generate/sweep.hpp>
@@ -44,7 +43,7 @@ Sizes whole_sizes(const Operation& operation, std::size_t bytes) {
 }
 
 Sizes pattern_sizes(const Operation& operation, std::size_t bytes) {
-  if (operation.kind == Kind::whole_array)
+  if (!operation.splits_items())
     return operation.has_sized_shapes() ? whole_sizes(operation, bytes)
                                         : Sizes{bytes / item_bytes(operation, {1})};
   const auto others = static_cast<double>(std::max<std::size_t>(operation.sizes.size() - 1, 1));
@@ -60,25 +59,25 @@ Sizes pattern_sizes(const Operation& operation, std::size_t bytes) {
 Workload::Workload(const Operation& operation, std::size_t bytes, Device* device)
     : operation_(operation), memory_(device, 1) {
   const Sweep sweep(operation, 1, Effort::quick);
-  pattern_ = sweep.sample(sweep.first_region(Scope::item).value(), pattern_sizes(operation, bytes)).call;
-  sizes_ = pattern_.sizes();
-  if (operation.kind != Kind::whole_array || !operation.has_sized_shapes()) {
+  pattern_ = sweep.sample(sweep.realistic_region(), pattern_sizes(operation, bytes)).call;
+  sizes_ = pattern_.sizes;
+  if (operation.splits_items() || !operation.has_sized_shapes()) {
     const std::size_t items = std::min(bytes / item_bytes(operation, sizes_), operation.sizes[0].most);
-    sizes_[0] *= std::max<std::size_t>(1, items / std::max<std::size_t>(1, pattern_.count));
+    sizes_[0] *= std::max<std::size_t>(1, items / std::max<std::size_t>(1, pattern_.count()));
   }
-  const CallRequest request =
-      make_request(operation, {}, {.count = sizes_[0], .other_sizes = pattern_.other_sizes}, 0);
+  request_ = make_request(operation, {}, {sizes_});
   for (std::size_t i = 0; i < operation.arrays.size(); ++i) {
     const ArraySpec& array = operation.arrays[i];
-    const ArrayRequest& placed = request.arrays[i];
+    const ArrayRequest& placed = request_.arrays[i];
     // Large allocations all start at the same place in a page, where their cache lines would collide.
     const std::size_t stagger = 768 * i;
-    const std::size_t padded = placed.bytes() + std::min(placed.rows, most_padding) * placed.row_bytes();
+    const std::size_t padding = std::min(placed.layout.extents[0], most_padding) * placed.layout.steps[0];
+    const std::size_t padded = placed.bytes() + padding * placed.width();
     arrays_.push_back(array.updates ? arrays_[placed.home]
                                     : memory_.allocate<std::byte>(stagger + padded) + stagger);
-    strides_.push_back(placed.stride);
+    steps_.push_back(placed.layout.steps.data());
     if (array.role == Role::output) continue;
-    std::vector<std::byte>& stored = stored_inputs_.emplace_back(array.bytes(pattern_.sizes()));
+    std::vector<std::byte>& stored = stored_inputs_.emplace_back(array.bytes(pattern_.sizes));
     store_elements(array.element, pattern_[ArrayId{i}], stored.data());
     host_inputs_.push_back(stored.data());
     fill_input(i);
@@ -97,25 +96,24 @@ void Workload::fill_input(std::size_t array) const {
 }
 
 PreparedCall Workload::prepare(const Kernel& kernel) const {
-  const Arguments arguments{count(),           arrays_.data(),  memory_.stream(),
-                            sizes_.data() + 1, strides_.data(), host_inputs_.data()};
+  const Arguments arguments{sizes_, arrays_.data(), memory_.stream(), steps_.data(), host_inputs_.data()};
   if (kernel.prepare) return kernel.prepare(arguments);
   return {[call = kernel.call, arguments] { return call(arguments); }, [] { return 0; }};
 }
 
 Call Workload::read_outputs(std::size_t first) const {
-  Call outputs = blank_call(operation_, pattern_.sizes(), Role::output);
+  Call outputs = blank_call(operation_, pattern_.sizes, Role::output);
   for (const ArrayId id : operation_.arrays_of(Role::output)) {
     const ArraySpec& array = operation_[id];
-    std::vector<std::byte> stored(array.bytes(pattern_.sizes()));
+    std::vector<std::byte> stored(array.bytes(pattern_.sizes));
     const auto* values = static_cast<const std::byte*>(arrays_[static_cast<std::size_t>(id)]);
-    const std::size_t skipped = array.has_items() ? first * array.size(sizes_) * size_of(array.element) : 0;
+    const std::size_t skipped = array.has_items ? first * array.size(sizes_) * size_of(array.element) : 0;
     memory_.copy(stored.data(), values + skipped, stored.size());
     load_elements(array.element, stored.data(), outputs[id]);
-    if (array.scope == Scope::item || count() == pattern_.count) continue;
+    if (array.scope == Scope::item || count() == pattern_.count()) continue;
     // A sum or a total over the repeated pattern is that many times the pattern's.
     for (double& value : outputs[id])
-      value /= static_cast<double>(count()) / static_cast<double>(pattern_.count);
+      value /= static_cast<double>(count()) / static_cast<double>(pattern_.count());
   }
   return outputs;
 }
@@ -128,7 +126,7 @@ std::string Workload::check(const PreparedCall& call, const Contract& contract,
       fill_input(static_cast<std::size_t>(*input));
       continue;
     }
-    const std::vector poison(operation_[id].bytes(pattern_.sizes()), std::byte{0xff});
+    const std::vector poison(operation_[id].bytes(pattern_.sizes), std::byte{0xff});
     auto* values = static_cast<std::byte*>(arrays_[static_cast<std::size_t>(id)]);
     for (const std::size_t end : {poison.size(), operation_[id].bytes(sizes_)})
       memory_.copy(values + end - poison.size(), poison.data(), poison.size());
@@ -142,7 +140,7 @@ std::string Workload::check(const PreparedCall& call, const Contract& contract,
   }
   Oracle oracle(operation_, pattern_);
   const Trial trial(operation_, pattern_, oracle, contract,
-                    {{read_outputs(0), read_outputs(count() - pattern_.count)}}, Trial::Failures::confirmed,
+                    {{read_outputs(0), read_outputs(count() - pattern_.count())}}, Trial::Failures::confirmed,
                     backend);
   const double more_for_length =
       contract.compensated ? 0 : operation_.budget.per_item * static_cast<double>(count());

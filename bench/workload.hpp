@@ -1,6 +1,7 @@
 // An operation's arrays, filled with realistic inputs, in the memory of the host or of a device.
 #pragma once
 
+#include <ulpgate/engine/execute/request.hpp>
 #include <ulpgate/engine/execute/workspace.hpp>
 
 namespace ulpgate {
@@ -32,7 +33,8 @@ class Workload {
   std::vector<std::vector<std::byte>> stored_inputs_;
   std::vector<void*> arrays_;
   std::vector<const void*> host_inputs_;
-  std::vector<std::int64_t> strides_;
+  CallRequest request_;
+  std::vector<const std::int64_t*> steps_;
 };
 
 }  // namespace ulpgate

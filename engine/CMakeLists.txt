@@ -12,7 +12,7 @@ ulpgate_room(gate
     declare/region_helpers.cpp declare/same_declaration.cpp declare/lone_extremes.cpp declare/wording.cpp
     generate/added_regions.cpp generate/cutoffs.cpp generate/domain_search.cpp generate/plan.cpp
     generate/plan_sizes.cpp generate/planner.cpp generate/range_ends.cpp generate/enough_cases.cpp generate/sizes.cpp generate/valid_sizes.cpp generate/strides.cpp
-    generate/few_shapes.cpp generate/plan_paths.cpp generate/purse.cpp generate/sweep.cpp
+    generate/few_shapes.cpp generate/plan_paths.cpp generate/sweep.cpp
     execute/channel.cpp execute/local_runner.cpp execute/process.cpp execute/read_outcome.cpp execute/request.cpp
     execute/contract_keys.cpp execute/cpp_runtime.cpp
     execute/python_kernel.cpp execute/runner.cpp execute/worker_runner.cpp execute/workspace.cpp
@@ -28,7 +28,7 @@ ulpgate_room(gate
     files/config_limits.cpp files/describe.cpp files/npy.cpp files/stub.cpp
     search/call_ways.cpp search/way_trial.cpp
     search/enumerate.cpp search/extra_calls.cpp search/hidden_cutoffs.cpp search/result_changes.cpp
-    search/failing_call.cpp search/hunt.cpp search/locate.cpp search/mutation.cpp search/shrink.cpp
+    search/failing_call.cpp search/hunt.cpp search/locate.cpp search/shrink.cpp
     ${retrying} ${explaining}
     run/embedded.cpp run/exchange.cpp run/range_probes.cpp run/replay.cpp run/safe_range.cpp run/verify.cpp
   PUBLIC ulpgate::reports Boost::boost MPFR::MPFR

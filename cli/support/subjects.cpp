@@ -69,7 +69,7 @@ void advise_on_offsets(const Operation& operation, Report& report) {
       Sizes sizes(operation.sizes.size(), finding.saved.n);
       std::ranges::transform(finding.saved.sizes, sizes.begin(), &NamedNumber::value);
       return array.stride_type == Element::i32 &&
-             stride.value * static_cast<std::int64_t>(array.axes(sizes)[0]) > INT32_MAX;
+             stride.value * static_cast<std::int64_t>(array.extents(sizes)[0]) > INT32_MAX;
     });
   };
   for (const Result& result : report.results) {

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/engine/declare/same_declaration.hpp>
 
 namespace ulpgate {
 

@@ -41,4 +41,9 @@ struct Catalog {
 
 bool matches(const Operation& operation, std::string_view filter);
 
+/// Names the first part in which two declarations differ, such as "budget", or gives nothing. Functions
+/// cannot be compared, so unless one is a copy of the other, both are also tried on a few cases of each
+/// region.
+std::string first_difference(const Operation& a, const Operation& b);
+
 }  // namespace ulpgate

@@ -279,6 +279,21 @@ bool settle_call(const Operation& operation, Call& call) {
   return true;
 }
 
+bool nudge(const Operation& operation, Random& random, double reach, Draft item) {
+  const double share = random.pick({1.0, 1.0, 0.3, 0.05});
+  for (const ArrayId id : operation.inputs_in(Scope::item)) {
+    const std::span<double> values = item[id];
+    // Whole numbers move by at least one, or rounding would put them back.
+    const double least = is_floating(operation[id].element) ? 0 : 1;
+    for (double& value : values) {
+      if ((values.size() == 1 || random.chance(share)) && std::isfinite(value))
+        value += random.uniform(-1, 1) * (least + reach * std::abs(value));
+    }
+  }
+  settle_inputs(operation, item, Scope::item);
+  return is_allowed(operation, item);
+}
+
 bool same_bits(const Operation& operation, Role role, Item a, Item b) {
   const auto same = [](const double* first, const double* second, std::size_t values) {
     return values == 0 || std::memcmp(first, second, values * sizeof(double)) == 0;

@@ -75,4 +75,8 @@ bool same_bits(const Operation& operation, Role role, Item a, Item b);
 
 std::uint64_t fingerprint(const Operation& operation, Item item, Scope scope, std::uint64_t seed);
 
+/// Moves some or all of an item's own inputs by up to `reach` of their size. The item is then settled, and
+/// the result says whether it is still in the allowed domain.
+bool nudge(const Operation& operation, Random& random, double reach, Draft item);
+
 }  // namespace ulpgate

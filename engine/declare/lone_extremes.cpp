@@ -1,5 +1,5 @@
 // Places a row's extremes by the case's index: the ends and the middle first, and then place by place.
-#include <ulpgate/engine/declare/lone_extremes.hpp>
+#include <ulpgate/engine/declare/patterns.hpp>
 
 #include <algorithm>
 #include <array>

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include <ulpgate/engine/declare/lone_extremes.hpp>
+#include <ulpgate/engine/declare/patterns.hpp>
 
 namespace ulpgate {
 namespace {

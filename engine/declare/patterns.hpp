@@ -18,11 +18,23 @@ struct Pattern {
   /// Whether a row that is not empty shows the pattern.
   bool (*shows)(std::span<const double> row);
   bool exposes_terms = false;
-  /// It runs along the longest axis, in every array; see lone_extremes.hpp.
+  /// It runs along the longest axis, in every array; see `walking_pattern`.
   bool walks = false;
 };
 
 /// The first is Gaussian, which is the realistic one.
 std::span<const Pattern> all_patterns();
+
+// A walk moves a row's extremes one place on with each case of its region, to find a place that a kernel's
+// maximum or minimum skips.
+
+/// So many steps of a walk meet every remainder by this number, however long the row is.
+inline constexpr std::size_t walked_lanes = 64;
+
+/// A row with one greatest value, one least, and one nearest to zero, placed by the case's index.
+const Pattern& walking_pattern();
+
+/// The steps in which each extreme visits both ends, the middle, and then this many places.
+std::size_t walk_steps(std::size_t places);
 
 }  // namespace ulpgate

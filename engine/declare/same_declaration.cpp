@@ -1,5 +1,5 @@
 // Compares two declarations by what they state, and then by what their code does on a few cases.
-#include <ulpgate/engine/declare/same_declaration.hpp>
+#include <ulpgate/engine/declare/catalog.hpp>
 
 #include <algorithm>
 

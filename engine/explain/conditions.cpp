@@ -1,5 +1,5 @@
 // Bisects the ends of a failing interval, and chooses the plainest number for each.
-#include <ulpgate/engine/explain/conditions.hpp>
+#include <ulpgate/engine/explain/value_causes.hpp>
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
 // Looks for a steady factor, a narrower format or a power law in the errors, and for steps at cut-offs.
-#include <ulpgate/engine/explain/error_shape.hpp>
+#include <ulpgate/engine/explain/value_causes.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -7,8 +7,6 @@
 #include <algorithm>
 #include <map>
 
-#include <ulpgate/engine/explain/conditions.hpp>
-#include <ulpgate/engine/explain/error_shape.hpp>
 #include <ulpgate/engine/generate/cutoffs.hpp>
 #include <ulpgate/reports/record/text.hpp>
 

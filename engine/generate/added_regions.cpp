@@ -6,7 +6,6 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/declare/summands.hpp>
-#include <ulpgate/engine/generate/range_ends.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 
 namespace ulpgate {

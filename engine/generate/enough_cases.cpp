@@ -1,6 +1,6 @@
 // A sweep whose draws nearly all fail the domain's conditions, or all come to the same few inputs, has tested
 // next to nothing. That is in order only where the domain itself has few inputs.
-#include <ulpgate/engine/generate/enough_cases.hpp>
+#include <ulpgate/engine/generate/plan.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 // Seeks a few shapes that stand for all of a plan's: its extremes, its most used ones, and lengths with and
 // without a tail. Dropping the other calls would lose their regions, so each moves to the nearest kept shape.
-#include <ulpgate/engine/generate/few_shapes.hpp>
+#include <ulpgate/engine/generate/plan.hpp>
 
 #include <algorithm>
 #include <cmath>

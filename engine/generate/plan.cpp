@@ -8,8 +8,6 @@
 
 #include <ulpgate/engine/generate/added_regions.hpp>
 #include <ulpgate/engine/generate/cutoffs.hpp>
-#include <ulpgate/engine/generate/plan_paths.hpp>
-#include <ulpgate/engine/generate/plan_sizes.hpp>
 #include <ulpgate/engine/generate/planner.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 

@@ -54,4 +54,16 @@ struct AddedRegions;
 std::vector<PlannedCall> plan_sweep(const Operation& operation, const std::vector<Region>& regions,
                                     const AddedRegions& added, Effort effort);
 
+/// Holds a plan to the operation's limit, if it has one. Every case is still made, in a call of another
+/// shape.
+std::vector<PlannedCall> with_few_shapes(const Operation& operation, std::vector<PlannedCall> plan);
+
+/// The strides of a planned call, as `Call::strides` holds them. A backend whose contract admits no negative
+/// stride gets its size, and one with `int_offsets` the largest within that limit.
+std::vector<Stride> choose_strides(const Operation& operation, const Sizes& sizes,
+                                   const PlannedCall& planned);
+
+/// The fewest distinct cases with which a sweep that planned this many has seen enough of the domain.
+std::uint64_t enough_cases(const Operation& operation, std::size_t planned);
+
 }  // namespace ulpgate

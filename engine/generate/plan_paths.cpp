@@ -1,15 +1,13 @@
 // Kernels choose their code by shape: one path for long rows, one for aligned ones, one for a single row. A
 // fault in one of them needs its shape and the right values at once, which a sweep of each alone would miss.
-#include <ulpgate/engine/generate/plan_paths.hpp>
 
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include <ulpgate/engine/declare/inputs.hpp>
-#include <ulpgate/engine/declare/lone_extremes.hpp>
+#include <ulpgate/engine/declare/patterns.hpp>
 #include <ulpgate/engine/generate/planner.hpp>
-#include <ulpgate/engine/generate/purse.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 
 namespace ulpgate {

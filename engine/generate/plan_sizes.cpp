@@ -1,6 +1,5 @@
 // The calls that try an operation's sizes and strides, and the regions that the engine adds. Long calls cost
 // time and memory, so they come in order of what they are likely to find, until the effort's purse is empty.
-#include <ulpgate/engine/generate/plan_sizes.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +7,6 @@
 #include <ulpgate/engine/generate/added_regions.hpp>
 #include <ulpgate/engine/generate/domain_search.hpp>
 #include <ulpgate/engine/generate/planner.hpp>
-#include <ulpgate/engine/generate/purse.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 
 namespace ulpgate {

@@ -6,8 +6,8 @@
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/generate/added_regions.hpp>
 #include <ulpgate/engine/generate/cutoffs.hpp>
+#include <ulpgate/engine/generate/plan.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
-#include <ulpgate/engine/generate/strides.hpp>
 #include <ulpgate/engine/testing/toys.hpp>
 
 namespace ulpgate::toys {

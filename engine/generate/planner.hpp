@@ -1,6 +1,8 @@
 // Collects planned calls. It numbers each region's draws, and keeps every call valid and within memory.
 #pragma once
 
+#include <array>
+
 #include <ulpgate/engine/generate/plan.hpp>
 
 namespace ulpgate {
@@ -54,5 +56,16 @@ class Planner {
 
 /// Each is made in one placement only.
 void make_brief(std::span<PlannedCall> calls, bool measures_invariance = false);
+
+/// Counts that every sweep has, beside the small ones.
+inline constexpr std::array<std::size_t, 6> counts_around_blocks{255, 256, 257, 1023, 1024, 1025};
+
+/// The calls that try an operation's sizes and strides.
+std::vector<PlannedCall> plan_sizes(const Operation& operation, const std::vector<Region>& regions,
+                                    const AddedRegions& added, Effort effort);
+
+/// The calls that bring every region to each shape for which a kernel may have a path of its own.
+std::vector<PlannedCall> plan_paths(const Operation& operation, const std::vector<Region>& regions,
+                                    Effort effort);
 
 }  // namespace ulpgate

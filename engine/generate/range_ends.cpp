@@ -1,6 +1,6 @@
 // Takes each single-number input through its binades, with the other inputs at realistic values, and bisects
 // wherever the result changes its class.
-#include <ulpgate/engine/generate/range_ends.hpp>
+#include <ulpgate/engine/generate/added_regions.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -41,4 +41,19 @@ std::size_t memory_for(const Operation& operation, const Sizes& sizes, std::size
 /// The most that one call may need, and that all threads' calls may need together.
 inline constexpr std::size_t most_call_memory = std::size_t{240} << 20U;
 
+/// What long calls may still spend: values that pass through the kernel, and work for the reference.
+struct Purse {
+  /// For one call with at most `distinct` different items. False, and nothing is spent, if it is too dear or
+  /// does not fit in memory.
+  bool pay(const Operation& operation, const Sizes& sizes, std::size_t distinct);
+
+  double values = 0;
+  double work = 0;
+};
+
+/// Larger for a faster reference.
+Purse scaled_to_reference(const Operation& operation, Purse purse);
+
+bool fits_in_memory(const Operation& operation, const Sizes& sizes, std::size_t distinct);
+
 }  // namespace ulpgate

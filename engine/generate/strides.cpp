@@ -1,5 +1,5 @@
 // Draws strides that are tight, odd, aligned, negative, or past 32 bits.
-#include <ulpgate/engine/generate/strides.hpp>
+#include <ulpgate/engine/generate/plan.hpp>
 
 #include <algorithm>
 

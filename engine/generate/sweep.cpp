@@ -8,9 +8,8 @@
 #include <ulpgate/engine/generate/added_regions.hpp>
 #include <ulpgate/engine/generate/cutoffs.hpp>
 #include <ulpgate/engine/generate/domain_search.hpp>
-#include <ulpgate/engine/generate/few_shapes.hpp>
+#include <ulpgate/engine/generate/plan.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
-#include <ulpgate/engine/generate/strides.hpp>
 #include <ulpgate/engine/support/blame.hpp>
 
 namespace ulpgate {

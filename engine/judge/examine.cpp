@@ -1,8 +1,6 @@
 // Joins the stages "execute" and "judge" for one call.
 #include <ulpgate/engine/judge/examine.hpp>
 
-#include <ulpgate/engine/judge/invariance.hpp>
-
 namespace ulpgate {
 
 Trial examine(const Operation& operation, const Call& call, Oracle& oracle, Runner& runner,

@@ -17,4 +17,8 @@ struct Examination {
 Trial examine(const Operation& operation, const Call& call, Oracle& oracle, Runner& runner,
               const Examination& examination = {});
 
+/// Runs some of a map's items again, in other places and alone, and notes in the outcome what their bits
+/// depend on. That is a fault if the backend has promised that they depend on nothing.
+void measure_invariance(const Operation& operation, const Call& call, Runner& runner, Outcome& outcome);
+
 }  // namespace ulpgate

@@ -1,5 +1,5 @@
 // Calls items again in reverse, alone and among copies, and compares their bits.
-#include <ulpgate/engine/judge/invariance.hpp>
+#include <ulpgate/engine/judge/examine.hpp>
 
 #include <fmt/format.h>
 

@@ -11,7 +11,7 @@
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/execute/contract_keys.hpp>
 #include <ulpgate/engine/generate/cutoffs.hpp>
-#include <ulpgate/engine/generate/enough_cases.hpp>
+#include <ulpgate/engine/generate/plan.hpp>
 #include <ulpgate/reports/record/call_set.hpp>
 
 namespace ulpgate {

@@ -7,7 +7,6 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/search/input_line.hpp>
-#include <ulpgate/engine/search/result_changes.hpp>
 
 namespace ulpgate {
 namespace {

@@ -9,7 +9,6 @@
 #include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/engine/search/locate.hpp>
-#include <ulpgate/engine/search/mutation.hpp>
 #include <ulpgate/engine/search/recurrence.hpp>
 #include <ulpgate/engine/search/shrink.hpp>
 #include <ulpgate/engine/support/blame.hpp>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/execute/runner.hpp>
 #include <ulpgate/engine/generate/sweep.hpp>
 
 namespace ulpgate {
@@ -37,5 +38,9 @@ class InputLine {
   ArrayId input_;
   Call base_;
 };
+
+/// Where the kernel's first result turns infinite, zero, NaN or constant, where it changes sign, and where
+/// its error takes a step. Each is bisected to the last bit.
+std::vector<FoundCutoffs> find_result_changes(const InputLine& line, Runner& runner);
 
 }  // namespace ulpgate

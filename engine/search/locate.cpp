@@ -6,7 +6,6 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/declare/wording.hpp>
-#include <ulpgate/engine/search/mutation.hpp>
 #include <ulpgate/engine/support/parallel.hpp>
 
 namespace ulpgate {

@@ -40,7 +40,7 @@ bool FieldArrays::is_valid(Item item) const {
 }
 
 Field FieldArrays::bind(void* const* arrays, std::size_t stride) const {
-  const Arguments in{0, arrays};
+  const Arguments in{.arrays = arrays};
   if (norms) return {in.get<std::int16_t>(values), in.get<float>(norms), stride};
   return format == Format::f64 ? Field(in.get<double>(values), stride) : Field(in.get<float>(values), stride);
 }

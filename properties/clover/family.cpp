@@ -31,18 +31,18 @@ Kernel on_own_layout(const std::shared_ptr<const FieldOperation>& declared,
       for (const std::optional<ArrayId> array : {std::optional(field.values), field.norms}) {
         if (array)
           tiled[static_cast<std::size_t>(*array)] =
-              memory->allocate<std::byte>(in.n, declared->operation[*array].bytes(1));
+              memory->allocate<std::byte>(in.count(), declared->operation[*array].bytes({1}));
       }
       if (field.role == Role::input)
-        kernels->convert(in.n, field.content, field.bind(plain.data(), plain_stride),
+        kernels->convert(in.count(), field.content, field.bind(plain.data(), plain_stride),
                          field.bind(tiled.data(), stride), {});
     }
     const double parameter = parameter_of(*declared, in, *memory);
-    const auto run = [=, n = in.n, keep = memory] {
-      declared->invoke(*kernels, {n, tiled.data()}, parameter, stride);
+    const auto run = [=, n = in.count(), keep = memory] {
+      declared->invoke(*kernels, {{&n, 1}, tiled.data()}, parameter, stride);
       return 0;
     };
-    const auto fetch = [=, n = in.n] {
+    const auto fetch = [=, n = in.count()] {
       for (const FieldArrays& field : declared->fields) {
         if (field.role == Role::output)
           kernels->convert(n, field.content, field.bind(tiled.data(), stride),

@@ -70,8 +70,8 @@ FieldOperation declare_invert(Format format) {
           {a.clover, a.inverse},
           a.a,
           [a](const Kernels& kernels, const Arguments& in, double twist, std::size_t stride) {
-            kernels.invert(in.n, twist, a.clover.bind(in.arrays, stride), a.inverse.bind(in.arrays, stride),
-                           in.get<std::int32_t>(a.status));
+            kernels.invert(in.count(), twist, a.clover.bind(in.arrays, stride),
+                           a.inverse.bind(in.arrays, stride), in.get<std::int32_t>(a.status));
           }};
 }
 

@@ -22,15 +22,15 @@ std::vector<double> twist(const Backend& backend, NamedCall inputs, const std::v
 }
 
 std::vector<double> another_spinor(const NamedCall& inputs) {
-  return NamedCall::draw(inputs.operation->key(), inputs.call.count, any_variant())["psi"];
+  return NamedCall::draw(inputs.operation->key(), inputs.call.count(), any_variant())["psi"];
 }
 
 RC_GTEST_PROP(CloverLaws, TwistInverseUndoesTwist, ()) {
   const Backend& backend = any_backend();
   const Format format = any_format();
   NamedCall forward = any_twist(format);
-  NamedCall invert = NamedCall::draw(key_of("clover.invert", format), forward.call.count, 0);
-  NamedCall back = NamedCall::draw(key_of("clover.twist_inverse", format), forward.call.count, 0);
+  NamedCall invert = NamedCall::draw(key_of("clover.invert", format), forward.call.count(), 0);
+  NamedCall back = NamedCall::draw(key_of("clover.twist_inverse", format), forward.call.count(), 0);
   invert["a"] = forward["a"];
   back["a"] = {-forward["a"][0]};
   back["clover"] = invert["clover"] = forward["clover"];

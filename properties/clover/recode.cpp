@@ -59,7 +59,7 @@ FieldOperation finish(Operation& op, const RecodeArrays& a) {
           {a.from, a.to},
           a.given_norm,
           [a](const Kernels& kernels, const Arguments& in, double norm, std::size_t stride) {
-            kernels.convert(in.n, a.from.content, a.from.bind(in.arrays, stride),
+            kernels.convert(in.count(), a.from.content, a.from.bind(in.arrays, stride),
                             a.to.bind(in.arrays, stride),
                             a.given_norm ? std::optional(static_cast<float>(norm)) : std::nullopt);
           }};

@@ -113,9 +113,10 @@ FieldOperation declare_twist(Format format, bool inverse) {
           [a](const Kernels& kernels, const Arguments& in, double twist, std::size_t stride) {
             const auto bind = [&](const FieldArrays& arrays) { return arrays.bind(in.arrays, stride); };
             if (a.inverse) {
-              kernels.twist_inverse(in.n, twist, bind(a.clover), bind(*a.inverse), bind(a.psi), bind(a.out));
+              kernels.twist_inverse(in.count(), twist, bind(a.clover), bind(*a.inverse), bind(a.psi),
+                                    bind(a.out));
             } else {
-              kernels.twist(in.n, twist, bind(a.clover), bind(a.psi), bind(a.out));
+              kernels.twist(in.count(), twist, bind(a.clover), bind(a.psi), bind(a.out));
             }
           }};
 }

@@ -26,8 +26,8 @@ void expect_contained(const NamedCall& clean, ArrayId array, double poison, cons
   Draft(dirty.call, victim)[array].back() = poison;
   const Call before = clean.run(backend).call;
   const Call after = dirty.run(backend).call;
-  EXPECT_FALSE(is_finite(operation, Item(after, operation.kind == Kind::map ? victim : 0)));
-  for (std::size_t item = 0; item < after.count && operation.kind == Kind::map; ++item) {
+  EXPECT_FALSE(is_finite(operation, Item(after, operation.has_item_results() ? victim : 0)));
+  for (std::size_t item = 0; item < after.count() && operation.has_item_results(); ++item) {
     for (const ArrayId id : operation.measured_outputs()) {
       EXPECT_TRUE(item == victim || std::ranges::equal(Item(before, item)[id], Item(after, item)[id]))
           << "item " << item;
@@ -54,7 +54,8 @@ TEST(OurKernels, GiveTheSameBitsOnAnyNumberOfThreads) {
   for (const char* key :
        {"phylo.evaluate/f64", "phylo.derivatives/f64", "stout.coefficients/f32", "clover.pack/q16"}) {
     NamedCall inputs = NamedCall::draw(key, 101, 0);
-    inputs.call = repeat_items(*inputs.operation, inputs.call, 3 * chunk_items + 5);
+    inputs.call =
+        written_out(*inputs.operation, repeat_items(*inputs.operation, inputs.call, 3 * chunk_items + 5));
     const ArrayId output = inputs.operation->arrays_of(Role::output)[0];
     const Backend& backend = *catalog().find_backend("scalar");
     set_kernel_threads(1);

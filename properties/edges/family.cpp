@@ -33,7 +33,8 @@ Declared<Kernels> declare_find() {
   add_sweep(op, rxn);
 
   return {op, [=](const Kernels& kernels, const Arguments& in) {
-            kernels.find(in.n, in.get<std::uint32_t>(rxn), Table::standard(), in.get<std::uint32_t>(edges));
+            kernels.find(in.count(), in.get<std::uint32_t>(rxn), Table::standard(),
+                         in.get<std::uint32_t>(edges));
           }};
 }
 

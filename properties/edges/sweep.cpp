@@ -128,7 +128,7 @@ void add_sweep(Operation& op, ArrayId rxn) {
     region.only_least_cases = unit > 32;
     region.least_cases = unit > 1024 ? 0 : 128;
   }
-  op.quantities.push_back({"n", [](Item item) { return static_cast<double>(item.call().count); }, 1, 1e6});
+  op.quantities.push_back({"n", [](Item item) { return static_cast<double>(item.call().count()); }, 1, 1e6});
   op.cases = 28'000;
 }
 

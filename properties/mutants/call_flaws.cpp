@@ -29,7 +29,7 @@ void turn_on_flush_to_zero() {
 struct Bytes {
   Bytes(const Operation& operation, const Arguments& in, std::size_t array)
       : begin(static_cast<unsigned char*>(in.arrays[array])),
-        size(operation.arrays[array].bytes(in.n)),
+        size(operation.arrays[array].bytes({in.count()})),
         item(operation.arrays[array].bytes(1)) {}
 
   unsigned char read(std::ptrdiff_t offset) const {
@@ -86,9 +86,10 @@ Kernel with_flaw(CallFlaw flaw, const Operation& operation, const Kernel& sound)
   const auto output = static_cast<std::size_t>(operation.arrays_of(Role::output)[0]);
   return {[=](const Arguments& in) {
     std::vector<void*> arrays(in.arrays, in.arrays + operation.arrays.size());
-    before_call(flaw, {operation, in, input}, in.n, arrays[input]);
-    const int status = sound.call({count_seen(flaw, in.n), arrays.data()});
-    after_call(flaw, {operation, in, input}, {operation, in, output}, in.n);
+    before_call(flaw, {operation, in, input}, in.count(), arrays[input]);
+    const std::array sizes{count_seen(flaw, in.count())};
+    const int status = sound.call({sizes, arrays.data()});
+    after_call(flaw, {operation, in, input}, {operation, in, output}, in.count());
     return status;
   }};
 }

@@ -133,7 +133,7 @@ void add_edges(Catalog& catalog) {
   using edges::Flaw;
   const auto kernel = [](edges::Flaws flaws) {
     return Kernel{[flaws](const Arguments& in) {
-      plain_find(flaws, in.n, in.get<std::uint32_t>(ArrayId{0}), in.get<std::uint32_t>(ArrayId{1}));
+      plain_find(flaws, in.count(), in.get<std::uint32_t>(ArrayId{0}), in.get<std::uint32_t>(ArrayId{1}));
       return 0;
     }};
   };

@@ -47,7 +47,7 @@ std::vector<Call> tested_calls(const Operation& operation) {
     Sizes sizes(operation.sizes.size(), tested_other_size);
     sizes[0] = count;
     if (!sizes_are_valid(operation, sizes) || work_of(operation, sizes) > most_call_work) continue;
-    const Call realistic = sweep.sample(sweep.first_region(Scope::item).value(), sizes).call;
+    const Call realistic = sweep.sample(sweep.realistic_region(), sizes).call;
     for (const Filling fill : fillings) {
       Call call = realistic;
       for (const ArrayId id : operation.arrays_of(Role::input)) {
@@ -69,17 +69,14 @@ Call run_unguarded(const Operation& operation, const Kernel& kernel, const Call&
     const ArraySpec& array = operation.arrays[i];
     arrays.push_back(array.updates
                          ? arrays[static_cast<std::size_t>(*array.updates)]
-                         : memory.allocate<std::byte>(array.bytes(inputs.sizes()) + 2 * slack) + slack);
+                         : memory.allocate<std::byte>(array.bytes(inputs.sizes) + 2 * slack) + slack);
     store_elements(array.element, inputs[ArrayId{i}], arrays.back());
   }
   {
     const KernelWatch watch;
-    kernel.call({.n = inputs.count,
-                 .arrays = arrays.data(),
-                 .other_sizes = inputs.other_sizes.data(),
-                 .host_inputs = arrays.data()});
+    kernel.call({.sizes = inputs.sizes, .arrays = arrays.data(), .host_inputs = arrays.data()});
   }
-  Call outputs = blank_call(operation, inputs.sizes(), Role::output);
+  Call outputs = blank_call(operation, inputs.sizes, Role::output);
   for (const ArrayId id : operation.arrays_of(Role::output))
     load_elements(operation[id].element, arrays[static_cast<std::size_t>(id)], outputs[id]);
   return outputs;

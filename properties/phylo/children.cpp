@@ -203,7 +203,7 @@ void Children::add_regions(Operation& operation) const {
   add(
       "zero sites", [=](Random& random, Draft item) { multiply_by(any_inner(random, item), 0); },
       either([](const SiteValues& site) { return zeros_in(site) == site_size; }))
-      .alone = operation.kind == Kind::reduction;
+      .alone = operation.sums_items();
   if (form.basis == Basis::eigen) {
     add(
         "mixed signs",
@@ -225,7 +225,7 @@ void Children::add_regions(Operation& operation) const {
     const bool large = largest > 3;
     add(large ? "large counts" : "small counts", count_up, [self, large](Item item) {
       return self.count(item, 0) > 0 && (self.count(item, 0) > 6) == large;
-    }).alone = large && operation.kind == Kind::reduction;
+    }).alone = large && operation.sums_items();
   }
 }
 
@@ -244,7 +244,7 @@ void add_weight_regions(Operation& operation, ArrayId weights) {
   };
   // A total counts only sites that rescale, so those are where its weights are tried.
   const auto small = std::ranges::find(operation.regions, "small values", &Region::name);
-  const bool weighs_rescales = operation.kind == Kind::map && small != operation.regions.end();
+  const bool weighs_rescales = operation.has_item_results() && small != operation.regions.end();
   const Generator base = weighs_rescales ? small->generate : operation.regions.front().generate;
   for (Region& region : operation.regions) {
     if (region.scope == Scope::item) region.generate = weighted(region.generate, 1, 6);
@@ -253,7 +253,7 @@ void add_weight_regions(Operation& operation, ArrayId weights) {
   operation.regions.push_back({.name = "large weights",
                                .generate = weighted(base, 100, 1e6),
                                .contains = [weights](Item item) { return item[weights][0] >= 100; },
-                               .alone = operation.kind == Kind::reduction});
+                               .alone = operation.sums_items()});
 }
 
 }  // namespace ulpgate::phylo

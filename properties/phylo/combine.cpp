@@ -149,10 +149,10 @@ Declared<Kernels> declare_combine(Form form) {
             const auto* left = in.get<double>(a.left_matrices);
             const auto* right = in.get<double>(a.right_matrices);
             if (a.ev) {
-              kernels.newview(in.n, in.get<double>(a.ev), left, right, a.children.left.bind(in),
+              kernels.newview(in.count(), in.get<double>(a.ev), left, right, a.children.left.bind(in),
                               a.children.right.bind(in), parent);
             } else {
-              kernels.partials(in.n, left, right, a.children.left.bind(in), a.children.right.bind(in),
+              kernels.partials(in.count(), left, right, a.children.left.bind(in), a.children.right.bind(in),
                                parent);
             }
           }};

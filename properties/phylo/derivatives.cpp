@@ -94,7 +94,7 @@ Declared<Kernels> declare_derivatives() {
   op.quantities.push_back({"t", [a](Item item) { return -item[a.lz][0]; }, 1e-17, 1e2});
 
   return {op, [a](const Kernels& kernels, const Arguments& in) {
-            kernels.derivatives(in.n, in.get<double>(a.lambda), in.get<double>(a.category_rates),
+            kernels.derivatives(in.count(), in.get<double>(a.lambda), in.get<double>(a.category_rates),
                                 in.get<double>(a.lz), in.get<double>(a.table),
                                 in.get<std::int32_t>(a.weights), in.get<double>(a.derivatives));
           }};

@@ -102,7 +102,7 @@ RC_GTEST_PROP(PhyloLaws, TheDerivativesMatchDifferencesOfTheReference, ()) {
   NamedCall inputs = NamedCall::draw("phylo.derivatives/f64", any_count(), any_variant());
   const auto reference_lnl = [&](long double shift) {
     long double sum = 0;
-    for (std::size_t site = 0; site < inputs.call.count; ++site) {
+    for (std::size_t site = 0; site < inputs.call.count(); ++site) {
       const Values table = Values(inputs["table"]).subspan(site * site_size, site_size);
       sum += inputs["weights"][site] *
              std::log(reference::Phylo<long double>::moments(inputs["lambda"], inputs["rates"],
@@ -115,7 +115,7 @@ RC_GTEST_PROP(PhyloLaws, TheDerivativesMatchDifferencesOfTheReference, ()) {
       static_cast<double>((reference_lnl(h) - reference_lnl(-h)) / (2 * h)),
       static_cast<double>((reference_lnl(h) - 2 * reference_lnl(0) + reference_lnl(-h)) / (h * h))};
   RC_ASSERT(largest_difference(inputs.run(backend)["derivatives"], differences) <
-            1e-7 * static_cast<double>(inputs.call.count));
+            1e-7 * static_cast<double>(inputs.call.count()));
 }
 
 }  // namespace

@@ -133,10 +133,10 @@ Declared<Kernels> declare_log_likelihood(Form form) {
             const Child x1 = a.children.left.bind(in);
             const Child x2 = a.children.right.bind(in);
             if (a.p) {
-              kernels.edge_likelihood(in.n, factors, in.get<double>(a.p), x1, x2, a.children.form.counting,
-                                      weights, in.get<double>(a.lnl));
+              kernels.edge_likelihood(in.count(), factors, in.get<double>(a.p), x1, x2,
+                                      a.children.form.counting, weights, in.get<double>(a.lnl));
             } else {
-              kernels.evaluate(in.n, factors, x1, x2, weights, in.get<double>(a.lnl));
+              kernels.evaluate(in.count(), factors, x1, x2, weights, in.get<double>(a.lnl));
             }
           }};
 }

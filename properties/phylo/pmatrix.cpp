@@ -76,7 +76,7 @@ Declared<Kernels> declare_pmatrix() {
   return {op, [a](const Kernels& kernels, const Arguments& in) {
             const Spectrum spectrum{in.get<double>(a.u), in.get<double>(a.u_inverse),
                                     in.get<double>(a.lambda), in.get<double>(a.category_rates)};
-            kernels.pmatrix(in.n, spectrum, in.get<double>(a.t), in.get<double>(a.p));
+            kernels.pmatrix(in.count(), spectrum, in.get<double>(a.t), in.get<double>(a.p));
           }};
 }
 

@@ -115,9 +115,8 @@ RepeatWalk::RepeatWalk(Workspace& workspace, const Kernel& kernel, const SiteCla
       counts[side] = child.count;
     }
     const std::int32_t* own = entries + subtree.first_entry;
-    calls_.push_back({subtree.count,
+    calls_.push_back({{subtree.count, counts[0], counts[1]},
                       subtree.branch,
-                      counts,
                       {nullptr, sources[0].vector, sources[0].scale, sources[1].vector, sources[1].scale, own,
                        own + subtree.count, slots[subtree.slot].vector, slots[subtree.slot].scale}});
   }
@@ -126,7 +125,7 @@ RepeatWalk::RepeatWalk(Workspace& workspace, const Kernel& kernel, const SiteCla
 void RepeatWalk::run(const double* matrices) {
   for (KernelCall& call : calls_) {
     call.arrays[0] = matrices + call.branch * rates * states * states;
-    workspace_.call(kernel_, call.count, call.arrays, call.child_counts);
+    workspace_.call(kernel_, call.sizes, call.arrays);
   }
 }
 

@@ -51,9 +51,8 @@ class RepeatWalk {
 
  private:
   struct KernelCall {
-    std::size_t count;
+    Sizes sizes;
     std::size_t branch;
-    std::array<std::size_t, 2> child_counts;
     std::array<const void*, 9> arrays;
   };
 

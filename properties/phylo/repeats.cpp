@@ -138,7 +138,7 @@ Declared<RepeatKernels> declare_repeats() {
       {"largest result", [a](Item item) { return largest_magnitude(a.product<double>(item)); }, 0x1p-600, 1});
 
   return {op, [a](const RepeatKernels& kernels, const Arguments& in) {
-            kernels.partials(in.n, in.get<double>(a.p), bind_child(a.left, in), bind_child(a.right, in),
+            kernels.partials(in.count(), in.get<double>(a.p), bind_child(a.left, in), bind_child(a.right, in),
                              in.get<double>(a.parent), in.get<std::int32_t>(a.scale));
           }};
 }

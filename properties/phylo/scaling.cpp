@@ -42,7 +42,7 @@ double rescales_of(const CombineArrays& a, Item input, Item output, std::size_t 
 bool total_adds_up(const CombineArrays& a, ArrayId weights, const Call& inputs, const Call& outputs) {
   double least = 0;
   double most = 0;
-  for (std::size_t site = 0; site < inputs.count; ++site) {
+  for (std::size_t site = 0; site < inputs.count(); ++site) {
     const auto [fewest, most_times] = infer_rescales(a, Item(inputs, site), Item(outputs, site)[a.parent]);
     least += inputs[weights][site] * fewest;
     most += inputs[weights][site] * most_times;

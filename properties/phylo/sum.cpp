@@ -34,7 +34,8 @@ Declared<Kernels> declare_sum(Form form) {
   if (form.tips == 2) op.cases = 44'000;
 
   return {op, [a](const Kernels& kernels, const Arguments& in) {
-            kernels.sum(in.n, a.children.left.bind(in), a.children.right.bind(in), in.get<double>(a.table));
+            kernels.sum(in.count(), a.children.left.bind(in), a.children.right.bind(in),
+                        in.get<double>(a.table));
           }};
 }
 

@@ -176,7 +176,7 @@ void TreeDriver::compute_matrices(const Group& group) {
   if (pmatrix_ != nullptr) {
     arguments_ = {spectrum_.u, spectrum_.u_inverse, spectrum_.lambda, group.uploaded_rates,
                   lengths_,    group.matrices};
-    workspace_.call(*pmatrix_, lengths.size(), arguments_);
+    workspace_.call(*pmatrix_, {lengths.size()}, arguments_);
     return;
   }
   system_.category_rates = group.rates;
@@ -216,7 +216,7 @@ double TreeDriver::combine(const Tile& tile, const Group& group) {
     } else {
       arguments_.insert(arguments_.end(), {slots_[step.slot].vector, slots_[step.slot].scale});
     }
-    workspace_.call(*combine_[tips_of(step)], tile.count, arguments_);
+    workspace_.call(*combine_[tips_of(step)], {tile.count}, arguments_);
     if (form_.counting == Counting::total) rescales += read_result();
   }
   return rescales;
@@ -229,7 +229,7 @@ double TreeDriver::tile_log_likelihood(const Tile& tile) {
     arguments_.push_back(groups_[0].matrices + schedule_.root.left.branch * matrices_size);
   add_children(schedule_.root, tile);
   arguments_.insert(arguments_.end(), {tile.weights, result_});
-  workspace_.call(*root_, tile.count, arguments_);
+  workspace_.call(*root_, {tile.count}, arguments_);
   return read_result() - rescales * log_of_scaling_factor;
 }
 

@@ -68,11 +68,11 @@ Declared<Kernels<Real>> declare(const char* name, Given given, bool derivatives)
   return {op, [a](const Kernels<Real>& kernels, const Arguments& in) {
             const Coefficients<Real> out{in.get<Real>(a.f), in.get<Real>(a.b1), in.get<Real>(a.b2)};
             if (a.u) {
-              kernels.exp(in.n, in.get<Real>(a.q), in.get<Real>(a.u));
+              kernels.exp(in.count(), in.get<Real>(a.q), in.get<Real>(a.u));
             } else if (a.q) {
-              kernels.from_matrices(in.n, in.get<Real>(a.q), in.get<Real>(a.q2), out);
+              kernels.from_matrices(in.count(), in.get<Real>(a.q), in.get<Real>(a.q2), out);
             } else {
-              kernels.coefficients(in.n, in.get<Real>(a.c0), in.get<Real>(a.c1), out);
+              kernels.coefficients(in.count(), in.get<Real>(a.c0), in.get<Real>(a.c1), out);
             }
           }};
 }

@@ -33,7 +33,7 @@ class ExponentialDriver final : public FieldDriver {
         compute_generator(field_, smearing_, first_site + site, mu, q);
       });
       workspace_.copy(q_, matrices_.data(), std::span(matrices_).size_bytes());
-      workspace_.call(exponential_, links_, std::array<const void*, 2>{q_, u_});
+      workspace_.call(exponential_, {links_}, std::array<const void*, 2>{q_, u_});
       workspace_.copy(matrices_.data(), u_, std::span(matrices_).size_bytes());
       for_each_link([&](std::size_t site, std::size_t mu, const double* u) {
         multiply_link(u, &slice[(site * directions + mu) * link_size]);
@@ -109,7 +109,7 @@ class StepDriver final : public FieldDriver {
   }
 
   Arguments arguments() const {
-    return {.n = sites_,
+    return {.sizes = {&sites_, 1},
             .arrays = arrays_.data(),
             .stream = workspace_.stream(),
             .host_inputs = host_inputs_.data()};

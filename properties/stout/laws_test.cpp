@@ -47,7 +47,7 @@ RC_GTEST_PROP(StoutLaws, B1FollowsFromB2, ()) {
   const Format format = any_format();
   NamedCall inputs = any_inputs("stout.coefficients", format);
   NamedCall outputs = inputs.run(backend);
-  for (std::size_t item = 0; item < inputs.call.count; ++item) {
+  for (std::size_t item = 0; item < inputs.call.count(); ++item) {
     for (const std::size_t at : {6 * item, 6 * item + 1}) {
       const double* b1 = &outputs["b1"][at];
       const double* b2 = &outputs["b2"][at];

@@ -52,7 +52,7 @@ void add_step_reference(Operation& operation) {
   const auto formula = []<class Real>(Item in, Answer<Real> out) {
     const auto extent = [&](ArrayId array) { return static_cast<std::size_t>(in[array][0]); };
     const Lattice lattice =
-        lattice_of(in.call().count, extent(StepArrays::lx), extent(StepArrays::ly), extent(StepArrays::lz));
+        lattice_of(in.call().count(), extent(StepArrays::lx), extent(StepArrays::ly), extent(StepArrays::lz));
     const GaugeField<double> before{lattice, in.call()[StepArrays::links]};
     const Smearing smearing{.rho = in[StepArrays::rho][0], .spatial = in[StepArrays::spatial][0] != 0};
     GaugeField<Real> after{lattice, {before.links.begin(), before.links.end()}};

@@ -65,7 +65,7 @@ std::vector<Call> field_generators(const Operation& exponential, const Field& fi
   std::vector<Call> calls;
   for (std::size_t first = 0; first < sampled; first += call_size) {
     Call& call = calls.emplace_back(blank_call(exponential, std::min(call_size, sampled - first)));
-    for (std::size_t i = 0; i < call.count; ++i) {
+    for (std::size_t i = 0; i < call.count(); ++i) {
       // One link from each equal share of the field, at random, since a fixed stride would favour one
       // direction.
       const std::size_t link = (first + i) * links / sampled + mix(first, i) % (links / sampled);
@@ -84,7 +84,7 @@ std::vector<Sides> count_sides(const Operation& operation, const std::vector<Cal
   for (const Cutoff& cutoff : operation.cutoffs) {
     Sides& sides = counts.emplace_back(Sides{cutoff_name(cutoff)});
     for (const Call& call : calls) {
-      for (std::size_t i = 0; i < call.count; ++i) {
+      for (std::size_t i = 0; i < call.count(); ++i) {
         const double value = operation.find_quantity(cutoff.quantity)->of(Item(call, i));
         ++(value < cutoff.value ? sides.below : value > cutoff.value ? sides.above : sides.on);
       }

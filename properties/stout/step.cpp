@@ -29,7 +29,7 @@ bool is_unitary(const double* link) {
 }
 
 bool step_contains(Item item) {
-  std::size_t sites = item.call().count;
+  std::size_t sites = item.call().count();
   for (const ArrayId extent : {At::lx, At::ly, At::lz}) {
     if (item[extent][0] < 1 || sites % static_cast<std::size_t>(item[extent][0]) != 0) return false;
     sites /= static_cast<std::size_t>(item[extent][0]);
@@ -42,7 +42,7 @@ bool step_contains(Item item) {
 
 // Each extent keeps what it has in common with the sites that are left.
 void fit_extents(Draft item) {
-  std::size_t sites = item.call().count;
+  std::size_t sites = item.call().count();
   for (const ArrayId extent : {At::lx, At::ly, At::lz}) {
     const std::size_t fitting = std::gcd(sites, static_cast<std::size_t>(std::max(item[extent][0], 1.0)));
     item[extent][0] = static_cast<double>(fitting);
@@ -54,7 +54,7 @@ void fit_extents(Draft item) {
 void draw_extents(Random& random, Draft item) {
   std::array<std::size_t, directions> extents{1, 1, 1, 1};
   const bool evenly = random.chance(0.6);
-  for (std::size_t rest = item.call().count, factor = 2; rest > 1;) {
+  for (std::size_t rest = item.call().count(), factor = 2; rest > 1;) {
     if (rest % factor != 0) {
       ++factor;
       continue;
@@ -73,7 +73,7 @@ void add_step_regions(Operation& op) {
   const auto add_field = [&](const char* name, double least_spread, double most_spread) -> Region& {
     const auto generate = [=](Random& random, Draft item) {
       const double spread = most_spread == 0 ? 0 : random.logarithmic(least_spread, most_spread);
-      std::ranges::copy(generate_field({{item.call().count, 1, 1, 1}}, random.bits(), spread).links,
+      std::ranges::copy(generate_field({{item.call().count(), 1, 1, 1}}, random.bits(), spread).links,
                         item[At::links].begin());
     };
     return op.regions.emplace_back(Region{name, generate, anything});
@@ -125,7 +125,7 @@ Operation declare_step() {
   op.domain = {"lx ly lz divides the sites; |rho| <= 1; the links are unitary to 10^-5", step_contains,
                fit_extents};
   op.ties.push_back({{At::links}, [](Draft item) {
-                       std::ranges::copy(generate_field({{item.call().count, 1, 1, 1}}, 1, 0).links,
+                       std::ranges::copy(generate_field({{item.call().count(), 1, 1, 1}}, 1, 0).links,
                                          item[At::links].begin());
                      }});
   op.measure = relative_to("1 + 6 |rho|");
@@ -144,8 +144,8 @@ Kernel step_kernel_of(const SmearerSource& source, bool on_device) {
       return static_cast<std::size_t>(number_in<std::int32_t>(in, array));
     };
     const std::shared_ptr<Smearer> smearer =
-        source(lattice_of(in.n, extent(At::lx), extent(At::ly), extent(At::lz)), in.get<double>(At::links),
-               static_cast<Stream>(in.stream));
+        source(lattice_of(in.count(), extent(At::lx), extent(At::ly), extent(At::lz)),
+               in.get<double>(At::links), static_cast<Stream>(in.stream));
     const auto run = [smearer, rho = number_in<double>(in, At::rho),
                       spatial = number_in<std::int32_t>(in, At::spatial) != 0] {
       smearer->step(rho, spatial);

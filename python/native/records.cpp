@@ -34,7 +34,7 @@ Json shapes_in(const SavedCase& saved, const Operation& operation, const derived
     sizes.push_back(static_cast<std::size_t>(given->value));
   }
   Json shapes = Json::object();
-  for (const ArraySpec& array : layout.inputs) shapes[array.name] = array.axes(sizes);
+  for (const ArraySpec& array : layout.inputs) shapes[array.name] = array.extents(sizes);
   return shapes;
 }
 

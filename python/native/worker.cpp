@@ -21,7 +21,7 @@ std::atomic<Blackboard*> board = nullptr;
 // An input that the call has just one number for is passed by value, so it is read on the host.
 bool is_number(const Operation& operation, std::size_t index) {
   const ArraySpec& array = operation.arrays[index];
-  return array.role == Role::input && array.axes(Sizes(operation.sizes.size(), 1)).empty() &&
+  return array.role == Role::input && array.axes.empty() &&
          std::ranges::count(operation.arrays, std::optional(ArrayId{index}), &ArraySpec::updates) == 0;
 }
 
@@ -33,7 +33,7 @@ Json signature_of(const Operation& operation, const derived::Layout& layout) {
     const bool is_input = array.role == Role::input;
     signature["arrays"].push_back({{"name", array.updates ? operation[*array.updates].name : array.name},
                                    {"element", name_of(array.element)},
-                                   {"rank", array.axes(Sizes(operation.sizes.size(), 1)).size()},
+                                   {"rank", array.axes.size()},
                                    {"is_input", is_input},
                                    {"is_number", is_number(operation, i)},
                                    {"is_update", array.updates.has_value()},
@@ -43,14 +43,13 @@ Json signature_of(const Operation& operation, const derived::Layout& layout) {
 }
 
 std::vector<std::int64_t> words_of(const Operation& operation, const Arguments& arguments) {
-  Sizes sizes;
-  for (std::size_t i = 0; i < operation.sizes.size(); ++i) sizes.push_back(arguments.size(i));
+  const Sizes sizes(arguments.sizes.begin(), arguments.sizes.end());
   std::vector<std::int64_t> words(sizes.begin(), sizes.end());
   for (std::size_t i = 0; i < operation.arrays.size(); ++i) {
     const ArraySpec& array = operation.arrays[i];
     const void* address = is_number(operation, i) ? arguments.host_inputs[i] : arguments.arrays[i];
-    words.insert(words.end(), {reinterpret_cast<std::intptr_t>(address), arguments.strides[i]});
-    std::ranges::copy(array.axes(sizes), std::back_inserter(words));
+    words.insert(words.end(), {reinterpret_cast<std::intptr_t>(address), arguments.stride(ArrayId{i})});
+    std::ranges::copy(array.extents(sizes), std::back_inserter(words));
   }
   return words;
 }

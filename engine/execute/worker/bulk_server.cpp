@@ -10,7 +10,6 @@
 #include <ulpgate/engine/execute/request.hpp>
 #include <ulpgate/engine/execute/screen/encoding.hpp>
 #include <ulpgate/engine/execute/screen/host_screen.hpp>
-#include <ulpgate/engine/execute/worker/listed_calls.hpp>
 
 namespace ulpgate {
 

@@ -4,6 +4,7 @@
 #include <ulpgate/engine/declare/catalog.hpp>
 #include <ulpgate/engine/execute/bulk.hpp>
 #include <ulpgate/engine/execute/worker/arena.hpp>
+#include <ulpgate/engine/execute/worker/guards.hpp>
 
 namespace ulpgate {
 
@@ -23,5 +24,9 @@ class BulkServer {
   std::vector<Arena> host_arenas_;
   std::vector<Arena> device_arenas_;
 };
+
+/// Fills in the reply's `outputs` and `broken`.
+BulkReply make_listed_calls(const Catalog& catalog, const Contract& contract,
+                            const std::vector<KernelForm>& forms, const ListedCalls& listed);
 
 }  // namespace ulpgate

@@ -1,6 +1,6 @@
 // Makes millions of short calls between guards. Many lie side by side in one array, each in a slot with
 // canaries around it, so that a device is copied to and waited for only once for them all.
-#include <ulpgate/engine/execute/worker/listed_calls.hpp>
+#include <ulpgate/engine/execute/worker/bulk_server.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -64,16 +64,16 @@ NamedCall NamedCall::run(const Backend& backend) const {
   Workspace memory(device_of(backend), 1);
   std::vector<const void*> arrays;
   for (std::size_t i = 0; i < operation->arrays.size(); ++i) {
-    std::vector<std::byte> bytes(operation->arrays[i].bytes(call.count));
+    std::vector<std::byte> bytes(operation->arrays[i].bytes(call.sizes));
     store_elements(operation->arrays[i].element, call[ArrayId{i}], bytes.data());
     arrays.push_back(memory.upload<std::byte>(bytes));
   }
-  memory.call(backend.kernels.at(operation->key()), call.count, arrays);
-  NamedCall outputs{operation, blank_call(*operation, call.count, Role::output)};
+  memory.call(backend.kernels.at(operation->key()), call.sizes, arrays);
+  NamedCall outputs{operation, blank_call(*operation, call.count(), Role::output)};
   for (const ArrayId id : operation->arrays_of(Role::output)) {
     const auto* array = static_cast<const std::byte*>(arrays[static_cast<std::size_t>(id)]);
     load_elements((*operation)[id].element,
-                  download(memory, array, (*operation)[id].bytes(call.count)).data(), outputs.call[id]);
+                  download(memory, array, (*operation)[id].bytes(call.sizes)).data(), outputs.call[id]);
   }
   return outputs;
 }
