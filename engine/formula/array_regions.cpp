@@ -1,3 +1,5 @@
+// The regions of a formula with axes: one for each pattern of values, laid mostly along an axis that is
+// reduced.
 #include <algorithm>
 #include <cmath>
 
@@ -144,7 +146,7 @@ void add_scope(const SharedDomain& domain, Scope scope, Operation& operation) {
   if (filler->inputs().empty() && scope == Scope::call) return;
   const std::string prefix = region_prefix(domain->layout, scope);
 
-  const bool sums_exponentials = domain->layout.formula.calls("exp") || domain->layout.formula.calls("exp2");
+  const bool sums_exponentials = domain->layout.formula.exponentiates();
   const auto add = [&](const Pattern& pattern, bool exposes_terms) {
     const bool is_realistic = &pattern == all_patterns().data();
     operation.regions.push_back(
@@ -169,10 +171,7 @@ void add_scope(const SharedDomain& domain, Scope scope, Operation& operation) {
                      (sums_exponentials && &pattern == &pattern_named("one outlier")));
   }
   if (sums_exponentials && scope == Scope::item) add(zeros, true);
-  // A kernel that sums exponentials first seeks their maximum, though its formula need not.
-  const bool seeks_extremes = domain->layout.formula.seeks_extremes() ||
-                              (sums_exponentials && domain->layout.formula.has_reduction());
-  if (seeks_extremes && scope == Scope::item) add(walking_pattern(), false);
+  if (domain->layout.formula.seeks_extremes() && scope == Scope::item) add(walking_pattern(), false);
 }
 
 }  // namespace

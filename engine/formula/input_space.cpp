@@ -1,3 +1,4 @@
+// Lists a pointwise formula's domain as runs of bit patterns, or says why it cannot be counted or screened.
 #include <ulpgate/engine/formula/input_space.hpp>
 
 #include <fmt/format.h>

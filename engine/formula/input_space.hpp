@@ -1,3 +1,4 @@
+// What a proof needs of a formula: all of its inputs, and a fast screen for their results.
 #pragma once
 
 #include <ulpgate/engine/declare/input_space.hpp>

@@ -30,15 +30,10 @@ double smallest_of(Element element, bool flushes) {
 }
 
 formula::Rounding rounding_of(const Specification& specification, const Layout& layout) {
-  const auto has_floating = [](const std::vector<ArraySpec>& arrays) {
-    return std::ranges::any_of(arrays, is_floating, &ArraySpec::element);
-  };
-  if (layout.formula.measure() == formula::Measure::ulps ||
-      !(has_floating(layout.inputs) || has_floating(layout.outputs)))
-    return {};
+  if (layout.formula.measure() == formula::Measure::ulps || unit_of(layout) == 0) return {};
   const Element stored = working_element(specification.format);
   formula::Rounding rounding{
-      epsilon(layout.compute) / 2, epsilon(stored) / 2,
+      unit_of(layout), epsilon(stored) / 2,
       smallest_of(stored, specification.flushes_subnormals) * (specification.flushes_subnormals ? 2 : 1)};
   for (std::size_t i = 0; i < layout.inputs.size(); ++i)
     rounding.exact_inputs |= is_floating(layout.inputs[i].element) ? 0 : 1U << i;
@@ -254,6 +249,13 @@ class FormulaReference final : public BoundedReference {
 };
 
 }  // namespace
+
+double unit_of(const Layout& layout) {
+  const auto has_floating = [](const std::vector<ArraySpec>& arrays) {
+    return std::ranges::any_of(arrays, is_floating, &ArraySpec::element);
+  };
+  return has_floating(layout.inputs) || has_floating(layout.outputs) ? epsilon(layout.compute) / 2 : 0;
+}
 
 double floor_of(const Layout& layout) {
   const double derived =

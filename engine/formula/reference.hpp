@@ -1,9 +1,12 @@
+// Makes a formula an operation's reference and tolerance.
 #pragma once
 
 #include <ulpgate/engine/formula/layout.hpp>
 
 namespace ulpgate::derived {
 
+/// Half the epsilon of the compute format, or 0 if all arrays hold integers.
+double unit_of(const Layout& layout);
 /// The absolute error that costs nothing.
 double floor_of(const Layout& layout);
 /// Whether the sign of a zero counts, where the measure is in ulps.

@@ -1,3 +1,5 @@
+// Turns a formula's steps into the screen's, which the host and the GPU both run. It adds what each step may
+// lose in the operation's formats.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -5,22 +7,22 @@
 #include <map>
 
 #include <ulpgate/engine/formula/input_space.hpp>
+#include <ulpgate/engine/formula/reference.hpp>
 #include <ulpgate/reference/formula/language/program.hpp>
 
 namespace ulpgate::derived {
 namespace {
 
-using formula::Function;
 using screen::Op;
 
-#define ULPGATE_OPERATOR(name) \
-  { formula::Op::name, Op::name }
-// clang-format off
 const std::map<formula::Op, Op> operators{
-    ULPGATE_OPERATOR(negate), ULPGATE_OPERATOR(abs), ULPGATE_OPERATOR(add), ULPGATE_OPERATOR(subtract), ULPGATE_OPERATOR(multiply),
-    ULPGATE_OPERATOR(divide), ULPGATE_OPERATOR(max), ULPGATE_OPERATOR(min), ULPGATE_OPERATOR(fmax), ULPGATE_OPERATOR(fmin),
-    ULPGATE_OPERATOR(less), ULPGATE_OPERATOR(less_equal), ULPGATE_OPERATOR(equal), ULPGATE_OPERATOR(choose)};
-// clang-format on
+    {formula::Op::negate, Op::negate},     {formula::Op::abs, Op::abs},
+    {formula::Op::add, Op::add},           {formula::Op::subtract, Op::subtract},
+    {formula::Op::multiply, Op::multiply}, {formula::Op::divide, Op::divide},
+    {formula::Op::max, Op::max},           {formula::Op::min, Op::min},
+    {formula::Op::fmax, Op::fmax},         {formula::Op::fmin, Op::fmin},
+    {formula::Op::less, Op::less},         {formula::Op::less_equal, Op::less_equal},
+    {formula::Op::equal, Op::equal},       {formula::Op::choose, Op::choose}};
 
 screen::Shape shape_of(const formula::FunctionFacts& facts) {
   const auto pole_at = [](const formula::Edge& edge, double value) {
@@ -44,20 +46,17 @@ class Compiler {
         source_(layout.formula.program()),
         program_(program),
         stored_(stored),
-        unit_(std::ranges::any_of(layout.inputs, is_floating, &ArraySpec::element) ||
-                      std::ranges::any_of(layout.outputs, is_floating, &ArraySpec::element)
-                  ? epsilon(layout.compute) / 2
-                  : 0) {}
+        unit_(unit_of(layout)) {}
 
   std::string run() {
     for (std::size_t i = 0; i < layout_.outputs.size(); ++i)
       program_.outputs[i].step =
-          compile(source_.definitions[source_.output_definitions[layout_.output_places[i]]].root);
+          compile(source_.output_step(source_.output_definitions[layout_.output_places[i]]));
     for (const formula::Requirement& requirement : source_.requirements) {
       if (!requirement.general) continue;
       // `also` overrides a requirement, which the screen does not know how to do.
       if (source_.admits_nan) obstacle_ = "it has both a condition between inputs and NaN";
-      const std::uint8_t holds = truth_of(compile(requirement.condition));
+      const std::uint8_t holds = truth_of(compile(source_.nodes[requirement.condition].step));
       program_.condition = program_.has_condition
                                ? add({Op::min, static_cast<std::uint8_t>(program_.condition), holds})
                                : holds;
@@ -109,74 +108,49 @@ class Compiler {
                 .rounding = is_held ? 0 : unit_});
   }
 
-  const formula::Node& resolved(int place) const {
-    const formula::Node& node = source_.nodes[place];
-    return node.op == formula::Op::defined ? resolved(source_.definitions[node.target].root) : node;
-  }
-
   // exp(x) leaves the range of double long before log(1 + exp(x)) leaves that of float.
-  std::optional<std::uint8_t> softplus(const formula::Node& node) {
-    const auto is_exp = [](const formula::Node& one) {
-      return one.op == formula::Op::function && one.function == Function::exp;
-    };
-    const auto of = [&](const formula::Node& exponential, double slack) {
-      const std::uint8_t argument = compile(exponential.operands[0]);
-      return add({.op = Op::softplus,
-                  .a = argument,
-                  .b = argument,
-                  .shape = {.is_trusted_at_any_size = true},
-                  .rounding = unit_,
-                  .slack = slack});
-    };
-    const formula::Node& inner = resolved(node.operands[0]);
-    if (node.function == Function::log1p && is_exp(inner)) return of(inner, 0);
-    for (std::size_t i = 0; node.function == Function::log && inner.op == formula::Op::add && i < 2; ++i) {
-      const formula::Node& other = resolved(inner.operands[1 - i]);
-      if (is_exp(resolved(inner.operands[i])) && other.op == formula::Op::literal &&
-          source_.literals[other.target].text == "1")
-        return of(resolved(inner.operands[i]), unit_);
-    }
-    return {};
+  std::uint8_t softplus(std::uint8_t x, bool adds_one) {
+    return add({.op = Op::softplus,
+                .a = x,
+                .b = x,
+                .shape = {.is_trusted_at_any_size = true},
+                .rounding = unit_,
+                .slack = adds_one ? unit_ : 0});
   }
 
   std::uint8_t compile(int place) {
-    const formula::Node& node = resolved(place);
-    // Each mention of an input is a node of its own.
-    const std::ptrdiff_t key =
-        node.op == formula::Op::input ? -1 - node.target : &node - source_.nodes.data();
-    if (const auto known = steps_.find(key); known != steps_.end()) return known->second;
-    const std::uint8_t step = compile_anew(node);
-    return steps_[key] = step;
+    if (!steps_.contains(place)) steps_[place] = compile_anew(source_.steps[place]);
+    return steps_[place];
   }
 
-  std::uint8_t compile_anew(const formula::Node& node) {
-    if (node.op == formula::Op::literal) return constant(source_.literals[node.target].value);
-    if (node.op == formula::Op::input) {
+  std::uint8_t compile_anew(const formula::Step& step) {
+    if (step.op == formula::Op::literal) return constant(source_.literals[step.target].value);
+    if (step.op == formula::Op::input) {
       const bool is_exact =
-          source_.input(node.target).exact || !is_floating(layout_.inputs[node.target].element);
+          source_.input(step.target).exact || !is_floating(layout_.inputs[step.target].element);
       return add(
-          {.op = Op::input, .a = static_cast<std::uint8_t>(node.target), .rounding = is_exact ? 0 : unit_});
+          {.op = Op::input, .a = static_cast<std::uint8_t>(step.target), .rounding = is_exact ? 0 : unit_});
     }
-    if (const auto fused = node.op == formula::Op::function ? softplus(node) : std::nullopt) return *fused;
+    if (step.softplus_of) return softplus(compile(*step.softplus_of), step.calls(formula::Function::log));
     std::array<std::uint8_t, 3> operands{};
-    for (std::size_t i = 0; i < operands.size() && !node.operands.empty(); ++i)
-      operands[i] = compile(node.operands[std::min(i, node.operands.size() - 1)]);
+    for (std::size_t i = 0; i < operands.size() && !step.operands.empty(); ++i)
+      operands[i] = compile(step.operands[std::min(i, step.operands.size() - 1)]);
     const auto [a, b, c] = operands;
-    const double rounding = node.integer ? 0 : unit_;
-    if (node.op == formula::Op::function && facts_of(node.function).screened)
+    const double rounding = step.integer ? 0 : unit_;
+    if (step.op == formula::Op::function && facts_of(step.function).screened)
       return add({.op = Op::function,
                   .a = a,
                   .b = b,
-                  .function = node.function,
-                  .shape = shape_of(facts_of(node.function)),
+                  .function = step.function,
+                  .shape = shape_of(facts_of(step.function)),
                   .rounding = rounding});
-    if (operators.contains(node.op))
-      return add({.op = operators.at(node.op),
+    if (operators.contains(step.op))
+      return add({.op = operators.at(step.op),
                   .a = a,
                   .b = b,
                   .c = c,
-                  .rounding = node.op >= formula::Op::add && node.op <= formula::Op::divide ? rounding : 0});
-    switch (node.op) {
+                  .rounding = step.op >= formula::Op::add && step.op <= formula::Op::divide ? rounding : 0});
+    switch (step.op) {
       case formula::Op::square: {
         const std::uint8_t size = add({Op::abs, a, a});
         return add({.op = Op::multiply, .a = size, .b = size, .rounding = rounding});
@@ -188,9 +162,9 @@ class Compiler {
       case formula::Op::opposite: return opposite_of(a);
       case formula::Op::both:
       case formula::Op::either:
-        return add({node.op == formula::Op::both ? Op::min : Op::max, truth_of(a), truth_of(b)});
+        return add({step.op == formula::Op::both ? Op::min : Op::max, truth_of(a), truth_of(b)});
       default:
-        obstacle_ = fmt::format("the fast screen cannot evaluate '{}'", source_.source.excerpt(node.span));
+        obstacle_ = fmt::format("the fast screen cannot evaluate '{}'", source_.source.excerpt(step.span));
         return 0;
     }
   }
@@ -200,7 +174,7 @@ class Compiler {
   screen::Program& program_;
   Element stored_;
   double unit_;
-  std::map<std::ptrdiff_t, std::uint8_t> steps_;
+  std::map<int, std::uint8_t> steps_;
   std::optional<std::uint8_t> zero_;
   std::string obstacle_;
 };

@@ -1,6 +1,7 @@
 set(language language/calls.cpp language/declarations.cpp language/expressions.cpp language/lexer.cpp language/nodes.cpp
     language/parser.cpp language/source.cpp language/statements.cpp)
-set(passes passes/describe.cpp passes/items.cpp passes/schedule.cpp passes/work.cpp)
+set(passes passes/describe.cpp passes/idioms.cpp passes/items.cpp passes/lower.cpp passes/open_sums.cpp
+    passes/schedule.cpp passes/work.cpp)
 ulpgate_room(formula
   SOURCES ${language} ${passes} builtin.cpp domain.cpp evaluation.cpp exercise.cpp formula.cpp inspection.cpp probes.cpp underflow.cpp
           evaluate/ball_level.cpp evaluate/fast_level.cpp evaluate/strided.cpp evaluate/value.cpp
@@ -25,6 +26,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
 target_include_directories(ulpgate_formula SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 ulpgate_tests(formula_language SOURCES evaluation_test.cpp evaluate/tolerance_test.cpp language/language_test.cpp
+                                       passes/passes_test.cpp
               LIBRARIES ulpgate::formula MPFR::MPFR Threads::Threads rapidcheck GTest::gtest_main)
 if(ULPGATE_TESTS)
   add_executable(formula_speed EXCLUDE_FROM_ALL testing/speed.cpp)

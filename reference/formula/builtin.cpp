@@ -1,3 +1,4 @@
+// CMake turns the files in reference/formulas/ into this table.
 #include <ulpgate/reference/formula/builtin.hpp>
 
 namespace ulpgate::formula {

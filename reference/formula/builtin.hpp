@@ -1,3 +1,4 @@
+// The formulas that ship with the gate, by name.
 #pragma once
 
 #include <span>

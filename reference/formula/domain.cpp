@@ -75,32 +75,9 @@ void raise(double& lower, bool& lower_strict, const Value& limit, double sign, b
   }
 }
 
-bool holds_values(const Array& array, std::span<const double> values, std::size_t row) {
-  double previous = -infinity;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (array.sorted && i % row == 0) previous = -infinity;
-    if (array.also.admits(values[i])) continue;
-    if (!std::isfinite(values[i]) || (array.integer && values[i] != std::trunc(values[i]))) return false;
-    if (array.sorted && std::exchange(previous, values[i]) > values[i]) return false;
-  }
-  return true;
-}
-
 bool is_constant(const Program& program, int place) {
   const Node& node = program.nodes[place];
-  return node.op != Op::size && !is_element(node.op) && node.indices.none() &&
-         std::ranges::all_of(node.operands, [&](int operand) { return is_constant(program, operand); });
-}
-
-using SizeSet = std::bitset<limits::sizes>;
-
-SizeSet sizes_read(const Program& program, int place) {
-  const Node& node = program.nodes[place];
-  if (node.op == Op::defined) return sizes_read(program, program.definitions[node.target].root);
-  SizeSet read;
-  if (node.op == Op::size) read.set(node.target);
-  for (const int operand : node.operands) read |= sizes_read(program, operand);
-  return read;
+  return node.sizes.none() && node.inputs.none() && node.indices.none() && !node.follows_reduction;
 }
 
 // Whether each `or` has a side that the sizes leave open, as far as the links that `counts` can tell.
@@ -175,7 +152,7 @@ bool Formula::admits_size(std::size_t size, std::size_t value) const {
     Domain domain(*program_, std::vector(program_->sizes.size(), value));
     const auto reads_it_alone = [&](int condition) {
       return program_->nodes[condition].inputs.none() &&
-             sizes_read(*program_, condition) == SizeSet().set(size);
+             program_->nodes[condition].sizes == SizeSet().set(size);
     };
     return leaves_a_side(*program_, domain, reads_it_alone) &&
            std::ranges::all_of(program_->requirements, [&](const Requirement& requirement) {
@@ -194,12 +171,12 @@ std::vector<std::size_t> Formula::size_landmarks(std::size_t size) const {
       return program_->nodes[side].op == Op::size || is_constant(*program_, side);
     };
     const bool is_bound = is_comparison(node.op) && std::ranges::all_of(node.operands, is_plain);
-    if (node.inputs.none() && !is_bound && sizes_read(*program_, requirement.condition)[size])
+    if (node.inputs.none() && !is_bound && node.sizes[size])
       add_constants(*program_, requirement.condition, constants);
   }
   for (const std::vector<int>& links : program_->size_links) {
     for (const int link : links) {
-      if (sizes_read(*program_, link)[size]) add_constants(*program_, link, constants);
+      if (program_->nodes[link].sizes[size]) add_constants(*program_, link, constants);
     }
   }
   Domain domain(*program_, std::vector<std::size_t>(program_->sizes.size()));
@@ -302,19 +279,6 @@ std::vector<bool> Formula::where_met(std::size_t condition, Sizes sizes, Inputs 
     if (!program_->conditions[condition].side_of) throw;
   }
   return met;
-}
-
-bool Formula::in_domain(Sizes sizes, Inputs inputs) const {
-  if (!admits(sizes)) return false;
-  Domain domain(*program_, sizes, inputs);
-  check_inputs(domain.arguments(), domain.level());
-  for (std::size_t i = 0; i < program_->inputs.size(); ++i) {
-    const std::size_t array = program_->inputs[i];
-    const std::vector<std::size_t> extents = domain.level().shape(program_->extents[array]);
-    if (!holds_values(program_->arrays[array], inputs[i], extents.empty() ? 1 : extents.back())) return false;
-  }
-  return std::ranges::all_of(program_->requirements,
-                             [&](const Requirement& requirement) { return domain.holds(requirement); });
 }
 
 }  // namespace ulpgate::formula

@@ -1,3 +1,4 @@
+// Checks a call against its formula, and makes each level when it is first asked for a value.
 #include <ulpgate/reference/formula/evaluation.hpp>
 
 #include <fmt/format.h>
@@ -73,26 +74,16 @@ Evaluation::Evaluation(Evaluation&&) noexcept = default;
 Evaluation& Evaluation::operator=(Evaluation&&) noexcept = default;
 Evaluation::~Evaluation() = default;
 
-void Evaluation::fill(std::size_t output, std::size_t first, std::span<Value> values, int level) {
-  levels_->at(level).fill(levels_->definition(output), first, values);
-}
-
 Value Evaluation::at(std::size_t output, std::size_t offset, int level) {
   Value value;
-  fill(output, offset, {&value, 1}, level);
+  levels_->at(level).fill(levels_->definition(output), offset, {&value, 1});
   return value;
 }
 
 std::vector<Value> Evaluation::all(std::size_t output, int level) {
   std::vector<Value> values(product_of(levels_->at(0).shape(levels_->definition(output).loops.extents)));
-  fill(output, 0, values, level);
+  levels_->at(level).fill(levels_->definition(output), 0, values);
   return values;
-}
-
-Value Evaluation::settle(std::size_t output, std::size_t offset, int level) {
-  Value value = at(output, offset, level);
-  while (!value.settled() && level < top_level) value = at(output, offset, ++level);
-  return value;
 }
 
 }  // namespace ulpgate::formula

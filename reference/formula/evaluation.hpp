@@ -1,3 +1,4 @@
+// A formula's exact values on one call, each with the bound that a sound kernel keeps to.
 #pragma once
 
 #include <cstddef>
@@ -85,11 +86,7 @@ class Evaluation {
   /// `output` is a place in Formula::outputs(), and `offset` a row-major position in that array.
   /// Ascending offsets are the fastest.
   Value at(std::size_t output, std::size_t offset, int level = 0);
-  /// The values from `first` on, as many as `values` holds.
-  void fill(std::size_t output, std::size_t first, std::span<Value> values, int level = 0);
   std::vector<Value> all(std::size_t output, int level = 0);
-  /// Climbs from `level` until the value is settled, or to the top. From 1, the answer is Arb's.
-  Value settle(std::size_t output, std::size_t offset, int level = 1);
 
  private:
   struct Levels;

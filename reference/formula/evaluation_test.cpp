@@ -100,7 +100,7 @@ void expect_like_mpfr(const Known& function, const Formula& formula, double x, d
   const bool in_range = mpfr_overflow_p() == 0 && mpfr_underflow_p() == 0;
   Call call = one_item(formula, function.of_one != nullptr ? Values{x} : Values{x, y}, {});
   const Value fast = call.evaluation.at(0, 0);
-  const Value ball = call.evaluation.settle(0, 0);
+  const Value ball = call.settle(0);
   const auto where = [&] {
     return fmt::format("{} at {:a}, {:a}: {:a}, {:a}", function.name, x, y, fast.high, ball.high);
   };

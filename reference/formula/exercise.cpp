@@ -1,3 +1,4 @@
+// Evaluates a formula on a few fixed samples, and holds the fast level to Arb.
 #include <ulpgate/reference/formula/exercise.hpp>
 
 #include <fmt/format.h>
@@ -40,7 +41,7 @@ void exercise_at(const Formula& formula, Sizes sizes) {
     }
   }
   const std::vector<std::span<const double>> inputs(values.begin(), values.end());
-  formula.in_domain(sizes, inputs);
+  formula.meets_general_requirements(sizes, inputs);
   Evaluation evaluation(formula, sizes, inputs, single_precision, most_work);
   for (std::size_t output = 0; output < formula.outputs().size(); ++output) {
     const std::vector<Value> fast = evaluation.all(output);

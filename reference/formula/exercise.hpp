@@ -1,3 +1,4 @@
+// Puts any text through the whole formula library, for fuzzers and tests.
 #pragma once
 
 #include <string_view>

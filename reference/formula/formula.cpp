@@ -1,10 +1,33 @@
+// Takes a formula from its text through the checker and the passes, and answers the simple questions about
+// it.
 #include <ulpgate/reference/formula/formula.hpp>
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
+#include <ulpgate/core/error.hpp>
 #include <ulpgate/reference/formula/evaluate/level.hpp>
+#include <ulpgate/reference/formula/language/checker.hpp>
+#include <ulpgate/reference/formula/passes/passes.hpp>
 
 namespace ulpgate::formula {
+namespace {
+
+Program compile(Source source) {
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (source.text.size() > limits::text_bytes) {
+    throw InputError(source.name, fmt::format("a formula may have at most {} bytes", limits::text_bytes));
+  }
+  if (source.text.starts_with(byte_order_mark)) source.text.erase(0, byte_order_mark.size());
+  Program program{std::move(source)};
+  Checker(program).check(parse(program.source));
+  for (const auto pass : {lower, mark_idioms, open_sums, describe_inputs, find_items, schedule})
+    pass(program);
+  return program;
+}
+
+}  // namespace
 
 Formula::Formula(std::string_view text, std::string source_name)
     : program_(std::make_shared<const Program>(compile({std::move(source_name), std::string(text)}))) {}
@@ -23,18 +46,19 @@ std::optional<std::size_t> Formula::item_size() const { return program_->item_si
 bool Formula::admits_nan() const { return program_->admits_nan; }
 bool Formula::has_general_requirement() const { return program_->general_requirement; }
 
-bool Formula::has_reduction() const { return std::ranges::any_of(program_->nodes, is_reduction, &Node::op); }
-bool Formula::seeks_extremes() const {
-  return std::ranges::any_of(
-      program_->nodes, [](const Node& node) { return node.op == Op::largest || node.op == Op::smallest; });
-}
-
-bool Formula::uses_stored() const { return std::ranges::count(program_->nodes, Op::stored, &Node::op) > 0; }
+bool Formula::has_reduction() const { return std::ranges::any_of(program_->steps, is_reduction, &Step::op); }
 
 bool Formula::calls(std::string_view function) const {
-  return std::ranges::any_of(program_->nodes, [&](const Node& node) {
-    return node.op == Op::function && facts_of(node.function).name == function;
+  return std::ranges::any_of(program_->steps, [&](const Step& step) {
+    return step.op == Op::function && facts_of(step.function).name == function;
   });
+}
+
+bool Formula::exponentiates() const { return calls("exp") || calls("exp2"); }
+
+bool Formula::seeks_extremes() const {
+  const auto is_extreme = [](Op op) { return op == Op::largest || op == Op::smallest; };
+  return std::ranges::any_of(program_->steps, is_extreme, &Step::op) || (exponentiates() && has_reduction());
 }
 
 double Formula::work(Sizes sizes) const {

@@ -1,3 +1,4 @@
+// A formula as the engine sees it: its sizes, its arrays and its domain. evaluation.hpp gives its values.
 #pragma once
 
 #include <cstddef>
@@ -136,11 +137,12 @@ class Formula {
   /// number.
   std::optional<std::size_t> item_size() const;
   bool has_reduction() const;
-  /// Whether one of its reductions is a `max` or a `min`.
+  bool exponentiates() const;
+  /// Whether a kernel looks for a largest or a smallest value: for a `max` or a `min` over a range, or to
+  /// keep a sum of exponentials from overflowing.
   bool seeks_extremes() const;
   /// Whether it calls the function of this name.
   bool calls(std::string_view function) const;
-  bool uses_stored() const;
   /// Some `also` names `nan`, so a value that is undefined is wanted as NaN.
   bool admits_nan() const;
 
@@ -164,17 +166,15 @@ class Formula {
   bool has_pins(std::size_t array) const;
   /// Some bound depends on a size.
   bool has_sized_bounds() const;
-  /// Some `require` is more than a condition on sizes, a bound, a pin or `sorted`: only in_domain knows it.
+  /// Some `require` is more than a condition on sizes, a bound, a pin or `sorted`.
   bool has_general_requirement() const;
-  /// Those requirements alone.
+  /// Those requirements alone. A value that `also` names meets them.
   bool meets_general_requirements(Sizes sizes, Inputs inputs) const;
   const std::vector<Condition>& conditions() const;
   /// Whether the sizes meet those parts of a side that read no array.
   bool admits_side(std::size_t side, Sizes sizes) const;
   /// Whether a condition holds at each position of the arrays that it names bare, or once if it names none.
   std::vector<bool> where_met(std::size_t condition, Sizes sizes, Inputs inputs) const;
-  /// The whole domain. A value that `also` names is always in it; any other infinity or NaN never is.
-  bool in_domain(Sizes sizes, Inputs inputs) const;
 
   /// About how many operations one fast evaluation takes. A term of a plain sum or dot product counts 1.
   double work(Sizes sizes) const;

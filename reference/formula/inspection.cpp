@@ -48,12 +48,12 @@ Arguments observed(const Formula& formula, Sizes sizes, Inputs inputs, const Rou
 class RoomObserver final : public Observer {
  public:
   RoomObserver(const Program& program, const Room& room)
-      : program_(program), room_(room), is_computed_with_(program.nodes.size()) {
+      : program_(program), room_(room), is_computed_with_(program.steps.size()) {
     // A value that is only compared, chosen or copied may have any size.
-    for (std::size_t place = 0; place < program.nodes.size(); ++place) {
-      if (!is_arithmetic(program.nodes[place].op)) continue;
+    for (std::size_t place = 0; place < program.steps.size(); ++place) {
+      if (!is_arithmetic(program.steps[place].op)) continue;
       is_computed_with_[place] = true;
-      for (const int operand : program.nodes[place].operands) is_computed_with_[operand] = true;
+      for (const int operand : program.steps[place].operands) is_computed_with_[operand] = true;
     }
   }
 
@@ -61,7 +61,7 @@ class RoomObserver final : public Observer {
   void see_inputs(Inputs inputs) {
     std::vector<double> octaves(program_.inputs.size());
     for (const Node& node : program_.nodes) {
-      if (node.op != Op::input) continue;
+      if (node.op != Op::input || node.step < 0) continue;
       double largest = 0;
       for (const double value : inputs[node.target]) {
         if (!std::isfinite(value)) continue;
@@ -70,13 +70,13 @@ class RoomObserver final : public Observer {
       }
       octaves[node.target] = largest > 0 ? std::log2(largest) : 0;
     }
-    for (const Node& node : program_.nodes) {
-      if (node.op == Op::multiply || node.op == Op::divide) see_factors(node.inputs, octaves);
+    for (const Step& step : program_.steps) {
+      if (step.op == Op::multiply || step.op == Op::divide) see_factors(step.inputs, octaves);
     }
   }
 
   void saw(const Node& node, Rough size, Rough bound) override {
-    if (node.inputs.none() || !is_computed_with_[&node - program_.nodes.data()]) return;
+    if (node.inputs.none() || !is_computed_with_[node.step]) return;
     // A kernel keeps integers in 64 bits at most.
     constexpr double largest_integer = 0x1p62;
     const double most = node.integer            ? largest_integer
@@ -110,16 +110,16 @@ class RoomObserver final : public Observer {
 
 class ComparisonObserver final : public Observer {
  public:
-  explicit ComparisonObserver(const Node& node) : node_(node) {}
+  explicit ComparisonObserver(const Comparison& comparison) : step_(comparison.step) {}
 
   void compared(const Node& node, Rough left, Rough right, Rough margin) override {
-    if (&node == &node_) seen.push_back({left.to_double(), right.to_double(), margin.to_double()});
+    if (node.step == step_) seen.push_back({left.to_double(), right.to_double(), margin.to_double()});
   }
 
   std::vector<Compared> seen;
 
  private:
-  const Node& node_;
+  int step_;
 };
 
 }  // namespace
@@ -134,26 +134,19 @@ bool leaves_room(const Formula& formula, Sizes sizes, Inputs inputs, const Room&
 
 std::vector<Comparison> comparisons_of(const Formula& formula) {
   const Program& program = formula.program();
-  // Operands come first, so one pass from the end finds all that the definitions use, and no requirement.
-  std::vector<bool> is_used(program.nodes.size());
-  for (const Definition& definition : program.definitions) is_used[definition.root] = true;
   std::vector<Comparison> all;
-  for (auto place = static_cast<int>(program.nodes.size()); place-- > 0;) {
-    const Node& node = program.nodes[place];
-    if (!is_used[place]) continue;
-    for (const int operand : node.operands) is_used[operand] = true;
-    if (node.inputs.none() || !(is_comparison(node.op) || (node.op >= Op::max && node.op <= Op::fmin)))
-      continue;
-    all.push_back({place, program.source.excerpt(node.span), places_in(node.inputs)});
+  for (int place = 0; place < std::ssize(program.steps); ++place) {
+    const Step& step = program.steps[place];
+    if (step.reaches_output && step.inputs.any() && compares(step.op))
+      all.push_back({place, program.text_of(step), places_in(step.inputs)});
   }
-  std::ranges::reverse(all);
   return all;
 }
 
 std::vector<Compared> compared_for(const Formula& formula, const Comparison& comparison, Sizes sizes,
                                    Inputs inputs, double place) {
   const Program& program = formula.program();
-  ComparisonObserver observer(program.nodes[comparison.node]);
+  ComparisonObserver observer(comparison);
   const Arguments arguments = observed(formula, sizes, inputs, no_bounds, observer);
   const std::unique_ptr<Level> level = make_fast_level(arguments);
   for (const int output : program.output_definitions) {
@@ -168,7 +161,7 @@ std::vector<Compared> compared_for(const Formula& formula, const Comparison& com
 
 bool is_ever_compared(const Formula& formula, const Comparison& comparison, Sizes sizes, Inputs inputs,
                       bool (*test)(const Compared&)) {
-  ComparisonObserver observer(formula.program().nodes[comparison.node]);
+  ComparisonObserver observer(comparison);
   bool found = false;
   for_each_value(observed(formula, sizes, inputs, no_bounds, observer), [&] {
     found = std::ranges::any_of(observer.seen, test);

@@ -1,3 +1,4 @@
+// Looks at the inner values of any formula on one call. That guides the sweep, and judges nothing.
 #pragma once
 
 #include <string>
@@ -5,7 +6,6 @@
 
 #include <ulpgate/reference/formula/evaluation.hpp>
 
-// Looks at the inner values of any formula on one call. That guides the sweep, and judges nothing.
 namespace ulpgate::formula {
 
 /// The formats that a kernel works in.
@@ -24,7 +24,7 @@ bool leaves_room(const Formula& formula, Sizes sizes, Inputs inputs, const Room&
 
 /// A comparison of values that depend on the inputs, or the larger or smaller of two such.
 struct Comparison {
-  int node = 0;
+  int step = 0;
   std::string text;
   /// Places in Formula::inputs().
   std::vector<std::size_t> inputs;

@@ -1,9 +1,9 @@
+// Chooses the probes among a formula's steps, and reads one by running only the steps that it needs.
 #include <ulpgate/reference/formula/probes.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include <ulpgate/reference/formula/language/program.hpp>
 #include <ulpgate/reference/formula/numbers/ball.hpp>
@@ -13,14 +13,13 @@ namespace {
 
 constexpr int probe_bits = 64;
 
-// Adds the node and all that it needs. Returns false if one of them cannot be had from one item.
-bool collect(const Program& program, int place, std::set<int>& steps) {
-  if (place < 0 || !steps.insert(place).second) return true;
-  const Node& node = program.nodes[place];
-  if (node.op == Op::index || node.op == Op::size || is_reduction(node.op)) return false;
-  if (node.op == Op::defined) return collect(program, program.definitions[node.target].root, steps);
-  return node.op == Op::input ||
-         std::ranges::all_of(node.operands, [&](int operand) { return collect(program, operand, steps); });
+// Adds all that the step needs, and then the step. An input needs nothing, since the item has its value.
+void collect(const Program& program, int place, std::vector<int>& steps) {
+  if (place < 0 || std::ranges::count(steps, place) > 0) return;
+  if (program.steps[place].op != Op::input) {
+    for (const int operand : program.steps[place].operands) collect(program, operand, steps);
+  }
+  steps.push_back(place);
 }
 
 double function_value(Function function, double a, double b) {
@@ -33,12 +32,12 @@ double function_value(Function function, double a, double b) {
       .to_double();
 }
 
-double operation_value(const Node& node, double a, double b, double c) {
-  switch (node.op) {
+double operation_value(const Step& step, double a, double b, double c) {
+  switch (step.op) {
     case Op::negate: return -a;
     case Op::abs: return std::abs(a);
     case Op::square: return a * a;
-    case Op::function: return function_value(node.function, a, b);
+    case Op::function: return function_value(step.function, a, b);
     case Op::add: return a + b;
     case Op::subtract: return a - b;
     case Op::multiply: return a * b;
@@ -68,28 +67,29 @@ Probes::Probes(Formula formula) : formula_(std::move(formula)) {
   if (!program.elementwise &&
       std::ranges::any_of(program.arrays, [](const Array& one) { return !one.axes.empty(); }))
     return;
-  for (int place = 0; place < std::ssize(program.nodes); ++place) {
-    const Node& node = program.nodes[place];
-    if (node.inputs.none() || is_element(node.op)) continue;
-    const std::string text = program.source.excerpt(node.span);
-    const int first = node.operands.front();
-    const int last = node.operands.back();
+  std::vector<int> steps;
+  for (const int root : program.roots) collect(program, root, steps);
+  for (const int place : steps) {
+    const Step& step = program.steps[place];
+    if (step.inputs.none() || is_element(step.op)) continue;
+    const std::string text = program.text_of(step);
+    const int first = step.operands.front();
+    const int last = step.operands.back();
     const auto compare_with = [&](int operand, double constant) {
-      add(Probe::Kind::comparison,
-          fmt::format("{} = {}", program.source.excerpt(program.nodes[operand].span), constant),
+      add(Probe::Kind::comparison, fmt::format("{} = {}", program.text_of(program.steps[operand]), constant),
           {{}, -1, operand, -1, constant});
     };
-    if (is_comparison(node.op) || (node.op >= Op::max && node.op <= Op::fmin)) {
+    if (compares(step.op)) {
       add(Probe::Kind::comparison, text, {{}, -1, first, last});
-    } else if (node.op == Op::abs) {
+    } else if (step.op == Op::abs) {
       compare_with(first, 0);
-    } else if (node.op != Op::negate && !is_condition(node.op)) {
+    } else if (step.op != Op::negate && !is_condition(step.op)) {
       add(Probe::Kind::value, text, {{}, place});
     }
-    if (node.op == Op::add || node.op == Op::subtract) add(Probe::Kind::sum, text, {{}, place, first, last});
-    if (node.op != Op::function) continue;
-    if (node.function == Function::copysign) compare_with(last, 0);
-    for (const double edge : {facts_of(node.function).lower.at, facts_of(node.function).upper.at}) {
+    if (step.op == Op::add || step.op == Op::subtract) add(Probe::Kind::sum, text, {{}, place, first, last});
+    if (step.op != Op::function) continue;
+    if (step.function == Function::copysign) compare_with(last, 0);
+    for (const double edge : {facts_of(step.function).lower.at, facts_of(step.function).upper.at}) {
       if (std::isfinite(edge)) compare_with(first, edge);
     }
   }
@@ -97,20 +97,22 @@ Probes::Probes(Formula formula) : formula_(std::move(formula)) {
 
 void Probes::add(Probe::Kind kind, std::string text, Recipe recipe) {
   const Program& program = formula_.program();
-  const auto same = [&](const Probe& other) { return other.kind == kind && other.text == text; };
-  std::set<int> steps;
-  const auto needs = [&](int node) { return collect(program, node, steps); };
-  if (!needs(recipe.node) || !needs(recipe.left) || !needs(recipe.right)) return;
+  for (const int step : {recipe.value, recipe.left, recipe.right}) collect(program, step, recipe.steps);
+  InputSet used;
+  for (const int step : recipe.steps) {
+    // One item cannot give these.
+    const Op op = program.steps[step].op;
+    if (op == Op::index || op == Op::size || op == Op::defined || is_reduction(op)) return;
+    used |= program.steps[step].inputs;
+  }
   // The parts of a function that is written out in others share its text, and the last part is the whole.
+  const auto same = [&](const Probe& other) { return other.kind == kind && other.text == text; };
   if (const auto found = std::ranges::find_if(list_, same); found != list_.end()) {
     recipes_.erase(recipes_.begin() + (found - list_.begin()));
     list_.erase(found);
   }
-  InputSet used;
-  for (const int step : steps) used |= program.nodes[step].inputs;
   if (used.none()) return;
   list_.push_back({kind, std::move(text), places_in(used)});
-  recipe.steps.assign(steps.begin(), steps.end());
   recipes_.push_back(std::move(recipe));
 }
 
@@ -118,24 +120,23 @@ Reading Probes::read(std::size_t probe, std::span<const double> item) const {
   const Program& program = formula_.program();
   const Recipe& recipe = recipes_.at(probe);
   thread_local std::vector<double> values;
-  values.resize(program.nodes.size());
-  for (const int step : recipe.steps) {
-    const Node& node = program.nodes[step];
+  values.resize(program.steps.size());
+  for (const int place : recipe.steps) {
+    const Step& step = program.steps[place];
     const auto operand = [&](std::size_t i) {
-      return i < node.operands.size() ? values[node.operands[i]] : 0;
+      return i < step.operands.size() ? values[step.operands[i]] : 0;
     };
-    switch (node.op) {
-      case Op::literal: values[step] = program.literals[node.target].value.rough().to_double(); break;
-      case Op::input: values[step] = item[node.target]; break;
-      case Op::defined: values[step] = values[program.definitions[node.target].root]; break;
-      default: values[step] = operation_value(node, operand(0), operand(1), operand(2));
+    switch (step.op) {
+      case Op::literal: values[place] = program.literals[step.target].value.rough().to_double(); break;
+      case Op::input: values[place] = item[step.target]; break;
+      default: values[place] = operation_value(step, operand(0), operand(1), operand(2));
     }
   }
-  if (recipe.left < 0) return {values[recipe.node]};
+  if (recipe.left < 0) return {values[recipe.value]};
   const double left = values[recipe.left];
   const double right = recipe.right < 0 ? recipe.constant : values[recipe.right];
-  if (recipe.node < 0) return {left - right, left, right};
-  return {values[recipe.node], left, program.nodes[recipe.node].op == Op::subtract ? -right : right};
+  if (recipe.value < 0) return {left - right, left, right};
+  return {values[recipe.value], left, program.steps[recipe.value].op == Op::subtract ? -right : right};
 }
 
 }  // namespace ulpgate::formula

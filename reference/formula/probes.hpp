@@ -1,3 +1,4 @@
+// The inner values and comparisons of an elementwise formula, among which the engine looks for cut-offs.
 #pragma once
 
 #include <cstddef>
@@ -45,10 +46,10 @@ class Probes {
   Reading read(std::size_t probe, std::span<const double> item) const;
 
  private:
-  /// The nodes to compute, in order. A comparison with no right node is one with `constant`.
+  /// The steps to compute, in order. A comparison with no right side is one with `constant`.
   struct Recipe {
     std::vector<int> steps;
-    int node = -1;
+    int value = -1;
     int left = -1;
     int right = -1;
     double constant = 0;

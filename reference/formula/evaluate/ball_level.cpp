@@ -1,3 +1,4 @@
+// The walker in Arb's balls, for the values that the fast level leaves open.
 #include <ulpgate/reference/formula/evaluate/walker_places-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_sums-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_values-inl.hpp>

@@ -1,3 +1,4 @@
+// The walker in double-double, which computes every value first.
 #include <ulpgate/reference/formula/evaluate/walker_places-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_sums-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_values-inl.hpp>

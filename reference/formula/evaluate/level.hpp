@@ -1,3 +1,4 @@
+// A formula's evaluator at one precision, as its callers see it, and what it is given.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Sums products with error-free steps, and counts the terms as it goes.
 #include <ulpgate/reference/formula/evaluate/strided.hpp>
 
 namespace ulpgate::formula {

@@ -1,3 +1,4 @@
+// The fast level's inner loop, for a sum or a dot product of inputs that are read at fixed strides.
 #pragma once
 
 #include <cstddef>

@@ -64,6 +64,8 @@ class Walker final : public Level {
     std::size_t number = 0;
     std::bitset<page_cells> done;
     std::array<Bounded, page_cells> cells;
+    /// For an open intermediate, whose bounds still lack the allowance for these.
+    std::vector<Terms> terms;
   };
   /// An intermediate's values. Pages share slots, which bounds the memory.
   struct Store {
@@ -103,9 +105,8 @@ class Walker final : public Level {
   [[noreturn]] void fail_outside(const Node& element, std::size_t axis, Index index,
                                  std::size_t extent) const;
   void move_to(const Loops& loops, const std::vector<std::size_t>& shape, std::size_t offset);
-  /// Finds the element of an intermediate, and sets its definition's indices.
-  std::size_t enter(const Node& element);
-  Bounded defined(const Node& element);
+  /// `terms` is for an element that gathers.
+  Bounded defined(const Node& element, Terms* terms = nullptr);
   Bounded remembered(const Node& node);
   /// Sets `key` to the indices' values, and says whether it had them already.
   bool update_key(std::vector<Index>& key, const std::vector<int>& indices) const;

@@ -156,13 +156,14 @@ template <class Number>
 std::size_t Walker<Number>::offset_in_input(const Node& element) {
   Indices found;
   if (input_shapes_.empty()) [[unlikely]] {
-    return locate(element, shape(program_.extents[program_.inputs[element.target]]), found);
+    return locate(element, shape(program_.extents_of(element)), found);
   }
   return locate(element, input_shapes_[element.target], found);
 }
 
+// No definition reads itself, so nothing disturbs its page or its indices while it is computed.
 template <class Number>
-std::size_t Walker<Number>::enter(const Node& element) {
+Cell<Number> Walker<Number>::defined(const Node& element, Terms* terms) {
   // A value with no reduction is cheap to compute again.
   constexpr std::size_t cheap_slots = 1 << 9;
   constexpr std::size_t costly_slots = 1 << 15;
@@ -175,25 +176,20 @@ std::size_t Walker<Number>::enter(const Node& element) {
   }
   Indices found;
   const std::size_t offset = locate(element, store.shape, found);
-  for (std::size_t axis = 0; axis < store.shape.size(); ++axis)
-    indices_[definition.loops.indices[axis]] = found[axis];
-  return offset;
-}
-
-// No definition reads itself, so nothing disturbs its page or its indices while it is computed.
-template <class Number>
-Cell<Number> Walker<Number>::defined(const Node& element) {
-  const std::size_t offset = enter(element);
-  std::vector<std::unique_ptr<Page>>& slots = stores_[element.target].slots;
   const std::size_t number = offset / page_cells;
-  std::unique_ptr<Page>& page = slots[number & (slots.size() - 1)];
+  std::unique_ptr<Page>& page = store.slots[number & (store.slots.size() - 1)];
   if (!page) page = std::make_unique<Page>();
   if (std::exchange(page->number, number) != number) page->done.reset();
   const std::size_t cell = offset % page_cells;
   if (!page->done[cell]) {
-    page->cells[cell] = value(program_.definitions[element.target].root);
+    for (std::size_t axis = 0; axis < store.shape.size(); ++axis)
+      indices_[definition.loops.indices[axis]] = found[axis];
+    if (terms != nullptr) page->terms.resize(page_cells);
+    page->cells[cell] =
+        terms != nullptr ? gathered(nodes_[definition.root], page->terms[cell] = {}) : value(definition.root);
     page->done.set(cell);
   }
+  if (terms != nullptr) *terms = page->terms[cell];
   return page->cells[cell];
 }
 

@@ -30,14 +30,15 @@ Cell<Number> Walker<Number>::gathered(const Node& node, Terms& terms) {
     case Op::sum: {
       Partial sum = reduce(node);
       terms = sum.terms;
-      if (node.scaled || node.one_pass) terms.lowest_bit = -infinity;
-      if (node.one_pass) terms.count = std::max(terms.count, static_cast<double>(sum.end - sum.first));
+      const Step& step = program_.steps[node.step];
+      if (step.scaled || step.one_pass) terms.lowest_bit = -infinity;
+      if (step.one_pass) terms.count = std::max(terms.count, static_cast<double>(sum.end - sum.first));
       // A kernel may start from either zero, or from its first term.
       sum.cell.either_zero = true;
       arithmetic_.round(sum.cell, node.integer);
       return std::move(sum.cell);
     }
-    case Op::defined: enter(node); return gathered(nodes_[program_.definitions[node.target].root], terms);
+    case Op::defined: return defined(node, &terms);
     case Op::negate: return arithmetic_.negate(addend(node.operands[0], terms));
     case Op::multiply: {
       const bool first = nodes_[node.operands[0]].open;

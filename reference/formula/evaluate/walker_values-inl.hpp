@@ -228,14 +228,14 @@ typename Walker<Number>::Truth Walker<Number>::compare(const Node& node) {
   const Node& right = nodes_[node.operands[1]];
   Order side = Order::unknown;
   bool either = false;
-  if (left.integer && right.integer && node.inputs.none()) {
+  if (!node.follows_real && node.inputs.none()) {
     const Index a = index(node.operands[0]);
     const Index b = index(node.operands[1]);
     side = order(static_cast<double>(a - b), 0.0);
   } else {
     Bounded a = value(node.operands[0]);
     Bounded b = value(node.operands[1]);
-    observe(node, a, b);
+    if (!node.recalls_condition) observe(node, a, b);
     side = order(a.value, b.value);
     if (left.verbatim) a.bound = {};
     if (right.verbatim) b.bound = {};

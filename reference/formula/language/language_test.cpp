@@ -1,3 +1,4 @@
+// What formulas mean, what they say of a call and its domain, and the message for each mistake.
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -31,8 +32,9 @@ Values results(const std::string& text, const List& sizes, const std::vector<Val
   return result;
 }
 
-bool in_domain(const Formula& formula, const List& sizes, const std::vector<Values>& inputs) {
-  return formula.in_domain(sizes, std::vector<std::span<const double>>(inputs.begin(), inputs.end()));
+bool meets(const Formula& formula, const std::vector<Values>& inputs) {
+  return formula.meets_general_requirements(
+      List{1}, std::vector<std::span<const double>>(inputs.begin(), inputs.end()));
 }
 
 std::string repeated(const std::string& text, int times) {
@@ -95,6 +97,10 @@ TEST(Language, ReadsExpressionsAsMathematicsDoes) {
   for (const auto& [text, wanted] : expressions) EXPECT_EQ(value_of("y = " + text, {3}).high, wanted) << text;
 }
 
+TEST(Language, ClimbsForAComparisonThatCountsAnUndecidedOne) {
+  EXPECT_EQ(value_of("y = if((0.1 < 0.1) + 1 > 0, x, 0)", {3}).high, 3);
+}
+
 TEST(Language, EvaluatesArrays) {
   EXPECT_THAT(results("in x[n], y[n]; out s; s = sum(x * y)", {2}, {{1, 2}, {3, 4}}), ElementsAre(11));
   EXPECT_THAT(results("y = x / sum(x)", {2}, {{1, 3}}), ElementsAre(0.25, 0.75));
@@ -141,17 +147,16 @@ TEST(Language, KnowsTheDomain) {
   EXPECT_TRUE(label.lower == 0 && !label.lower_strict && label.upper == 2 && label.upper_strict);
   EXPECT_EQ(loss.bounds(0, List{1, 2}).lower, -32768);
   EXPECT_FALSE(loss.has_general_requirement());
-  EXPECT_TRUE(in_domain(loss, {1, 2}, {{-INFINITY, 1}, {1}}));
-  EXPECT_FALSE(in_domain(loss, {1, 2}, {{-1e6, 1}, {1}}));
-  EXPECT_FALSE(in_domain(loss, {1, 2}, {{0, 1}, {2}}));
-  EXPECT_FALSE(in_domain(formula_of("array.segment_sum"), {2, 1}, {{0, 1}, {2, 1}}));
+  EXPECT_TRUE(loss.arrays()[0].also.admits(-INFINITY));
+  EXPECT_TRUE(formula_of("array.segment_sum").arrays()[1].sorted);
 
   const Formula tenth("z = x / y; require x <= 0.1, x < y, abs(y) > 1e-400");
   EXPECT_EQ(tenth.bounds(0, List{1}).upper, std::nextafter(0.1, 0));
   EXPECT_EQ(tenth.bounds(1, List{1}).least_magnitude, 0x1p-1074);
   EXPECT_TRUE(tenth.has_general_requirement());
-  EXPECT_FALSE(in_domain(tenth, {1}, {{0.1}, {1}}));
-  EXPECT_FALSE(in_domain(tenth, {1}, {{-1}, {-1}}));
+  EXPECT_TRUE(meets(tenth, {{-1}, {1}}));
+  EXPECT_FALSE(meets(tenth, {{-1}, {-1}}));
+  EXPECT_TRUE(meets(Formula("z = x / y; require x < y; also x: inf"), {{INFINITY}, {1}}));
 
   const std::vector<Pin> pins =
       Formula("in s[n + 1]: i32; out y; require s[n] == 2 * n; y = s[0]").pins(0, List{3});
@@ -173,7 +178,7 @@ TEST(Language, ProbesAnElementwiseFormula) {
     return probes.read(std::ranges::find_if(probes.list(), wanted) - probes.list().begin(), Values{0});
   };
   EXPECT_EQ(read(Probe::Kind::comparison, "x < 2").value, -2);
-  EXPECT_EQ(read(Probe::Kind::comparison, "t = 0").value, 1);
+  EXPECT_EQ(read(Probe::Kind::comparison, "exp(x) = 0").value, 1);
   EXPECT_EQ(read(Probe::Kind::value, "exp(x)").value, 1);
   EXPECT_EQ(read(Probe::Kind::sum, "t - 1").right, -1);
 }

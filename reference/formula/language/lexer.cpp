@@ -1,3 +1,4 @@
+// Scans the text once, and names the mistakes that single characters show.
 #include <ulpgate/reference/formula/language/lexer.hpp>
 
 #include <fmt/format.h>

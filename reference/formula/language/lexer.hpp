@@ -1,3 +1,4 @@
+// Splits a formula's text into tokens.
 #pragma once
 
 #include <string>

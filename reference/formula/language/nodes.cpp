@@ -34,12 +34,14 @@ int Checker::add(Function function, std::vector<int> operands, Span span) {
 }
 
 int Checker::literal(const std::string& text, Span span) {
-  program_.literals.push_back({text, Fast::parse(text, 0)});
-  return add(Op::literal, {}, span, static_cast<int>(program_.literals.size() - 1));
+  const auto place = std::ranges::find(program_.literals, text, &Literal::text) - program_.literals.begin();
+  if (place == std::ssize(program_.literals)) program_.literals.push_back({text, Fast::parse(text, 0)});
+  return add(Op::literal, {}, span, static_cast<int>(place));
 }
 
 std::optional<double> Checker::constant(int node) const {
   const Node& known = program_.nodes[node];
+  if (known.op == Op::defined) return constant(program_.definitions[known.target].root);
   if (known.op == Op::negate) {
     const std::optional<double> inner = constant(known.operands[0]);
     return inner ? std::optional(-*inner) : std::nullopt;
@@ -55,8 +57,10 @@ void Checker::infer(Node& node) const {
     const Node& operand = program_.nodes[place];
     node.indices |= operand.indices;
     node.inputs |= operand.inputs;
+    node.sizes |= operand.sizes;
     node.reduces |= operand.reduces;
     node.follows_reduction |= operand.follows_reduction;
+    node.follows_real |= operand.follows_real;
     node.depth = std::max(node.depth, operand.depth + 1);
     node.weight += operand.weight;
     integers &= operand.integer || is_condition(operand.op);
@@ -74,17 +78,32 @@ void Checker::infer(Node& node) const {
       node.verbatim = node.integer && known.value.high <= 1;
       break;
     }
-    case Op::index: node.indices.set(node.target); [[fallthrough]];
-    case Op::size: node.integer = node.verbatim = true; break;
+    case Op::index:
+    case Op::size:
+      if (node.op == Op::index) node.indices.set(node.target);
+      if (node.op == Op::size) node.sizes.set(node.target);
+      node.integer = node.verbatim = true;
+      break;
     case Op::input:
       node.inputs.set(node.target);
       node.integer = program_.input(node.target).integer;
       node.verbatim = true;
       break;
     case Op::defined: {
-      const Node& root = program_.nodes[program_.definitions[node.target].root];
+      const Definition& definition = program_.definitions[node.target];
+      const Node& root = program_.nodes[definition.root];
+      node.indices.reset();
+      for (std::size_t axis = 0; axis < node.operands.size(); ++axis) {
+        const Node& index = program_.nodes[node.operands[axis]];
+        // An intermediate may only repeat one value along an axis.
+        if (root.indices[definition.loops.indices[axis]]) node.indices |= index.indices;
+        // The extent decides whether a computed position exists.
+        if (index.op != Op::index) node.sizes |= program_.nodes[definition.loops.extents[axis]].sizes;
+      }
       node.inputs |= root.inputs;
+      node.sizes |= root.sizes;
       node.follows_reduction |= root.follows_reduction;
+      node.follows_real |= root.follows_real;
       node.depth = std::max(node.depth, root.depth + 1);
       node.integer = root.integer;
       node.verbatim = root.verbatim;
@@ -105,6 +124,7 @@ void Checker::infer(Node& node) const {
       node.integer = integers && node.op != Op::divide && node.op != Op::function && node.op != Op::stored &&
                      !is_condition(node.op);
   }
+  node.follows_real |= !node.integer && !is_condition(node.op);
 }
 
 }  // namespace ulpgate::formula

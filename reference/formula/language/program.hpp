@@ -1,4 +1,5 @@
-// A checked formula: a list of nodes in which operands come before what uses them.
+// A checked formula, in two lists in which operands come before what uses them. The nodes follow the text,
+// and the evaluators walk them. The steps are the same values without their names, each once.
 #pragma once
 
 #include <bitset>
@@ -30,16 +31,20 @@ enum class Op : std::uint8_t {
 
 constexpr bool is_reduction(Op op) { return op >= Op::sum && op <= Op::smallest; }
 constexpr bool is_comparison(Op op) { return op >= Op::less && op <= Op::not_equal; }
+/// A comparison, or the larger or smaller of two values.
+constexpr bool compares(Op op) { return is_comparison(op) || (op >= Op::max && op <= Op::fmin); }
 constexpr bool is_condition(Op op) { return op >= Op::less; }
 constexpr bool is_element(Op op) { return op == Op::input || op == Op::defined; }
 
 using IndexSet = std::bitset<limits::indices>;
 using InputSet = std::bitset<limits::arrays>;
+using SizeSet = std::bitset<limits::sizes>;
 
-inline std::vector<std::size_t> places_in(const InputSet& inputs) {
-  std::vector<std::size_t> places;
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (inputs[i]) places.push_back(i);
+template <class Place = std::size_t, std::size_t size>
+std::vector<Place> places_in(const std::bitset<size>& set) {
+  std::vector<Place> places;
+  for (std::size_t i = 0; i < size; ++i) {
+    if (set[i]) places.push_back(static_cast<Place>(i));
   }
   return places;
 }
@@ -53,26 +58,31 @@ struct Node {
   Function function = Function::sqrt;
 
   bool integer = false;
+  /// It, or something that it depends on, is a number that need not be whole.
+  bool follows_real = false;
   /// It is the opposite of the condition that `span` shows.
   bool negates_its_text = false;
   /// It is an input's value or an integer, or is chosen among such without rounding.
   bool verbatim = false;
-  /// It contains a reduction; and it does so or reads an intermediate that does.
+  /// It contains or gathers a reduction; and it contains one or reads an intermediate that does.
   bool reduces = false;
   bool follows_reduction = false;
+  /// What it depends on, through intermediates too.
   IndexSet indices;
   InputSet inputs;
+  SizeSet sizes;
   std::size_t depth = 1;
   /// How many nodes it would have as a tree.
   double weight = 1;
 
+  /// None if no output and no requirement depends on its value.
+  int step = -1;
+  /// It asks whether a condition, which was made a number to be given a name, is not 0. Its step is that
+  /// condition.
+  bool recalls_condition = false;
   /// It is a sum, with any factors and addends that it takes in through operands that are `open`.
   bool gathers = false;
   bool open = false;
-  /// A sum of products of `extreme` values, which a kernel must scale, so that no sum of them is exact.
-  bool scaled = false;
-  /// A variance's sum or its mean's, which a kernel may update in one pass, rounding even at a term of zero.
-  bool one_pass = false;
   /// Where its value is kept, if it does not depend on every index around it.
   int memo = -1;
   /// Where a reduction keeps its state, if only its end moves with some index, as in a prefix sum.
@@ -82,6 +92,32 @@ struct Node {
   std::vector<int> running_key;
   /// For a sum of inputs' values or of their products, read at fixed strides: the one or two elements.
   std::vector<int> strided;
+};
+
+/// One value, for any values of its indices. The screen and the probes run an elementwise formula's steps.
+struct Step {
+  /// `defined` remains only for a read at a computed position, and has the value that is read as its last
+  /// operand.
+  Op op = Op::literal;
+  std::vector<int> operands;
+  /// These are as in its first node. Only a literal, a size and an input have a target.
+  int target = 0;
+  Span span;
+  Function function = Function::sqrt;
+  bool integer = false;
+  InputSet inputs;
+
+  bool reaches_output = false;
+  /// It has two uses, other than in opposite branches of an `if`.
+  bool shared = false;
+  /// A sum of products of `extreme` values, which a kernel must scale, so that no sum of them is exact.
+  bool scaled = false;
+  /// A variance's sum or its mean's, which a kernel may update in one pass, rounding even at a term of zero.
+  bool one_pass = false;
+  /// The x of log1p(exp(x)) or log(1 + exp(x)).
+  std::optional<int> softplus_of;
+
+  bool calls(Function wanted) const { return op == Op::function && function == wanted; }
 };
 
 struct Literal {
@@ -134,6 +170,9 @@ struct Program {
   std::vector<int> output_definitions;
 
   std::vector<Node> nodes;
+  std::vector<Step> steps;
+  /// The steps of the requirements and the outputs, in the order of the text.
+  std::vector<int> roots;
   std::vector<Literal> literals;
   std::vector<Definition> definitions;
   std::vector<Requirement> requirements;
@@ -158,16 +197,20 @@ struct Program {
   bool general_requirement = false;
 
   const Array& input(int place) const { return arrays[inputs[place]]; }
+  const std::vector<int>& extents_of(const Node& element) const {
+    return element.op == Op::input ? extents[inputs[element.target]]
+                                   : definitions[element.target].loops.extents;
+  }
+  int output_step(int definition) const { return nodes[definitions[definition].root].step; }
+  /// A number that stands for a condition shares its text with the test that it is not 0.
+  std::string text_of(const Step& step) const {
+    const std::string text = source.excerpt(step.span);
+    const bool is_implied = step.op == Op::not_equal && text == text_of(steps[step.operands[0]]);
+    return is_implied ? text + " != 0" : text;
+  }
+  bool is_literal(int step, std::string_view text) const {
+    return steps[step].op == Op::literal && literals[steps[step].target].text == text;
+  }
 };
-
-/// Throws InputError.
-Program compile(Source source);
-/// Finds the limits, the reduced axes and whether the formula is elementwise.
-void describe(Program& program);
-/// See Formula::item_size.
-std::optional<std::size_t> find_item_size(const Program& program);
-/// Decides what is computed once, and which sums take in their surroundings.
-void schedule(Program& program);
-double estimate_work(const Program& program, Sizes sizes);
 
 }  // namespace ulpgate::formula

@@ -1,3 +1,4 @@
+// Quotes a formula's text in messages, and finds the name that a misspelt one is nearest to.
 #include <ulpgate/reference/formula/language/source.hpp>
 
 #include <algorithm>

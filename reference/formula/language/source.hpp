@@ -1,3 +1,4 @@
+// A formula's text and places in it, for messages that point at a mistake.
 #pragma once
 
 #include <cstddef>

@@ -4,23 +4,9 @@
 #include <algorithm>
 #include <set>
 
-#include <ulpgate/core/error.hpp>
 #include <ulpgate/reference/formula/language/checker.hpp>
 
 namespace ulpgate::formula {
-
-Program compile(Source source) {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  if (source.text.size() > limits::text_bytes) {
-    throw InputError(source.name, fmt::format("a formula may have at most {} bytes", limits::text_bytes));
-  }
-  if (source.text.starts_with(byte_order_mark)) source.text.erase(0, byte_order_mark.size());
-  Program program{std::move(source)};
-  Checker(program).check(parse(program.source));
-  describe(program);
-  schedule(program);
-  return program;
-}
 
 void Checker::check(const std::vector<Statement>& statements) {
   for (const Statement& statement : statements) {
@@ -61,6 +47,8 @@ void Checker::check(const std::vector<Statement>& statements) {
     fail(symbols_.at(name).span,
          fmt::format("the output '{}' is never defined{}", name, nearest_name(name, names)));
   }
+  program_.integer_outputs = std::ranges::all_of(
+      program_.outputs, [&](std::size_t output) { return program_.arrays[output].integer; });
 }
 
 void Checker::define(const Expression& left, const Expression& right) {

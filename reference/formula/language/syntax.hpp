@@ -1,3 +1,4 @@
+// The statements and expressions that the parser gives, before any name is resolved.
 #pragma once
 
 #include <optional>

@@ -1,7 +1,7 @@
 // What a generator of inputs needs to know of a checked formula.
 #include <algorithm>
 
-#include <ulpgate/reference/formula/language/program.hpp>
+#include <ulpgate/reference/formula/passes/passes.hpp>
 
 namespace ulpgate::formula {
 namespace {
@@ -104,6 +104,7 @@ void find_uses_of_inputs(Program& program) {
   InputSet indexing;
   for (std::size_t place = program.nodes.size(); place-- > 0;) {
     const Node& node = program.nodes[place];
+    if (node.step < 0) continue;
     if (is_reduction(node.op)) {
       reduced.set(node.target);
       indexing |= program.nodes[node.operands[0]].inputs | program.nodes[node.operands[1]].inputs;
@@ -124,41 +125,11 @@ void find_uses_of_inputs(Program& program) {
     program.arrays[program.inputs[i]].indexes = indexing[i];
 }
 
-// Whether the node reads only its own item, and takes no account of where that is or how many there are.
-bool keeps_to_item(const Program& program, const Loops& loops, const Node& node) {
-  if (node.op == Op::index || node.op == Op::size || is_reduction(node.op)) return false;
-  if (!is_element(node.op)) {
-    return std::ranges::all_of(
-        node.operands, [&](int operand) { return keeps_to_item(program, loops, program.nodes[operand]); });
-  }
-  const auto is_index = [&](int operand, int index) {
-    return program.nodes[operand].op == Op::index && program.nodes[operand].target == index;
-  };
-  return node.operands.empty() || std::ranges::equal(node.operands, loops.indices, is_index);
-}
-
-bool is_elementwise(const Program& program) {
-  const std::vector<Axis>& shape = program.arrays[program.outputs[0]].axes;
-  const auto fits = [&](const Array& array) {
-    return (array.role == Role::in && array.axes.empty()) ||
-           std::ranges::equal(array.axes, shape, {}, &Axis::extent, &Axis::extent);
-  };
-  const auto local = [&](const Definition& definition) {
-    return keeps_to_item(program, definition.loops, program.nodes[definition.root]);
-  };
-  return !shape.empty() && std::ranges::all_of(program.arrays, fits) &&
-         std::ranges::all_of(program.definitions, local);
-}
-
 }  // namespace
 
-void describe(Program& program) {
+void describe_inputs(Program& program) {
   find_limits(program);
   find_uses_of_inputs(program);
-  program.integer_outputs = std::ranges::all_of(
-      program.outputs, [&](std::size_t output) { return program.arrays[output].integer; });
-  program.elementwise = is_elementwise(program);
-  program.item_size = find_item_size(program);
 }
 
 }  // namespace ulpgate::formula

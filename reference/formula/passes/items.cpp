@@ -1,19 +1,36 @@
-// Whether a formula falls into independent items along the first axis of its outputs.
+// Whether a formula falls into independent items: along the first axis of its outputs, or along all of them.
+// Both checks follow the outputs' indices into each intermediate, whichever of its axes they come to.
 #include <algorithm>
+#include <set>
 
-#include <ulpgate/reference/formula/language/program.hpp>
+#include <ulpgate/reference/formula/passes/passes.hpp>
 
 namespace ulpgate::formula {
 namespace {
+
+constexpr int no_index = -1;
+
+bool is(const Node& node, Op op, int target) { return node.op == op && node.target == target; }
+
+// The index of the intermediate for which a read of it puts `index`.
+int passed_on(const Program& program, const Node& read, int index) {
+  for (std::size_t axis = 0; axis < read.operands.size(); ++axis) {
+    if (is(program.nodes[read.operands[axis]], Op::index, index))
+      return program.definitions[read.target].loops.indices[axis];
+  }
+  return no_index;
+}
 
 class ItemCheck {
  public:
   ItemCheck(const Program& program, std::size_t size) : program_(program), size_(static_cast<int>(size)) {}
 
-  bool holds() const {
-    const auto is_output_of_items = [&](std::size_t array) { return has_items(program_.extents[array]); };
+  bool holds() {
     const auto has_plain_shape = [&](const std::vector<int>& extents) { return is_plain(extents); };
-    const auto is_local_definition = [&](const Definition& one) { return is_local(one.loops, one.root); };
+    const auto is_local_output = [&](int output) {
+      const Definition& one = program_.definitions[output];
+      return has_items(one.loops.extents) && is_local(one.loops, one.root);
+    };
     // A condition on the sizes alone says which calls are valid, and changes no value.
     const auto is_local_requirement = [&](const Requirement& one) {
       return program_.nodes[one.condition].inputs.none() || is_local(one.loops, one.condition);
@@ -22,55 +39,90 @@ class ItemCheck {
       return program_.arrays[array].sorted && program_.extents[array].size() == 1 &&
              has_items(program_.extents[array]);
     };
-    return std::ranges::all_of(program_.outputs, is_output_of_items) &&
-           std::ranges::all_of(program_.extents, has_plain_shape) &&
-           std::ranges::all_of(program_.definitions, is_local_definition) &&
+    return std::ranges::all_of(program_.extents, has_plain_shape) &&
+           std::ranges::all_of(program_.output_definitions, is_local_output) &&
            std::ranges::all_of(program_.requirements, is_local_requirement) &&
            std::ranges::none_of(program_.inputs, is_sorted_across_items);
   }
 
  private:
-  static constexpr int no_index = -1;
-
-  bool is(int place, Op op, int target) const {
-    return program_.nodes[place].op == op && program_.nodes[place].target == target;
-  }
-
+  bool counts_items(int extent) const { return is(program_.nodes[extent], Op::size, size_); }
   bool has_items(const std::vector<int>& extents) const {
-    return !extents.empty() && is(extents[0], Op::size, size_);
+    return !extents.empty() && counts_items(extents[0]);
   }
 
   bool is_plain(const std::vector<int>& extents) const {
-    return std::all_of(extents.begin() + (has_items(extents) ? 1 : 0), extents.end(),
-                       [&](int extent) { return keeps_to(no_index, extent); });
+    return std::none_of(extents.begin() + (has_items(extents) ? 1 : 0), extents.end(),
+                        [&](int extent) { return program_.nodes[extent].sizes[size_]; });
   }
 
-  bool is_local(const Loops& loops, int root) const {
+  bool is_local(const Loops& loops, int root) {
     return is_plain(loops.extents) && keeps_to(has_items(loops.extents) ? loops.indices[0] : no_index, root);
   }
 
   // The item's index may only choose the item, and the count of items may not appear at all.
-  bool keeps_to(int index, int place) const {
-    if (is(place, Op::size, size_) || is(place, Op::index, index)) return false;
+  bool keeps_to(int index, int place) {
     const Node& node = program_.nodes[place];
-    const bool reads_item = is_element(node.op) &&
-                            has_items(node.op == Op::input ? program_.extents[program_.inputs[node.target]]
-                                                           : program_.definitions[node.target].loops.extents);
-    if (reads_item && !is(node.operands[0], Op::index, index)) return false;
-    return std::all_of(node.operands.begin() + (reads_item ? 1 : 0), node.operands.end(),
-                       [&](int operand) { return keeps_to(index, operand); });
+    if (node.sizes[size_] || is(node, Op::index, index)) return false;
+    if (!is_element(node.op))
+      return std::ranges::all_of(node.operands, [&](int operand) { return keeps_to(index, operand); });
+    const std::vector<int>& extents = program_.extents_of(node);
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+      const int operand = node.operands[axis];
+      if (counts_items(extents[axis]) ? !is(program_.nodes[operand], Op::index, index)
+                                      : !keeps_to(index, operand))
+        return false;
+    }
+    if (node.op == Op::input) return true;
+    const int inner = passed_on(program_, node, index);
+    return !seen_.emplace(node.target, inner).second ||
+           keeps_to(inner, program_.definitions[node.target].root);
   }
 
   const Program& program_;
   int size_;
+  std::set<std::pair<int, int>> seen_;
 };
+
+using Seen = std::set<std::pair<int, std::vector<int>>>;
+
+// Whether the node reads only the position that `indices` give, and takes no account of where that is or how
+// many there are.
+bool keeps_to_position(const Program& program, std::vector<int> indices, int place, Seen& seen) {
+  const Node& node = program.nodes[place];
+  if (node.op == Op::index || node.op == Op::size || is_reduction(node.op)) return false;
+  if (node.op == Op::input) {
+    const auto is_index = [&](int operand, int index) {
+      return is(program.nodes[operand], Op::index, index);
+    };
+    return node.operands.empty() || std::ranges::equal(node.operands, indices, is_index);
+  }
+  if (node.op == Op::defined) {
+    for (int& index : indices) index = passed_on(program, node, index);
+    return !seen.emplace(node.target, indices).second ||
+           keeps_to_position(program, indices, program.definitions[node.target].root, seen);
+  }
+  return std::ranges::all_of(node.operands,
+                             [&](int operand) { return keeps_to_position(program, indices, operand, seen); });
+}
 
 }  // namespace
 
-std::optional<std::size_t> find_item_size(const Program& program) {
-  const std::vector<Axis>& axes = program.arrays[program.outputs[0]].axes;
-  if (axes.empty() || !axes[0].size || !ItemCheck(program, *axes[0].size).holds()) return {};
-  return axes[0].size;
+void find_items(Program& program) {
+  const std::vector<Axis>& shape = program.arrays[program.outputs[0]].axes;
+  if (shape.empty()) return;
+  if (shape[0].size && ItemCheck(program, *shape[0].size).holds()) program.item_size = shape[0].size;
+  const auto fits = [&](const Array& array) {
+    return (array.role == Role::in && array.axes.empty()) ||
+           std::ranges::equal(array.axes, shape, {}, &Axis::extent, &Axis::extent);
+  };
+  Seen seen;
+  const auto is_local = [&](int output) {
+    const Definition& definition = program.definitions[output];
+    return keeps_to_position(program, definition.loops.indices, definition.root, seen);
+  };
+  program.elementwise =
+      std::ranges::all_of(program.arrays, fits) && std::ranges::all_of(program.output_definitions, is_local);
 }
 
 }  // namespace ulpgate::formula

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <ulpgate/reference/formula/language/program.hpp>
+#include <ulpgate/reference/formula/passes/passes.hpp>
 
 namespace ulpgate::formula {
 namespace {
@@ -68,7 +68,8 @@ class WorkEstimate {
     if (first.op == Op::input && end.op == Op::input) {
       // Segments between sorted offsets share one array out among them.
       const bool segments = first.target == end.target && program_.input(first.target).sorted;
-      length = segments ? largest_ / std::max(1.0, combinations(last_index(first))) : largest_;
+      const double count = first.indices.any() ? lengths_[places_in(first.indices).back()] : 1;
+      length = segments ? largest_ / std::max(1.0, count) : largest_;
     }
     double terms = times * enter(node.target, start, length);
     // A prefix sum passes once over the whole range, which is twice the typical one.
@@ -79,14 +80,7 @@ class WorkEstimate {
 
   // The state survives if the indices that it depends on are outside the one that moves the end.
   static bool resumes(const Node& node) {
-    return node.running_key.empty() || node.running_key.back() < last_index(node).back();
-  }
-
-  static std::vector<int> last_index(const Node& node) {
-    for (std::size_t i = node.indices.size(); i-- > 0;) {
-      if (node.indices[i]) return {static_cast<int>(i)};
-    }
-    return {};
+    return node.running_key.empty() || node.running_key.back() < places_in<int>(node.indices).back();
   }
 
   double cost(int place, double times) {

@@ -1,3 +1,4 @@
+// Evaluates a formula on given values in one line, for the tests and speed.cpp.
 #pragma once
 
 #include <stdexcept>
@@ -30,11 +31,19 @@ struct Call {
         spans(values.begin(), values.end()),
         evaluation(formula, sizes, spans, rounding) {}
 
+  /// One value of the first output, from the lowest of Arb's levels that settles it.
+  Value settle(std::size_t offset) {
+    Value value = evaluation.at(0, offset, 1);
+    for (int level = 2; !value.settled() && level <= top_level; ++level)
+      value = evaluation.at(0, offset, level);
+    return value;
+  }
+
   /// The first output, from the fast level wherever that settles it.
   std::vector<Value> settled() {
     std::vector<Value> result = evaluation.all(0);
     for (std::size_t i = 0; i < result.size(); ++i) {
-      if (!result[i].settled()) result[i] = evaluation.settle(0, i);
+      if (!result[i].settled()) result[i] = settle(i);
     }
     return result;
   }

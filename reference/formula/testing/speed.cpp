@@ -39,7 +39,7 @@ void measure(const std::string& name, const std::vector<std::size_t>& sizes, int
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (values[i].settled()) continue;
     ++open;
-    if (!call.evaluation.settle(0, i).settled()) ++undecided;
+    if (!call.settle(i).settled()) ++undecided;
   }
   fmt::print("{:<16} {:>8} {:>10.1f} {:>10.1f} {:>10.1f} {:>8} {:>10}\n", name, octaves,
              (fast_end - start) / terms, (nanoseconds() - start) / terms,

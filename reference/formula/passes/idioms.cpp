@@ -1,0 +1,69 @@
+// Finds the steps for which a sound kernel uses a well-known method in place of the formula as written: a
+// variance in one pass, a norm with scaled terms, and a softplus that cannot overflow.
+#include <algorithm>
+
+#include <ulpgate/reference/formula/passes/passes.hpp>
+
+namespace ulpgate::formula {
+namespace {
+
+// The step itself, or the intermediate of which it reads a computed position.
+Step& value_of(Program& program, int place) {
+  Step& step = program.steps[place];
+  return step.op == Op::defined ? value_of(program, step.operands.back()) : step;
+}
+
+// The sum in `x - sum(...) / n`, or in the square of that.
+Step* sum_subtracted_in(Program& program, const Step& step) {
+  if (step.op == Op::square) return sum_subtracted_in(program, value_of(program, step.operands[0]));
+  if (step.op != Op::subtract) return nullptr;
+  for (const int side : step.operands) {
+    const Step& mean = value_of(program, side);
+    if (mean.op != Op::divide && mean.op != Op::multiply) continue;
+    for (const int operand : mean.operands) {
+      if (Step& sum = value_of(program, operand); sum.op == Op::sum) return &sum;
+    }
+  }
+  return nullptr;
+}
+
+// Welford's method has only a running mean to take from each term.
+void mark_one_pass(Program& program, Step& sum) {
+  const Step& term = value_of(program, sum.operands[2]);
+  const bool is_product = term.op == Op::multiply || term.op == Op::square;
+  for (const int factor : is_product ? term.operands : std::vector{sum.operands[2]}) {
+    if (Step* mean = sum_subtracted_in(program, value_of(program, factor)))
+      sum.one_pass = mean->one_pass = true;
+  }
+}
+
+void mark_scaled(Program& program, Step& sum) {
+  const Step& term = value_of(program, sum.operands[2]);
+  if (term.op != Op::multiply && term.op != Op::square) return;
+  for (const std::size_t input : places_in(term.inputs))
+    sum.scaled |= program.arrays[program.inputs[input]].also.extreme;
+}
+
+void mark_softplus(const Program& program, Step& step) {
+  const auto mark = [&](int power) {
+    if (program.steps[power].calls(Function::exp)) step.softplus_of = program.steps[power].operands[0];
+  };
+  if (step.calls(Function::log1p)) mark(step.operands[0]);
+  if (!step.calls(Function::log) || program.steps[step.operands[0]].op != Op::add) return;
+  const std::vector<int>& addends = program.steps[step.operands[0]].operands;
+  if (program.is_literal(addends[0], "1")) mark(addends[1]);
+  if (program.is_literal(addends[1], "1")) mark(addends[0]);
+}
+
+}  // namespace
+
+void mark_idioms(Program& program) {
+  for (Step& step : program.steps) {
+    mark_softplus(program, step);
+    if (step.op != Op::sum || !step.reaches_output) continue;
+    mark_one_pass(program, step);
+    mark_scaled(program, step);
+  }
+}
+
+}  // namespace ulpgate::formula

@@ -1,0 +1,28 @@
+// What is worked out from a checked formula, in the order in which it is done. Every choice that moves a
+// bound is made here and left in the Program, where the evaluators, the screen, the probes and the regions
+// read it. Those choices rest on the steps, which have no names, so they do not depend on which values the
+// text names.
+#pragma once
+
+#include <ulpgate/reference/formula/language/program.hpp>
+
+namespace ulpgate::formula {
+
+/// Makes the steps, gives each node its own, and finds which of them are shared.
+void lower(Program& program);
+/// Marks the steps that kernels are known to compute in another way than the one written.
+void mark_idioms(Program& program);
+/// Decides which sums take in the factors and addends around them.
+void open_sums(Program& program);
+
+/// Finds the limits of the inputs, and the axes that are reduced.
+void describe_inputs(Program& program);
+/// Finds whether the formula is elementwise, and its Formula::item_size.
+void find_items(Program& program);
+/// Decides what is computed once, and which sums are read in runs. That changes no value and no bound.
+void schedule(Program& program);
+
+/// See Formula::work.
+double estimate_work(const Program& program, Sizes sizes);
+
+}  // namespace ulpgate::formula
