@@ -26,7 +26,10 @@ bool gathers(Program& program, const Node& node) {
   switch (node.op) {
     case Op::sum: try_open(program, node.operands[2], IndexSet(node.indices).set(node.target)); return true;
     case Op::add:
-    case Op::subtract: return std::max(opens(0), opens(1));
+    case Op::subtract: {
+      const bool opens_first = opens(0);
+      return opens(1) || opens_first;
+    }
     case Op::multiply: return opens(0) || opens(1);
     case Op::negate:
     case Op::divide: return opens(0);
