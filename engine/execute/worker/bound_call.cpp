@@ -1,3 +1,4 @@
+// Calls a C function of any prototype through libffi. Each argument is first made a 64-bit word.
 #include <ulpgate/engine/execute/worker/bound_call.hpp>
 
 #include <ffi.h>
@@ -33,90 +34,129 @@ ffi_type* ffi_type_of(const BoundValue& value) {
   return (!type.floating && type.lowest < 0 ? signed_types : unsigned_types)[std::countr_zero(type.bytes)];
 }
 
-class ForeignFunction {
- public:
-  ForeignFunction(const Catalog& catalog, Binding binding, void* function)
-      : catalog_(catalog), binding_(std::move(binding)), function_(function) {
-    for (const BoundValue& parameter : binding_.parameters) types_.push_back(ffi_type_of(parameter));
-    if (ffi_prep_cif(&interface_, FFI_DEFAULT_ABI, static_cast<unsigned>(types_.size()),
-                     ffi_type_of(binding_.result), types_.data()) != FFI_OK)
-      throw InputError(binding_.symbol, "libffi cannot call this prototype");
+std::uint64_t word_of(const BoundValue& value, const Arguments& arguments, std::size_t item) {
+  std::uint64_t word = 0;
+  switch (value.of) {
+    case Of::size: return arguments.size(value.index);
+    case Of::stride: return static_cast<std::uint64_t>(arguments.stride(ArrayId{value.index}));
+    case Of::stream: return reinterpret_cast<std::uintptr_t>(arguments.stream);
+    case Of::constant: store_elements(value.element, std::array{value.constant}, &word); return word;
+    default: break;
   }
-  ForeignFunction(const ForeignFunction&) = delete;
-  ForeignFunction& operator=(const ForeignFunction&) = delete;
-
-  int call(const Arguments& arguments) {
-    for (std::size_t item = 0; item < (binding_.loops ? arguments.n : 1); ++item) {
-      if (const int status = call_once(arguments, item); status != 0) return status;
-    }
-    return 0;
-  }
-
- private:
-  static std::uint64_t word_of(const BoundValue& value, const Arguments& arguments, std::size_t item) {
-    std::uint64_t word = 0;
-    switch (value.of) {
-      case Of::size: return arguments.size(value.index);
-      case Of::stride: return static_cast<std::uint64_t>(arguments.stride(ArrayId{value.index}));
-      case Of::stream: return reinterpret_cast<std::uintptr_t>(arguments.stream);
-      case Of::constant: store_elements(value.element, std::array{value.constant}, &word); return word;
-      case Of::number: read_number(value, arguments, item, word); return word;
-      default: break;
-    }
-    const std::int64_t stride = value.lowest_address ? arguments.stride(ArrayId{value.index}) : 1;
-    const std::size_t steps_back =
-        stride < 0 ? std::max<std::size_t>(arguments.size(value.length), 1) - 1 : 0;
-    return reinterpret_cast<std::uintptr_t>(arguments.arrays[value.index]) + item * value.item_bytes -
-           steps_back * static_cast<std::size_t>(-stride) * size_of(value.element);
-  }
-
-  // The gate sends a long call's repeated items only once, so an item is read from the array itself.
-  static void read_number(const BoundValue& value, const Arguments& arguments, std::size_t item,
-                          std::uint64_t& word) {
+  if (value.of == Of::number) {
+    // The gate sends a long call's repeated items only once, so an item is read from the array itself.
     const void* values =
         value.item_bytes > 0 ? arguments.arrays[value.index] : arguments.host_inputs[value.index];
     std::memcpy(&word, static_cast<const std::byte*>(values) + item * value.item_bytes,
                 size_of(value.element));
+    return word;
+  }
+  const std::int64_t stride = value.lowest_address ? arguments.stride(ArrayId{value.index}) : 1;
+  const std::size_t steps_back = stride < 0 ? std::max<std::size_t>(arguments.size(value.length), 1) - 1 : 0;
+  return reinterpret_cast<std::uintptr_t>(arguments.arrays[value.index]) + item * value.item_bytes -
+         steps_back * static_cast<std::size_t>(-stride) * size_of(value.element);
+}
+
+using Words = std::array<std::uint64_t, most_bound_parameters>;
+
+class ForeignFunction {
+ public:
+  ForeignFunction(const Binding& binding, void* function)
+      : parameters_(binding.parameters), function_(function) {
+    for (const BoundValue& parameter : parameters_) types_.push_back(ffi_type_of(parameter));
+    if (types_.size() > most_bound_parameters) throw InputError(binding.symbol, "it has too many parameters");
+    if (ffi_prep_cif(&interface_, FFI_DEFAULT_ABI, static_cast<unsigned>(types_.size()),
+                     ffi_type_of(binding.result), types_.data()) != FFI_OK)
+      throw InputError(binding.symbol, "libffi cannot call this prototype");
+  }
+  ForeignFunction(const ForeignFunction&) = delete;
+  ForeignFunction& operator=(const ForeignFunction&) = delete;
+
+  void fill(Words& words, const Arguments& arguments, std::size_t item = 0) const {
+    for (std::size_t i = 0; i < parameters_.size(); ++i) words[i] = word_of(parameters_[i], arguments, item);
   }
 
-  int call_once(const Arguments& arguments, std::size_t item) {
-    std::array<std::uint64_t, most_bound_parameters> words;
+  std::uint64_t call(Words& words) {
     std::array<void*, most_bound_parameters> addresses;
     std::array<void*, most_bound_parameters> passed;
-    for (std::size_t i = 0; i < binding_.parameters.size(); ++i) {
-      words.at(i) = word_of(binding_.parameters[i], arguments, item);
+    for (std::size_t i = 0; i < parameters_.size(); ++i) {
       addresses[i] = &words[i];
-      passed[i] = binding_.parameters[i].by_address ? static_cast<void*>(&addresses[i]) : &words[i];
+      passed[i] = parameters_[i].by_address ? static_cast<void*>(&addresses[i]) : &words[i];
     }
     std::uint64_t returned = 0;
     ffi_call(&interface_, FFI_FN(function_), &returned, passed.data());
-    const BoundValue& result = binding_.result;
-    if (result.of == Of::status)
-      return returned != 0 && static_cast<int>(returned) == 0 ? -1 : static_cast<int>(returned);
-    if (result.of != Of::number) return 0;
-    std::byte* output = arguments.get<std::byte>(ArrayId{result.index}) + item * result.item_bytes;
-    if (arguments.stream != nullptr) {
-      catalog_.device().copy(output, &returned, size_of(result.element));
-    } else {
-      std::memcpy(output, &returned, size_of(result.element));
-    }
-    return 0;
+    return returned;
   }
 
-  const Catalog& catalog_;
-  Binding binding_;
+ private:
+  std::vector<BoundValue> parameters_;
   void* function_;
   std::vector<ffi_type*> types_;
   ffi_cif interface_{};
 };
 
+int call_on_items(const Catalog& catalog, const Binding& binding, ForeignFunction& function,
+                  const Arguments& arguments) {
+  const BoundValue& result = binding.result;
+  Words words;
+  for (std::size_t item = 0; item < (binding.loops ? arguments.n : 1); ++item) {
+    function.fill(words, arguments, item);
+    const std::uint64_t returned = function.call(words);
+    if (result.of == Of::status && returned != 0)
+      return static_cast<int>(returned) == 0 ? -1 : static_cast<int>(returned);
+    if (result.of != Of::number) continue;
+    std::byte* output = arguments.get<std::byte>(ArrayId{result.index}) + item * result.item_bytes;
+    if (arguments.stream != nullptr) {
+      catalog.device().copy(output, &returned, size_of(result.element));
+    } else {
+      std::memcpy(output, &returned, size_of(result.element));
+    }
+  }
+  return 0;
+}
+
 }  // namespace
 
 Kernel bound_kernel(const Catalog& catalog, const Binding& binding, void* function) {
-  if (auto loop = direct_loop(binding, function)) return {.call = std::move(loop)};
-  return {.call = [foreign = std::make_shared<ForeignFunction>(catalog, binding, function)](
-                      const Arguments& arguments) { return foreign->call(arguments); },
-          .on_device = std::ranges::count(binding.parameters, Of::stream, &BoundValue::of) > 0};
+  if (auto loop = direct_loop(binding, function)) return {.call = std::move(loop), .code = function};
+  const auto foreign = std::make_shared<ForeignFunction>(binding, function);
+  return {.call = [=, &catalog](
+                      const Arguments& given) { return call_on_items(catalog, binding, *foreign, given); },
+          .on_device = std::ranges::count(binding.parameters, Of::stream, &BoundValue::of) > 0,
+          .code = function};
+}
+
+// `prepare` takes the sizes, the inputs and a place for its state. `fetch` takes that, and the outputs.
+std::function<PreparedCall(const Arguments&)> in_stages(const Operation& operation, const Binding& whole,
+                                                        Stages stages) {
+  const BoundValue state_word{.of = Of::constant, .element = Element::u64};
+  Binding given{.symbol = whole.symbol, .result = whole.result};
+  Binding fetched{.symbol = whole.symbol, .parameters = {state_word}, .result = whole.result};
+  const std::vector<CParameter> declared = parameters_of(operation);
+  for (std::size_t i = 0; i < declared.size(); ++i) {
+    const bool is_size = declared[i].of == CParameter::Of::size;
+    if (is_size || operation.arrays[declared[i].index].role == Role::input)
+      given.parameters.push_back(whole.parameters[i]);
+    if (!is_size && !declared[i].is_const) fetched.parameters.push_back(whole.parameters[i]);
+  }
+  const std::size_t state_place = given.parameters.size();
+  given.parameters.push_back(state_word);
+  const auto prepare = std::make_shared<ForeignFunction>(given, stages.prepare);
+  const auto fetch = std::make_shared<ForeignFunction>(fetched, stages.fetch);
+
+  return [=](const Arguments& arguments) -> PreparedCall {
+    void* raw_state = nullptr;
+    Words words{};
+    prepare->fill(words, arguments);
+    words[state_place] = reinterpret_cast<std::uintptr_t>(&raw_state);
+    if (const auto status = static_cast<int>(prepare->call(words)); status != 0)
+      return {[status] { return status; }, [status] { return status; }};
+    const std::shared_ptr<void> state(raw_state, reinterpret_cast<void (*)(void*)>(stages.release));
+    fetch->fill(words, arguments);
+    words[0] = reinterpret_cast<std::uintptr_t>(raw_state);
+    return {[state, run = stages.run] { return reinterpret_cast<int (*)(void*)>(run)(state.get()); },
+            [state, fetch, words]() mutable { return static_cast<int>(fetch->call(words)); }};
+  };
 }
 
 }  // namespace ulpgate

@@ -1,3 +1,4 @@
+// One loop over a call's items, compiled for each type of value and each number of parameters.
 #include <ulpgate/engine/execute/worker/direct_loops.hpp>
 
 #include <algorithm>
@@ -15,62 +16,42 @@ struct Stream {
 };
 using Streams = std::array<Stream, most_vector_parameters>;
 
-/// Calls the function `count` times. Unused parameters lie in registers, where the function never looks.
-using Loop = void (*)(void* function, const Streams& inputs, std::byte* output, std::size_t count);
+/// Calls the function `count` times.
+using Loop = void (*)(void* function, Streams inputs, std::byte* output, std::size_t count);
 
-template <class Value>
-Value value_at(Stream stream, std::size_t item) {
-  Value value;
-  std::memcpy(&value, stream.values + item * stream.step, sizeof value);
-  return value;
-}
+template <class Value, std::size_t>
+using Repeated = Value;
 
-template <class Value>
-void call_each(void* function, const Streams& inputs, std::byte* output, std::size_t count) {
-  const auto [first, second, third] = inputs;
-  const auto callee = reinterpret_cast<Value (*)(Value, Value, Value)>(function);
-  for (std::size_t i = 0; i < count; ++i) {
-    const Value result =
-        callee(value_at<Value>(first, i), value_at<Value>(second, i), value_at<Value>(third, i));
-    std::memcpy(output + i * sizeof(Value), &result, sizeof result);
+// A wide vector travels in a register only between functions that are compiled for it, and an instruction set
+// cannot be a template's parameter.
+#define ULPGATE_DEFINE_LOOP(name, attributes)                                                  \
+  template <class Value, std::size_t... K>                                                     \
+  attributes void name(void* function, Streams inputs, std::byte* output, std::size_t count) { \
+    const auto callee = reinterpret_cast<Value (*)(Repeated<Value, K>...)>(function);          \
+    for (std::size_t i = 0; i < count; ++i) {                                                  \
+      Value values[sizeof...(K)];                                                              \
+      (std::memcpy(&values[K], inputs[K].values + i * inputs[K].step, sizeof(Value)), ...);    \
+      const Value result = callee(values[K]...);                                               \
+      std::memcpy(output + i * sizeof(Value), &result, sizeof result);                         \
+    }                                                                                          \
   }
-}
 
-/// Most functions take one number, and take only a few nanoseconds over it.
-template <class Value>
-void call_on_one(void* function, const Streams& inputs, std::byte* output, std::size_t count) {
-  const Stream first = inputs[0];
-  for (std::size_t i = 0; i < count; ++i) {
-    const Value result = reinterpret_cast<Value (*)(Value)>(function)(value_at<Value>(first, i));
-    std::memcpy(output + i * sizeof(Value), &result, sizeof result);
-  }
-}
-
+ULPGATE_DEFINE_LOOP(call_each, )
 using Vector128 = float __attribute__((vector_size(16)));
-
 #ifdef __x86_64__
-// A wide vector travels in a register only between functions that are compiled for it, so each has a loop of
-// its own.
-#define ULPGATE_VECTOR_LOOP(name, bytes, instructions)                                                      \
-  __attribute__((target(instructions))) void name(void* function, const Streams& inputs, std::byte* output, \
-                                                  std::size_t count) {                                      \
-    using Vector = float __attribute__((vector_size(bytes), aligned(1), may_alias));                        \
-    const auto callee = reinterpret_cast<Vector (*)(Vector, Vector, Vector)>(function);                     \
-    for (std::size_t i = 0; i < count; ++i) {                                                               \
-      reinterpret_cast<Vector*>(output)[i] =                                                                \
-          callee(*reinterpret_cast<const Vector*>(inputs[0].values + i * inputs[0].step),                   \
-                 *reinterpret_cast<const Vector*>(inputs[1].values + i * inputs[1].step),                   \
-                 *reinterpret_cast<const Vector*>(inputs[2].values + i * inputs[2].step));                  \
-    }                                                                                                       \
-  }
-ULPGATE_VECTOR_LOOP(call_each_256, 32, "avx")
-ULPGATE_VECTOR_LOOP(call_each_512, 64, "avx512f")
+ULPGATE_DEFINE_LOOP(call_each_avx, __attribute__((target("avx"))))
+ULPGATE_DEFINE_LOOP(call_each_avx512, __attribute__((target("avx512f"))))
+using Vector256 = float __attribute__((vector_size(32)));
+using Vector512 = float __attribute__((vector_size(64)));
 #endif
 
+// K counts the parameters.
+template <std::size_t... K>
 Loop loop_for(const Binding& binding) {
-  if (binding.vector_bytes == sizeof(Vector128)) return call_each<Vector128>;
+  if (binding.vector_bytes == sizeof(Vector128)) return call_each<Vector128, K...>;
 #ifdef __x86_64__
-  if (binding.vector_bytes > 0) return binding.vector_bytes == widest_vector ? call_each_512 : call_each_256;
+  if (binding.vector_bytes == sizeof(Vector256)) return call_each_avx<Vector256, K...>;
+  if (binding.vector_bytes == sizeof(Vector512)) return call_each_avx512<Vector512, K...>;
 #endif
   const Element element = binding.result.element;
   const auto is_like_result = [&](const BoundValue& value) {
@@ -78,8 +59,8 @@ Loop loop_for(const Binding& binding) {
   };
   if (!is_like_result(binding.result) || !std::ranges::all_of(binding.parameters, is_like_result))
     return nullptr;
-  if (binding.parameters.size() == 1 && element == Element::f32) return call_on_one<float>;
-  return element == Element::f64 ? call_each<double> : element == Element::f32 ? call_each<float> : nullptr;
+  if (element == Element::f64) return call_each<double, K...>;
+  return element == Element::f32 ? call_each<float, K...> : Loop();
 }
 
 int run_loop(const Binding& binding, Loop loop, void* function, const Arguments& arguments) {
@@ -91,9 +72,8 @@ int run_loop(const Binding& binding, Loop loop, void* function, const Arguments&
   std::array<std::array<std::byte, widest_vector>, most_vector_parameters + 1> last{};
   Streams body{};
   Streams tail{};
-  for (std::size_t k = 0; k < body.size(); ++k) {
+  for (std::size_t k = 0; k < binding.parameters.size() && arguments.n > 0; ++k) {
     tail[k] = body[k] = {last[k].data(), 0};
-    if (k >= binding.parameters.size() || arguments.n == 0) continue;
     const BoundValue& parameter = binding.parameters[k];
     const auto* values = arguments.get<const std::byte>(ArrayId{parameter.index});
     for (std::size_t lane = 0; lane < lanes; ++lane)
@@ -112,8 +92,11 @@ int run_loop(const Binding& binding, Loop loop, void* function, const Arguments&
 }  // namespace
 
 std::function<int(const Arguments&)> direct_loop(const Binding& binding, void* function) {
+  constexpr std::array<Loop (*)(const Binding&), most_vector_parameters> by_count{loop_for<0>, loop_for<0, 1>,
+                                                                                  loop_for<0, 1, 2>};
+  const std::size_t count = binding.parameters.size();
   const Loop loop =
-      binding.loops && binding.parameters.size() <= most_vector_parameters ? loop_for(binding) : nullptr;
+      binding.loops && count >= 1 && count <= by_count.size() ? by_count[count - 1](binding) : nullptr;
   if (loop == nullptr) return {};
   return [=](const Arguments& arguments) { return run_loop(binding, loop, function, arguments); };
 }

@@ -1,9 +1,9 @@
+// Calls without libffi, which takes longer than most functions of one number do, and has no vector types.
 #pragma once
 
 #include <ulpgate/engine/declare/backend.hpp>
 #include <ulpgate/engine/execute/binding.hpp>
 
-// libffi takes longer than most functions of one number do, and has no vector types.
 namespace ulpgate {
 
 /// Calls a function of a few floats, doubles or vectors on every item. Empty for any other function.

@@ -1,3 +1,4 @@
+// Finds a library's kernels and its contract among its exports, and refuses an export that would go unjudged.
 #include <ulpgate/engine/execute/worker/plugin.hpp>
 
 #include <dlfcn.h>
@@ -10,7 +11,6 @@
 #include <sstream>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/engine/execute/contract_keys.hpp>
 #include <ulpgate/engine/execute/worker/bound_call.hpp>
 #include <ulpgate/engine/execute/worker/direct_loops.hpp>
 #include <ulpgate/engine/execute/worker/elf_exports.hpp>
@@ -21,77 +21,20 @@ namespace {
 
 constexpr int abi_version = 1;
 
-// Sizes, strides and pointers all travel in the same registers and stack slots.
-using Word = std::uintptr_t;
-// The most sizes, and an array and a stride for each of the most arrays, and a stream.
-constexpr std::size_t most_words = 64;
-
-template <std::size_t>
-using WordAt = Word;
-
-template <std::size_t... I>
-int call_with(void* function, const Word* words, std::index_sequence<I...>) {
-  return reinterpret_cast<int (*)(WordAt<I>...)>(function)(words[I]...);
+template <class Number>
+void read_export(void* function, const std::string& /*library*/, Number& value) {
+  value = reinterpret_cast<Number (*)()>(function)();
 }
 
-template <std::size_t Arity = 1>
-int call_c(void* function, const std::vector<Word>& words) {
-  if constexpr (Arity < most_words) {
-    if (words.size() > Arity) return call_c<Arity + 1>(function, words);
-  }
-  return call_with(function, words.data(), std::make_index_sequence<Arity>{});
+void read_export(void* function, const std::string& /*library*/, bool& flag) {
+  flag = reinterpret_cast<int (*)()>(function)() != 0;
 }
 
-Word word_of(const void* pointer) { return reinterpret_cast<Word>(pointer); }
-
-std::vector<Word> words_of(const std::vector<CParameter>& parameters, const Arguments& arguments) {
-  std::vector<Word> words;
-  words.reserve(parameters.size() + 1);
-  for (const CParameter& parameter : parameters) {
-    words.push_back(parameter.of == CParameter::Of::size ? arguments.size(parameter.index)
-                    : parameter.of == CParameter::Of::array
-                        ? word_of(arguments.arrays[parameter.index])
-                        : static_cast<Word>(arguments.stride(ArrayId{parameter.index})));
-  }
-  return words;
-}
-
-struct Stages {
-  void* prepare;
-  void* run;
-  void* fetch;
-  void* release;
-};
-
-// `prepare` takes the sizes and the inputs, and `fetch` whatever the kernel writes.
-std::function<PreparedCall(const Arguments&)> in_stages(const Operation& operation, Stages stages) {
-  std::vector<CParameter> given = parameters_of(operation);
-  std::vector<CParameter> fetched = given;
-  std::erase_if(given, [&](const CParameter& parameter) {
-    return parameter.of != CParameter::Of::size && operation.arrays[parameter.index].role == Role::output;
-  });
-  std::erase_if(fetched, [](const CParameter& parameter) {
-    return parameter.of == CParameter::Of::size || parameter.is_const;
-  });
-  return [=](const Arguments& arguments) -> PreparedCall {
-    void* raw_state = nullptr;
-    std::vector<Word> inputs = words_of(given, arguments);
-    inputs.push_back(word_of(&raw_state));
-    if (const int status = call_c(stages.prepare, inputs); status != 0) {
-      return {[status] { return status; }, [status] { return status; }};
-    }
-    const std::shared_ptr<void> state(raw_state, reinterpret_cast<void (*)(void*)>(stages.release));
-    std::vector<Word> outputs = words_of(fetched, arguments);
-    outputs.insert(outputs.begin(), word_of(raw_state));
-    return {[state, run = stages.run] { return reinterpret_cast<int (*)(void*)>(run)(state.get()); },
-            [state, fetch = stages.fetch, outputs] { return call_c(fetch, outputs); }};
-  };
-}
-
-// Such as "y = x, z = x".
-std::vector<InPlace> parse_in_place(const std::string& library, std::string text) {
+// From text such as "y = x, z = x".
+void read_export(void* function, const std::string& library, std::vector<InPlace>& pairs) {
+  const char* returned = reinterpret_cast<const char* (*)()>(function)();
+  std::string text = returned != nullptr ? returned : "";
   std::erase(text, ' ');
-  std::vector<InPlace> pairs;
   std::istringstream list(text);
   for (std::string pair; std::getline(list, pair, ',');) {
     const std::size_t equals = pair.find('=');
@@ -99,7 +42,6 @@ std::vector<InPlace> parse_in_place(const std::string& library, std::string text
       throw InputError(library, "ulpgate_in_place must return text such as \"y = x\"");
     pairs.push_back({pair.substr(0, equals), pair.substr(equals + 1)});
   }
-  return pairs;
 }
 
 // A library that is called through a prototype may also have kernels under the names of formulas that this
@@ -119,18 +61,14 @@ bool is_for_another_formula(const Catalog& catalog, const BackendSource& source,
 
 void check_exports(const Catalog& catalog, const BackendSource& source) {
   const std::string& library = source.library;
-  std::vector<std::string> kernels;
-  std::vector<std::string> known;
-  for (const char* name :
-       {"abi_version", "setup", "teardown", "alignment", "padding", "padding_value", "in_place"})
-    known.push_back(std::string("ulpgate_") + name);
-  for (const ContractFlag& flag : contract_flags()) known.push_back(std::string("ulpgate_") + flag.name);
+  std::vector<std::string> known{"ulpgate_abi_version", "ulpgate_setup", "ulpgate_teardown"};
+  for (const ContractKey& key : contract_keys()) {
+    if (key.is_exported) known.push_back(std::string("ulpgate_") + key.name);
+  }
   for (const Operation& operation : catalog.operations) {
     for (const WeakerContract& weaker : operation.weaker_contracts) known.push_back("ulpgate_" + weaker.name);
-    kernels.push_back(symbol_of(operation));
-    for (const char* form : {"", "_device", "_prepare", "_run", "_fetch", "_release"}) {
-      known.push_back(kernels.back() + form);
-    }
+    for (const char* form : {"", "_device", "_prepare", "_run", "_fetch", "_release"})
+      known.push_back(symbol_of(operation) + form);
   }
   for (const Binding& binding : source.bindings) known.push_back(binding.symbol);
   const std::vector<std::string> names = exported_names(library);
@@ -169,75 +107,69 @@ std::string symbol_of(const Operation& operation) {
   return symbol;
 }
 
+Binding bind_own_name(const Operation& operation, bool on_device) {
+  using Of = BoundValue::Of;
+  Binding binding{.operation = operation.key(),
+                  .symbol = symbol_of(operation) + (on_device ? "_device" : ""),
+                  .result = {Of::status}};
+  for (const CParameter& parameter : parameters_of(operation)) {
+    const Of of = parameter.of == CParameter::Of::size    ? Of::size
+                  : parameter.of == CParameter::Of::array ? Of::pointer
+                                                          : Of::stride;
+    binding.parameters.push_back({of, parameter.index, Element::u64});
+  }
+  if (on_device) binding.parameters.push_back({Of::stream});
+  return binding;
+}
+
 void* Plugin::find(const std::string& symbol) const { return dlsym(handle_, symbol.c_str()); }
 
-template <class T>
-T Plugin::ask(const char* symbol, T absent) const {
+int Plugin::ask(const std::string& symbol, int absent) const {
   void* function = find(symbol);
-  return function == nullptr ? absent : reinterpret_cast<T (*)()>(function)();
+  return function == nullptr ? absent : reinterpret_cast<int (*)()>(function)();
 }
 
 // An export speaks for the whole library, so a key that the user gives for this kernel comes before it.
-void Plugin::read_contract(const Catalog& catalog, const std::string& terms) {
+Contract Plugin::read_contract(const Catalog& catalog, Terms terms) const {
   if (const int version = ask("ulpgate_abi_version", 1); version != abi_version) {
     throw InputError(library_,
                      fmt::format("is written for ABI {}, and this ulpgate has {}", version, abi_version));
   }
-  Contract& contract = backend_.contract;
-  const auto exported = [&](const std::string& key, auto absent) {
-    return states_key(terms, key) ? absent : ask(("ulpgate_" + key).c_str(), absent);
-  };
-  contract.alignment = exported("alignment", contract.alignment);
-  contract.padding = exported("padding", contract.padding);
-  if (contract.padding > 1 || !states_key(terms, "padding"))
-    contract.padding_value = exported("padding_value", contract.padding_value);
-  for (const ContractFlag& flag : contract_flags())
-    contract.*flag.member = exported(flag.name, contract.*flag.member ? 1 : 0) != 0;
-  if (const char* pairs = exported("in_place", static_cast<const char*>(nullptr)))
-    contract.in_place = parse_in_place(library_, pairs);
+  for (const ContractKey& key : contract_keys()) {
+    void* function = find(std::string("ulpgate_") + key.name);
+    const bool is_decided = terms.states(key.name) || std::ranges::count(terms.set_aside, key.name) > 0;
+    if (function != nullptr && key.is_exported && !is_decided)
+      std::visit([&](auto member) { read_export(function, library_, terms.*member); }, key.member);
+  }
+  if (terms.states("padding") && terms.padding == 1) terms.padding_value = 0;
   std::set<std::string> weaker;
   for (const Operation& operation : catalog.operations) {
     for (const WeakerContract& choice : operation.weaker_contracts) weaker.insert(choice.name);
   }
   for (const std::string& name : weaker) {
-    const std::string symbol = "ulpgate_" + name;
-    if (find(symbol) != nullptr) contract.weaker.push_back({name, ask(symbol.c_str(), 0)});
+    if (find("ulpgate_" + name) != nullptr) terms.weaker.push_back({name, ask("ulpgate_" + name, 0)});
   }
+  return terms;
 }
 
-void Plugin::add_kernel(const Operation& operation) {
+void Plugin::add_own_kernels(const Catalog& catalog, const Operation& operation) {
   const std::string symbol = symbol_of(operation);
-  const std::vector<CParameter> parameters = parameters_of(operation);
-  Kernel kernel;
-
   const Stages stages{find(symbol + "_prepare"), find(symbol + "_run"), find(symbol + "_fetch"),
                       find(symbol + "_release")};
   const std::array all_stages{stages.prepare, stages.run, stages.fetch, stages.release};
-  if (const auto missing = std::ranges::count(all_stages, nullptr); missing == 0) {
-    kernel.prepare = in_stages(operation, stages);
-    kernel.call = run_and_fetch(kernel.prepare);
-  } else if (missing < std::ssize(all_stages)) {
+  const auto missing = std::ranges::count(all_stages, nullptr);
+  if (missing > 0 && missing < std::ssize(all_stages))
     throw InputError(library_, symbol + " needs all four of _prepare, _run, _fetch and _release, or none");
+  Kernel on_host;
+  if (void* function = find(symbol))
+    on_host = bound_kernel(catalog, bind_own_name(operation, false), function);
+  if (missing == 0) on_host.prepare = in_stages(operation, bind_own_name(operation, false), stages);
+  if (missing == 0 && !on_host.call) {
+    on_host.call = run_and_fetch(on_host.prepare);
+    on_host.code = stages.run;
   }
-  if (void* on_host = find(symbol))
-    kernel.call = [=](const Arguments& arguments) {
-      return call_c(on_host, words_of(parameters, arguments));
-    };
-  if (void* on_device = find(symbol + "_device")) {
-    const auto call = [=](const Arguments& arguments) {
-      std::vector<Word> words = words_of(parameters, arguments);
-      words.push_back(word_of(arguments.stream));
-      return call_c(on_device, words);
-    };
-    kernel = {.call = call,
-              .on_device = true,
-              .host_form = kernel.call ? std::make_shared<Kernel>(kernel) : nullptr};
-  }
-  if (!kernel.call) return;
-  for (const char* form : {"_run", "", "_device"})
-    kernel.code = find(symbol + form) != nullptr ? find(symbol + form) : kernel.code;
-  if (parameters.size() >= most_words) throw InputError(library_, symbol + " has too many parameters");
-  backend_.kernels[operation.key()] = kernel;
+  if (on_host.call) backend_.kernels[operation.key()] = on_host;
+  if (find(symbol + "_device") != nullptr) add_bound_kernel(catalog, bind_own_name(operation, true));
 }
 
 void Plugin::add_bound_kernel(const Catalog& catalog, const Binding& binding) {
@@ -246,19 +178,18 @@ void Plugin::add_bound_kernel(const Catalog& catalog, const Binding& binding) {
   if (std::string lack = lacked_instructions(binding); !lack.empty())
     backend_.obstacle = [lack] { return lack; };
   Kernel kernel = bound_kernel(catalog, binding, function);
-  kernel.code = function;
   Kernel& place = backend_.kernels[binding.operation];
   if (place.call) kernel.host_form = std::make_shared<Kernel>(place);
   place = std::move(kernel);
 }
 
 Plugin::Plugin(const Catalog& catalog, const BackendSource& source)
-    : library_(source.library), backend_{.name = source.name, .contract = source.contract} {
+    : library_(source.library), backend_{.name = source.name} {
   check_exports(catalog, source);
   build_ = digest_of_library(library_);
   handle_ = load_library(library_);
-  read_contract(catalog, source.terms);
-  for (const Operation& operation : catalog.operations) add_kernel(operation);
+  backend_.contract = read_contract(catalog, source.terms);
+  for (const Operation& operation : catalog.operations) add_own_kernels(catalog, operation);
   for (const Binding& binding : source.bindings) add_bound_kernel(catalog, binding);
   if (backend_.kernels.empty()) refuse_without_kernels(catalog, library_);
   if (const int status = ask("ulpgate_setup", 0); status != 0) {

@@ -1,3 +1,4 @@
+// A shared library of plain C functions as a backend, and the names under which it exports them.
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>
@@ -7,8 +8,10 @@ namespace ulpgate {
 
 /// Such as "ulpgate_stout_exp_f32".
 std::string symbol_of(const Operation& operation);
+/// How to call the function that `describe` shows, in its form on the host or on a device.
+Binding bind_own_name(const Operation& operation, bool on_device);
 
-/// A shared library of plain C functions, as a backend. It stays loaded until the process ends.
+/// It stays loaded until the process ends.
 class Plugin {
  public:
   /// Throws InputError if it cannot be loaded, exports a name that is unknown, or exports no kernel.
@@ -23,10 +26,9 @@ class Plugin {
 
  private:
   void* find(const std::string& symbol) const;
-  template <class T>
-  T ask(const char* symbol, T absent) const;
-  void read_contract(const Catalog& catalog, const std::string& terms);
-  void add_kernel(const Operation& operation);
+  int ask(const std::string& symbol, int absent) const;
+  Contract read_contract(const Catalog& catalog, Terms terms) const;
+  void add_own_kernels(const Catalog& catalog, const Operation& operation);
   void add_bound_kernel(const Catalog& catalog, const Binding& binding);
 
   std::string library_;

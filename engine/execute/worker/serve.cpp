@@ -1,3 +1,4 @@
+// Answers the gate's messages until it hangs up, and says who is to blame for an error that ends the worker.
 #include <ulpgate/engine/execute/worker/serve.hpp>
 
 #include <cxxabi.h>
@@ -157,8 +158,6 @@ const Backend& open_backend(const Catalog& catalog, const BackendSource& source)
     throw InputError(source.name, "it could not be started again: " + obstacle);
   return backend;
 }
-
-void serve_if_worker(const Catalog& catalog) { serve_if_worker(catalog, {}); }
 
 void serve_if_worker(const Catalog& catalog, const BackendLoader& loader) {
   const char* descriptors = std::getenv(worker_variable);

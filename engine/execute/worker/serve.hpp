@@ -1,3 +1,4 @@
+// The entry of a worker: the process in which kernels run, so that none can take the gate down.
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>
@@ -6,12 +7,11 @@
 
 namespace ulpgate {
 
-/// Workers are this same program, started again. In one, this serves the gate and never returns.
-void serve_if_worker(const Catalog& catalog);
-
+/// For a worker that makes its backend itself, as an interpreter does.
 using BackendLoader = std::function<const Backend&(const BackendSource&, Blackboard&)>;
-/// The same in a worker that makes its backend itself, as an interpreter does.
-void serve_if_worker(const Catalog& catalog, const BackendLoader& loader);
+
+/// Workers are this same program, started again. In one, this serves the gate and never returns.
+void serve_if_worker(const Catalog& catalog, const BackendLoader& loader = {});
 
 /// Finds a backend, or loads a plug-in. Only workers may call this. Throws InputError if it cannot run.
 const Backend& open_backend(const Catalog& catalog, const BackendSource& source);
