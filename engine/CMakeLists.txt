@@ -15,7 +15,7 @@ ulpgate_room(gate
     generate/few_shapes.cpp generate/plan_paths.cpp generate/purse.cpp generate/sweep.cpp
     execute/channel.cpp execute/local_runner.cpp execute/process.cpp execute/read_outcome.cpp execute/request.cpp
     execute/contract_keys.cpp execute/cpp_runtime.cpp
-    execute/python_kernel.cpp execute/runner.cpp execute/worker_runner.cpp execute/workspace.cpp
+    execute/runner.cpp execute/worker_runner.cpp execute/workspace.cpp
     execute/worker/arena.cpp execute/worker/bound_call.cpp execute/worker/direct_loops.cpp
     execute/worker/bulk_server.cpp execute/worker/code_constants.cpp execute/worker/host_screen.cpp
     execute/worker/screen_functions.cpp execute/worker/screen_lanes.cpp execute/worker/listed_calls.cpp
@@ -25,7 +25,7 @@ ulpgate_room(gate
     judge/examine.cpp judge/invariance.cpp judge/oracle.cpp judge/oracle_bounds.cpp judge/oracle_precisions.cpp
     judge/plotted.cpp judge/score.cpp judge/stray_doubles.cpp judge/tally.cpp judge/trial.cpp
     files/call_folder.cpp files/case_file.cpp files/config.cpp files/config_entry.cpp files/config_kernels.cpp
-    files/config_limits.cpp files/describe.cpp files/npy.cpp files/stub.cpp
+    files/describe.cpp files/npy.cpp files/stub.cpp
     search/call_ways.cpp search/way_trial.cpp
     search/enumerate.cpp search/extra_calls.cpp search/hidden_cutoffs.cpp search/turns.cpp
     search/failing_call.cpp search/hunt.cpp search/locate.cpp search/mutation.cpp search/shrink.cpp

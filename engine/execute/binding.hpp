@@ -1,3 +1,4 @@
+// How a C function is called as a kernel: what each parameter is given, and where the result goes.
 #pragma once
 
 #include <string>

@@ -1,6 +1,8 @@
+// The table of keys, and what follows from it. A new key is a member of `Contract` or `Terms`, and a row.
 #include <ulpgate/engine/execute/contract_keys.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ulpgate/engine/execute/request.hpp>
 
@@ -22,28 +24,76 @@ bool has_sums_apart(const Operation& operation) {
   return operation.formula.empty() || operation.input_space != nullptr;
 }
 
-constexpr std::array flag_table{
-    ContractFlag{"negative_strides", &Contract::negative_strides, has_signed_stride,
-                 "a stride that may be negative"},
-    ContractFlag{"int_offsets", &Contract::int_offsets, has_stride, "an array with a stride"},
-    ContractFlag{"flushes_subnormals", &Contract::flushes_subnormals},
-    ContractFlag{"invariant", &Contract::invariant, has_several_items,
-                 "several items that do not depend on each other, as a softmax's rows are", true},
-    ContractFlag{"unordered", &Contract::unordered},
-    ContractFlag{"compensated", &Contract::compensated, has_sums_apart,
-                 "a budget that grows with the count, which a formula has not", true}};
+bool has_padded_array(const Operation& operation) { return std::ranges::any_of(operation.arrays, is_padded); }
+
+constexpr const char* padded_array = "an array whose first axis is a size";
+
+// In the order in which a report lists them.
+constexpr std::array key_table{
+    ContractKey{"alignment", &Terms::alignment, "arrays aligned to {} bytes"},
+    ContractKey{"padding", &Terms::padding, "arrays padded to {} items", has_padded_array, padded_array},
+    ContractKey{"padding_value", &Terms::padding_value, " with {}", has_padded_array, padded_array},
+    ContractKey{"unordered", &Terms::unordered, "sums in no fixed order"},
+    ContractKey{"compensated", &Terms::compensated, "compensated sums", has_sums_apart,
+                "a budget that grows with the count, which a formula has not", true},
+    ContractKey{"negative_strides", &Terms::negative_strides, "negative strides", has_signed_stride,
+                "a stride that may be negative"},
+    ContractKey{"int_offsets", &Terms::int_offsets, "offsets fit an int", has_stride,
+                "an array with a stride"},
+    ContractKey{"flushes_subnormals", &Terms::flushes_subnormals, "flushes subnormal numbers"},
+    ContractKey{"invariant", &Terms::invariant, "invariant", has_several_items,
+                "several items that do not depend on each other, as a softmax's rows are", true},
+    // Each of its pairs applies, and is worded, by itself.
+    ContractKey{"in_place", &Terms::in_place},
+    ContractKey{.name = "budget", .member = &Terms::budget, .is_exported = false}};
+
+std::string as_toml(const auto& value) { return fmt::to_string(value); }
+
+std::string as_toml(const std::vector<InPlace>& pairs) {
+  std::vector<std::string> entries(pairs.size());
+  std::ranges::transform(pairs, entries.begin(), [](const InPlace& pair) {
+    return fmt::format("{} = \"{}\"", pair.output, pair.input);
+  });
+  return fmt::format("{{{}}}", fmt::join(entries, ", "));
+}
+
+std::string value_of(const ContractKey& key, const Terms& terms) {
+  return std::visit([&](auto member) { return as_toml(terms.*member); }, key.member);
+}
+
+void copy_value(const ContractKey& key, const Terms& from, Terms& to) {
+  std::visit([&](auto member) { to.*member = from.*member; }, key.member);
+}
 
 }  // namespace
+
+std::span<const ContractKey> contract_keys() { return key_table; }
+
+std::vector<std::string> contract_key_names() {
+  std::vector<std::string> names(key_table.size());
+  std::ranges::transform(key_table, names.begin(), &ContractKey::name);
+  return names;
+}
+
+void Terms::override_with(const Terms& later) {
+  for (const ContractKey& key : key_table) {
+    if (!later.states(key.name)) continue;
+    copy_value(key, later, *this);
+    if (!states(key.name)) stated.emplace_back(key.name);
+  }
+}
+
+std::string Terms::text() const {
+  std::string lines;
+  for (const ContractKey& key : key_table) {
+    if (states(key.name)) lines += fmt::format("{} = {}\n", key.name, value_of(key, *this));
+  }
+  return lines;
+}
 
 bool has_stride(const Operation& operation) {
   return std::ranges::any_of(operation.arrays,
                              [](const ArraySpec& array) { return array.stride_type.has_value(); });
-}
-
-std::span<const ContractFlag> contract_flags() { return flag_table; }
-
-bool states_key(const std::string& terms, const std::string& key) {
-  return ("\n" + terms).find("\n" + key + " =") != std::string::npos;
 }
 
 std::optional<std::pair<std::size_t, std::size_t>> find_pair(const Operation& operation,
@@ -61,44 +111,60 @@ std::optional<std::pair<std::size_t, std::size_t>> find_pair(const Operation& op
   return std::pair(output - operation.arrays.begin(), input - operation.arrays.begin());
 }
 
-std::vector<IdleKey> remove_idle_keys(Contract& contract, const std::vector<const Operation*>& operations) {
-  std::vector<IdleKey> idle;
-  const auto is_idle = [&](const char* name, const char* plain_value, const std::string& needs,
-                           const auto& applies_to) {
-    if (std::ranges::any_of(operations, [&](const Operation* one) { return applies_to(*one); })) return false;
-    const auto is_another = [&](const Operation* one) { return one->name != operations[0]->name; };
-    const bool is_one = !operations.empty() && std::ranges::none_of(operations, is_another);
-    idle.push_back({name, plain_value,
-                    fmt::format("'{}' cannot be checked on {}: it needs {}", name,
-                                is_one ? operations[0]->name : "any of its operations", needs)});
-    return true;
+std::vector<IdleKey> remove_idle_keys(Terms& terms, const std::vector<const Operation*>& operations) {
+  const auto is_another = [&](const Operation* one) { return one->name != operations[0]->name; };
+  const bool is_one = !operations.empty() && std::ranges::none_of(operations, is_another);
+  const auto reason = [&](const char* name, const std::string& needs) {
+    return fmt::format("'{}' cannot be checked on {}: it needs {}", name,
+                       is_one ? operations[0]->name : "any of its operations", needs);
   };
-  for (const ContractFlag& flag : flag_table) {
-    if (contract.*flag.member && flag.applies_to != nullptr &&
-        is_idle(flag.name, "false", flag.needs, flag.applies_to))
-      contract.*flag.member = false;
+  std::vector<IdleKey> idle;
+  for (const ContractKey& key : key_table) {
+    const auto applies_to = [&](const Operation* one) { return key.applies_to(*one); };
+    if (key.applies_to == nullptr || std::ranges::any_of(operations, applies_to)) continue;
+    if (value_of(key, terms) != value_of(key, {}))
+      idle.push_back({key.name, value_of(key, {}), reason(key.name, key.needs)});
+    copy_value(key, {}, terms);
+    std::erase(terms.stated, key.name);
+    terms.set_aside.emplace_back(key.name);
   }
-  const auto has_padding = [](const Operation& one) { return std::ranges::any_of(one.arrays, is_padded); };
-  if (contract.padding > 1 && is_idle("padding", "1", "an array whose first axis is a size", has_padding)) {
-    contract.padding = 1;
-    contract.padding_value = 0;
-  }
-  std::erase_if(contract.in_place, [&](const InPlace& pair) {
-    return is_idle("in_place", "{}",
-                   fmt::format("an output {} and an input {} of one shape", pair.output, pair.input),
-                   [&](const Operation& one) { return find_pair(one, pair).has_value(); });
+  std::erase_if(terms.in_place, [&](const InPlace& pair) {
+    const auto has_pair = [&](const Operation* one) { return find_pair(*one, pair).has_value(); };
+    if (std::ranges::any_of(operations, has_pair)) return false;
+    const std::string needs =
+        fmt::format("an output {} and an input {} of one shape", pair.output, pair.input);
+    idle.push_back({"in_place", "{}", reason("in_place", needs)});
+    return true;
   });
   return idle;
 }
 
 std::string unchecked_promise(const Operation& operation, const Contract& contract) {
-  for (const ContractFlag& flag : flag_table) {
-    if (flag.is_promise && contract.*flag.member && !flag.applies_to(operation)) {
+  const Terms terms{contract};
+  for (const ContractKey& key : key_table) {
+    if (key.is_promise && terms.*std::get<bool Terms::*>(key.member) && !key.applies_to(operation)) {
       return fmt::format("'{0}' was promised and cannot be checked: it needs {1}; say {0} = false here",
-                         flag.name, flag.needs);
+                         key.name, key.needs);
     }
   }
   return "";
+}
+
+std::vector<std::string> contract_phrases(const Operation& operation, const Contract& contract) {
+  Terms terms{contract};
+  remove_idle_keys(terms, {&operation});
+  std::vector<std::string> phrases;
+  for (const ContractKey& key : key_table) {
+    const std::string phrase = fmt::format(fmt::runtime(key.wording), value_of(key, terms));
+    if (phrase.empty() || value_of(key, terms) == value_of(key, {})) continue;
+    if (phrase[0] != ' ' || phrases.empty()) phrases.emplace_back();
+    phrases.back() += phrase;
+  }
+  for (const InPlace& pair : terms.in_place) phrases.push_back(pair.output + " may be " + pair.input);
+  for (const WeakerContract& weaker : operation.weaker_contracts) {
+    if (chooses(terms, weaker.name, weaker.value)) phrases.push_back(weaker.meaning);
+  }
+  return phrases;
 }
 
 }  // namespace ulpgate

@@ -1,9 +1,11 @@
+// Each key of a contract changes the calls or the verdict, or else is refused.
 #include <ulpgate/engine/execute/contract_keys.hpp>
 
 #include <gmock/gmock.h>
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/declare/make_kernel.hpp>
+#include <ulpgate/engine/files/config_kernels.hpp>
 #include <ulpgate/engine/testing/toys.hpp>
 
 namespace ulpgate::toys {
@@ -64,6 +66,22 @@ TEST(ContractKeys, AKeyThatAppliesToNothingIsRefused) {
   for (ArraySpec& array : fixed.arrays) array.whole = true;
   expect_refusal(fixed, {.padding = 4}, "'padding'");
   expect_refusal(dense, {.padding_value = 1}, "padding_value");
+}
+
+TEST(ContractKeys, EveryKeySurvivesACaseFile) {
+  const std::string text =
+      "alignment = 32\npadding = 4\npadding_value = nan\nunordered = true\ncompensated = false\n"
+      "negative_strides = true\nint_offsets = false\nflushes_subnormals = true\ninvariant = true\n"
+      "in_place = {y = \"x\"}\nbudget = 2.5\n";
+  const Terms terms = read_terms(text, "case");
+  EXPECT_EQ(terms.stated, contract_key_names());
+  EXPECT_EQ(terms.text(), text);
+}
+
+TEST(ContractKeys, OnlyAStatedKeyOverrides) {
+  Terms terms = read_terms("alignment = 32\ninvariant = true", "entry");
+  terms.override_with(read_terms("invariant = false\npadding = 4", "job"));
+  EXPECT_EQ(terms.text(), "alignment = 32\npadding = 4\ninvariant = false\n");
 }
 
 TEST(ContractKeys, APromiseThatCannotBeCheckedIsNoPass) {

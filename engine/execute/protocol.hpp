@@ -1,11 +1,10 @@
+// What the gate and its workers say to each other.
 #pragma once
 
-#include <ulpgate/engine/declare/backend.hpp>
-#include <ulpgate/engine/declare/operation.hpp>
 #include <ulpgate/engine/execute/binding.hpp>
 #include <ulpgate/engine/execute/channel.hpp>
+#include <ulpgate/engine/execute/contract_keys.hpp>
 
-// What the gate and its workers say to each other.
 namespace ulpgate {
 
 /// Set in a worker's environment, to the descriptors of its end of the channel.
@@ -15,12 +14,15 @@ inline constexpr const char* worker_variable = "ULPGATE_WORKER";
 struct BackendSource {
   std::string name;
   std::string library;
-  /// For a library that is called through prototypes, and not by ulpgate's own names: how, and on what terms.
+  /// For a library that is called through prototypes, and not by ulpgate's own names.
   std::vector<Binding> bindings;
-  Contract contract;
-  /// Those terms as the user wrote them, for a case file.
-  std::string terms;
-  ULPGATE_FIELDS(name, library, bindings, contract, terms)
+  Terms terms;
+  /// For a kernel that only an interpreter can call: the words that start a worker, before `library`.
+  std::vector<std::string> interpreter;
+  /// The `Operation::declaration` from which that worker learns what to call it with.
+  std::string declaration;
+  std::size_t most_workers = SIZE_MAX;
+  ULPGATE_FIELDS(name, library, bindings, terms, interpreter, declaration, most_workers)
 };
 
 /// A further way in which a kernel can be called, such as in stages. Each is judged like the first.

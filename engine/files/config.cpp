@@ -1,3 +1,4 @@
+// Checks each entry against the operations that it names, and changes those in the catalog.
 #include <ulpgate/engine/files/config.hpp>
 
 #include <fmt/format.h>

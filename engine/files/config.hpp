@@ -1,3 +1,4 @@
+// The parts of ulpgate.toml that change how kernels are judged: budgets, domains and waivers.
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>

@@ -1,3 +1,4 @@
+// Typed values from the tables of a TOML file, with the line of each mistake.
 #pragma once
 
 #include <toml++/toml.h>
@@ -26,8 +27,6 @@ class ConfigEntry {
   /// Empty if the key is absent.
   std::string text(const std::string& key, bool required = false) const;
   double number(const std::string& key, std::optional<double> absent = {}) const;
-  std::size_t count(const std::string& key, std::size_t absent) const;
-  bool flag(const std::string& key) const;
   const toml::table& table() const { return table_; }
 
  private:

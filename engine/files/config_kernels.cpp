@@ -1,68 +1,45 @@
+// Reads each [[operation]] and [[kernel]], with one reader for each type that a contract's key may have.
 #include <ulpgate/engine/files/config_kernels.hpp>
-
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cmath>
 
-#include <ulpgate/engine/execute/contract_keys.hpp>
 #include <ulpgate/engine/files/config_entry.hpp>
 
 namespace ulpgate {
 namespace {
 
-std::vector<std::string> term_keys() {
-  std::vector<std::string> keys{"in_place", "alignment", "padding", "padding_value", "budget"};
-  for (const ContractFlag& flag : contract_flags()) keys.emplace_back(flag.name);
-  return keys;
+void read_term(const ConfigEntry& entry, const std::string& key, bool& flag) {
+  if (!entry.table()[key].is_boolean()) entry.fail(key, "'" + key + "' must be true or false");
+  flag = entry.table()[key].value_or(false);
 }
 
-std::vector<InPlace> in_place_of(const ConfigEntry& entry) {
-  std::vector<InPlace> pairs;
-  const toml::node* node = entry.table().get("in_place");
-  if (node == nullptr || (node->is_table() && node->as_table()->empty())) return pairs;
-  if (!node->is_table() || !node->as_table()->is_homogeneous(toml::node_type::string))
-    entry.fail("in_place", "'in_place' names the input that each output may be, as in {y = \"x\"}");
-  for (const auto& [output, input] : *node->as_table())
-    pairs.push_back({std::string(output.str()), input.value_or("")});
-  return pairs;
+void read_term(const ConfigEntry& entry, const std::string& key, std::size_t& count) {
+  const std::int64_t value = entry.table()[key].value_exact<std::int64_t>().value_or(0);
+  if (value < 1) entry.fail(key, "'" + key + "' must be a whole number of 1 or more");
+  count = static_cast<std::size_t>(value);
 }
 
-// A key is kept even with its plain value, which overrides a library's export or a standard name's default.
-std::string text_of(const KernelTerms& terms, const ConfigEntry& entry) {
-  const Contract& contract = terms.contract;
-  std::vector<std::string> pairs;
-  for (const InPlace& pair : contract.in_place)
-    pairs.push_back(fmt::format("{} = \"{}\"", pair.output, pair.input));
-  std::string text;
-  const auto add = [&](const char* key, const auto& value) {
-    if (entry.table().contains(key)) text += fmt::format("{} = {}\n", key, value);
-  };
-  add("in_place", fmt::format("{{{}}}", fmt::join(pairs, ", ")));
-  add("alignment", contract.alignment);
-  add("padding", contract.padding);
-  add("padding_value", contract.padding_value);
-  for (const ContractFlag& flag : contract_flags()) add(flag.name, contract.*flag.member);
-  add("budget", terms.budget.value_or(0));
-  return text;
+void read_term(const ConfigEntry& entry, const std::string& key, double& number) {
+  const toml::node_view node = entry.table()[key];
+  number = node == "nan" || std::isnan(node.value_or(0.0)) ? NAN : entry.number(key);
 }
 
-KernelTerms terms_of(const ConfigEntry& entry) {
-  KernelTerms terms;
-  Contract& contract = terms.contract;
-  contract.alignment = entry.count("alignment", contract.alignment);
-  contract.padding = entry.count("padding", contract.padding);
-  const toml::node_view padding = entry.table()["padding_value"];
-  const bool is_nan = padding == "nan" || std::isnan(padding.value_or(0.0));
-  contract.padding_value = is_nan ? NAN : entry.number("padding_value", 0);
-  if (padding && contract.padding == 1)
-    entry.fail("padding_value", "'padding_value' needs a 'padding' of 2 or more");
-  for (const ContractFlag& flag : contract_flags()) contract.*flag.member = entry.flag(flag.name);
-  contract.in_place = in_place_of(entry);
-  if (entry.table().contains("budget")) terms.budget = entry.number("budget");
-  if (terms.budget && (*terms.budget < 0 || std::isinf(*terms.budget)))
+void read_term(const ConfigEntry& entry, const std::string& key, std::vector<InPlace>& pairs) {
+  const toml::table* table = entry.table()[key].as_table();
+  if (table == nullptr || !(table->empty() || table->is_homogeneous(toml::node_type::string)))
+    entry.fail(key, "'" + key + "' names the input that each output may be, as in {y = \"x\"}");
+  for (const auto& [output, input] : *table) pairs.push_back({std::string(output.str()), input.value_or("")});
+}
+
+Terms terms_of(const ConfigEntry& entry) {
+  Terms terms;
+  for (const ContractKey& key : contract_keys()) {
+    if (!entry.table().contains(key.name)) continue;
+    std::visit([&](auto member) { read_term(entry, key.name, terms.*member); }, key.member);
+    terms.stated.emplace_back(key.name);
+  }
+  if (terms.states("budget") && !(terms.budget >= 0 && std::isfinite(terms.budget)))
     entry.fail("budget", "a budget is a finite number of 0 or more");
-  terms.text = text_of(terms, entry);
   return terms;
 }
 
@@ -73,7 +50,7 @@ std::string filter_of(const ConfigEntry& entry) {
 }
 
 KernelEntry kernel_of(const ConfigEntry& entry) {
-  std::vector<std::string> keys = term_keys();
+  std::vector<std::string> keys = contract_key_names();
   keys.insert(keys.end(), {"name", "operation", "format", "plugin", "function"});
   entry.allow_only(keys);
   KernelEntry kernel;
@@ -83,6 +60,7 @@ KernelEntry kernel_of(const ConfigEntry& entry) {
   kernel.function = entry.text("function");
   kernel.source = entry.place("function") + ": function";
   kernel.terms = terms_of(entry);
+  if (const std::string clash = clash_in(kernel.terms); !clash.empty()) entry.fail("padding_value", clash);
   return kernel;
 }
 
@@ -110,12 +88,16 @@ ConfiguredKernels read_kernels(const std::string& text, const std::string& file)
   return configured;
 }
 
-KernelTerms read_terms(const std::string& text, const std::string& later, const std::string& source) {
-  toml::table table = parse_toml(later, source);
-  for (auto&& [key, value] : parse_toml(text, source)) table.insert(key, std::move(value));
+Terms read_terms(const std::string& text, const std::string& source) {
+  const toml::table table = parse_toml(text, source);
   const ConfigEntry entry(table, source);
-  entry.allow_only(term_keys());
+  entry.allow_only(contract_key_names());
   return terms_of(entry);
+}
+
+std::string clash_in(const Terms& terms) {
+  const bool is_unpadded = terms.states("padding_value") && terms.padding == 1;
+  return is_unpadded ? "'padding_value' needs a 'padding' of 2 or more" : "";
 }
 
 }  // namespace ulpgate

@@ -1,17 +1,9 @@
+// The parts of ulpgate.toml that say what is judged. config.hpp has those that change how.
 #pragma once
 
-#include <ulpgate/engine/declare/backend.hpp>
+#include <ulpgate/engine/execute/contract_keys.hpp>
 
-// The parts of ulpgate.toml that say what is judged. config.hpp has those that change how.
 namespace ulpgate {
-
-/// What a kernel asks and promises, and its own budget.
-struct KernelTerms {
-  Contract contract;
-  std::optional<double> budget;
-  /// The same as lines of TOML.
-  std::string text;
-};
 
 /// A library's kernels, as a [[kernel]] or the command line gives them.
 struct KernelEntry {
@@ -22,7 +14,9 @@ struct KernelEntry {
   /// A C prototype, or empty. Its mistakes are blamed on `source`.
   std::string function;
   std::string source;
-  KernelTerms terms;
+  Terms terms;
+  /// The terms may be for more than this run judges: for a whole family, or from a case file.
+  bool has_wider_terms = false;
 };
 
 struct OperationEntry {
@@ -42,7 +36,10 @@ struct ConfiguredKernels {
 /// Throws InputError, naming `file` and the line, for an unknown key or a value of the wrong kind.
 ConfiguredKernels read_kernels(const std::string& text, const std::string& file);
 
-/// From lines such as "alignment = 32". Where both have a key, `later` overrides.
-KernelTerms read_terms(const std::string& text, const std::string& later, const std::string& source);
+/// The same for lines such as "alignment = 32".
+Terms read_terms(const std::string& text, const std::string& source);
+
+/// Why the stated keys cannot go together, or nothing.
+std::string clash_in(const Terms& terms);
 
 }  // namespace ulpgate

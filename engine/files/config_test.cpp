@@ -1,3 +1,4 @@
+// Budgets, domains and waivers change what they name and no more, and a mistake in one is named.
 #include <ulpgate/engine/files/config.hpp>
 
 #include <gmock/gmock.h>

@@ -1,3 +1,4 @@
+// Writes the plug-in that `describe --stub` prints, in C, CUDA or Fortran.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

@@ -1,3 +1,4 @@
+// Notes on how a kernel's formula or contract could admit what it does, if it means to.
 #pragma once
 
 #include <ulpgate/engine/declare/operation.hpp>
@@ -5,8 +6,6 @@
 
 namespace ulpgate {
 
-/// Notes where a formula's findings are as large as rounding an intermediate to a narrow format would make
-/// them.
 void add_advice(const Operation& operation, Report& report);
 
 }  // namespace ulpgate

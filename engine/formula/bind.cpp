@@ -1,3 +1,4 @@
+// Takes the formats, strides and constants from a prototype's parameters, and refuses those that do not fit.
 #include <ulpgate/engine/formula/bind.hpp>
 
 #include <fmt/format.h>
@@ -5,8 +6,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <ulpgate/engine/declare/make_kernel.hpp>
-#include <ulpgate/engine/execute/worker/plugin.hpp>
 #include <ulpgate/engine/formula/layout.hpp>
 #include <ulpgate/engine/formula/matching.hpp>
 #include <ulpgate/reference/formula/builtin.hpp>
@@ -237,17 +236,6 @@ void specify(const Prototype& prototype, std::optional<Format> format, Specifica
 
 Binding bind(const Prototype& prototype, const Specification& specification, const Operation& operation) {
   return Binder(prototype, specification, operation).run();
-}
-
-Binding bind_own_name(const Operation& operation, bool on_device) {
-  Binding binding{.operation = operation.key(),
-                  .symbol = symbol_of(operation) + (on_device ? "_device" : ""),
-                  .result = {Of::status}};
-  for (const CParameter& parameter : parameters_of(operation))
-    binding.parameters.push_back(
-        {parameter.of == CParameter::Of::size ? Of::size : Of::pointer, parameter.index, Element::u64});
-  if (on_device) binding.parameters.push_back({Of::stream});
-  return binding;
 }
 
 }  // namespace ulpgate::derived

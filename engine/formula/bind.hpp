@@ -1,3 +1,4 @@
+// Fits a C prototype to a formula, first to declare the operation and then to call the function.
 #pragma once
 
 #include <ulpgate/engine/execute/binding.hpp>
@@ -12,9 +13,6 @@ void specify(const Prototype& prototype, std::optional<Format> format, Specifica
 
 /// How to call the function as a kernel of the operation that was declared from that specification.
 Binding bind(const Prototype& prototype, const Specification& specification, const Operation& operation);
-
-/// The same for the function that `describe` shows, in its form on the host or on a device.
-Binding bind_own_name(const Operation& operation, bool on_device);
 
 /// Whether it is one of our BLAS formulas, and so keeps BLAS's conventions.
 bool is_blas(const NamedFormula& formula);

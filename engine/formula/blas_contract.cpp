@@ -1,20 +1,20 @@
+// States BLAS's conventions as keys of the contract, and asks an nrm2 which of its two rules it follows.
 #include <ulpgate/engine/formula/blas_contract.hpp>
 
 #include <fmt/format.h>
 
 #include <ulpgate/engine/declare/inputs.hpp>
-#include <ulpgate/engine/execute/contract_keys.hpp>
 #include <ulpgate/engine/execute/runner.hpp>
 
 namespace ulpgate::derived {
 namespace {
 
-// It goes into the terms too, so that a case file replays under the same contract.
-void assume_key(const std::string& key, const Operation& operation, BackendSource& source) {
-  const ContractFlag& flag = *std::ranges::find(contract_flags(), key, &ContractFlag::name);
-  if (states_key(source.terms, key) || !flag.applies_to(operation)) return;
-  source.contract.*flag.member = true;
-  source.terms += key + " = true\n";
+// The flag counts as stated, so that a case file replays under the same contract.
+void assume_key(const std::string& name, const Operation& operation, BackendSource& source) {
+  const ContractKey& key = *std::ranges::find(contract_keys(), name, &ContractKey::name);
+  if (source.terms.states(name) || !key.applies_to(operation)) return;
+  source.terms.*std::get<bool Terms::*>(key.member) = true;
+  source.terms.stated.push_back(name);
 }
 
 // Before LAPACK 3.10, nrm2 gave 0 for a negative increment. One that does so only at some lengths follows
@@ -48,7 +48,7 @@ std::string assume_blas_contract(const Catalog& catalog, const Operation& operat
   assume_key("int_offsets", operation, source);
   BackendSource backwards = source;
   assume_key("negative_strides", operation, backwards);
-  if (operation.name == "blas.nrm2" && backwards.terms != source.terms &&
+  if (operation.name == "blas.nrm2" && backwards.terms.stated != source.terms.stated &&
       gives_zero_backwards(catalog, operation, backwards)) {
     return fmt::format(
         "{} gives 0 for a negative increment, by BLAS's older rule, so its sweep has only positive ones",

@@ -1,9 +1,9 @@
+// What a BLAS asks and promises where the user says nothing. Each source here has one binding.
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>
 #include <ulpgate/engine/execute/protocol.hpp>
 
-// What a BLAS asks and promises where the user says nothing. Each source here has one binding.
 namespace ulpgate::derived {
 
 /// For a prototype: `int` strides keep Fortran's limit on offsets.

@@ -1,3 +1,4 @@
+// The table of types by name: C's, CUDA's, and the vectors of x86 and Arm.
 #include <ulpgate/engine/formula/c_types.hpp>
 
 #include <algorithm>

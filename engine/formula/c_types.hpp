@@ -1,3 +1,4 @@
+// The C types that a prototype may use.
 #pragma once
 
 #include <optional>

@@ -1,3 +1,4 @@
+// Finds a library's function for each formula: by a prototype, a standard name, or our own name for it.
 #include <ulpgate/engine/formula/formulas.hpp>
 
 #include <fmt/format.h>
@@ -28,12 +29,6 @@ bool is_valid_name(const std::string& name) {
   return !name.empty() && name[0] != '-' && name[0] != '.' && std::ranges::all_of(name, is_plain);
 }
 
-Specification specification_for(const NamedFormula& formula, const KernelTerms& terms) {
-  return {.formula = formula,
-          .budget = terms.budget.value_or(-1),
-          .flushes_subnormals = terms.contract.flushes_subnormals};
-}
-
 // The loader would also find a function of the libraries that this one needs, such as libm's, and judge that.
 void require_export(const derived::Prototype& prototype, const std::string& library,
                     std::vector<std::string> exported) {
@@ -50,7 +45,7 @@ void require_export(const derived::Prototype& prototype, const std::string& libr
 // The functions of one backend share its workers, as far as they share a contract.
 void add_source(BackendSource source, std::vector<BackendSource>& sources) {
   const auto like = std::ranges::find_if(sources, [&](const BackendSource& other) {
-    return other.name == source.name && other.terms == source.terms;
+    return other.name == source.name && other.terms.text() == source.terms.text();
   });
   if (like == sources.end()) {
     sources.push_back(std::move(source));
@@ -60,6 +55,10 @@ void add_source(BackendSource source, std::vector<BackendSource>& sources) {
 }
 
 }  // namespace
+
+Specification specification_for(const NamedFormula& formula, const Terms& terms) {
+  return {.formula = formula, .budget = terms.budget, .flushes_subnormals = terms.flushes_subnormals};
+}
 
 std::optional<Format> format_in(const std::string& filter) {
   const std::size_t slash = filter.find('/');
@@ -160,8 +159,7 @@ void Formulas::bind_standard_names(const KernelEntry& kernel, const std::vector<
       for (const derived::StandardName& name : names) {
         if (std::ranges::count(bound, name.prototype) > 0) continue;
         bound.push_back(name.prototype);
-        BackendSource source{
-            kernel.name + name.variant, kernel.library, {}, kernel.terms.contract, kernel.terms.text};
+        BackendSource source{kernel.name + name.variant, kernel.library, {}, kernel.terms};
         KernelEntry standard = kernel;
         standard.function = name.prototype;
         const Operation& operation = bind_prototype(standard, *formula, name.format, source);
@@ -187,8 +185,7 @@ void Formulas::bind_own_names(const KernelEntry& kernel, const std::vector<std::
       const std::string symbol = symbol_of(Operation(formula.name, specification.format));
       for (const bool on_device : {false, true}) {
         if (std::ranges::binary_search(exported, symbol + (on_device ? "_device" : "")))
-          source.bindings.push_back(
-              derived::bind_own_name(operation_for(specification, source.name), on_device));
+          source.bindings.push_back(bind_own_name(operation_for(specification, source.name), on_device));
       }
     }
   }
@@ -197,8 +194,7 @@ void Formulas::bind_own_names(const KernelEntry& kernel, const std::vector<std::
 std::vector<BackendSource> Formulas::bind(const KernelEntry& kernel) {
   std::vector<std::string> exported = exported_names(kernel.library);
   std::ranges::sort(exported);
-  std::vector<BackendSource> sources{
-      {kernel.name, kernel.library, {}, kernel.terms.contract, kernel.terms.text}};
+  std::vector<BackendSource> sources{{kernel.name, kernel.library, {}, kernel.terms}};
   if (!kernel.function.empty()) {
     const auto named =
         kernel.operations.size() == 1 ? named_by(kernel.operations[0]) : std::vector<const NamedFormula*>();

@@ -1,3 +1,5 @@
+// The formulas that a run knows by name. Each enters the catalog only when it is asked for, in the format and
+// with the strides of the kernels that it will judge.
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>
@@ -7,8 +9,6 @@
 
 namespace ulpgate {
 
-/// The formulas that a run knows by name. Each enters the catalog only when it is asked for, in the format
-/// and with the strides of the kernels that it will judge.
 class Formulas {
  public:
   /// Knows the built-in ones, apart from any family that the catalog has of its own.
@@ -43,6 +43,9 @@ class Formulas {
   std::vector<NamedFormula> known_;
   std::vector<std::string> notes_;
 };
+
+/// A formula with what a kernel's terms change of its tolerance.
+Specification specification_for(const NamedFormula& formula, const Terms& terms);
 
 /// The format after the slash of a filter, if it has one. Throws InputError for a format that no formula can
 /// have.

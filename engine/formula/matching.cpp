@@ -1,3 +1,4 @@
+// Matches by name, in either case and with BLAS's names for strides, or else takes the inputs in order.
 #include <ulpgate/engine/formula/matching.hpp>
 
 #include <fmt/format.h>

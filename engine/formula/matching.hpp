@@ -1,3 +1,4 @@
+// Says what each parameter of a prototype stands for in a formula.
 #pragma once
 
 #include <ulpgate/engine/execute/binding.hpp>

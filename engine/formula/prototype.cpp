@@ -1,3 +1,4 @@
+// Splits a prototype into tokens, drops those that change no call, and reads each declarator.
 #include <ulpgate/engine/formula/prototype.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// A C function's declaration, as people paste it from a header.
 #pragma once
 
 #include <ulpgate/engine/formula/c_types.hpp>
@@ -18,7 +19,6 @@ struct Declarator {
   formula::Span span;
 };
 
-/// A C function's declaration, as people paste it from a header.
 struct Prototype {
   static constexpr std::size_t most_bytes = 4096;
 

@@ -1,3 +1,4 @@
+// Assembles a formula's operation from its layout, tolerance, domain, regions and cut-offs.
 #include <ulpgate/engine/formula/specification.hpp>
 
 #include <algorithm>
@@ -68,6 +69,8 @@ Operation declare_formula(const Specification& specification) {
       specification, derived::Layout(specification, operation));
   const derived::Layout& layout = domain->layout;
   operation.formula = specification.formula.text;
+  // Case files and baselines know a tolerance only by this text.
+  if (!specification.compute.empty()) operation.formula += "\ncompute " + specification.compute;
   operation.declaration = to_message(specification);
   operation.cases = layout.is_pointwise() && !operation.has_sized_shapes() ? pointwise_cases : array_cases;
   operation.work = [domain, shapes = operation](const Sizes& sizes) {

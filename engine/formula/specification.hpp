@@ -1,3 +1,4 @@
+// All that makes a formula an operation: its text, and what a kernel's signature and terms add to that.
 #pragma once
 
 #include <ulpgate/core/fields.hpp>
@@ -34,7 +35,6 @@ struct NamedFormula {
   ULPGATE_FIELDS(name, text, source)
 };
 
-/// All that makes a formula an operation.
 struct Specification {
   NamedFormula formula;
   Format format = Format::f32;
@@ -44,7 +44,9 @@ struct Specification {
   /// Negative for the formula's own.
   double budget = -1;
   bool flushes_subnormals = false;
-  ULPGATE_FIELDS(formula, format, arrays, sizes, budget, flushes_subnormals)
+  /// The type that the kernel computes in, such as "f16". Empty for the formula's own.
+  std::string compute;
+  ULPGATE_FIELDS(formula, format, arrays, sizes, budget, flushes_subnormals, compute)
 };
 
 /// Derives the reference, tolerance, regions and cut-offs. Throws InputError for a mistake in the formula.

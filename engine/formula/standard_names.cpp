@@ -1,3 +1,4 @@
+// Spells out each name with its prototype, for every format, vector width and build of BLAS.
 #include <ulpgate/engine/formula/standard_names.hpp>
 
 #include <fmt/format.h>

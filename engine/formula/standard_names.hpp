@@ -1,3 +1,4 @@
+// The names under which well-known libraries export our built-in formulas.
 #pragma once
 
 #include <ulpgate/engine/formula/specification.hpp>
