@@ -5,9 +5,9 @@ ulpgate_room(main
     commands/hunt.cpp commands/likelihood.cpp commands/list.cpp commands/merge.cpp commands/mutants.cpp
     commands/replay.cpp commands/report.cpp commands/smear.cpp commands/verify.cpp
     program.cpp
-    support/bind_python.cpp support/library_questions.cpp
-    support/measurements.cpp support/options.cpp support/problem_options.cpp support/progress.cpp
-    support/publish.cpp support/subjects.cpp support/values.cpp
+    support/backends.cpp support/config_file.cpp support/job.cpp support/kernels.cpp support/library_questions.cpp
+    support/measurements.cpp support/problem_options.cpp support/progress.cpp support/publish.cpp
+    support/python_kernel.cpp support/subjects.cpp support/values.cpp
   PUBLIC ulpgate::gate
   PRIVATE ulpgate::bench ulpgate::families ulpgate::formulas CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_options(ulpgate_main PRIVATE ${ULPGATE_COLD})

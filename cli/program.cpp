@@ -1,7 +1,6 @@
+// Fills one subcommand's options, from the command line or from a job's file, and runs it.
 #include <ulpgate/cli/program.hpp>
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <malloc.h>
 
 #include <CLI/CLI.hpp>
@@ -11,9 +10,7 @@
 
 #include <ulpgate/bench/suite.hpp>
 #include <ulpgate/cli/support/library_questions.hpp>
-#include <ulpgate/cli/support/subjects.hpp>
 #include <ulpgate/cli/support/values.hpp>
-#include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
 #include <ulpgate/reports/record/provenance.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
@@ -27,45 +24,17 @@ constexpr int bad_usage = 2;
 constexpr int most_bytes_from_the_heap = 32 << 20;
 constexpr int most_idle_heap_bytes = 128 << 20;
 
-std::string checked_text(const Option& option, const std::string& text) {
-  // An unquoted, unset shell variable leaves the next option in the place of the value.
-  if (option.name.starts_with("--") && text.starts_with("--"))
-    throw InputError(fmt::format("{} needs a value, and is followed by {}", option.name, text));
-  if (!option.choices.empty() && std::ranges::count(option.choices, text) == 0) {
-    throw InputError(
-        fmt::format("{} needs one of {}, and got '{}'", option.name, fmt::join(option.choices, ", "), text));
-  }
-  return text;
-}
-
-// The parser's own conversions take "" for 0, 010 for 8 and "a,,b" for "a,b", so it only hands over words.
-void store(const Option& option, const std::string& word, std::string& value) {
-  value = checked_text(option, word);
-}
-void store(const Option& option, const std::string& word, double& value) {
-  value = parse_number(option.name, word);
-}
-void store(const Option& option, const std::string& word, std::uint64_t& value) {
-  value = parse_whole_number(option.name, word);
-}
-void store(const Option& option, const std::string& word, std::vector<std::string>& values) {
-  const bool takes_commas = option.placeholder.find(',') != std::string::npos;
-  for (const std::string& name : takes_commas ? split_list(option.name, word) : std::vector{word})
-    values.push_back(checked_text(option, name));
-}
-
-CLI::Option* add_value(CLI::App& app, const Option& option, bool* value) {
-  return app.add_flag(option.name, *value, option.help);
-}
-
-template <class T>
-CLI::Option* add_value(CLI::App& app, const Option& option, T* value) {
-  const CLI::callback_t store_all = [&option, value](const CLI::results_t& words) {
-    for (const std::string& word : words) store(option, word, *value);
+CLI::Option* add_option(CLI::App& app, const Option& option) {
+  if (bool* const* flag = std::get_if<bool*>(&option.value))
+    return app.add_flag(option.name, **flag, option.help);
+  // The parser's own conversions take "" for 0, 010 for 8 and "a,,b" for "a,b", so it only hands over words.
+  const CLI::callback_t set_all = [&option](const CLI::results_t& words) {
+    for (const std::string& word : words) set_option(option, word);
     return true;
   };
-  CLI::Option* added = app.add_option(option.name, store_all, option.help);
-  if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+  CLI::Option* added = app.add_option(option.name, set_all, option.help);
+  if (std::holds_alternative<std::vector<std::string>*>(option.value) ||
+      std::holds_alternative<Terms*>(option.value)) {
     // A repeatable option takes one word each time, or it would swallow the positional arguments after it.
     added->expected(1, CLI::detail::expected_max_vector_size)
         ->allow_extra_args(!option.name.starts_with('-'));
@@ -76,13 +45,12 @@ CLI::Option* add_value(CLI::App& app, const Option& option, T* value) {
 void add_command(CLI::App& app, const Command& command) {
   CLI::App& sub = *app.add_subcommand(command.name, command.summary);
   sub.footer("Example:\n  " + app.get_name() + " " + command.example);
-  for (const Option& option : command.options) {
-    CLI::Option* added = std::visit([&](auto* value) { return add_value(sub, option, value); }, option.value);
-    added->required(option.required);
-  }
+  for (const Option& option : command.options) add_option(sub, option)->required(option.required);
 }
 
 int parse_and_run(int argc, char** argv, Context& context, const std::vector<Command>& commands) {
+  // This is how the Python package starts a run.
+  if (argc == 3 && std::string_view(argv[1]) == "--job") return read_job_file(argv[2], commands).run(context);
   CLI::App app("Judges numerical kernels against a high-precision reference, where they break.",
                std::filesystem::path(context.program).filename());
   app.footer("Exit status: 0 passed, 1 a kernel failed or got slower, 2 bad usage or input, 3 inconclusive.");

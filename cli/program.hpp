@@ -1,3 +1,4 @@
+// The ulpgate program as a function, for our catalog or for a user's own.
 #pragma once
 
 #include <ulpgate/cli/support/command.hpp>

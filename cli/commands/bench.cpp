@@ -1,3 +1,4 @@
+// `ulpgate bench`: chooses what to time, has workers time it in rounds, and writes bench.json.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -34,50 +35,47 @@ constexpr std::chrono::seconds slow_round{3};
 class Bench {
  public:
   std::vector<Option> options() {
+    using enum Job::Part;
     return joined(
-        {{{"operations", &filters_, "",
+        {{{"operations", &job_.operations, "",
            "Operations or families, or phylo.tree and stout.smear (default: all)"},
           {"--size", &sizes_, "A,B", "l2, dram, or both (default)", false, {"l2", "dram"}},
           {"--repetitions", &repetitions_, "N", "Of each benchmark (default: 40, or 8 for a slow one)"},
           {"--seconds", &request_.seconds, "S", "The least time of one repetition (default: 0.01)"},
-          {"--threads", &threads_.threads, "N",
-           "Also time the SIMD kernels with this many threads (default: 1)"},
-          {"--out", &out_, "DIR", "Where bench.json goes (default: the current folder)"},
+          {"--threads", &job_.threads, "N", "Also time the SIMD kernels with this many threads (default: 1)"},
+          {"--out", &job_.out, "DIR", "Where bench.json goes (default: the current folder)"},
           {"--label", &provenance_.label, "TEXT", "Your commit, to mark this run in a history"},
           {"--machine", &provenance_.machine, "TEXT", "Your name for this machine, to split a history by"}},
-         chosen_.kernel_options(),
          problem_.options(),
-         backends_.options(),
-         config_.options()});
+         job_.options({formula, kernel, backends, config})});
   }
 
   int run(Context& context) {
-    chosen_.filters = filters_;
-    chosen_.prepare(context.catalog, config_, &backends_);
-    filters_ = chosen_.filters;
+    Subjects chosen(job_, context.catalog, Subjects::Kernels::bound);
+    filters_ = chosen.filters;
     const std::uint64_t repetitions =
         repetitions_.empty() ? default_repetitions : parse_whole_number("--repetitions", repetitions_);
     if (repetitions < 1 || repetitions > most_repetitions)
       throw InputError("--repetitions must be from 1 to " + grouped(most_repetitions));
     check_seconds("--seconds", request_.seconds);
-    if (std::optional<phylo::Problem> problem = problem_.read(notes_)) {
+    if (std::optional<phylo::StatedProblem> stated = problem_.read(notes_)) {
       if (filters_ != std::vector<std::string>{"phylo.tree"} || !sizes_.empty())
         throw InputError("--alignment goes with `bench phylo.tree` alone, and without --size");
-      request_.problem = std::move(*problem);
+      request_.problem = std::move(stated->problem);
       sizes_ = {"l2"};
     }
     if (sizes_.empty()) sizes_ = {"l2", "dram"};
-    request_.threads = threads_.count();
-    const std::vector<BenchRequest> subjects = choose_subjects(context.catalog);
-    const FolderLock lock(out_);
-    const fs::path file = fs::path(out_) / file_name::timings;
+    request_.threads = job_.thread_count();
+    const std::vector<BenchRequest> subjects = choose_subjects(context.catalog, chosen);
+    const FolderLock lock(job_.out);
+    const fs::path file = fs::path(job_.out) / file_name::timings;
     retire(file);
 
     const std::string json = join_rounds(time_in_rounds(subjects, repetitions), provenance_, gpu_backends_);
     require_replaceable(file);
     write_file(file, json);
     const Timings timings = parse_timings(json, file);
-    const std::vector<std::string> untimed = named_but_untimed(context.catalog, timings);
+    const std::vector<std::string> untimed = named_but_untimed(context.catalog, chosen.backends, timings);
     std::string text = timing_table(timings, {"classic", "classic-cuda", "libpll", "beagle"}) + '\n';
     for (const std::string& line : notes_) text += printable(line) + '\n';
     for (const std::string& line : wrong_) text += "no figure for " + printable(line) + '\n';
@@ -99,7 +97,8 @@ class Bench {
   }
 
   // Timings count as results here, so that naming a backend asks the same as it does of `verify`.
-  std::vector<std::string> named_but_untimed(const Catalog& catalog, const Timings& timings) const {
+  std::vector<std::string> named_but_untimed(const Catalog& catalog, const Backends& named,
+                                             const Timings& timings) const {
     Report timed{.results = not_run_};
     std::set<std::string> subjects;
     for (const Timing& timing : timings.all) {
@@ -109,7 +108,7 @@ class Bench {
                        name.subject.substr(0, name.subject.find_first_of("./"))});
     }
     if (subjects.contains(whole_subjects[1])) subjects.insert({stout::step_key, "stout.step"});
-    backends_.require_named(catalog, timed);
+    named.require_named(catalog, timed);
     for (const std::string& filter : filters_) {
       if (!subjects.contains(filter)) timed.required.push_back(filter);
     }
@@ -144,7 +143,7 @@ class Bench {
   // Returns whether the worker lived.
   bool time_request(std::vector<std::string>& parts) {
     std::string message;
-    const Ending ending = run_job(backends_.worker_options(), bench_job, to_message(request_), message);
+    const Ending ending = run_job(job_.worker_options(), bench_job, to_message(request_), message);
     if (ending.way != Ending::Way::done) {
       wrong_.insert(request_.subject + ": a kernel " + ending.detail +
                     "; `verify` finds out which, and on what");
@@ -157,42 +156,40 @@ class Bench {
   }
 
   // Without --backend, the classic kernels and the peers that were built come along.
-  Runners open_backends(const Catalog& catalog) const {
-    BackendOptions chosen = backends_;
+  Runners open_backends(const Catalog& catalog, Backends chosen) const {
     chosen.with_defaults = false;
     for (const Backend& backend : catalog.backends) {
-      if (backends_.backends.empty() && (!backend.only_when_named || backend.name.starts_with("classic")))
-        chosen.backends.push_back(backend.name);
+      if (job_.backends.empty() && (!backend.only_when_named || backend.name.starts_with("classic")))
+        chosen.names.push_back(backend.name);
     }
     for (const std::string name : {"libpll", "beagle"}) {
       const fs::path peer =
           fs::read_symlink("/proc/self/exe").parent_path() / "../lib/peers" / (name + ".so");
-      const bool is_wanted = backends_.backends.empty() || std::ranges::count(backends_.backends, name) > 0;
+      const bool is_wanted = job_.backends.empty() || std::ranges::count(job_.backends, name) > 0;
       if (is_wanted && fs::exists(peer) &&
           std::ranges::count(catalog.operations, "phylo", &Operation::family) > 0 &&
-          std::ranges::count(backends_.plugin_sources(), name, &BackendSource::name) == 0) {
-        chosen.bound.value().push_back({name, peer});
+          std::ranges::count(chosen.plugins, name, &BackendSource::name) == 0) {
+        chosen.plugins.push_back({name, peer});
       }
     }
     return chosen.open(catalog);
   }
 
-  std::vector<BenchRequest> choose_subjects(const Catalog& catalog) {
+  std::vector<BenchRequest> choose_subjects(const Catalog& catalog, Subjects& chosen) {
     std::vector<std::string> wholes;
     std::vector<std::string> filters = filters_;
     for (const std::string whole : whole_subjects) {
       const std::string family = whole.substr(0, whole.find('.'));
       const bool named =
           std::erase(filters, whole) + std::erase(filters, whole.substr(0, whole.find('/'))) > 0;
-      const bool implied =
-          filters_.empty() ? backends_.plugins.empty() : std::ranges::count(filters, family) > 0;
+      const bool implied = filters_.empty() ? job_.plugins.empty() : std::ranges::count(filters, family) > 0;
       if ((named || implied) && std::ranges::count(catalog.operations, family, &Operation::family) > 0)
         wholes.push_back(whole);
     }
-    chosen_.filters = filters;
+    chosen.filters = filters;
     const auto operations =
-        filters.empty() && !filters_.empty() ? std::vector<const Operation*>() : chosen_.operations(catalog);
-    const Runners runners = open_backends(catalog);
+        filters.empty() && !filters_.empty() ? std::vector<const Operation*>() : chosen.operations();
+    const Runners runners = open_backends(catalog, chosen.backends);
     for (const auto& runner : runners) {
       const BackendInfo& info = runner->info();
       if (!info.obstacle.empty()) {
@@ -204,7 +201,7 @@ class Bench {
       provenance_.gpu = info.device;
     }
     // With a plug-in and no filter, only what it exports is timed.
-    const std::vector<BackendSource> plugins = backends_.plugin_sources();
+    const std::vector<BackendSource>& plugins = chosen.backends.plugins;
     std::vector<BenchRequest> subjects;
     const auto add = [&](const std::string& subject, const Operation* operation) {
       BenchRequest& request = subjects.emplace_back(request_);
@@ -237,13 +234,9 @@ class Bench {
   std::vector<std::string> sizes_;
   /// Text, because the default is no one number.
   std::string repetitions_;
-  std::string out_;
   BenchRequest request_;
-  Subjects chosen_;
   ProblemOptions problem_;
-  BackendOptions backends_;
-  ConfigOption config_;
-  ThreadOption threads_{1};
+  Job job_{.threads = 1};
   Provenance provenance_ = current_provenance();
   std::vector<std::string> gpu_backends_;
   std::vector<std::string> notes_;

@@ -1,3 +1,4 @@
+// `ulpgate compare`: fails if a benchmark got slower between two bench.json files.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// `ulpgate describe`: prints each operation's declaration, or a plug-in to fill in.
 #include <fmt/format.h>
 
 #include <ulpgate/cli/support/subjects.hpp>
@@ -10,19 +11,19 @@ namespace {
 class Describe {
  public:
   std::vector<Option> options() {
+    using enum Job::Part;
     return joined(
-        {{{"operations", &subjects_.filters, "", "Operations or families, as in nn.softmax or stout.exp/f32"},
+        {{{"operations", &job_.operations, "", "Operations or families, as in nn.softmax or stout.exp/f32"},
           {"--stub", &language_, "LANGUAGE", "Print a plug-in to fill in: c, cuda or fortran", false,
            choices_of<Language>()}},
-         subjects_.formula_options(),
-         config_.options()});
+         job_.options({formula, config})});
   }
 
   int run(Context& context) {
-    if (subjects_.filters.empty() && !subjects_.has_formula())
+    if (job_.operations.empty() && job_.formula.empty())
       throw InputError("name operations to describe, or give --formula; see `list`");
-    subjects_.prepare(context.catalog, config_);
-    const std::vector<const Operation*> operations = subjects_.operations(context.catalog);
+    const std::vector<const Operation*> operations =
+        Subjects(job_, context.catalog, Subjects::Kernels::unbound).operations();
     if (!language_.empty()) {
       fmt::print("{}", plugin_stub(operations, chosen<Language>(language_)));
       return 0;
@@ -33,9 +34,8 @@ class Describe {
   }
 
  private:
-  Subjects subjects_;
+  Job job_;
   std::string language_;
-  ConfigOption config_;
 };
 
 }  // namespace

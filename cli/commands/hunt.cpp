@@ -1,3 +1,4 @@
+// `ulpgate hunt`: shares the time among one operation's formats and backends, and keeps each worst case.
 #include <fmt/format.h>
 
 #include <ulpgate/cli/support/progress.hpp>
@@ -16,28 +17,24 @@ namespace {
 class HuntCommand {
  public:
   std::vector<Option> options() {
+    using enum Job::Part;
     return joined(
-        {{{"operation", &operation_, "", "As in stout.exp, or stout.exp/f32 for one format"},
+        {{{"operation", &job_.operation, "", "As in stout.exp, or stout.exp/f32 for one format"},
           {"--seconds", &seconds_, "S", "The time for all formats and backends together (default: 60)"},
-          {"--seed", &seed_, "N", "Chooses the cases (default: 1)"},
           {"--random", &random_, "", "Only sample at random, to see what the search adds"}},
-         subjects_.kernel_options(),
-         backends_.options(),
-         config_.options(),
-         threads_.options(),
-         publisher_.options()});
+         job_.options({seed, formula, kernel, backends, config, threads, output})});
   }
 
   int run(Context& context) {
-    publisher_.begin();
+    Publisher publisher(job_);
     check_seconds("--seconds", seconds_);
-    if (!operation_.empty()) subjects_.filters = {operation_};
-    const Configuration configuration = subjects_.prepare(context.catalog, config_, &backends_);
-    Run run = publisher_.start_run(configuration);
-    run.report.seed = seed_;
-    const Runners runners = backends_.open(context.catalog);
-    const std::vector<const Operation*> formats = subjects_.one_operation(context.catalog);
-    config_.check_waived_backends(configuration, context.catalog, formats, runners);
+    if (!job_.operation.empty()) job_.operations = {job_.operation};
+    const Subjects subjects(job_, context.catalog, Subjects::Kernels::bound);
+    Run run = publisher.start_run(subjects.configuration);
+    run.report.seed = job_.seed;
+    const Runners runners = subjects.backends.open(context.catalog);
+    const std::vector<const Operation*> formats = subjects.one_operation();
+    subjects.check_configured_backends(formats, runners);
     std::vector<std::pair<const Operation*, Runner*>> quarries;
     for (const Operation* operation : formats) {
       for (const auto& runner : runners) {
@@ -51,8 +48,8 @@ class HuntCommand {
     }
     if (quarries.empty() && run.report.results.empty())
       throw InputError("none of the chosen backends has " + formats[0]->name);
-    for (std::size_t i = 0; publisher_.writes_files() && i < quarries.size(); ++i)
-      require_replaceable(worst_case_file(publisher_.folder(), run.report.results.size() + i));
+    for (std::size_t i = 0; publisher.writes_files() && i < quarries.size(); ++i)
+      require_replaceable(worst_case_file(job_.out, run.report.results.size() + i));
 
     for (const auto& quarry : quarries) {
       Hunted hunted;
@@ -60,18 +57,18 @@ class HuntCommand {
         Progress progress;
         const std::string title = quarry.first->key() + " " + quarry.second->name();
         hunted = hunt(*quarry.first, *quarry.second,
-                      {seconds_ / static_cast<double>(quarries.size()), seed_, threads_.count(), !random_,
-                       [&](double done) { progress.show(title, done); }});
+                      {seconds_ / static_cast<double>(quarries.size()), job_.seed, job_.thread_count(),
+                       !random_, [&](double done) { progress.show(title, done); }});
       }
       show(hunted);
       note_call(quarry.second->source(), hunted.worst.saved);
-      if (hunted.result.cases > 0) publisher_.keep_worst_case(run.report.results.size(), hunted.worst.saved);
+      if (hunted.result.cases > 0) publisher.keep_worst_case(run.report.results.size(), hunted.worst.saved);
       run.report.results.push_back(std::move(hunted.result));
     }
-    Publisher::note_backends(run.report, runners, config_);
-    backends_.require_named(context.catalog, run.report);
+    note_backends(run.report, runners, subjects.config);
+    subjects.backends.require_named(context.catalog, run.report);
     conclude(run);
-    return publisher_.finish(run, context);
+    return publisher.finish(run, context);
   }
 
  private:
@@ -88,15 +85,9 @@ class HuntCommand {
     print_output(text + '\n');
   }
 
-  std::string operation_;
   double seconds_ = 60;
-  std::uint64_t seed_ = 1;
   bool random_ = false;
-  Subjects subjects_;
-  BackendOptions backends_;
-  ConfigOption config_;
-  ThreadOption threads_;
-  Publisher publisher_;
+  Job job_;
 };
 
 }  // namespace

@@ -1,9 +1,9 @@
+// `ulpgate likelihood`: judges each backend's log-likelihood of a whole tree, and another program's claim.
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include <ulpgate/cli/support/measurements.hpp>
-#include <ulpgate/cli/support/options.hpp>
 #include <ulpgate/cli/support/problem_options.hpp>
 #include <ulpgate/cli/support/progress.hpp>
 #include <ulpgate/fixtures/synthetic/simulate.hpp>
@@ -24,8 +24,7 @@ class Likelihood {
           {"--expect", &expect_, "LNL", "Another program's value, to be judged to its last digit"},
           {"--rounded", &rounded_, "", "Allow --expect the rounding of the parameters and branch lengths"},
           {"--json", &json_, "", "Print JSON instead of a table"}},
-         backends_.options(),
-         threads_.options()});
+         job_.options({Job::Part::backends, Job::Part::threads})});
   }
 
   int run(Context& context) {
@@ -37,14 +36,14 @@ class Likelihood {
     std::optional<phylo::Claim> claim;
     if (stated.run || !expect_.empty())
       claim.emplace(context.catalog, stated, stated.run ? stated.run->lnl : expect_, rounded_ || stated.run);
-    const Runners runners = backends_.open(context.catalog);
+    const Runners runners = Backends(job_).open(context.catalog);
 
     std::optional<Measurement> claimed;
     {
       Progress progress;
       progress.show("the high-precision reference", 0);
       if (claim) stated.problem.model = claim->model();
-      reference_ = phylo::reference_likelihood(problem, threads_.count());
+      reference_ = phylo::reference_likelihood(problem, job_.thread_count());
       for (const auto& runner : runners) {
         progress.show(runner->name(), 0.9);
         measurements_.push_back(phylo::judge_backend(context.catalog, *runner, problem, reference_));
@@ -58,7 +57,7 @@ class Likelihood {
 
  private:
   phylo::StatedProblem read_problem() {
-    if (std::optional<phylo::StatedProblem> stated = files_.read_stated(notes_)) return std::move(*stated);
+    if (std::optional<phylo::StatedProblem> stated = files_.read(notes_)) return std::move(*stated);
     notes_.emplace_back("no files were given, so the alignment is simulated");
     return {phylo::simulate_problem(300, 1000, 1)};
   }
@@ -70,14 +69,14 @@ class Likelihood {
     const std::string limit = phylo::known_limit(stated.problem);
     const bool past_limit = verdict_of(measurements_) == Status::fail && !limit.empty();
     if (past_limit) notes_.push_back("a likely cause: " + limit);
-    const std::vector<std::string> not_called = named_but_not_called(catalog, backends_, measurements_);
+    const std::vector<std::string> not_called = named_but_not_called(catalog, Backends(job_), measurements_);
     for (const std::string& name : not_called)
       notes_.push_back(name + " was asked for, and was never called");
     if (claimed) measurements_.push_back(*claimed);
 
     // The reference alone judges a run, so kernels that nobody named cannot fail it where they promise
     // nothing.
-    if (stated.run && claimed && past_limit && backends_.backends.empty() && backends_.plugins.empty()) {
+    if (stated.run && claimed && past_limit && !job_.names_backends()) {
       notes_.emplace_back("our kernels promise nothing there, so the run's claim alone decides");
       return claimed->status;
     }
@@ -111,8 +110,7 @@ class Likelihood {
   std::string expect_;
   bool rounded_ = false;
   bool json_ = false;
-  BackendOptions backends_;
-  ThreadOption threads_;
+  Job job_;
   phylo::ReferenceLikelihood reference_;
   std::vector<Measurement> measurements_;
   std::vector<std::string> notes_;

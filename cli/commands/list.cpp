@@ -1,3 +1,4 @@
+// `ulpgate list`: which backend has which operation, and whether it runs on this machine.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -24,50 +25,44 @@ std::string formula_names(const Catalog& catalog) {
   return text;
 }
 
-class Listing {
- public:
-  std::vector<Option> options() { return joined({backends_.options(), config_.options()}); }
-
-  int run(Context& context) {
-    const bool lists_all = backends_.backends.empty() && backends_.plugins.empty();
-    Subjects().prepare(context.catalog, config_, &backends_);
-    if (lists_all) {
-      for (const Backend& backend : context.catalog.backends) backends_.backends.push_back(backend.name);
-    }
-    const Runners runners = backends_.open(context.catalog);
-    std::vector<std::vector<std::string>> operations{{"operation", "format", "backends"}};
-    for (const Operation& operation : context.catalog.operations) {
-      std::vector<std::string> names;
-      for (const auto& runner : runners) {
-        if (runner->offers(operation)) names.push_back(printable(runner->name()));
-      }
-      if (names.empty()) continue;
-      operations.push_back(
-          {operation.name, std::string(name_of(operation.format)), fmt::format("{}", fmt::join(names, " "))});
-    }
-    std::vector<std::vector<std::string>> backends{{"backend", "on this machine"}};
-    for (const auto& runner : runners) {
-      const BackendInfo& info = runner->info();
-      const Backend* builtin = context.catalog.find_backend(runner->name());
-      const std::string runs = (info.device.empty() ? "runs" : "runs on " + info.device) +
-                               (builtin != nullptr && builtin->only_when_named ? ", when named" : "");
-      backends.push_back(
-          {printable(runner->name()), info.obstacle.empty() ? runs : "does not run: " + info.obstacle});
-    }
-    fmt::print("{}\n{}", align_columns(operations, "lll"), align_columns(backends, "ll"));
-    if (lists_all) fmt::print("\n{}", formula_names(context.catalog));
-    return 0;
+int run_list(const Job& job, Context& context) {
+  const bool lists_all = !job.names_backends();
+  Backends chosen = Subjects(job, context.catalog, Subjects::Kernels::bound).backends;
+  if (lists_all) {
+    for (const Backend& backend : context.catalog.backends) chosen.names.push_back(backend.name);
   }
-
- private:
-  BackendOptions backends_;
-  ConfigOption config_;
-};
+  const Runners runners = chosen.open(context.catalog);
+  std::vector<std::vector<std::string>> operations{{"operation", "format", "backends"}};
+  for (const Operation& operation : context.catalog.operations) {
+    std::vector<std::string> names;
+    for (const auto& runner : runners) {
+      if (runner->offers(operation)) names.push_back(printable(runner->name()));
+    }
+    if (names.empty()) continue;
+    operations.push_back(
+        {operation.name, std::string(name_of(operation.format)), fmt::format("{}", fmt::join(names, " "))});
+  }
+  std::vector<std::vector<std::string>> backends{{"backend", "on this machine"}};
+  for (const auto& runner : runners) {
+    const BackendInfo& info = runner->info();
+    const Backend* builtin = context.catalog.find_backend(runner->name());
+    const std::string runs = (info.device.empty() ? "runs" : "runs on " + info.device) +
+                             (builtin != nullptr && builtin->only_when_named ? ", when named" : "");
+    backends.push_back(
+        {printable(runner->name()), info.obstacle.empty() ? runs : "does not run: " + info.obstacle});
+  }
+  fmt::print("{}\n{}", align_columns(operations, "lll"), align_columns(backends, "ll"));
+  if (lists_all) fmt::print("\n{}", formula_names(context.catalog));
+  return 0;
+}
 
 }  // namespace
 
 Command list_command() {
-  return make_command<Listing>("list", "List the operations and backends", "list --plugin ./mine.so");
+  using enum Job::Part;
+  const auto job = std::make_shared<Job>();
+  return {"list", "List the operations and backends", "list --plugin ./mine.so",
+          job->options({backends, config}), [job](Context& context) { return run_list(*job, context); }};
 }
 
 }  // namespace ulpgate

@@ -1,3 +1,4 @@
+// `ulpgate merge`: joins the shards of one sweep, and gives the verdict that the whole would have had.
 #include <ulpgate/cli/support/publish.hpp>
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
@@ -10,27 +11,25 @@ class Merge {
  public:
   std::vector<Option> options() {
     return joined({{{"folders", &folders_, "", "The --out folder of every shard", true}},
-                   publisher_.baseline_options(),
-                   publisher_.options()});
+                   job_.options({Job::Part::baseline, Job::Part::output})});
   }
 
   int run(Context& context) {
-    if (publisher_.writes_files()) check_out_is_no_shard();
-    publisher_.begin();
+    if (!job_.out.empty()) check_out_is_no_shard();
+    const Publisher publisher(job_);
     std::vector<Run> shards;
     for (const std::string& folder : folders_) shards.push_back(read_shard(folder));
     Run run = merge_shards(std::move(shards), folders_);
-    const Provenance own = publisher_.start_run({}).report.provenance;
-    if (!own.label.empty()) run.report.provenance.label = own.label;
-    if (!own.machine.empty()) run.report.provenance.machine = own.machine;
+    if (!job_.label.empty()) run.report.provenance.label = job_.label;
+    if (!job_.machine.empty()) run.report.provenance.machine = job_.machine;
     conclude(run);
-    return publisher_.finish(run, context);
+    return publisher.finish(run, context);
   }
 
  private:
   // Clearing --out for this run would take the shard away.
   void check_out_is_no_shard() const {
-    const std::filesystem::path out = publisher_.folder();
+    const std::filesystem::path out = job_.out;
     for (const std::string& shard : folders_) {
       for (const auto& cleared : {out, out / file_name::previous, out / file_name::rejected}) {
         if (std::error_code absent; std::filesystem::equivalent(shard, cleared, absent))
@@ -40,7 +39,7 @@ class Merge {
   }
 
   std::vector<std::string> folders_;
-  Publisher publisher_;
+  Job job_;
 };
 
 }  // namespace

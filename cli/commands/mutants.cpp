@@ -1,3 +1,4 @@
+// `ulpgate mutants`: sweeps each planted fault, and passes only if the gate catches them all.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -19,25 +20,26 @@ namespace {
 class Mutants {
  public:
   std::vector<Option> options() {
+    using enum Job::Part;
     return joined(
-        {{{"--out", &out_, "DIR", "Sweep to the end, and write each mutant's shrunk cases and a report here"},
+        {{{"--out", &job_.out, "DIR",
+           "Sweep to the end, and write each mutant's shrunk cases and a report here"},
           {"operations", &filters_, "", "Operations or families (default: all)"},
-          {"--timeout", &timeout_, "S", "Seconds after which one kernel call is a hang (default: 3)"}},
-         sweep_.options(),
-         config_.options(),
-         threads_.options()});
+          {"--timeout", &job_.timeout, "S", "Seconds after which one kernel call is a hang (default: 3)"}},
+         job_.options({effort, seed, config, threads})});
   }
 
   int run(Context& context) {
     std::optional<OutputFolder> folder;
-    if (!out_.empty()) folder.emplace(out_);
-    const Configuration configuration = Subjects().prepare(context.catalog, config_);
+    if (!job_.out.empty()) folder.emplace(job_.out);
+    const Subjects subjects(job_, context.catalog, Subjects::Kernels::unbound);
+    const Configuration& configuration = subjects.configuration;
     // The word makes the workers add the mutants too.
-    WorkerOptions workers = BackendOptions{.timeout = timeout_}.worker_options();
+    WorkerOptions workers = job_.worker_options();
     workers.arguments = {"mutants"};
-    VerifyOptions settings = sweep_.verify_options(threads_.count());
+    VerifyOptions settings = job_.verify_options();
     // A waiver can only be judged against a finding's worst error, which takes the whole sweep.
-    settings.mode = configuration.waivers.empty() && out_.empty() ? Mode::first_fault : Mode::full;
+    settings.mode = configuration.waivers.empty() && job_.out.empty() ? Mode::first_fault : Mode::full;
 
     Run all{{.seed = settings.seed, .effort = settings.effort, .provenance = current_provenance()}};
     const std::vector<const Operation*> operations = context.catalog.select(filters_);
@@ -67,7 +69,7 @@ class Mutants {
                                                                       : Status::pass;
     if (folder) {
       for (Result& result : all.report.results)
-        result.selector = "--plugin YOUR_LIBRARY " + config_.selector();
+        result.selector = "--plugin YOUR_LIBRARY " + subjects.config.selector;
       if (caught_ < total) all.report.notes.push_back(counted(total - caught_, "mutant") + " survived");
       all.report.verdict = verdict == Status::pass ? verdict_of(all.report) : verdict;
       folder->write(all, "ulpgate");
@@ -107,11 +109,7 @@ class Mutants {
   }
 
   std::vector<std::string> filters_;
-  std::string out_;
-  double timeout_ = 3;
-  SweepOptions sweep_;
-  ConfigOption config_;
-  ThreadOption threads_;
+  Job job_{.timeout = 3};
   std::vector<std::vector<std::string>> rows_{
       {"mutant", "caught as", "in region", "after cases", "usual practice"}};
   std::size_t caught_ = 0;

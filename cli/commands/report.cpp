@@ -1,3 +1,4 @@
+// `ulpgate report`: writes the pages of one stored report, or the history of many reports and timings.
 #include <fmt/format.h>
 
 #include <ulpgate/bench/history.hpp>

@@ -1,3 +1,4 @@
+// `ulpgate smear`: judges each backend's stout smearing of whole gauge fields.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -41,6 +42,7 @@ std::vector<std::size_t> parse_extents(const std::string& text) {
 class Smear {
  public:
   std::vector<Option> options() {
+    using enum Job::Part;
     return joined(
         {{{"--gauge", &request_.file, "FILE", "A NERSC, ILDG or MILC file (default: generated fields)"},
           {"--lattice", &lattice_, "X,Y,Z,T",
@@ -51,20 +53,18 @@ class Smear {
           {"--steps", &request_.steps, "N", "Smearing steps (default: 1)"},
           {"--spatial", &request_.spatial, "", "Smear only the spatial links, with spatial staples"},
           {"--json", &json_, "", "Print JSON instead of tables"}},
-         backends_.options(),
-         config_.options(),
-         threads_.options(),
-         publisher_.options()});
+         job_.options({backends, config, threads, output})});
   }
 
   int run(Context& context) {
-    publisher_.begin();
+    const Publisher publisher(job_);
     choose_fields();
     // A narrowed domain is for sweeps. The field's matrices are what they are.
     const Operation as_declared = context.catalog.operation("stout.exp", Format::f64);
-    Run run = publisher_.start_run(Subjects().prepare(context.catalog, config_));
+    const Subjects subjects(job_, context.catalog, Subjects::Kernels::unbound);
+    Run run = publisher.start_run(subjects.configuration);
     const Operation& exponential = context.catalog.operation("stout.exp", Format::f64);
-    const Runners runners = backends_.open(context.catalog);
+    const Runners runners = subjects.backends.open(context.catalog);
     {
       Progress progress;
       std::vector<Call> generators;
@@ -72,13 +72,13 @@ class Smear {
       sides_ = stout::count_sides(exponential, generators);
       verify(Sweep(exponential, generators), runners, {.threads = request_.threads}, run);
     }
-    Publisher::note_backends(run.report, runners, config_);
-    run.report.required = named_but_not_called(context.catalog, backends_, fields_[0].measurements);
+    note_backends(run.report, runners, subjects.config);
+    run.report.required = named_but_not_called(context.catalog, subjects.backends, fields_[0].measurements);
     conclude(run);
     for (std::size_t backend = 0; backend < runners.size(); ++backend)
       run.report.results.push_back(plaquette_result(backend));
     run.report.verdict = verdict_of(run.report);
-    return publish(run, context);
+    return publish(publisher, run, context);
   }
 
  private:
@@ -86,7 +86,7 @@ class Smear {
     if (!(std::abs(request_.rho) <= 1)) throw InputError("--rho must lie between -1 and 1");
     if (!request_.file.empty() && !start_.empty())
       throw InputError("--start generates a field, so leave out --gauge");
-    request_.threads = threads_.count();
+    request_.threads = job_.thread_count();
     if (!lattice_.empty()) request_.extents = parse_extents(lattice_);
     if (!request_.file.empty()) {
       fields_.push_back({request_, "the plaquette"});
@@ -133,18 +133,18 @@ class Smear {
     return all;
   }
 
-  int publish(Run& run, const Context& context) const {
-    if (!json_ && !publisher_.writes_files()) {
+  int publish(const Publisher& publisher, Run& run, const Context& context) const {
+    if (!json_ && !publisher.writes_files()) {
       print_tables();
-      return publisher_.finish(run, context);
+      return publisher.finish(run, context);
     }
     // The files come first, so that a closed output stream cannot lose them.
-    const int status = publisher_.finish(run, context, Output::files_only);
+    const int status = publisher.finish(run, context, Output::files_only);
     if (json_) {
       print_json(run.report);
     } else {
       print_tables();
-      point_replays_at(run.report, context.program, publisher_.folder());
+      point_replays_at(run.report, context.program, job_.out);
       fmt::print("{}", terminal_report(run.report));
     }
     return status;
@@ -206,10 +206,7 @@ class Smear {
   std::string lattice_;
   std::string start_;
   bool json_ = false;
-  BackendOptions backends_;
-  ConfigOption config_;
-  ThreadOption threads_;
-  Publisher publisher_;
+  Job job_;
   std::vector<Smeared> fields_;
   std::vector<stout::Sides> sides_;
 };

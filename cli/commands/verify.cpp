@@ -1,7 +1,7 @@
+// `ulpgate verify`, which Python's `verify` runs too. It gives each sweep to engine/run/verify.cpp.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdio>
 
 #include <ulpgate/cli/support/progress.hpp>
 #include <ulpgate/cli/support/publish.hpp>
@@ -13,113 +13,81 @@
 namespace ulpgate {
 namespace {
 
-class Verify {
+class Verification {
  public:
-  std::vector<Option> options() {
-    return joined({{{"operations", &subjects_.filters, "",
-                     "Operations or families, as in math, nn.softmax or stout.exp/f32 (default: the kernels "
-                     "in ulpgate.toml, or else all of ours)"}},
-                   subjects_.kernel_options(),
-                   {{"--exhaustive", &exhaustive_, "",
-                     "Also try every input of an elementwise formula with at most 32 bits of them"},
-                    {"--require", &required_, "A,B",
-                     "Backends or operations that must run, or the result is inconclusive"},
-                    {"--inputs", &inputs_, "DIR", "Judge on these .npy inputs instead of the sweep"},
-                    {"--against", &subjects_.old_library, "OLD_LIB",
-                     "Fail only on what got worse since this build of the plug-in"},
-                    {"--shard", &shard_, "I/N", "Run part I of N, counted from 1, for `merge`"}},
-                   sweep_.options(),
-                   backends_.options(),
-                   config_.options(),
-                   threads_.options(),
-                   publisher_.baseline_options(),
-                   publisher_.options()});
+  Verification(const Job& job, Catalog& catalog, Publisher& publisher)
+      : job_(job),
+        catalog_(catalog),
+        publisher_(publisher),
+        subjects_(job, catalog, Subjects::Kernels::bound),
+        settings_(job.verify_options()) {
+    subjects_.require_a_kernel();
+    check_options();
+    operations_ = subjects_.operations();
+    if (!job.inputs.empty()) read_inputs();
+    runners_ = subjects_.backends.open(catalog);
+    check_required();
+    for (const Operation* operation : operations_) {
+      if (job.exhaustive && is_offered(*operation, runners_)) require_exhaustible(*operation);
+    }
+    subjects_.check_configured_backends(operations_, runners_);
   }
 
-  int run(Context& context) {
-    publisher_.begin();
-    Catalog& catalog = context.catalog;
-    const Configuration configuration = subjects_.prepare(catalog, config_, &backends_);
-    subjects_.require_a_kernel(backends_, config_);
-    settings_ = sweep_.verify_options(threads_.count());
-    settings_.exhaustive = exhaustive_;
-    if (exhaustive_ && !inputs_.empty())
-      throw InputError("--exhaustive makes its own inputs, so --inputs cannot go with it");
-    read_shard();
-    operations_ = subjects_.operations(catalog);
-    if (!inputs_.empty()) read_inputs(catalog);
-    const Runners runners = backends_.open(catalog);
-    check_required(catalog, runners);
-    for (const Operation* operation : operations_) {
-      const auto offers_it = [&](const auto& runner) { return runner->offers(*operation); };
-      if (exhaustive_ && std::ranges::any_of(runners, offers_it)) require_exhaustible(*operation);
-    }
-    config_.check_waived_backends(configuration, catalog, operations_, runners);
-
-    if (!subjects_.old_library.empty()) {
-      if (backends_.plugins.size() != 1 || !backends_.backends.empty() || publisher_.has_baseline()) {
-        throw InputError("--against needs exactly one --plugin, and neither --backend nor --baseline");
-      }
-      const Runners old = open_runners(catalog, {}, subjects_.old_sources, backends_.worker_options());
-      // Each build is tried on the cut-offs of both.
-      settings_.mode = Mode::discover;
-      const Report discovered = judge(catalog, runners, configuration, nullptr).report;
-      settings_.mode = Mode::full;
-      settings_.explains = false;
-      publisher_.set_baseline(judge(catalog, old, configuration, &discovered).report, subjects_.old_library);
-      settings_.explains = true;
-    }
-    Run run = judge(catalog, runners, configuration, &publisher_.baseline());
+  Run run() {
+    if (!job_.against.empty()) publisher_.set_baseline(judge_old_build(), job_.against);
+    Run run = judge(runners_, settings_, &publisher_.baseline());
     if (run.report.results.empty() && !publisher_.has_baseline()) {
       throw InputError(operations_[0]->formula.empty()
                            ? "none of the chosen backends has a kernel for the chosen operations; see `list`"
                            : "a formula needs a kernel to judge: give --plugin and --function, or list one "
                              "in ulpgate.toml");
     }
-    publisher_.narrow_baseline([&](const Result& result) { return was_asked_for(catalog, runners, result); });
-    return publisher_.finish(run, context);
+    publisher_.narrow_baseline([&](const Result& result) { return was_asked_for(result); });
+    return run;
   }
 
  private:
-  void read_shard() {
-    char rest = 0;
-    if (shard_.empty()) return;
-    if (std::sscanf(shard_.c_str(), "%6d/%6d%c", &settings_.shard, &settings_.shards, &rest) != 2 ||
-        settings_.shard < 1 || settings_.shard > settings_.shards) {
-      throw InputError("--shard needs I/N with I from 1 to N, and got '" + shard_ + "'");
-    }
-    if (settings_.shards > 1 && (publisher_.has_baseline() || !subjects_.old_library.empty())) {
+  static bool is_offered(const Operation& operation, const Runners& runners) {
+    return std::ranges::any_of(runners, [&](const auto& runner) { return runner->offers(operation); });
+  }
+
+  void check_options() const {
+    const bool has_old_build = !job_.against.empty();
+    if (job_.exhaustive && !job_.inputs.empty())
+      throw InputError("--exhaustive makes its own inputs, so --inputs cannot go with it");
+    if (settings_.shards > 1 && (!job_.baseline.empty() || has_old_build))
       throw InputError("one shard cannot be compared with a baseline; give --baseline to `merge`");
-    }
+    if (has_old_build && (job_.plugins.size() != 1 || !job_.backends.empty() || !job_.baseline.empty()))
+      throw InputError("--against needs exactly one --plugin, and neither --backend nor --baseline");
   }
 
-  void read_inputs(const Catalog& catalog) {
+  void read_inputs() {
     if (subjects_.filters.size() != 1) throw InputError("--inputs needs exactly one operation");
-    operations_ = subjects_.one_operation(catalog);
-    given_ = read_user_inputs(operations_, inputs_);
+    operations_ = subjects_.one_operation();
+    given_ = read_user_inputs(operations_, job_.inputs);
     if (std::ranges::all_of(given_, &std::vector<Call>::empty))
-      throw InputError(inputs_, "holds no item to judge");
+      throw InputError(job_.inputs, "holds no item to judge");
   }
 
-  void check_required(const Catalog& catalog, const Runners& runners) const {
+  void check_required() const {
     std::vector<std::string> known;
-    for (const Backend& backend : catalog.backends) known.push_back(backend.name);
-    for (const auto& runner : runners) known.push_back(runner->name());
-    for (const Operation& operation : catalog.operations)
+    for (const Backend& backend : catalog_.backends) known.push_back(backend.name);
+    for (const auto& runner : runners_) known.push_back(runner->name());
+    for (const Operation& operation : catalog_.operations)
       known.insert(known.end(), {operation.name, operation.family(), operation.key()});
-    for (const std::string& word : required_) {
+    for (const std::string& word : job_.required) {
       if (std::ranges::count(known, word) > 0) continue;
       throw InputError(
           fmt::format("--require: no backend or operation is named '{}'{}", word, suggest(word, known)));
     }
   }
 
-  bool was_asked_for(const Catalog& catalog, const Runners& runners, const Result& result) const {
-    const Backend* backend = catalog.find_backend(result.backend);
-    const bool backend_asked =
-        backends_.backends.empty() || std::ranges::count(runners, result.backend, &Runner::name) > 0 ||
-        (backend != nullptr && std::ranges::count(backends_.backends, backend->group) > 0);
-    return backend_asked && subjects_.is_in_format(result.number_format) &&
+  bool was_asked_for(const Result& result) const {
+    const Backend* backend = catalog_.find_backend(result.backend);
+    const bool backend_asked = job_.backends.empty() ||
+                               std::ranges::count(runners_, result.backend, &Runner::name) > 0 ||
+                               (backend != nullptr && std::ranges::count(job_.backends, backend->group) > 0);
+    return backend_asked && job_.has_format(result.number_format) &&
            (subjects_.filters.empty() ||
             std::ranges::any_of(subjects_.filters,
                                 [&](const std::string& filter) { return is_named_by(result, filter); }));
@@ -135,19 +103,28 @@ class Verify {
     });
   }
 
-  Run judge(const Catalog& catalog, const Runners& runners, const Configuration& configuration,
-            const Report* earlier) const {
-    Run run = publisher_.start_run(configuration);
+  // Each build is tried on the cut-offs of both.
+  Report judge_old_build() const {
+    const Runners old = open_runners(catalog_, {}, subjects_.old_plugins, subjects_.backends.workers);
+    VerifyOptions settings = settings_;
+    settings.mode = Mode::discover;
+    const Report discovered = judge(runners_, settings, nullptr).report;
+    settings.mode = Mode::full;
+    settings.explains = false;
+    return judge(old, settings, &discovered).report;
+  }
+
+  Run judge(const Runners& runners, VerifyOptions settings, const Report* earlier) const {
+    Run run = publisher_.start_run(subjects_.configuration);
     Report& report = run.report;
     std::tie(report.seed, report.effort, report.shard, report.shards, report.required) =
-        std::tie(settings_.seed, settings_.effort, settings_.shard, settings_.shards, required_);
+        std::tie(settings_.seed, settings_.effort, settings_.shard, settings_.shards, job_.required);
     // An operation that the user named must not drop out unseen, as it would if no backend had it.
     for (const std::string& filter : subjects_.filters) {
-      if (subjects_.filters.size() > 1 && std::ranges::count(required_, filter) == 0)
+      if (subjects_.filters.size() > 1 && std::ranges::count(job_.required, filter) == 0)
         report.required.push_back(filter);
     }
     Progress progress;
-    VerifyOptions settings = settings_;
     settings.earlier = earlier;
     for (std::size_t i = 0; i < operations_.size(); ++i) {
       const Operation& operation = *operations_[i];
@@ -155,8 +132,7 @@ class Verify {
         progress.show(operation.key(),
                       (static_cast<double>(i) + done) / static_cast<double>(operations_.size()));
       };
-      const auto offers_it = [&](const auto& runner) { return runner->offers(operation); };
-      if (!operation.formula.empty() && given_.empty() && std::ranges::none_of(runners, offers_it)) continue;
+      if (!operation.formula.empty() && given_.empty() && !is_offered(operation, runners)) continue;
       if (given_.empty()) {
         verify(Sweep(operation, settings.seed, settings.effort), runners, settings, run);
       } else if (!given_[i].empty()) {
@@ -167,35 +143,43 @@ class Verify {
           report.required.push_back(needs_its_format(i) ? operation.key() : operation.name);
       }
     }
-    Publisher::note_backends(report, runners, config_);
-    backends_.require_named(catalog, report);
+    note_backends(report, runners, subjects_.config);
+    subjects_.backends.require_named(catalog_, report);
     conclude(run);
     subjects_.add_notes(operations_, report);
     return run;
   }
 
-  Subjects subjects_;
-  std::vector<std::string> required_;
-  std::string inputs_;
-  std::string shard_;
-  bool exhaustive_ = false;
-  SweepOptions sweep_;
-  BackendOptions backends_;
-  ConfigOption config_;
-  ThreadOption threads_;
-  Publisher publisher_;
-
-  VerifyOptions settings_;
+  const Job& job_;
+  const Catalog& catalog_;
+  Publisher& publisher_;
+  const Subjects subjects_;
+  const VerifyOptions settings_;
   std::vector<const Operation*> operations_;
+  /// For each operation, the calls that --inputs holds.
   std::vector<std::vector<Call>> given_;
+  Runners runners_;
 };
+
+int run_verify(const Job& job, Context& context) {
+  Publisher publisher(job);
+  Run run = Verification(job, context.catalog, publisher).run();
+  return publisher.finish(run, context);
+}
 
 }  // namespace
 
 Command verify_command() {
-  return make_command<Verify>(
-      "verify", "Judge kernels on the sweep",
-      "verify --formula 'y = x / (1 + exp(-x))' --plugin ./mine.so --function 'float silu(float x)'");
+  using enum Job::Part;
+  const auto job = std::make_shared<Job>();
+  return {"verify", "Judge kernels on the sweep",
+          "verify --formula 'y = x / (1 + exp(-x))' --plugin ./mine.so --function 'float silu(float x)'",
+          joined({{{"operations", &job->operations, "",
+                    "Operations or families, as in math, nn.softmax or stout.exp/f32 (default: the kernels "
+                    "in ulpgate.toml, or else all of ours)"}},
+                  job->options(
+                      {formula, kernel, sweep, effort, seed, backends, config, threads, baseline, output})}),
+          [job](Context& context) { return run_verify(*job, context); }};
 }
 
 }  // namespace ulpgate

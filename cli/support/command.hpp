@@ -1,3 +1,4 @@
+// Subcommands describe their options as data, which the command line and a job's file both fill.
 #pragma once
 
 #include <functional>
@@ -7,19 +8,41 @@
 
 #include <ulpgate/engine/declare/catalog.hpp>
 
-// Subcommands describe their options as data, so that only one file includes the argument parser.
 namespace ulpgate {
+
+struct Terms;
 
 struct Option {
   /// "--flag", or a bare word for a positional argument.
   std::string name;
-  std::variant<bool*, double*, std::uint64_t*, std::string*, std::vector<std::string>*> value;
+  std::variant<bool*, double*, std::optional<double>*, std::uint64_t*, std::string*,
+               std::vector<std::string>*, Terms*>
+      value;
   /// What stands for the value in the help, such as FILE.
   std::string placeholder;
   std::string help;
   bool required = false;
   std::vector<std::string> choices;
 };
+
+inline std::vector<Option> joined(std::initializer_list<std::vector<Option>> groups) {
+  std::vector<Option> all;
+  for (const std::vector<Option>& group : groups) all.insert(all.end(), group.begin(), group.end());
+  return all;
+}
+
+template <class Enum>
+std::vector<std::string> choices_of() {
+  const auto names = enum_names(Enum{});
+  return {names.begin(), names.end()};
+}
+
+/// The parser has already checked that it is one of the choices.
+template <class Enum>
+Enum chosen(const std::string& name) {
+  const std::vector<std::string> names = choices_of<Enum>();
+  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
+}
 
 struct Context {
   /// The configuration changes it.

@@ -1,10 +1,10 @@
+// Each question as a job for a worker, and the gate's side of it.
 #include <ulpgate/cli/support/library_questions.hpp>
 
 #include <dlfcn.h>
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/execute/cpp_runtime.hpp>
-#include <ulpgate/engine/execute/python_kernel.hpp>
 #include <ulpgate/engine/execute/worker/elf_exports.hpp>
 #include <ulpgate/engine/execute/worker/library_loader.hpp>
 
@@ -41,8 +41,7 @@ std::string library_file(const std::string& library, const std::filesystem::path
 }
 
 bool says_it_flushes(const std::string& library, const WorkerOptions& options) {
-  if (is_python_kernel(library) || std::ranges::count(exported_names(library), flushing_export) == 0)
-    return false;
+  if (std::ranges::count(exported_names(library), flushing_export) == 0) return false;
   consider_cpp_runtime_of(library);
   return ask_a_worker(flushing_job, library, options) == "yes";
 }

@@ -1,3 +1,4 @@
+// What must be known of a library before it is bound to a formula. A worker answers, as only those load one.
 #pragma once
 
 #include <filesystem>
@@ -5,8 +6,6 @@
 #include <ulpgate/engine/declare/catalog.hpp>
 #include <ulpgate/engine/execute/process.hpp>
 
-// What must be known of a library before it is bound to a formula. A worker answers, since only those load
-// one.
 namespace ulpgate {
 
 void add_library_jobs(Catalog& catalog);

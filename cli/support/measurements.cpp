@@ -1,3 +1,4 @@
+// Lays out each backend's value beside the reference's, as a table or as JSON.
 #include <ulpgate/cli/support/measurements.hpp>
 
 #include <fmt/format.h>
@@ -8,10 +9,10 @@
 
 namespace ulpgate {
 
-std::vector<std::string> named_but_not_called(const Catalog& catalog, const BackendOptions& named,
+std::vector<std::string> named_but_not_called(const Catalog& catalog, const Backends& named,
                                               const std::vector<Measurement>& measurements) {
-  std::vector<std::string> names = named.backends;
-  for (const BackendSource& plugin : named.plugin_sources()) names.push_back(plugin.name);
+  std::vector<std::string> names = named.names;
+  for (const BackendSource& plugin : named.plugins) names.push_back(plugin.name);
   for (const Measurement& one : measurements) {
     if (one.status == Status::not_run) continue;
     std::erase(names, one.backend);

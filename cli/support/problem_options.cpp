@@ -1,3 +1,4 @@
+// Reads an alignment, a tree and a model, or a finished run that states the last two.
 #include <ulpgate/cli/support/problem_options.hpp>
 
 #include <fmt/format.h>
@@ -49,12 +50,7 @@ std::vector<Option> ProblemOptions::options() {
            "In RAxML-NG's or IQ-TREE's notation, with every value given or counted"}};
 }
 
-std::optional<phylo::Problem> ProblemOptions::read(std::vector<std::string>& notes) const {
-  std::optional<phylo::StatedProblem> stated = read_stated(notes);
-  return stated ? std::optional(std::move(stated->problem)) : std::nullopt;
-}
-
-std::optional<phylo::StatedProblem> ProblemOptions::read_stated(std::vector<std::string>& notes) const {
+std::optional<phylo::StatedProblem> ProblemOptions::read(std::vector<std::string>& notes) const {
   if (alignment.empty() && tree.empty() && model.empty() && run.empty()) return {};
   if (alignment.empty()) throw InputError("--alignment is missing");
   if (model.empty() && run.empty()) throw InputError("--model is missing");

@@ -1,3 +1,4 @@
+// The options that name the files of a whole tree's likelihood.
 #pragma once
 
 #include <optional>
@@ -7,12 +8,10 @@
 
 namespace ulpgate {
 
-/// The files of a whole tree's likelihood.
 struct ProblemOptions {
   std::vector<Option> options();
   /// Nothing if no file was given. Adds a note for each value that it had to change.
-  std::optional<phylo::Problem> read(std::vector<std::string>& notes) const;
-  std::optional<phylo::StatedProblem> read_stated(std::vector<std::string>& notes) const;
+  std::optional<phylo::StatedProblem> read(std::vector<std::string>& notes) const;
 
   std::string alignment;
   std::string tree;

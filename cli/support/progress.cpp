@@ -1,3 +1,4 @@
+// Redraws the line at most ten times a second, and clears it at the end.
 #include <ulpgate/cli/support/progress.hpp>
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// One line on standard error that rewrites itself. It stays silent unless that is a terminal.
 #pragma once
 
 #include <chrono>
@@ -6,7 +7,6 @@
 
 namespace ulpgate {
 
-/// One line on standard error that rewrites itself. It stays silent unless that is a terminal.
 class Progress {
  public:
   Progress() = default;

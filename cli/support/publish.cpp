@@ -1,3 +1,4 @@
+// Takes the output folder before a run, and afterwards makes its replay commands work from any folder.
 #include <ulpgate/cli/support/publish.hpp>
 
 #include <fmt/format.h>
@@ -20,7 +21,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // The options with which `replay` calls the same kernel in the same way, from any folder.
-std::string selector_of(const Runner& runner, const ConfigOption& config) {
+std::string selector_of(const Runner& runner, const ConfigFile& config) {
   const BackendSource& source = runner.source();
   const std::string prefix = source.name == unnamed_plugin ? "" : source.name + "=";
   std::string selector = source.library.empty()
@@ -28,7 +29,7 @@ std::string selector_of(const Runner& runner, const ConfigOption& config) {
                              : "--plugin " + shell_word(prefix + from_anywhere(source.library));
   if (runner.options().timeout != WorkerOptions().timeout)
     selector += fmt::format(" --timeout {}", runner.options().timeout);
-  return selector + " " + config.selector();
+  return selector + " " + config.selector;
 }
 
 // A bare name was found through PATH, which may hold relative folders or differ in another shell.
@@ -43,25 +44,13 @@ void print_report(Report report, const Context& context, const std::optional<fs:
 
 }  // namespace
 
-std::vector<Option> Publisher::options() {
-  return {{"--out", &out_, "DIR", "Write report.json, junit.xml, summary.md, index.html and cases/ here"},
-          {"--label", &label_, "TEXT", "Your commit, to mark this run in a history"},
-          {"--machine", &machine_, "TEXT", "Your name for this machine, to split a history by"}};
-}
-
-std::vector<Option> Publisher::baseline_options() {
-  return {
-      {"--baseline", &baseline_name_, "REPORT.json", "Fail only on what got worse since this report"},
-      {"--factor", &factor_, "F", "How many times larger an error must be to count as worse (default: 2)"}};
-}
-
-void Publisher::begin(const fs::path& replayed_case) {
+Publisher::Publisher(const Job& job) : job_(job), baseline_name_(job.baseline) {
   const auto take_folder = [&] {
-    if (writes_files()) folder_.emplace(out_, OutputFolder::Inputs{baseline_name_, replayed_case});
+    if (writes_files()) folder_.emplace(job_.out, OutputFolder::Inputs{baseline_name_, job_.case_file});
   };
   // The baseline is read first, because a passing run in the folder may be about to take its place.
   try {
-    if (!(factor_ >= 1)) throw InputError("--factor must be 1 or more");
+    if (!(job_.factor >= 1)) throw InputError("--factor must be 1 or more");
     if (has_baseline()) baseline_ = read_report(baseline_name_);
     if (baseline_.shards > 1)
       throw InputError(baseline_name_, "is one shard; merge the shards to get a baseline");
@@ -76,8 +65,8 @@ Run Publisher::start_run(const Configuration& configuration) const {
   Run run{{.provenance = current_provenance(),
            .configuration = configuration.changes,
            .waivers = configuration.waivers}};
-  run.report.provenance.label = label_;
-  run.report.provenance.machine = machine_;
+  run.report.provenance.label = job_.label;
+  run.report.provenance.machine = job_.machine;
   return run;
 }
 
@@ -86,10 +75,10 @@ void note_call(const BackendSource& source, SavedCase& saved) {
       std::ranges::find(source.bindings, fmt::format("{}/{}", saved.operation, name_of(saved.number_format)),
                         &Binding::operation);
   saved.function = binding == source.bindings.end() ? "" : binding->prototype;
-  saved.contract = source.terms;
+  saved.contract = source.terms.text();
 }
 
-void Publisher::note_backends(Report& report, const Runners& runners, const ConfigOption& config) {
+void note_backends(Report& report, const Runners& runners, const ConfigFile& config) {
   for (const auto& runner : runners) {
     const std::string selector = selector_of(*runner, config);
     for (Result& result : report.results) {
@@ -115,7 +104,7 @@ void Publisher::narrow_baseline(const std::function<bool(const Result&)>& was_as
 
 int Publisher::finish(Run& run, const Context& context, Output output) const {
   Report& report = run.report;
-  if (has_baseline()) compare_with_baseline(report, baseline_, baseline_name_, factor_);
+  if (has_baseline()) compare_with_baseline(report, baseline_, baseline_name_, job_.factor);
   const std::string program = fs::path(context.program).filename();
   const bool has_findings =
       std::ranges::any_of(report.results, [](const Result& r) { return !r.findings.empty(); });
@@ -124,7 +113,7 @@ int Publisher::finish(Run& run, const Context& context, Output output) const {
   if (folder_) {
     const Report unsaved = report;
     try {
-      for (const auto& [result, saved] : worst_cases_) write_case(saved, worst_case_file(out_, result));
+      for (const auto& [result, saved] : worst_cases_) write_case(saved, worst_case_file(job_.out, result));
       folder_->write(run, program);
     } catch (const std::exception&) {
       // The terminal is then the only place for what was found.

@@ -1,3 +1,4 @@
+// How a run ends: compared with a baseline, written to --out, and printed.
 #pragma once
 
 #include <filesystem>
@@ -14,19 +15,15 @@ enum class Output { everything, no_new_cases, files_only };
 
 /// Puts into a case the prototype and the terms that its kernel was called with.
 void note_call(const BackendSource& source, SavedCase& saved);
+/// Notes how to select each result's backend again, and the GPU.
+void note_backends(Report& report, const Runners& runners, const ConfigFile& config);
 
-/// How a run ends: compared with a baseline, written to --out, and printed.
 class Publisher {
  public:
-  std::vector<Option> options();
-  std::vector<Option> baseline_options();
-
-  /// Takes --out for this run, clearing it of the last one, and reads the baseline.
-  void begin(const std::filesystem::path& replayed_case = {});
+  /// Takes --out for this run, clearing it of the last one, and reads the baseline. It refers to the job.
+  explicit Publisher(const Job& job);
   /// A run with its configuration noted.
   Run start_run(const Configuration& configuration) const;
-  /// Notes how to select each result's backend again, and the GPU.
-  static void note_backends(Report& report, const Runners& runners, const ConfigOption& config);
 
   /// Compares with a report that was made just now.
   void set_baseline(Report baseline, const std::string& name);
@@ -34,8 +31,7 @@ class Publisher {
   void narrow_baseline(const std::function<bool(const Result&)>& was_asked_for);
   bool has_baseline() const { return !baseline_name_.empty(); }
   const Report& baseline() const { return baseline_; }
-  std::filesystem::path folder() const { return out_; }
-  bool writes_files() const { return !out_.empty(); }
+  bool writes_files() const { return !job_.out.empty(); }
 
   /// Saves a case that is no finding with the run, as the worst of the result at this index.
   void keep_worst_case(std::size_t result, SavedCase saved) { worst_cases_[result] = std::move(saved); }
@@ -44,12 +40,9 @@ class Publisher {
   int finish(Run& run, const Context& context, Output output = Output::everything) const;
 
  private:
-  std::string out_;
-  std::string label_;
-  std::string machine_;
+  const Job& job_;
   std::string baseline_name_;
   Report baseline_;
-  double factor_ = 2;
   std::optional<OutputFolder> folder_;
   std::map<std::size_t, SavedCase> worst_cases_;
 };

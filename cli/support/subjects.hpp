@@ -1,68 +1,53 @@
+// What a job comes to: its operations, declared and configured in the catalog, and the kernels to call.
 #pragma once
 
-#include <ulpgate/cli/support/options.hpp>
-#include <ulpgate/engine/files/config_kernels.hpp>
+#include <ulpgate/cli/support/backends.hpp>
+#include <ulpgate/cli/support/config_file.hpp>
+#include <ulpgate/engine/files/config.hpp>
 
 namespace ulpgate {
 
 class Formulas;
 
-/// What a command works on: the operations that it names, a formula, and the kernels of the command line and
-/// of ulpgate.toml.
 class Subjects {
  public:
-  /// For every command that takes a formula, and for those that also call a kernel.
-  std::vector<Option> formula_options();
-  std::vector<Option> kernel_options();
+  /// Whether the job's plug-ins and the listed kernels are bound to their formulas.
+  enum class Kernels { unbound, bound };
 
-  /// Judges the case's own formula through its own prototype, wherever nothing else is given.
-  void take_case(const SavedCase& saved, const std::string& file);
-  /// For a command that takes an operation and then a folder, where --formula may stand for the first.
-  void take_operation_before(const std::string& operation, std::string& folder);
-  /// Declares the formulas that are asked for, binds the plug-ins of `backends`, and applies the
-  /// configuration.
-  Configuration prepare(Catalog& catalog, ConfigOption& config, BackendOptions* backends = nullptr);
+  /// A replayed case lends its formula, prototype and contract, wherever the job gives none. It refers to the
+  /// job and the catalog.
+  Subjects(const Job& job, Catalog& catalog, Kernels kernels, const SavedCase& replayed = {});
+
+  std::vector<const Operation*> operations() const;
+  /// Throws InputError unless they are the formats of one operation.
+  std::vector<const Operation*> one_operation() const;
 
   /// Throws InputError if the configuration is one for the user's own kernels, and nothing names any.
-  void require_a_kernel(const BackendOptions& backends, const ConfigOption& config) const;
-
-  std::vector<const Operation*> operations(const Catalog& catalog) const;
-  /// Throws InputError unless they are the formats of one operation.
-  std::vector<const Operation*> one_operation(const Catalog& catalog) const;
-  /// The words that choose the same operation again.
-  std::string words() const;
-  bool has_formula() const { return !formula_.empty(); }
-  /// Whether a stored result is in the format that was asked for.
-  bool is_in_format(Format format) const;
+  void require_a_kernel() const;
+  /// Throws InputError if a waiver or a budget of one of the operations names a backend that is neither built
+  /// in nor among the runners.
+  void check_configured_backends(const std::vector<const Operation*>& judged, const Runners& runners) const;
   /// Adds what the libraries lacked, and how a formula could admit what its kernel does.
   void add_notes(const std::vector<const Operation*>& judged, Report& report) const;
 
-  /// As the user gave them, and after `prepare` as the catalog knows them.
+  /// The job's operations as the catalog knows them, or else those of the listed kernels.
   std::vector<std::string> filters;
-  /// Another build of the plug-in, and how it is called.
-  std::string old_library;
-  std::vector<BackendSource> old_sources;
+  ConfigFile config;
+  Configuration configuration;
+  Backends backends;
+  /// The build that --against names, bound as the plug-in is.
+  std::vector<BackendSource> old_plugins;
 
  private:
-  void add_formulas(Formulas& formulas, const ConfiguredKernels& configured,
-                    const std::filesystem::path& folder);
-  std::vector<KernelEntry> choose_kernels(const ConfiguredKernels& configured,
-                                          const std::filesystem::path& folder, BackendOptions& backends);
-  std::vector<BackendSource> bind_kernels(std::vector<KernelEntry> kernels,
-                                          const ConfiguredKernels& configured, Formulas& formulas,
-                                          Catalog& catalog, const WorkerOptions& workers);
-  void excuse_idle_keys(const KernelEntry& kernel, const Catalog& catalog, BackendSource& source);
-  KernelTerms terms_over(const std::string& earlier) const;
-  void apply_budget(Catalog& catalog, Configuration& configuration) const;
+  void add_formulas(Formulas& formulas, const SavedCase& replayed);
+  void add_format_to_filters(const Formulas& formulas);
+  void take_filters_from(const std::vector<KernelEntry>& chosen);
+  void bind(const std::vector<KernelEntry>& chosen, Formulas& formulas);
+  void expand_families(Kernels kernels);
+  void apply_budget();
 
-  std::string formula_;
-  std::string format_;
-  std::string budget_;
-  std::string function_;
-  std::vector<std::string> contract_;
-  std::string given_words_;
-  SavedCase case_;
-  std::string case_file_;
+  const Job& job_;
+  Catalog& catalog_;
   std::vector<std::string> notes_;
   /// The configuration changes what is asked of the program's own operations, and declares none.
   bool configures_built_ins_ = false;

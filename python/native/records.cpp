@@ -2,7 +2,9 @@
 // Each function returns JSON that lasts until the thread's next call: {"value": ...} or {"error": "..."}.
 #include <fmt/format.h>
 
+#include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/engine/formula/layout.hpp>
+#include <ulpgate/engine/support/numbers.hpp>
 #include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
@@ -25,29 +27,46 @@ const char* reply_with(Work work) {
   return reply.c_str();
 }
 
-Json shapes_in(const SavedCase& saved, const Operation& operation, const derived::Layout& layout,
-               const fs::path& file) {
-  Sizes sizes{saved.n};
-  for (const SizeSpec& size : std::span(operation.sizes).subspan(1)) {
-    const auto given = std::ranges::find(saved.sizes, size.name, &NamedNumber::name);
-    if (given == saved.sizes.end()) throw InputError(file, "the size " + size.name + " is missing");
-    sizes.push_back(static_cast<std::size_t>(given->value));
+/// Given an input's elements, as a kernel would see them.
+using TakeBytes = void (*)(const std::byte* bytes, std::size_t count);
+
+Json inputs_of(SavedCase saved, const Operation& operation, const fs::path& file, TakeBytes take) {
+  const std::vector<NamedNumber> strides = std::exchange(saved.strides, {});
+  const Call call = parse_case(operation, saved, file);
+  Json described{{"sizes", Json::object()},
+                 {"strides", Json::object()},
+                 {"inputs", Json::object()},
+                 {"times", saved.times}};
+  for (std::size_t i = 0; i < operation.sizes.size(); ++i)
+    described["sizes"][operation.sizes[i].name] = call.sizes()[i];
+  for (const NamedNumber& stride : strides) described["strides"][stride.name] = stride.value;
+  for (const ArrayId id : operation.arrays_of(Role::input)) {
+    const ArraySpec& array = operation[id];
+    described["inputs"][array.name] = {{"element", name_of(array.element)},
+                                       {"shape", array.axes(call.sizes())}};
+    std::vector<std::byte> bytes(call[id].size() * size_of(array.element));
+    store_elements(array.element, call[id], bytes.data());
+    store_remainders(call.column(id).remainders, bytes.data());
+    take(bytes.data(), bytes.size());
   }
-  Json shapes = Json::object();
-  for (const ArraySpec& array : layout.inputs) shapes[array.name] = array.axes(sizes);
-  return shapes;
+  return described;
 }
 
-Json input_shapes(const fs::path& file) {
+Json calls_of(const fs::path& file, TakeBytes take) {
   const SavedCase saved = read_case(file);
   if (saved.formula.empty()) throw InputError(file, "is not a formula's case");
+  Specification specification{{saved.operation, saved.formula, file}, saved.number_format};
+  for (const SavedArray& input : saved.inputs) specification.arrays.push_back({input.name, input.element});
   Operation operation(saved.operation, saved.number_format);
-  const derived::Layout layout({{saved.operation, saved.formula, file}, saved.number_format}, operation);
+  const derived::Layout layout(specification, operation);
   Json calls = Json::array();
   for (const SavedCase& earlier : saved.earlier_calls)
-    calls.push_back(shapes_in(earlier, operation, layout, file));
-  calls.push_back(shapes_in(saved, operation, layout, file));
-  return calls;
+    calls.push_back(inputs_of(earlier, operation, file, take));
+  calls.push_back(inputs_of(saved, operation, file, take));
+  return {{"operation", saved.operation},
+          {"format", name_of(saved.number_format)},
+          {"recurrence", name_of(saved.recurrence)},
+          {"calls", calls}};
 }
 
 void add_run(const std::string& test, const fs::path& folder, Report& all) {
@@ -85,9 +104,9 @@ void add_run(const std::string& test, const fs::path& folder, Report& all) {
 
 }  // namespace
 
-/// For each call of a case file, the earlier ones first: the axes of each input, by its name.
-extern "C" const char* ulpgate_input_shapes(const char* file) {
-  return reply_with([=] { return input_shapes(file); });
+/// Describes each call of a case file, the earlier ones first, and hands over their inputs in the same order.
+extern "C" const char* ulpgate_read_case(const char* file, TakeBytes take) {
+  return reply_with([=] { return calls_of(file, take); });
 }
 
 /// Writes one report of many runs, which are given as an object from each test's name to its folder.

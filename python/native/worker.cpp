@@ -3,17 +3,16 @@
 #include <ulpgate/engine/execute/blackboard.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
 #include <ulpgate/engine/formula/layout.hpp>
+#include <ulpgate/engine/gpu/driver_device.hpp>
 #include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/record/message.hpp>
-
-#include "driver_device.hpp"
 
 namespace ulpgate {
 namespace {
 
 /// Given the signature as JSON. Returns why the kernel cannot be loaded, or null.
 using OpenKernel = const char* (*)(const char* signature);
-/// Given the sizes, and then each array's address, stride and axes. Returns a status.
+/// Given the sizes, and then each array's address, stride and axes. Returns 0, or 1 after `ulpgate_explain`.
 using CallKernel = int (*)(const std::int64_t* words, std::size_t count);
 
 std::atomic<Blackboard*> board = nullptr;
@@ -56,12 +55,12 @@ std::vector<std::int64_t> words_of(const Operation& operation, const Arguments& 
 }
 
 Backend load_kernel(const BackendSource& source, OpenKernel open, CallKernel call, bool on_device) {
-  const auto specification = from_message<Specification>(source.bindings.at(0).symbol);
+  const auto specification = from_message<Specification>(source.declaration);
   Operation operation(specification.formula.name, specification.format);
   const derived::Layout layout(specification, operation);
   if (const char* obstacle = open(to_text(signature_of(operation, layout)).c_str()))
     throw InputError(obstacle);
-  Backend backend{.name = source.name, .contract = source.contract};
+  Backend backend{.name = source.name, .contract = source.terms};
   const auto call_python = [operation, call](const Arguments& arguments) {
     const std::vector<std::int64_t> words = words_of(operation, arguments);
     return call(words.data(), words.size());
@@ -86,6 +85,16 @@ extern "C" void ulpgate_serve(OpenKernel open, CallKernel call, int gpu) {
     backend = load_kernel(source, open, call, gpu >= 0);
     return backend;
   });
+}
+
+/// Says why the running call is about to return a status.
+extern "C" void ulpgate_explain(const char* text, bool is_exception) {
+  Blackboard& blackboard = *board;
+  // The gate hears only of the first among a call's runs.
+  if (blackboard.call.broken[static_cast<std::size_t>(Guard::status)].is_broken != 0) return;
+  Explanation& explanation = blackboard.explanation;
+  explanation = {.is_exception = is_exception ? 1U : 0U};
+  std::string_view(text).copy(explanation.text.data(), explanation.text.size());
 }
 
 /// Starts the running call's time-out again, from any thread.

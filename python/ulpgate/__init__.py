@@ -2,9 +2,9 @@
 
 from ulpgate._api import assert_accurate, replay, verify
 from ulpgate._case import Case, load_case
-from ulpgate._errors import AccuracyError, UsageError
+from ulpgate._errors import UsageError
 from ulpgate._operators import watch_registrations as _watch_registrations
-from ulpgate._report import Cause, Finding, Report, SafeRange
+from ulpgate._report import AccuracyError, Cause, Finding, Report, SafeRange
 from ulpgate._timing import Timing
 
 __all__ = [

@@ -1,4 +1,4 @@
-"""The three ways to judge a callable. The ulpgate program does the judging."""
+"""The three ways to judge a callable. Each writes a job, which the ulpgate program judges, and reads its report."""
 
 import json
 import os
@@ -11,11 +11,13 @@ from typing import Unpack
 
 from ulpgate import _test_run
 from ulpgate._case import load_case
-from ulpgate._errors import AccuracyError, UsageError
-from ulpgate._options import File, Options, ReplayOptions, checked, kernel_description, program_options
+from ulpgate._errors import UsageError
+from ulpgate._job import job_record, kernel_record
+from ulpgate._options import File, Options, ReplayOptions, checked
 from ulpgate._parcel import pack
 from ulpgate._process import REFUSAL_FILE, run_program
-from ulpgate._report import Finding, Report, read_report
+from ulpgate._read_report import read_report
+from ulpgate._report import AccuracyError, Finding, Report
 from ulpgate._timing import read_timing
 
 Kernel = Callable[..., object]
@@ -52,7 +54,7 @@ def replay(kernel: Kernel, case: File | Finding, **options: Unpack[ReplayOptions
     if others:
         settings["types"] = {**others, **settings.get("types", {})}
     settings["shapes"] = "all"
-    return _judge(kernel, ["replay", str(saved.path)], checked(settings, Options), _test_run.new_record())
+    return _judge(kernel, "replay", {"case": saved.path}, checked(settings, Options), _test_run.new_record())
 
 
 def _require_callable(kernel: object) -> None:
@@ -64,6 +66,8 @@ def _verify(kernel: Kernel, formula: File, given: Options) -> Report:
     record = _test_run.new_record()
     options = checked({**given, **_test_run.overrides}, Options)
     _require_callable(kernel)
+    if "against" in options and "baseline" in options:
+        raise UsageError("give either 'against' or 'baseline'")
     # Without strides, the promise would go unchecked.
     if options.get("negative_strides") and not options.setdefault("strides", True):
         raise UsageError("negative_strides needs an array with strides")
@@ -72,31 +76,34 @@ def _verify(kernel: Kernel, formula: File, given: Options) -> Report:
         options.setdefault("alignment", GPU_VECTOR_BYTES)
     text = os.fspath(formula)
     is_name = isinstance(formula, str) and "=" not in text and not text.endswith(".formula")
-    command = ["verify", text] if is_name else ["verify", "--formula", text]
-    if "against" not in options:
-        return _judge(kernel, command, options, record)
-    if "baseline" in options:
-        raise UsageError("give either 'against' or 'baseline'")
-    with tempfile.TemporaryDirectory(prefix="ulpgate-") as old:
-        _judge(options.pop("against"), command, {**options, "out": old}, None)
-        return _judge(kernel, command, {**options, "baseline": old}, record)
+    return _judge(kernel, "verify", {"operations" if is_name else "formula": text}, options, record)
 
 
-def _judge(kernel: Kernel, command: list[str], options: Options, record: Path | None) -> Report:
+def _write_kernel(kernel: Kernel, options: Options, file: Path) -> Path:
+    """Writes the file that stands for a library. Returns the folder in which its workers leave their logs."""
+    file.write_text(json.dumps(kernel_record(options)))
+    Path(f"{file}.pickle").write_bytes(pack(kernel, options))
+    logs = Path(f"{file}.workers")
+    logs.mkdir()
+    return logs
+
+
+def _judge(kernel: Kernel, command: str, subject: dict[str, object], options: Options, record: Path | None) -> Report:
     start = time.perf_counter()
     scratch = Path(tempfile.mkdtemp(prefix="ulpgate-"))
-    description = scratch / "kernel.pykernel"
-    logs = Path(f"{description}.workers")
+    plugin, old_plugin, job = scratch / "kernel.pykernel", scratch / "old.pykernel", scratch / "job.json"
     out = Path(options.get("out", scratch / "report")).absolute()
+    files = {**subject, "plugin": f"{options.get('name', 'python')}={plugin}", "out": out}
     has_findings = False
     try:
-        logs.mkdir()
-        description.write_text(json.dumps(kernel_description(options)))
-        Path(f"{description}.pickle").write_bytes(pack(kernel, options))
-        plugin = ["--plugin", f"{options.get('name', 'python')}={description}"]
-        verdict = run_program([*command, *plugin, *program_options({**options, "out": out})])
-        if (logs / REFUSAL_FILE).exists():
-            raise UsageError((logs / REFUSAL_FILE).read_text(encoding="utf-8"))
+        logs = _write_kernel(kernel, options, plugin)
+        if "against" in options:
+            _write_kernel(options["against"], options, old_plugin)
+            files["against"] = old_plugin
+        job.write_text(json.dumps({command: job_record(options, files)}, default=str))
+        verdict = run_program(job)
+        for refusal in scratch.glob(f"*.workers/{REFUSAL_FILE}"):
+            raise UsageError(refusal.read_text(encoding="utf-8"))
         # A run that did not pass leaves a baseline in its folder alone.
         place = out / "rejected" if verdict != "pass" and _holds_baseline(out, options) else out
         report = read_report(place, options, read_timing(logs, time.perf_counter() - start), "out" in options)

@@ -18,11 +18,11 @@ def library() -> ctypes.CDLL:
     return ctypes.CDLL(str(FOLDER / "libulpgate_python.so"))
 
 
-def ask(function: str, *arguments: str | Path) -> Any:
+def ask(function: str, *arguments: object) -> Any:
     """Calls a function of records.cpp."""
     call = library()[function]
     call.restype = ctypes.c_char_p
-    reply = json.loads(call(*map(os.fsencode, arguments)))
+    reply = json.loads(call(*(os.fsencode(one) if isinstance(one, str | Path) else one for one in arguments)))
     if "error" in reply:
         raise UsageError(reply["error"])
     return reply["value"]

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from pathlib import Path
 
 from ulpgate._errors import UsageError
 from ulpgate._native import PROGRAM
@@ -43,13 +44,15 @@ def _end_session(session: int) -> None:
         time.sleep(0.005)
 
 
-def run_program(arguments: list[str]) -> str:
+def run_program(job: Path) -> str:
     """Returns the verdict. What the kernel printed goes to sys.stderr."""
     if WORKER_VARIABLE in os.environ:
         raise UsageError("the kernel's module calls ulpgate as it is imported; put that under `if __name__ == ...`")
     with tempfile.TemporaryFile() as errors:
         quiet = subprocess.DEVNULL
-        gate = subprocess.Popen([PROGRAM, *arguments], stdin=quiet, stdout=quiet, stderr=errors, start_new_session=True)
+        gate = subprocess.Popen(
+            [PROGRAM, "--job", job], stdin=quiet, stdout=quiet, stderr=errors, start_new_session=True
+        )
         try:
             # Until it is reaped, its number cannot pass to another session.
             os.waitid(os.P_PID, gate.pid, os.WEXITED | os.WNOWAIT)

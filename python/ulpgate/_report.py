@@ -1,21 +1,21 @@
-"""What a run found, as plain objects."""
+"""What a run found, as plain objects, and as text for a failed test or a terminal."""
 
 import html
-import json
-import re
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from textwrap import indent
+from typing import Literal
 
-from ulpgate._case import load_case
-from ulpgate._code import input_code
-from ulpgate._float_mode import default_float_mode
 from ulpgate._formats import Array
 from ulpgate._options import Options
 from ulpgate._timing import Timing
-from ulpgate._wording import report_text
 
 Status = Literal["pass", "fail", "inconclusive"]
+MOST_FINDINGS = 3
+# A case file holds the rest of what a replay needs.
+REPLAY_KEYWORDS = ("arrays", "device", "types", "timeout")
+OUTCOMES = {"pass": "passed", "fail": "failed", "inconclusive": "is inconclusive"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +108,7 @@ class Report:
         return f"<Report: {self.operation} {self.format}, {self.status}, {len(self.causes)} causes>"
 
     def __str__(self) -> str:
-        return report_text(self)
+        return _report_text(self)
 
     def _repr_html_(self) -> str:
         # In a frame, so that the page's style stays out of the notebook's.
@@ -116,77 +116,66 @@ class Report:
         return f"<pre>{html.escape(str(self))}</pre><details><summary>Regions and plots</summary>{frame}</details>"
 
 
-def _read_finding(finding: dict[str, Any], folder: Path, options: Options) -> Finding:
-    case = load_case(folder / finding["case"])
-    values = re.match(r"\S+: got ([-+.\w]+), wanted ([-+.\w]+)", finding["detail"])
-    return Finding(
-        kind=finding["kind"],
-        region=finding["region"],
-        failures=finding["failures"],
-        error=float(finding["error"]),
-        budget=float(finding["budget"]),
-        detail=_in_python_terms(finding["detail"]),
-        got=float(values[1]) if values else None,
-        wanted=float(values[2]) if values else None,
-        sizes=case.sizes,
-        inputs=case.inputs,
-        code=input_code(case, options.get("arrays", "numpy"), options.get("device", "cpu")),
-        case=case.path,
-        waiver=finding["waiver"],
+class AccuracyError(AssertionError):
+    """The kernel did not pass: it failed, or the sweep was inconclusive."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report)
+        self.report = report
+
+    def __repr__(self) -> str:
+        return f"AccuracyError({str(self)!r})"
+
+
+def _summary(finding: Finding) -> str:
+    text = f"{finding.kind} in '{finding.region}', {finding.failures:,} time{'s' * (finding.failures != 1)}"
+    if math.isfinite(finding.error):
+        text += f", worst error {finding.error:.3g} against a budget of {finding.budget:g}"
+    return text + (f" (waived: {finding.waiver})" if finding.waiver else "")
+
+
+def _case(finding: Finding, report: Report) -> str:
+    sizes = ", ".join(f"{name} = {value}" for name, value in finding.sizes.items())
+    keywords = "".join(f", {key}={value!r}" for key, value in report.options.items() if key in REPLAY_KEYWORDS)
+    return (
+        f"{finding.detail}\n"
+        f"smallest input ({sizes}):\n{indent(finding.code, '  ')}\n"
+        f"to run it again:\n  ulpgate.replay(kernel, {str(finding.case)!r}{keywords})"
     )
 
 
-def _read_cause(cause: dict[str, Any], findings: tuple[Finding, ...], folder: Path, options: Options) -> Cause:
-    names = {(name["kind"], name["region"]) for name in cause["findings"]}
-    return Cause(
-        sentence=cause["sentence"],
-        is_realistic=cause["is_realistic"],
-        realistic=cause["realistic"],
-        details=tuple(cause["details"]),
-        waived=cause["waived"],
-        findings=tuple(finding for finding in findings if (finding.kind, finding.region) in names),
-        best_case=_read_finding(cause["best_case"], folder, options),
+def _cause(cause: Cause, report: Report) -> str:
+    findings = [_summary(finding) for finding in cause.findings]
+    if len(findings) > MOST_FINDINGS:
+        findings[MOST_FINDINGS:] = [f"and {len(findings) - MOST_FINDINGS} more"]
+    lines = [cause.realistic, *cause.details, *findings, "" if cause.waived else _case(cause.best_case, report)]
+    body = "\n".join(filter(None, lines))
+    return f"{cause.sentence}\n{indent(body, '  ')}\n"
+
+
+def _safe_range(safe: SafeRange) -> str:
+    lines = "\n".join(safe.lines)
+    return f"nothing failed for {safe.text}; to judge only that:\n{indent(lines, '  ')}"
+
+
+def _report_text(report: Report) -> str:
+    headline = f"{report.operation} in {report.format} {OUTCOMES[report.status]}"
+    if report.status == "fail" and report.causes:
+        headline += f": {report.causes[0].sentence}"
+    elif report.reason:
+        headline += f": {report.reason}"
+    lines = [headline + "\n" * bool(report.causes), *(_cause(cause, report) for cause in report.causes)]
+    lines += map(_safe_range, report.safe_ranges)
+    if report.reason and report.status == "fail":
+        lines.append(f"incomplete: {report.reason}")
+    if report.untested:
+        lines.append(f"untested, since zeros would pass: {', '.join(map(repr, report.untested))}")
+    lines += report.notes
+    lines.append(
+        f"{report.cases:,} cases on {report.options.get('device', 'cpu')}, worst error {report.worst_error:.3g} "
+        f"against a budget of {report.budget:g} (seed {report.seed}, {report.effort} effort)"
     )
-
-
-def _read_safe_range(one: dict[str, Any]) -> SafeRange:
-    return SafeRange(one["quantity"], float(one["low"]), float(one["high"]), one["text"], tuple(one["lines"]))
-
-
-def _in_python_terms(detail: str) -> str:
-    """The engine's hints are worded for C plug-ins and formula files."""
-    detail = detail.replace("by exporting size_t ulpgate_alignment(void)", "with alignment=16, or more")
-    detail = re.sub(r"add 'compute (\w+)'", r'pass compute="\1"', detail)
-    return detail.replace("int ulpgate_unordered(void)", "unordered=True")
-
-
-@default_float_mode()
-def read_report(folder: Path, options: Options, timing: Timing, is_kept: bool) -> Report:
-    record = json.loads((folder / "report.json").read_bytes())
-    (result,) = record["results"]
-    realistic = (result["realistic_region"], "any")
-    in_order = sorted(result["findings"], key=lambda one: (bool(one["waiver"]), one["region"] not in realistic))
-    findings = tuple(_read_finding(finding, folder, options) for finding in in_order)
-    changes = [f"{change['trend']}: {change['subject']}: {change['detail']}" for change in record["changes"]]
-    contract = [f"calling contract: {result['contract']}"] if result["contract"] else []
-    undefined = [f"{result['undefined']:,} undefined values were not judged"] if result["undefined"] else []
-    return Report(
-        status=record["verdict"],
-        operation=result["operation"],
-        format=result["number_format"],
-        reason=result["reason"],
-        cases=result["cases"],
-        worst_error=float(result["worst_error"]),
-        budget=float(result["budget"]),
-        causes=tuple(_read_cause(cause, findings, folder, options) for cause in result["causes"]),
-        findings=findings,
-        safe_ranges=tuple(map(_read_safe_range, record["safe_ranges"])),
-        untested=tuple(region["name"] for region in result["regions"] if region["coverage"] == "untested"),
-        notes=(*record["configuration"], *map(_in_python_terms, record["notes"]), *contract, *changes, *undefined),
-        timing=timing,
-        seed=record["seed"],
-        effort=record["effort"],
-        options=options,
-        folder=folder if is_kept or findings else None,
-        html=(folder / "index.html").read_text(encoding="utf-8"),
-    )
+    lines.append(str(report.timing))
+    if report.folder:
+        lines.append(f"report: {report.folder / 'index.html'}")
+    return "\n".join(lines)

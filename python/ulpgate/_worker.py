@@ -42,6 +42,12 @@ def _refusal(error: BaseException | None) -> str:
     return str(error or "")
 
 
+def _explain(text: str, is_exception: bool) -> int:
+    """Returns the status of a call that went wrong."""
+    _native.library().ulpgate_explain(text.encode(errors="replace"), ctypes.c_bool(is_exception))
+    return 1
+
+
 class Worker:
     def __init__(self, description: str) -> None:
         self._parcel: Parcel = pickle.loads(Path(f"{description}.pickle").read_bytes())
@@ -82,24 +88,16 @@ class Worker:
             self._watch.start_call()
             self._caller(words)
         except WrongResult as error:
-            return self._explain(os.getpid(), str(error))
+            return _explain(str(error), is_exception=False)
         except BaseException as error:
             if refusal := _refusal(error):
-                self._leave(REFUSAL_FILE, refusal)
-            return self._explain(-os.getpid(), f"raised {type(error).__name__}\n{_traceback(error)}")
+                # The status must get through even if the text cannot.
+                with contextlib.suppress(OSError):
+                    (self._folder / REFUSAL_FILE).write_text(refusal, encoding="utf-8", errors="replace")
+            return _explain(f"raised {type(error).__name__}\n{_traceback(error)}", is_exception=True)
         finally:
             self._log.totals[CALLING] += time.perf_counter() - start
         return 0
-
-    def _explain(self, status: int, text: str) -> int:
-        """See explain_python_status."""
-        self._leave(f"{status}.fault", text)
-        return status
-
-    def _leave(self, name: str, text: str) -> None:
-        """The status must get through even if the text cannot."""
-        with contextlib.suppress(OSError):
-            (self._folder / name).write_text(text, encoding="utf-8", errors="replace")
 
 
 def main() -> None:

@@ -7,20 +7,20 @@ import shutil
 import tempfile
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import pytest
 
 from ulpgate import _native, _test_run
 from ulpgate._errors import UsageError
-from ulpgate._options import MOST_SHAPES
+from ulpgate._options import Effort
 
 SUMMARY = pytest.StashKey[str]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("ulpgate")
-    group.addoption("--ulpgate-effort", choices=list(MOST_SHAPES), help="judge every kernel at this effort")
+    group.addoption("--ulpgate-effort", choices=get_args(Effort), help="judge every kernel at this effort")
     group.addoption("--ulpgate-out", metavar="DIR", help="gather every kernel's result into one report here")
 
 

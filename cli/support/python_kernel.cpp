@@ -1,4 +1,5 @@
-#include <ulpgate/cli/support/bind_python.hpp>
+// Reads what a Python kernel's file says in a prototype's place, and makes a specification of it.
+#include <ulpgate/cli/support/python_kernel.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,13 +8,39 @@
 
 #include <csignal>
 
-#include <ulpgate/engine/execute/python_kernel.hpp>
-#include <ulpgate/engine/formula/bind.hpp>
 #include <ulpgate/engine/formula/layout.hpp>
+#include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/record/message.hpp>
 
 namespace ulpgate {
 namespace {
+
+struct PythonArray {
+  std::string name;
+  /// Empty for the formula's own.
+  std::string type;
+  bool is_strided = false;
+  bool is_fixed = false;
+  double value = 0;
+  ULPGATE_FIELDS(name, type, is_strided, is_fixed, value)
+};
+
+/// What `kernel_record` in ulpgate/_job.py writes.
+struct PythonKernel {
+  /// Starts a worker, once the file's name is added to it.
+  std::vector<std::string> command;
+  /// The process that waits for the result.
+  int client = 0;
+  std::size_t most_workers = 1;
+  /// The most distinct shapes in a sweep, or 0 for no limit.
+  std::size_t most_shapes = 0;
+  /// Every array that has an axis may have gaps.
+  bool is_strided = false;
+  std::string compute;
+  std::vector<PythonArray> arrays;
+  std::vector<SizeChoice> sizes;
+  ULPGATE_FIELDS(command, client, most_workers, most_shapes, is_strided, compute, arrays, sizes)
+};
 
 // With no format a formula is declared in f64 and then in f32, and the latter is meant.
 Operation& declare_one(const KernelEntry& kernel, Formulas& formulas, Catalog& catalog) {
@@ -69,14 +96,24 @@ void choose_arrays(const PythonKernel& python, const formula::Formula& formula, 
 
 void choose_sizes(const PythonKernel& python, const formula::Formula& formula, Specification& specification,
                   std::vector<std::string>& notes) {
-  for (const PythonSize& size : python.sizes) {
+  for (const SizeChoice& size : python.sizes) {
     require_name("size", size.name, formula.sizes());
-    specification.sizes.push_back({size.name, size.least, size.most});
+    specification.sizes.push_back(size);
     notes.push_back(size.least == size.most ? fmt::format("{} is always {}", size.name, size.least)
                     : size.most == SizeSpec::unlimited
                         ? fmt::format("{} is at least {}", size.name, size.least)
                         : fmt::format("{} is from {} to {}", size.name, size.least, size.most));
   }
+}
+
+void choose_compute(const PythonKernel& python, Specification& specification,
+                    std::vector<std::string>& notes) {
+  if (python.compute.empty()) return;
+  const auto type = std::ranges::find(number_types, python.compute, &NumberType::name);
+  if (type == number_types.end() || !type->floating)
+    throw InputError(fmt::format("compute takes a floating type, such as f16, and got '{}'", python.compute));
+  specification.compute = python.compute;
+  notes.push_back("the tolerance is that of computing in " + python.compute);
 }
 
 // Otherwise a formula that gives every array a type would pass under the name of any format.
@@ -87,25 +124,30 @@ void require_format_in_use(const Operation& operation) {
 
 }  // namespace
 
-BackendSource bind_python(const KernelEntry& kernel, Formulas& formulas, Catalog& catalog,
-                          std::vector<std::string>& notes) {
-  const PythonKernel python = read_python_kernel(kernel.library);
+bool is_python_kernel(const std::string& library) { return library.ends_with(".pykernel"); }
+
+BackendSource bind_python_kernel(const KernelEntry& kernel, Formulas& formulas, Catalog& catalog,
+                                 std::vector<std::string>& notes) {
+  const auto python =
+      decode<PythonKernel>(read_record(kernel.library, "command", "a Python kernel"), kernel.library);
+  if (python.command.empty() || python.most_workers == 0)
+    throw InputError(kernel.library, "starts no worker");
   // The client starts the gate in a session of its own, which no signal to the client would reach.
   if (getppid() == python.client) prctl(PR_SET_PDEATHSIG, SIGKILL);
 
   Operation& operation = declare_one(kernel, formulas, catalog);
-  if (!operation.backends.empty()) throw InputError("a Python kernel is judged in a run of its own");
-  auto specification = from_message<Specification>(operation.declaration);
-  specification.budget = kernel.terms.budget.value_or(-1);
-  specification.flushes_subnormals = kernel.terms.contract.flushes_subnormals;
-  if (!python.compute.empty()) {
-    specification.formula.text += "\ncompute " + python.compute;
-    notes.push_back("the tolerance is that of computing in " + python.compute);
-  }
+  Specification specification =
+      specification_for(from_message<Specification>(operation.declaration).formula, kernel.terms);
+  specification.format = operation.format;
   const formula::Formula formula(specification.formula.text, specification.formula.source);
+  choose_compute(python, specification, notes);
   choose_arrays(python, formula, specification, notes);
   choose_sizes(python, formula, specification, notes);
-  if (to_message(specification) != operation.declaration) operation = declare_formula(specification);
+  // Only its own older build may share the operation.
+  const bool is_declared = to_message(specification) == operation.declaration;
+  if (!operation.backends.empty() && !(is_declared && operation.backends == std::vector{kernel.name}))
+    throw InputError("a Python kernel is judged in a run of its own");
+  if (!is_declared) operation = declare_formula(specification);
   require_format_in_use(operation);
   operation.backends = {kernel.name};
 
@@ -115,9 +157,13 @@ BackendSource bind_python(const KernelEntry& kernel, Formulas& formulas, Catalog
         "the sweep was held to {} shapes, since each may be compiled; shapes=\"all\" tries every one",
         python.most_shapes));
   }
-  // The worker has no symbol to look up, and learns from the declaration what to call the kernel with.
-  const Binding binding{.operation = operation.key(), .symbol = operation.declaration};
-  return {kernel.name, kernel.library, {binding}, kernel.terms.contract, kernel.terms.text};
+  return {.name = kernel.name,
+          .library = kernel.library,
+          .bindings = {{.operation = operation.key()}},
+          .terms = kernel.terms,
+          .interpreter = python.command,
+          .declaration = operation.declaration,
+          .most_workers = python.most_workers};
 }
 
 }  // namespace ulpgate

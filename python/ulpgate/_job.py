@@ -1,0 +1,85 @@
+"""Translates the keywords for the ulpgate program: into a job, and into what a prototype would say of the kernel."""
+
+import math
+import os
+import sys
+from typing import Any
+
+from ulpgate._errors import UsageError
+from ulpgate._options import Options
+
+# Every other keyword goes into the job under its own name, where the program checks it.
+KERNEL_KEYWORDS = {"arrays", "device", "compile_timeout", "types", "compute", "strides", "constants", "sizes", "shapes"}
+COMPILING_FRAMEWORKS = ("torch", "jax")
+MOST_SHAPES = {"quick": 32, "standard": 128, "deep": 512}
+MOST_NUMPY_WORKERS = 4
+
+
+def _for_json(value: object) -> object:
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def job_record(options: Options, files: dict[str, object]) -> dict[str, object]:
+    """The record Job of cli/support/job.hpp. `files` names the subject, the kernels' files and the output folder."""
+    keywords = {key: value for key, value in options.items() if key not in KERNEL_KEYWORDS and key != "name"}
+    return {key: _for_json(value) for key, value in (keywords | files).items()}
+
+
+def _most_workers(options: Options) -> int:
+    """Each imports its framework and compiles every shape for itself, and a quick sweep ends before a second starts."""
+    is_worth_more = options.get("arrays", "numpy") == "numpy" and options.get("effort") != "quick"
+    return MOST_NUMPY_WORKERS if is_worth_more else 1
+
+
+def _most_shapes(options: Options) -> int:
+    compiles = options.get("arrays") in COMPILING_FRAMEWORKS
+    shapes = options.get("shapes", MOST_SHAPES.get(options.get("effort", "standard"), 0) if compiles else "all")
+    return 0 if shapes == "all" else shapes
+
+
+def _size_entry(name: str, given: int | tuple[int, int | None]) -> dict[str, Any]:
+    match given if isinstance(given, tuple | list) else (given, given):
+        case int(least), None if least >= 0:
+            return {"name": name, "least": least}
+        case int(least), int(most) if 0 <= least <= most:
+            return {"name": name, "least": least, "most": most}
+    raise UsageError(f"the size {name} must be a whole number, or the least and the most, and got {given!r}")
+
+
+def _constant(name: str, given: float) -> float:
+    value = float(given)
+    if not math.isfinite(value) or (isinstance(given, int) and value != given):
+        raise UsageError(f"the constant {name} must be a finite number that a double holds, and got {given!r}")
+    return value
+
+
+def kernel_record(options: Options) -> dict[str, Any]:
+    """The record PythonKernel of cli/support/python_kernel.cpp."""
+    strides = options.get("strides", False)
+    strided = [] if isinstance(strides, bool) else [strides] if isinstance(strides, str) else list(strides)
+    types, constants = options.get("types", {}), options.get("constants", {})
+    # The worker must find what this process finds, this package included.
+    path = [os.path.abspath(folder) for folder in sys.path]
+    start = f"import sys; sys.path[:] = {path!r}; from ulpgate._worker import main; main()"
+    return {
+        "format": 1,
+        "command": [sys.executable, "-c", start],
+        "client": os.getpid(),
+        "most_workers": _most_workers(options),
+        "most_shapes": _most_shapes(options),
+        "is_strided": strides is True,
+        "compute": options.get("compute", ""),
+        "arrays": [
+            {
+                "name": name,
+                "type": types.get(name, ""),
+                "is_strided": name in strided,
+                "is_fixed": name in constants,
+                "value": _constant(name, constants.get(name, 0)),
+            }
+            for name in dict.fromkeys([*strided, *types, *constants])
+        ],
+        "sizes": [_size_entry(name, given) for name, given in options.get("sizes", {}).items()],
+    }
