@@ -7,16 +7,16 @@ import pytest
 from kernels import DOUBLE, quick
 
 import ulpgate
-from ulpgate import _options, _parcel
+from ulpgate import _job, _options, _parcel
 
 
-def words_and_description(**given):
+def job_and_kernel(**given):
     options = _options.checked(given, _options.Options)
-    return _options.program_options(options), _options.kernel_description(options)
+    return _job.job_record(options, {}), _job.kernel_record(options)
 
 
 def test_numpy_numbers_mean_what_pythons_do():
-    theirs = words_and_description(
+    theirs = job_and_kernel(
         sizes={"m": np.int64(3), "n": (np.int32(1), np.uint8(9)), "k": np.array([2, 5]), "d": (np.array(4), None)},
         constants={"eps": np.float32(0.5), "beta": np.int8(2)},
         seed=np.uint64(2**63),
@@ -27,7 +27,7 @@ def test_numpy_numbers_mean_what_pythons_do():
         unordered=np.True_,
         strides=np.True_,
     )
-    ours = words_and_description(
+    ours = job_and_kernel(
         sizes={"m": 3, "n": (1, 9), "k": (2, 5), "d": (4, None)},
         constants={"eps": 0.5, "beta": 2},
         seed=2**63,
@@ -63,13 +63,13 @@ def test_every_keyword_is_passed_on(keyword):
     def sent(options):
         parcel = pickle.loads(_parcel.pack(abs, options))
         for_the_worker = parcel.arrays, parcel.device, parcel.compile_timeout
-        return _options.program_options(options), _options.kernel_description(options), for_the_worker
+        return _job.job_record(options, {}), _job.kernel_record(options), for_the_worker
 
     assert sent({keyword: SAMPLES.get(keyword, 7)}) != sent({})
 
 
 def test_int_offsets_is_a_key_of_the_contract():
-    assert words_and_description(int_offsets=True)[0] == ["--contract", "int_offsets=true"]
+    assert job_and_kernel(int_offsets=True)[0] == {"int_offsets": True}
 
 
 def test_negative_strides_are_tried_without_asking_for_strides_too():
