@@ -45,12 +45,20 @@ struct CallNotes {
   std::uint64_t lacked_address_space;
 };
 
+/// What an interpreter says of a call's first status: a traceback, or what was wrong with a returned array.
+/// It lives on afterwards, since a new one may take seconds to import its framework.
+struct Explanation {
+  std::uint64_t is_exception;
+  std::array<char, 16'384> text;
+};
+
 struct Blackboard {
   /// Odd while a kernel runs.
   std::atomic<std::uint64_t> ticks;
   /// The process has loaded NVIDIA's driver.
   std::uint64_t uses_gpu;
   CallNotes call;
+  Explanation explanation;
 };
 
 }  // namespace ulpgate

@@ -18,7 +18,6 @@
 #include <ulpgate/engine/execute/blackboard.hpp>
 #include <ulpgate/engine/execute/cpp_runtime.hpp>
 #include <ulpgate/engine/execute/protocol.hpp>
-#include <ulpgate/engine/execute/python_kernel.hpp>
 #include <ulpgate/reports/record/message.hpp>
 
 namespace ulpgate {
@@ -58,7 +57,8 @@ std::vector<std::string> worker_environment(int socket, int memory) {
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(const std::vector<std::string>& arguments) {
+WorkerProcess::WorkerProcess(const std::vector<std::string>& arguments,
+                             const std::vector<std::string>& interpreter) {
   std::array<int, 2> sockets{};
   check_system(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()), "cannot start a worker");
   const int memory = check_system(memfd_create("ulpgate", MFD_CLOEXEC), "cannot start a worker");
@@ -78,7 +78,8 @@ WorkerProcess::WorkerProcess(const std::vector<std::string>& arguments) {
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
   static const std::string program = std::filesystem::read_symlink("/proc/self/exe");
-  std::vector<std::string> words = worker_command(program, arguments);
+  std::vector<std::string> words = interpreter.empty() ? std::vector{program} : interpreter;
+  words.insert(words.end(), arguments.begin(), arguments.end());
   // Under an emulator such as qemu-user, the workers need it too.
   if (const char* launcher = std::getenv("ULPGATE_WORKER_LAUNCHER")) words.insert(words.begin(), launcher);
   std::vector<std::string> environment = worker_environment(sockets[1], memory);

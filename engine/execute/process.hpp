@@ -28,7 +28,9 @@ struct Ending {
 /// A worker, from the gate's side. It is of no more use after a request that did not end well.
 class WorkerProcess {
  public:
-  explicit WorkerProcess(const std::vector<std::string>& arguments);
+  /// Starts this same program, unless the words of an interpreter are given.
+  explicit WorkerProcess(const std::vector<std::string>& arguments,
+                         const std::vector<std::string>& interpreter = {});
   ~WorkerProcess();
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;

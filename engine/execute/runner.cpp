@@ -7,7 +7,6 @@
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/execute/contract_keys.hpp>
-#include <ulpgate/engine/execute/python_kernel.hpp>
 #include <ulpgate/engine/execute/request.hpp>
 
 namespace ulpgate {
@@ -39,7 +38,7 @@ bool Runner::offers(const Operation& operation) const {
 void Runner::set_info(const Catalog& catalog, BackendInfo info) {
   info_ = std::move(info);
   const Contract& contract = info_.contract;
-  const bool is_library = !source_.library.empty() && !is_python_kernel(source_.library);
+  const bool is_library = !source_.library.empty() && source_.interpreter.empty();
   const auto require = [&](bool holds, const std::string& cause) {
     if (!holds) throw InputError(is_library ? source_.library : "backend " + source_.name, cause);
   };
@@ -54,7 +53,7 @@ void Runner::set_info(const Catalog& catalog, BackendInfo info) {
   for (const Operation& operation : catalog.operations) {
     if (offers(operation)) offered.push_back(&operation);
   }
-  Contract applied = contract;
+  Terms applied{contract};
   for (const IdleKey& idle : remove_idle_keys(applied, offered)) {
     require(offered.empty(), fmt::format("{}; leave it out, or say {} = {} for this kernel", idle.reason,
                                          idle.name, idle.plain_value));

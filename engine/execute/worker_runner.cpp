@@ -1,9 +1,9 @@
 #include <condition_variable>
 #include <mutex>
 
+#include <ulpgate/engine/execute/blackboard.hpp>
 #include <ulpgate/engine/execute/bulk.hpp>
 #include <ulpgate/engine/execute/cpp_runtime.hpp>
-#include <ulpgate/engine/execute/python_kernel.hpp>
 #include <ulpgate/engine/execute/read_outcome.hpp>
 #include <ulpgate/engine/execute/runner.hpp>
 #include <ulpgate/reports/record/message.hpp>
@@ -21,11 +21,19 @@ std::mutex& gpu_mutex() {
   return mutex;
 }
 
+// An exception is a crash, as it is in C++.
+void explain_status(const Explanation& explanation, Outcome& outcome) {
+  for (Fault& fault : outcome.faults) {
+    if (fault.kind != fault_kind::status) continue;
+    fault.detail.assign(explanation.text.begin(), std::ranges::find(explanation.text, '\0'));
+    if (explanation.is_exception != 0) fault.kind = fault_kind::crash;
+  }
+}
+
 class WorkerRunner final : public Runner {
  public:
   WorkerRunner(const Catalog& catalog, BackendSource backend, WorkerOptions worker_options)
       : Runner(std::move(backend), std::move(worker_options)) {
-    if (is_python()) most_workers_ = read_python_kernel(source().library).most_workers;
     if (!is_python() && !source().library.empty()) consider_cpp_runtime_of(source().library);
     BackendInfo first;
     std::unique_ptr<WorkerProcess> worker = start_worker(first);
@@ -81,12 +89,12 @@ class WorkerRunner final : public Runner {
     std::unique_ptr<WorkerProcess> worker_;
   };
 
-  bool is_python() const { return is_python_kernel(source().library); }
+  bool is_python() const { return !source().interpreter.empty(); }
   std::string label() const { return source().library.empty() || is_python() ? name() : source().library; }
 
   std::unique_ptr<WorkerProcess> start_worker(BackendInfo& described) const {
-    auto worker =
-        std::make_unique<WorkerProcess>(is_python() ? std::vector{source().library} : options().arguments);
+    auto worker = std::make_unique<WorkerProcess>(
+        is_python() ? std::vector{source().library} : options().arguments, source().interpreter);
     worker->channel().set_text(to_message(source()));
     const Ending ending = worker->request(Message::open, std::max(seconds_to_open, options().timeout));
     if (ending.way != Ending::Way::done) throw InputError(label(), "while loading, it " + ending.detail);
@@ -159,7 +167,7 @@ class WorkerRunner final : public Runner {
     const CallNotes notes = channel.blackboard().call;
     Outcome outcome = read_outcome(operation, info().contract, request, notes, channel.resize(bytes), ending);
     outcome.queued = queued;
-    if (is_python()) explain_python_status(source().library, notes, outcome);
+    if (is_python()) explain_status(channel.blackboard().explanation, outcome);
     // A kernel on host pointers may open the GPU in its first call.
     if (channel.blackboard().uses_gpu != 0) uses_gpu_ = true;
     if (bytes > most_kept_payload) channel.release_payload();
@@ -172,7 +180,7 @@ class WorkerRunner final : public Runner {
   std::condition_variable changed_;
   std::vector<std::unique_ptr<WorkerProcess>> idle_;
   std::size_t busy_ = 0;
-  std::size_t most_workers_ = SIZE_MAX;
+  std::size_t most_workers_ = source().most_workers;
 };
 
 }  // namespace

@@ -139,7 +139,7 @@ std::string sizes_of(const Operation& operation, const Call& call) {
   return fmt::format("{}", fmt::join(sizes, ", "));
 }
 
-Call load_case(const Operation& operation, const SavedCase& saved, const std::string& source) {
+Call parse_case(const Operation& operation, const SavedCase& saved, const std::string& source) {
   const Sizes sizes = saved_sizes(operation, saved, source);
   Sizes listed = sizes;
   if (saved.period > 0 && operation.kind != Kind::whole_array) listed[0] = std::min(saved.period, saved.n);
@@ -170,6 +170,11 @@ Call load_case(const Operation& operation, const SavedCase& saved, const std::st
   }
   if (listed != sizes) call = repeat_items(operation, call, saved.n);
   call.strides = saved_strides(operation, saved, source);
+  return call;
+}
+
+Call load_case(const Operation& operation, const SavedCase& saved, const std::string& source) {
+  Call call = parse_case(operation, saved, source);
   require_domain(operation, call, source);
   return call;
 }

@@ -17,7 +17,9 @@ void attach_earlier_call(const Operation& operation, const Call& call, std::size
 /// Such as "rows = 2, cols = 513".
 std::string sizes_of(const Operation& operation, const Call& call);
 
-/// Throws InputError, naming `source`, if the case does not fit the operation or leaves its domain.
+/// Throws InputError, naming `source`, if the case does not fit the operation.
+Call parse_case(const Operation& operation, const SavedCase& saved, const std::string& source);
+/// Also if it leaves the operation's domain.
 Call load_case(const Operation& operation, const SavedCase& saved, const std::string& source);
 
 /// Throws InputError, naming `source` and the item, if the call leaves the operation's domain.

@@ -118,7 +118,7 @@ Layout::Layout(const Specification& specification, Operation& operation)
       output_places.push_back(output);
     }
   }
-  compute = compute_element(*this);
+  compute = specification.compute.empty() ? compute_element(*this) : element_named(specification.compute);
 }
 
 std::vector<std::size_t> Layout::formula_sizes(const Sizes& sizes) const {

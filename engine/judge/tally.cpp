@@ -20,27 +20,9 @@ namespace {
 constexpr double largest_sample = 1e3;
 
 std::string describe_contract(const Operation& operation, const BackendInfo& info) {
-  Contract contract = info.contract;
-  remove_idle_keys(contract, {&operation});
-  std::vector<std::string> terms;
+  std::vector<std::string> terms = contract_phrases(operation, info.contract);
   if (info.loading_changed_floating_point_state)
-    terms.emplace_back("loading it turns on flush-to-zero, as -ffast-math does");
-  if (contract.alignment > 0) terms.push_back(fmt::format("arrays aligned to {} bytes", contract.alignment));
-  if (contract.padding > 1) {
-    terms.push_back(
-        fmt::format("arrays padded to {} items{}", contract.padding,
-                    contract.padding_value != 0 ? fmt::format(" with {}", contract.padding_value) : ""));
-  }
-  if (contract.unordered) terms.emplace_back("sums in no fixed order");
-  if (contract.compensated) terms.emplace_back("compensated sums");
-  if (contract.negative_strides) terms.emplace_back("negative strides");
-  if (contract.int_offsets) terms.emplace_back("offsets fit an int");
-  if (contract.flushes_subnormals) terms.emplace_back("flushes subnormal numbers");
-  if (contract.invariant) terms.emplace_back("invariant");
-  for (const InPlace& pair : contract.in_place) terms.push_back(pair.output + " may be " + pair.input);
-  for (const WeakerContract& weaker : operation.weaker_contracts) {
-    if (chooses(contract, weaker.name, weaker.value)) terms.push_back(weaker.meaning);
-  }
+    terms.insert(terms.begin(), "loading it turns on flush-to-zero, as -ffast-math does");
   return fmt::format("{}", fmt::join(terms, ", "));
 }
 

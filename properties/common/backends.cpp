@@ -1,7 +1,6 @@
 #include <ulpgate/properties/common/backends.hpp>
 
 #include <ulpgate/engine/gpu/cuda_device.hpp>
-#include <ulpgate/engine/gpu/cuda_probe.hpp>
 
 namespace ulpgate {
 namespace {
