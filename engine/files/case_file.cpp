@@ -136,7 +136,7 @@ void attach_earlier_call(const Operation& operation, const Call& call, std::size
     finding.input.push_back("  " + line);
 }
 
-Call load_case(const Operation& operation, const SavedCase& saved, const std::string& source) {
+Call parse_case(const Operation& operation, const SavedCase& saved, const std::string& source) {
   const Sizes sizes = saved_sizes(operation, saved, source);
   const Sizes listed = saved.period > 0 ? operation.listed_sizes(sizes, saved.period) : sizes;
   std::vector<const SavedArray*> arrays;
@@ -166,6 +166,11 @@ Call load_case(const Operation& operation, const SavedCase& saved, const std::st
   }
   if (listed != sizes) call = repeat_items(operation, call, saved.n);
   call.strides = saved_strides(operation, saved, source);
+  return call;
+}
+
+Call load_case(const Operation& operation, const SavedCase& saved, const std::string& source) {
+  Call call = parse_case(operation, saved, source);
   require_domain(operation, call, source);
   return call;
 }

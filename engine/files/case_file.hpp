@@ -15,7 +15,9 @@ void attach_case(const Operation& operation, const std::string& backend, const C
 /// Adds a call that must come before the finding's own, and after those that it has.
 void attach_earlier_call(const Operation& operation, const Call& call, std::size_t times, Finding& finding);
 
-/// Throws InputError, naming `source`, if the case does not fit the operation or leaves its domain.
+/// Throws InputError, naming `source`, if the case does not fit the operation.
+Call parse_case(const Operation& operation, const SavedCase& saved, const std::string& source);
+/// Also if it leaves the operation's domain.
 Call load_case(const Operation& operation, const SavedCase& saved, const std::string& source);
 
 /// Throws InputError, naming `source` and the item, if the call leaves the operation's domain.

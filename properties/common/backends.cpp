@@ -2,7 +2,6 @@
 #include <ulpgate/properties/common/backends.hpp>
 
 #include <ulpgate/engine/gpu/cuda_device.hpp>
-#include <ulpgate/engine/gpu/cuda_probe.hpp>
 
 namespace ulpgate {
 namespace {
