@@ -16,6 +16,7 @@ add_executable(ulpgate main.cpp)
 target_link_libraries(ulpgate PRIVATE ulpgate::main ulpgate::families)
 # A RUNPATH, since the loader would search an RPATH for a plug-in's libraries too.
 target_link_options(ulpgate PRIVATE LINKER:--enable-new-dtags)
+ulpgate_link_hot_units_first(ulpgate gate formula formulas fixtures families)
 ulpgate_warnings(ulpgate)
 install(TARGETS ulpgate)
 

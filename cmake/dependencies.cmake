@@ -1,8 +1,10 @@
+# Nothing that ccache compares holds the checkout's path, so that every checkout shares its results.
 find_program(ULPGATE_CCACHE ccache)
 if(ULPGATE_CCACHE AND PROJECT_IS_TOP_LEVEL)
   foreach(language C CXX CUDA)
-    set(CMAKE_${language}_COMPILER_LAUNCHER ${ULPGATE_CCACHE})
+    set(CMAKE_${language}_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${ULPGATE_CCACHE})
   endforeach()
+  add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>)
 endif()
 
 find_package(hwy REQUIRED)

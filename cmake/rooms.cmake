@@ -1,5 +1,4 @@
-# For code that takes long to optimise and little time to run. To Clang, -Og is -O1.
-set(ULPGATE_COLD $<IF:$<CXX_COMPILER_ID:GNU>,-Og,-O0>)
+# How a folder becomes a library or a test program.
 
 function(ulpgate_warnings target)
   set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
@@ -80,10 +79,6 @@ function(ulpgate_cuda target)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
   endif()
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
-endfunction()
-
-function(ulpgate_cold_sources)
-  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS ${ULPGATE_COLD})
 endfunction()
 
 # Makes a text file the string constant NAME, in the generated header "NAME.hpp".

@@ -52,6 +52,7 @@ if(ULPGATE_TESTS)
       run/baseline_test.cpp run/planted_test.cpp run/promises_test.cpp run/verify_test.cpp
       testing/arrays.cpp testing/toys.cpp
     LIBRARIES ulpgate::gate nlohmann_json::nlohmann_json rapidcheck)
+  ulpgate_link_hot_units_first(gate_test gate)
   add_test(NAME gate.layers COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/testing/layers_test.cmake)
   add_library(hostile_plugin MODULE testing/hostile_plugin.c)
   target_link_libraries(hostile_plugin PRIVATE m Threads::Threads)

@@ -27,5 +27,6 @@ if(ULPGATE_TESTS)
       edges/laws_test.cpp mutants/mutants_test.cpp phylo/laws_test.cpp phylo/rescale_limits_test.cpp
       stout/laws_test.cpp
     LIBRARIES ulpgate::families nlohmann_json::nlohmann_json rapidcheck)
+  ulpgate_link_hot_units_first(families_test gate fixtures families)
   target_compile_definitions(families_test PRIVATE MUTANT_PROOFS="${PROJECT_SOURCE_DIR}/fixtures/cases/mutant_proofs.json")
 endif()
