@@ -27,8 +27,6 @@ dependencies:
   - gmock
   - gtest
   - rapidcheck
-  - python
-  - jsonschema
-  - numpy
+  - python>=3.11
   - openblas
-  - pyyaml
+  - time

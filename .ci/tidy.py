@@ -1,27 +1,50 @@
-"""Runs clang-tidy on every source of a build: tidy.py BUILD [PATTERN].
+"""Runs clang-tidy on the units of a finished build: tidy.py BUILD [PATTERN].
 
-Most of its time goes on library headers, so sources with the same flags are read together, as one unit. Those whose
-private names clash with an earlier one's go into a further unit.
+A unit that passed is remembered in ccache's folder, under a hash of clang-tidy, its command and every file that the
+compiler read for it. It is not read again until one of those changes.
 """
 
+import functools
+import hashlib
+import itertools
 import json
 import os
 import re
 import shlex
 import subprocess
 import sys
-import tempfile
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 TOP = Path(__file__).resolve().parent.parent
+BUILD = Path(sys.argv[1]).resolve()
+CONFIGURATION = TOP / ".clang-tidy"
+CUDA_SHIM = TOP / ".ci/cuda_shim.h"
 
 
-def flags_of(entry):
-    words = shlex.split(entry["command"].replace("-isystem=", "-isystem "))
+def output_of(*command):
+    return subprocess.check_output(command, text=True).strip()
+
+
+VERSION = output_of("clang-tidy", "--version")
+PASSED = Path(output_of("ccache", "--get-config", "cache_dir")) / "ulpgate-tidy"
+
+
+def language_flags(source):
+    if source.suffix == ".c":
+        return ["-xc"]
+    flags = ["-xc++", "-std=c++20"]
+    if source.suffix == ".cu":
+        cache = (BUILD / "CMakeCache.txt").read_text()
+        cuda = Path(re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.*)$", cache, re.M)[1]).resolve().parent.parent
+        flags += ["-isystem", f"{cuda}/include", f"-I{BUILD}/include/kernels", "-include", str(CUDA_SHIM)]
+    return flags
+
+
+def clang_flags(words):
+    """Those of GCC's or nvcc's that decide what a source means."""
     flags = []
-    for before, word in zip(words, words[1:]):
+    for before, word in itertools.pairwise(words):
         if before == "-isystem":
             flags += [before, word]
         elif word.startswith(("-I", "-D", "-fopenmp")):
@@ -29,63 +52,48 @@ def flags_of(entry):
     return flags
 
 
-def language_flags(source, build):
-    if source.suffix == ".c":
-        return ["-xc"]
-    flags = ["-xc++", "-std=c++20"]
-    if source.suffix == ".cu":
-        cache = (build / "CMakeCache.txt").read_text()
-        cuda = Path(re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.*)$", cache, re.M)[1]).resolve().parent.parent
-        flags += ["-isystem", f"{cuda}/include", f"-I{build}/include/kernels", "-include", f"{TOP}/.ci/cuda_shim.h"]
-    return flags
+def digest(content):
+    """The same in every checkout."""
+    return hashlib.sha256(content.replace(bytes(TOP), b"")).hexdigest()
 
 
-def run_on_unit(sources, command_for):
-    with tempfile.NamedTemporaryFile("w", prefix="unit", suffix=sources[0].suffix.replace(".cu", ".cpp")) as unit:
-        unit.write("".join(f'#include "{source}"\n' for source in sources))
-        unit.flush()
-        return subprocess.run(command_for(unit.name), capture_output=True, text=True)
+@functools.cache
+def digest_of_file(path):
+    return digest((BUILD / path).read_bytes())
 
 
-def clashing(sources, flags):
-    """The sources that do not compile after the others. The compiler says so far sooner than clang-tidy."""
-    if len(sources) == 1:
-        return []
-    result = run_on_unit(sources, lambda unit: ["clang", "-fsyntax-only", "-w", "-ferror-limit=0", *flags, unit])
-    if not result.returncode:
-        return []
-    blamed = set(re.findall(r"^(\S+):\d+:\d+: error: ", result.stderr, re.M))
-    return [source for source in sources[1:] if str(source) in blamed] or sources[len(sources) // 2 :]
+def files_read_for(target):
+    """Empty if the target has not been built since its files last changed."""
+    state, *files = output_of("ninja", "-C", BUILD, "-t", "deps", target).splitlines()
+    return [file.strip() for file in files] if state.endswith("(VALID)") else []
 
 
-def tidy(sources, flags):
-    later = []
-    while moved := clashing(sources, flags):
-        later += moved
-        sources = [source for source in sources if source not in moved]
-    result = run_on_unit(sources, lambda unit: ["clang-tidy", "--quiet", f"--config-file={TOP}/.clang-tidy", unit, "--", *flags])
-    return ([result.stdout or result.stderr] if result.returncode else []) + (tidy(later, flags) if later else [])
-
-
-def sources_of(file):
-    """The build joins sources too; see cmake/units.cmake."""
-    return [Path(path) for path in re.findall(r'"(.*)"', file.read_text())] if file.parent.name == "units" else [file]
+def findings_in(entry):
+    source = Path(entry["file"])
+    words = shlex.split(entry["command"].replace("-isystem=", "-isystem "))
+    command = ["clang-tidy", "--quiet", f"--config-file={CONFIGURATION}", str(source), "--"]
+    command += [*clang_flags(words), *language_flags(source)]
+    files = files_read_for(words[words.index("-o") + 1])
+    inputs = sorted({digest_of_file(file) for file in (*files, CONFIGURATION, CUDA_SHIM)})
+    mark = PASSED / digest(repr((VERSION, command, inputs)).encode())
+    if files and mark.exists():
+        return ""
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode:
+        return result.stdout or result.stderr or f"{source}: clang-tidy ended with status {result.returncode}"
+    mark.touch()
+    return ""
 
 
 def main():
-    build = Path(sys.argv[1]).resolve()
-    units = defaultdict(list)
-    for entry in json.loads((build / "compile_commands.json").read_text()):
-        for source in sources_of(Path(entry["file"])):
-            if len(sys.argv) > 2 and not re.search(sys.argv[2], str(source)):
-                continue
-            alone = source.suffix != ".cpp" or "foreach_target" in source.read_text()
-            units[source if alone else None, (*flags_of(entry), *language_flags(source, build))].append(source)
-
+    PASSED.mkdir(parents=True, exist_ok=True)
+    pattern = sys.argv[2] if len(sys.argv) > 2 else ""
+    entries = json.loads((BUILD / "compile_commands.json").read_text())
+    units = [entry for entry in entries if re.search(pattern, entry["file"])]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        failures = sum(pool.map(lambda key: tidy(units[key], key[1]), sorted(units, key=lambda key: -len(units[key]))), [])
-    print(*failures, f"clang-tidy: {sum(map(len, units.values()))} sources, {len(failures)} units with findings", sep="\n")
-    return 1 if failures or not units else 0
+        findings = list(filter(None, pool.map(findings_in, units)))
+    print(*findings, f"clang-tidy: {len(units)} units, {len(findings)} with findings", sep="\n")
+    return 1 if findings or not units else 0
 
 
 sys.exit(main())

@@ -32,21 +32,4 @@ if(ULPGATE_TESTS)
   endif()
 
   add_test(NAME quick_gate COMMAND ulpgate verify --effort quick)
-
-  function(has_test_modules result candidate)
-    execute_process(COMMAND ${candidate} -c "import jsonschema, numpy, yaml" RESULT_VARIABLE failed ERROR_QUIET)
-    if(failed)
-      set(${result} FALSE PARENT_SCOPE)
-    endif()
-  endfunction()
-  find_program(ULPGATE_PYTHON python3 VALIDATOR has_test_modules REQUIRED)
-
-  foreach(subject bench causes contracts exchange exhaustive formula libraries likelihood manual models mutants options output
-                  package paths proof recurrence released released_formulas report rescale_limits runs safe_ranges smear verify)
-    add_test(NAME cli.${subject} COMMAND ${ULPGATE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/tests/${subject}_test.py -v)
-    set_tests_properties(cli.${subject} PROPERTIES ENVIRONMENT "ULPGATE_BUILD=${PROJECT_BINARY_DIR}")
-  endforeach()
-  # On their own, so that a run without the real data shows them as skipped.
-  add_test(NAME cli.real_data COMMAND ${ULPGATE_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/tests/real_data_test.py -v)
-  set_tests_properties(cli.real_data PROPERTIES ENVIRONMENT "ULPGATE_BUILD=${PROJECT_BINARY_DIR}" SKIP_RETURN_CODE 77)
 endif()

@@ -21,7 +21,7 @@ install(FILES ${PROJECT_BINARY_DIR}/ulpgateConfig.cmake ${PROJECT_BINARY_DIR}/ul
               cmake/FindArb.cmake cmake/FindFFI.cmake cmake/FindMPFR.cmake cmake/FindSLEEF.cmake
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/ulpgate)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/ulpgate)
-install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/ulpgate)
+install(FILES CONTRIBUTING.md LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/ulpgate)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

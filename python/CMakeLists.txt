@@ -10,9 +10,3 @@ if(SKBUILD)
   set_target_properties(ulpgate ulpgate_python PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
 install(TARGETS ulpgate ulpgate_python DESTINATION ulpgate/native COMPONENT python EXCLUDE_FROM_ALL)
-
-# An interpreter cannot load a library that was built with sanitizers.
-if(ULPGATE_TESTS AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize=)
-  add_test(NAME python COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tests/run ${PROJECT_BINARY_DIR})
-  set_tests_properties(python PROPERTIES SKIP_RETURN_CODE 77)
-endif()

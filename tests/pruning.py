@@ -17,7 +17,7 @@ def states_of(row: str) -> np.ndarray:
 
 def transition(exchangeabilities: Sequence[float], pi: np.ndarray, distance: float) -> np.ndarray:
     q = np.zeros((4, 4))
-    for (i, j), rate in zip(itertools.combinations(range(4), 2), exchangeabilities):
+    for (i, j), rate in zip(itertools.combinations(range(4), 2), exchangeabilities, strict=True):
         q[i, j], q[j, i] = rate * pi[j], rate * pi[i]
     q -= np.diag(q.sum(axis=1))
     root = np.sqrt(pi)
@@ -25,7 +25,9 @@ def transition(exchangeabilities: Sequence[float], pi: np.ndarray, distance: flo
     return np.eye(4) + (vectors * np.expm1(values * distance) @ vectors.T) / root[:, None] * root
 
 
-def site_likelihoods(rows: dict[str, str], tree: str, exchangeabilities: Sequence[float], pi: np.ndarray, rate: float) -> np.ndarray:
+def site_likelihoods(
+    rows: dict[str, str], tree: str, exchangeabilities: Sequence[float], pi: np.ndarray, rate: float
+) -> np.ndarray:
     clades: list[np.ndarray] = [np.ones(4)]
     for opening, name, length in re.findall(r"(\()|([^(),:;]+|\))(?::([^(),;]+))?", tree.strip()):
         if opening:
@@ -36,18 +38,28 @@ def site_likelihoods(rows: dict[str, str], tree: str, exchangeabilities: Sequenc
     return clades[0] @ pi
 
 
-def log_likelihood(rows: dict[str, str], tree: str, exchangeabilities: Sequence[float] = (1,) * 6, frequencies: Sequence[float] = (0.25,) * 4,
-                   rates: Sequence[float] = (1,), weights: Sequence[float] | None = None, invariant: float = 0) -> float:
+def log_likelihood(
+    rows: dict[str, str],
+    tree: str,
+    exchangeabilities: Sequence[float] = (1,) * 6,
+    frequencies: Sequence[float] = (0.25,) * 4,
+    rates: Sequence[float] = (1,),
+    weights: Sequence[float] | None = None,
+    invariant: float = 0,
+) -> float:
     """The rates are scaled to a mean of 1 over all sites."""
     shares = np.array(weights or [1] * len(rates), dtype=float)
     shares *= (1 - invariant) / shares.sum()
-    classes = [(invariant, 0.0), *zip(shares, np.array(rates) / (shares @ rates))]
+    classes = [(invariant, 0.0), *zip(shares, np.array(rates) / (shares @ rates), strict=True)]
     pi = np.array(frequencies) / sum(frequencies)
-    return float(np.log(sum(share * site_likelihoods(rows, tree, exchangeabilities, pi, rate) for share, rate in classes)).sum())
+    return float(
+        np.log(sum(share * site_likelihoods(rows, tree, exchangeabilities, pi, rate) for share, rate in classes)).sum()
+    )
 
 
 def gamma_rates(shape: int, classes: int, median: bool = False) -> list[float]:
     """For a whole-numbered shape, whose distribution function is elementary."""
+
     def below(order: int, x: float) -> float:
         return 1 - math.exp(-x) * sum(x**k / math.factorial(k) for k in range(order))
 
@@ -80,8 +92,16 @@ def simulated_rows(sites: int, ambiguous: bool = False) -> dict[str, str]:
         if opening:
             ancestors.pop()
             continue
-        p = {rate: transition((1.5, 6, 0.8, 1.3, 9, 1), pi, rate * float(length or 0)).cumsum(axis=1) for rate in set(rates)}
-        states = np.array([np.searchsorted(p[rate][state, :3], random.random()) for rate, state in zip(rates, ancestors[-1])])
+        p = {
+            rate: transition((1.5, 6, 0.8, 1.3, 9, 1), pi, rate * float(length or 0)).cumsum(axis=1)
+            for rate in set(rates)
+        }
+        states = np.array(
+            [
+                np.searchsorted(p[rate][state, :3], random.random())
+                for rate, state in zip(rates, ancestors[-1], strict=True)
+            ]
+        )
         if name == ")":
             ancestors.append(states)
         else:

@@ -16,8 +16,8 @@ import numpy as np
 
 TOP = Path(__file__).resolve().parents[2]
 CORPUS = TOP / "build-fuzz/corpus"
-sys.path.append(str(TOP / "cli/tests"))
-from testing.gauge_files import ildg, lime, milc, nersc
+sys.path.append(str(TOP / "tests"))
+from gauge_files import ildg, lime, milc, nersc
 
 PAIRS = ("AC", "AG", "AT", "CG", "CT", "GT")
 # Only the lines that each reader looks for.

@@ -1,4 +1,4 @@
-// Reports in the words of each version of a program. Whole runs are judged in cli/tests/runs_test.py.
+// Reports in the words of each version of a program. Whole runs are judged in tests/cli/test_runs.py.
 #include <ulpgate/readers/runs/finished_run.hpp>
 
 #include <gmock/gmock.h>

@@ -1,9 +1,11 @@
 """Each key of a contract is checked or refused, by whichever route it comes."""
 
 import json
-import unittest
+from pathlib import Path
 
-from testing.harness import ProgramTest
+import pytest
+
+from program import compile_plugin, record, ulpgate, write
 
 KERNELS = """
 #include <stddef.h>
@@ -22,97 +24,104 @@ FIRSTS = (ROWS, "void firsts(int rows, const float *x, int incx, float *y)")
 BACKWARDS = (ROWS, "void backwards(int rows, const float *x, int incx, float *y)")
 
 
-class ContractTest(ProgramTest):
-    def build(self, *exported):
-        exports = "".join(f"int ulpgate_{key}(void) {{ return 1; }}\n" for key in exported)
-        self.call("cc", "-O1", "-fwrapv", "-shared", "-fPIC", self.write("mine.c", KERNELS + exports), "-o", "mine.so")
-
-    def verify(self, operation, function, *words, status=0):
-        kernel = ("--plugin", "./mine.so", "--function", function)
-        return self.ulpgate("verify", operation, *kernel, "--effort", "quick", *words, status=status)
-
-    def first_case(self):
-        return self.here / "out" / self.record("out/report.json")["results"][0]["findings"][0]["case"]
+def build(*exported):
+    exports = "".join(f"int ulpgate_{key}(void) {{ return 1; }}\n" for key in exported)
+    compile_plugin("mine.so", KERNELS + exports, "-O1", "-fwrapv")
 
 
-class Keys(ContractTest):
-    def test_an_idle_key_is_refused_by_every_route(self):
-        for key in ("invariant", "negative_strides", "int_offsets", "compensated"):
-            with self.subTest(key=key):
-                self.build()
-                self.assertIn(f"'{key}'", self.verify(*SCAN, "--contract", f"{key}=true", status=2))
-                entry = f"[[kernel]]\noperation = '{SCAN[0]}'\nplugin = 'mine.so'\nfunction = '{SCAN[1]}'\n{key} = true"
-                self.assertIn(f"'{key}'", self.ulpgate("verify", "--config", self.write("k.toml", entry), status=2))
-                self.build(key)
-                self.assertIn(f"'{key}'", self.verify(*SCAN, status=2))
-        self.verify(*SCAN, "--contract", "compensated=false")
-
-    def test_a_key_overrides_an_export(self):
-        self.build("negative_strides")
-        self.verify(*BACKWARDS, status=1)
-        self.verify(*BACKWARDS, "--contract", "negative_strides=false")
-
-    def test_invariance_is_checked_where_no_item_may_be_alone(self):
-        self.build()
-        third = ("--formula=in x[n]; out y[n]; require n % 4 == 0; y = x / 3", "void third(size_t n, const float *x, float *y)")
-        self.verify(*third)
-        self.assertIn("among copies of itself", self.verify(*third, "--contract", "invariant=true", status=1))
-
-    def test_an_export_reaches_the_formulas_tolerance(self):
-        kernel = ("--formula=y = x * x * z; require abs(x) <= 1, 1 <= z <= 2^40", "float flushing(float x, float z)")
-        self.build()
-        self.verify(*kernel, status=1)
-        self.verify(*kernel, "--contract", "flushes_subnormals=true")
-        self.build("flushes_subnormals")
-        self.verify(*kernel)
-
-    def test_a_part_of_a_listed_family_may_lack_what_a_key_needs(self):
-        self.build()
-        self.write("ulpgate.toml", "[[kernel]]\noperation = 'blas'\nplugin = 'mine.so'\nnegative_strides = true")
-        self.assertIn("cannot be checked on blas.asum", self.ulpgate("verify", "blas.asum/f32", "--effort", "quick"))
-
-    def test_a_stored_case_replays_with_an_idle_key(self):
-        self.build("int_offsets")
-        self.verify("array.stencil", SCAN[1], "--contract", "int_offsets=false", "--out", "out", status=1)
-        case = json.loads(self.first_case().read_text()) | {"contract": "negative_strides = true\ninvariant = true\n"}
-        replay = ("replay", self.write("old.json", json.dumps(case)), "--plugin", "./mine.so")
-        self.assertIn("'invariant' cannot be checked", self.ulpgate(*replay, status=1))
-        self.ulpgate(*replay, "--contract", "invariant=true", status=2)
+def verify(operation, function, *words, status=0):
+    kernel = ("--plugin", "./mine.so", "--function", function)
+    return ulpgate("verify", operation, *kernel, "--effort", "quick", *words, status=status)
 
 
-class IntOffsets(ContractTest):
-    def test_an_offset_passes_an_int_though_its_stride_fits(self):
-        self.build()
-        self.assertIn("int_offsets = true", self.verify(*FIRSTS, "--out", "out", status=1))
-        self.ulpgate("replay", self.first_case(), "--plugin", "./mine.so", status=1)
-        self.verify(*BACKWARDS)
-        self.assertIn("offsets fit an int", self.verify(*FIRSTS, "--contract", "int_offsets=true"))
-        self.build("int_offsets")
-        self.verify(*FIRSTS)
-
-    def test_a_blas_prototype_has_the_limit_by_default(self):
-        self.build()
-        asum = ("blas.asum", "float cblas_sasum(int n, const float *x, int incx)")
-        self.verify(*asum)
-        self.verify(*asum, "--contract", "int_offsets=false", "--out", "out", status=1)
-        self.ulpgate("replay", self.first_case(), "--plugin", "./mine.so", status=1)
+def first_case():
+    return Path("out") / record("out/report.json")["results"][0]["findings"][0]["case"]
 
 
-class NothingListed(ProgramTest):
-    def test_a_file_without_kernels_does_not_judge_ours(self):
-        budget = "[[budget]]\noperation = '{}'\nerror = 8\n"
-        declared = "[[operation]]\nname = 'mine'\nformula = 'y = x'\n"
-        for text in ("", "# [[kernel]]\n", declared, declared + budget.format("phylo"), budget.format("nn.softmax")):
-            with self.subTest(text=text):
-                self.write("ulpgate.toml", text)
-                self.assertIn("lists no [[kernel]]", self.ulpgate("verify", status=2))
-        self.ulpgate("verify", "phylo.sum/f64", "--effort", "quick")
-
-    def test_ours_are_judged_where_that_is_asked_for(self):
-        self.write("ulpgate.toml", "")
-        few = ("--effort", "quick", "--format", "q16")
-        self.ulpgate("verify", "--config", "/dev/null", *few)
-        self.ulpgate("verify", "--config", self.write("ours.toml", "[[budget]]\noperation = 'stout'\nerror = 99"), *few)
+@pytest.mark.parametrize("key", ["invariant", "negative_strides", "int_offsets", "compensated"])
+def test_an_idle_key_is_refused_by_every_route(key):
+    build()
+    assert f"'{key}'" in verify(*SCAN, "--contract", f"{key}=true", status=2)
+    entry = f"[[kernel]]\noperation = '{SCAN[0]}'\nplugin = 'mine.so'\nfunction = '{SCAN[1]}'\n{key} = true"
+    assert f"'{key}'" in ulpgate("verify", "--config", write("k.toml", entry), status=2)
+    build(key)
+    assert f"'{key}'" in verify(*SCAN, status=2)
 
 
-unittest.main()
+def test_an_idle_export_may_be_switched_off():
+    build("compensated")
+    verify(*SCAN, "--contract", "compensated=false")
+
+
+def test_a_key_overrides_an_export():
+    build("negative_strides")
+    verify(*BACKWARDS, status=1)
+    verify(*BACKWARDS, "--contract", "negative_strides=false")
+
+
+def test_invariance_is_checked_where_no_item_may_be_alone():
+    build()
+    third = (
+        "--formula=in x[n]; out y[n]; require n % 4 == 0; y = x / 3",
+        "void third(size_t n, const float *x, float *y)",
+    )
+    verify(*third)
+    assert "among copies of itself" in verify(*third, "--contract", "invariant=true", status=1)
+
+
+def test_an_export_reaches_the_formulas_tolerance():
+    kernel = ("--formula=y = x * x * z; require abs(x) <= 1, 1 <= z <= 2^40", "float flushing(float x, float z)")
+    build()
+    verify(*kernel, status=1)
+    verify(*kernel, "--contract", "flushes_subnormals=true")
+    build("flushes_subnormals")
+    verify(*kernel)
+
+
+def test_a_part_of_a_listed_family_may_lack_what_a_key_needs():
+    build()
+    write("ulpgate.toml", "[[kernel]]\noperation = 'blas'\nplugin = 'mine.so'\nnegative_strides = true")
+    assert "cannot be checked on blas.asum" in ulpgate("verify", "blas.asum/f32", "--effort", "quick")
+
+
+def test_a_stored_case_replays_with_an_idle_key():
+    build("int_offsets")
+    verify("array.stencil", SCAN[1], "--contract", "int_offsets=false", "--out", "out", status=1)
+    case = json.loads(first_case().read_text()) | {"contract": "negative_strides = true\ninvariant = true\n"}
+    replay = ("replay", write("old.json", json.dumps(case)), "--plugin", "./mine.so")
+    assert "'invariant' cannot be checked" in ulpgate(*replay, status=1)
+    ulpgate(*replay, "--contract", "invariant=true", status=2)
+
+
+def test_an_offset_passes_an_int_though_its_stride_fits():
+    build()
+    assert "int_offsets = true" in verify(*FIRSTS, "--out", "out", status=1)
+    ulpgate("replay", first_case(), "--plugin", "./mine.so", status=1)
+    verify(*BACKWARDS)
+    assert "offsets fit an int" in verify(*FIRSTS, "--contract", "int_offsets=true")
+    build("int_offsets")
+    verify(*FIRSTS)
+
+
+def test_a_blas_prototype_has_the_limit_by_default():
+    build()
+    asum = ("blas.asum", "float cblas_sasum(int n, const float *x, int incx)")
+    verify(*asum)
+    verify(*asum, "--contract", "int_offsets=false", "--out", "out", status=1)
+    ulpgate("replay", first_case(), "--plugin", "./mine.so", status=1)
+
+
+def test_a_file_without_kernels_does_not_judge_ours():
+    budget = "[[budget]]\noperation = '{}'\nerror = 8\n"
+    declared = "[[operation]]\nname = 'mine'\nformula = 'y = x'\n"
+    for text in ("", "# [[kernel]]\n", declared, declared + budget.format("phylo"), budget.format("nn.softmax")):
+        write("ulpgate.toml", text)
+        assert "lists no [[kernel]]" in ulpgate("verify", status=2)
+    ulpgate("verify", "phylo.sum/f64", "--effort", "quick")
+
+
+def test_ours_are_judged_where_that_is_asked_for():
+    write("ulpgate.toml", "")
+    few = ("--effort", "quick", "--format", "q16")
+    ulpgate("verify", "--config", "/dev/null", *few)
+    ulpgate("verify", "--config", write("ours.toml", "[[budget]]\noperation = 'stout'\nerror = 99"), *few)

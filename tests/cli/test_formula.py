@@ -3,10 +3,12 @@
 import json
 import platform
 import re
-import unittest
+from pathlib import Path
 
 import numpy as np
-from testing.harness import TOP, ProgramTest
+import pytest
+
+from program import PLUGINS, call, compile_plugin, record, ulpgate, write
 
 KERNELS = """
 #include <math.h>
@@ -56,164 +58,198 @@ budget = 8
 """
 
 
-class FormulaTest(ProgramTest):
-    def setUp(self):
-        super().setUp()
-        self.call("cc", "-O1", "-shared", "-fPIC", self.write("mine.c", KERNELS), "-o", "mine.so", "-lm")
-
-    def verify(self, function, *words, status=0):
-        return self.ulpgate("verify", "--effort", "quick", "--plugin", "./mine.so", "--function", function, *words, status=status)
+@pytest.fixture(autouse=True)
+def my_kernels():
+    compile_plugin("mine.so", KERNELS, "-O1")
 
 
-class Prototypes(FormulaTest):
-    def test_each_way_of_passing(self):
-        self.verify("extern \"C\" float silu(const float /* input */);", *SILU)
-        self.verify("void both(double x, double *s, double *c)", "--formula", "s = sin(x); c = cos(x); require abs(x) < 1e6")
-        self.verify("void scale(const int *N, const float *alpha, float x[])", "blas.scal")
-        self.assertIn("proved for all inputs", self.verify("uint16_t halve(uint16_t x)", "--formula", "y = x / 2", "--format", "bf16"))
-        self.assertRegex(self.verify("int refuses(long n, const float *x, float *y)", "--formula", "y = x", status=1), "n = 7(.|\n)*returned 1")
-
-    def test_strides_go_past_32_bits(self):
-        negated = ("--formula", "in x[rows, cols]; out y[rows, cols]; y = -x")
-        prototype = "void rows(int cols, float *y, long y_stride, int flag = {}, const float *x, int rows)"
-        self.verify(prototype.format(1), *negated, "--contract", "negative_strides = true")
-        self.assertRegex(self.verify(prototype.format(0), *negated, status=1), r"y_stride = \d{10}")
-
-    def test_mistakes_are_shown_with_a_caret(self):
-        for function, cause in (
-            ("float silu(float z)", "the nearest name is 'x'"),
-            ("float silu(flaot x)", "the nearest name is 'float'"),
-            ("float sliu(float x)", "the nearest name is 'silu'"),
-            ("float expf(float x)", "exports no 'expf'"),
-            ("void twice(size_t n, const float *x)", "no parameter is named 'y'"),
-            ("void twice(const float *x, float *y)", "cannot know the size"),
-            ("void twice(size_t n, const float *x, const float *y)", "not const"),
-            ("uint16_t halve(uint16_t x)", "--format f16, bf16"),
-            ("__global__ void twice(size_t n, const float *x, float *y)", "launches it"),
-            ("float silu(float x", "never closed"),
-        ):
-            self.assertRegex(self.verify(function, *SILU, status=2), re.escape(cause) + r".*\n.*\n *\^")
-        self.assertIn("nothing in this prototype holds it", self.verify("float silu(float x)", *SILU, "--format", "f64", status=2))
-        self.assertIn("the nearest name is 'exp'", self.verify("float silu(float x)", "--formula", "y = epx(x)", status=2))
-        self.assertIn("nn.softmax", self.verify("float silu(float x)", "nn.sofmax", status=2))
-        self.assertIn("--function", self.ulpgate("verify", "nn.gelu", "--plugin", "libm.so.6", status=2))
-
-    def test_a_bound_that_zeros_would_meet_is_no_pass(self):
-        self.assertIn("zeros would pass", self.verify("float silu(float x)", "--formula", "y = (x + 1e12) - 1e12; require abs(x) < 100", status=3))
-        self.assertIn("zeros would pass", self.verify("float zero(float x)", "--formula", "y = 6.6e-34 * x; require abs(x) <= 10", status=3))
-        moments = "in x[n]; out mean, var; require n >= 1, 1000 <= x <= 1000.1; mean = sum(x) / n; var = sum(x * x) / n - (sum(x) / n)^2"
-        self.assertIn("zeros would pass", self.verify("void no_spread(int n, const float *x, float *mean, float *var)", "--formula", moments, status=3))
-
-    def test_integers_are_summed_at_every_size(self):
-        total = "in x[n]: i32; out r: {}; r = sum(x)"
-        self.verify("int64_t total(int n, const int32_t *x)", "--formula", total.format("i64"))
-        self.verify("int32_t wrapping_total(int n, const int32_t *x)", "--formula", total.format("i32"))
-        self.verify("int64_t narrow_total(int n, const int32_t *x)", "--formula", total.format("i64"), status=1)
-
-    def test_long_rows_come_several_at_once(self):
-        formula = "in x[rows, cols]; out y[rows, cols]; y[r, j] = -x[r, j]"
-        self.assertIn("rows = 5, cols = 1001", self.verify("void one_tile(int rows, int cols, const float *x, float *y)", "--formula", formula, status=1))
+def verify(function, *words, status=0):
+    return ulpgate(
+        "verify", "--effort", "quick", "--plugin", "./mine.so", "--function", function, *words, status=status
+    )
 
 
-class Commands(FormulaTest):
-    def test_a_case_replays_by_itself(self):
-        self.verify("float silu_rough(float x)", *SILU, "--out", "out", status=1)
-        finding = self.record("out/report.json")["results"][0]["findings"][0]
-        case = self.record("out/" + finding["case"], "case")
-        self.assertEqual((case["formula"], case["function"], case["n"]), (SILU[1], "float silu_rough(float x)", 1))
-        self.ulpgate("replay", "out/" + finding["case"], "--plugin", "./mine.so", status=1)
-        self.ulpgate("replay", "out/" + finding["case"], "--plugin", "./mine.so", "--function", "float silu(float x)")
-        self.verify("float silu_rough(float x)", *SILU, "--budget", "1e4")
-        self.verify("float silu_rough(float x)", *SILU, "--baseline", "out/report.json")
-
-    def test_a_baseline_excuses_nothing_under_another_formula(self):
-        self.verify("float silu_rough(float x)", *SILU, "--out", "out", status=1)
-        self.verify("float silu_rough(float x)", "--formula", "y = x/(1 + exp(-x))  # the same", "--baseline", "out/report.json")
-        printed = self.verify("float silu_rough(float x)", "--formula", SILU[1] + "; also x: nan", "--baseline", "out/report.json", status=1)
-        self.assertIn("another formula", printed)
-
-    def test_shards_of_other_formulas_or_functions_do_not_merge(self):
-        self.verify("float silu(float x)", *SILU, "--shard", "1/2", "--out", "first")
-        self.verify("float silu(float x)", "--formula", SILU[1] + "; budget 100", "--shard", "2/2", "--out", "budget")
-        self.assertIn("formula", self.ulpgate("merge", "first", "budget", "--out", "merged", status=2))
-        self.verify("float zero(float x)", *SILU, "--shard", "2/2", "--out", "function", status=1)
-        self.assertIn("function", self.ulpgate("merge", "first", "function", "--out", "merged", status=2))
-
-    def test_a_plugin_names_the_listed_kernels_that_it_leaves_out(self):
-        self.write("double.formula", "y = 2 * x")
-        self.write("ulpgate.toml", TOML.format("clears").replace("mine", "other", 1))
-        self.assertIn("leaves out the listed kernel 'other'", self.ulpgate("verify", "--effort", "quick", "--plugin", "mine=./mine.so"))
-
-    def test_listed_kernels_are_judged_from_any_folder(self):
-        self.write("double.formula", b"\xef\xbb\xbf# twice\r\ny = 2 * x\r\n")
-        self.write("ulpgate.toml", TOML.format("twice"))
-        self.ulpgate("verify", "--effort", "quick", "--out", "out")
-        self.assertEqual({(r["operation"], r["budget"]) for r in self.record("out/report.json")["results"]}, {("double", 4), ("nn.silu", 8)})
-        self.write("ulpgate.toml", TOML.format("clears"))
-        printed = self.ulpgate("verify", "double", "--effort", "quick", status=1)
-        self.assertIn("when y is x", printed)
-        self.call("bash", "-c", "cd / && " + re.search("replay: (.*)", printed)[1], status=1)
-
-    def test_the_other_commands_take_a_formula(self):
-        self.assertIn("y = x / (1 + exp(-x))", self.ulpgate("describe", "nn.silu/bf16"))
-        self.assertIn("softmax", self.ulpgate("list"))
-        self.assertIn("nn.silu", self.ulpgate("verify", "--plugin", "./mine.so", "--effort", "quick"))
-        kernel = ("--plugin", "./mine.so", "--function", "float silu_rough(float x)")
-        self.ulpgate("hunt", *SILU, *kernel, "--seconds", 0.5, status=1)
-        self.assertIn("no figure", self.ulpgate("bench", *SILU, *kernel, "--size", "l2", "--repetitions", 1, status=1))
-        self.ulpgate("bench", "nn.silu/f32", "--plugin", "./mine.so", "--size", "l2", "--repetitions", 1)
-        self.assertIn("nn.silu/f32/plugin/l2", json.dumps(self.record("bench.json", "bench")))
-
-    def test_files_are_exchanged(self):
-        square = ("--formula", "y = x * x", "--format", "f32")
-        self.ulpgate("export", *square, "sweep", "--effort", "quick")
-        for factor, status in ((1, 0), (1.001, 1)):
-            for inputs in self.here.glob("sweep/**/x.npy"):
-                with np.errstate(over="ignore"):
-                    np.save(inputs.with_name("y.npy"), np.load(inputs) ** 2 * np.float32(factor))
-            self.ulpgate("check", *square, "sweep", status=status)
+def test_each_way_of_passing():
+    verify('extern "C" float silu(const float /* input */);', *SILU)
+    verify("void both(double x, double *s, double *c)", "--formula", "s = sin(x); c = cos(x); require abs(x) < 1e6")
+    verify("void scale(const int *N, const float *alpha, float x[])", "blas.scal")
+    assert "proved for all inputs" in verify("uint16_t halve(uint16_t x)", "--formula", "y = x / 2", "--format", "bf16")
+    assert re.search(
+        "n = 7(.|\n)*returned 1",
+        verify("int refuses(long n, const float *x, float *y)", "--formula", "y = x", status=1),
+    )
 
 
-class RealLibraries(ProgramTest):
-    def test_glibc_and_its_vector_functions(self):
-        self.ulpgate("verify", "math.exp", "math.log1p", "math.floor", "math.hypot/f32", "--plugin", "libm.so.6", "--effort", "quick")
-        if platform.machine() == "x86_64":
-            self.assertIn("plugin-sse", self.ulpgate("verify", "math.exp/f32", "--plugin", "libmvec.so.1", "--effort", "quick"))
-
-    def test_openblas(self):
-        self.ulpgate("verify", "blas.dot/f32", "blas.axpy/f32", "blas.gemv_t/f64", "--plugin", "libopenblas.so.0", "--effort", "quick")
+def test_strides_go_past_32_bits():
+    negated = ("--formula", "in x[rows, cols]; out y[rows, cols]; y = -x")
+    prototype = "void rows(int cols, float *y, long y_stride, int flag = {}, const float *x, int rows)"
+    verify(prototype.format(1), *negated, "--contract", "negative_strides = true")
+    assert re.search(r"y_stride = \d{10}", verify(prototype.format(0), *negated, status=1))
 
 
-class PlainKernels(ProgramTest):
-    def test_no_false_alarm(self):
-        source = TOP / "cli/tests/testing/plain_kernels.c"
-        self.call("cc", "-O2", "-shared", "-fPIC", source, "-o", "plain.so", "-lm")
-        kernels = re.findall(r"^((?:void|float) (\w+)\([^)]*\))", source.read_text(), re.MULTILINE)
-        self.assertEqual(len(kernels), 12)
-        for prototype, name in kernels:
-            operation = ("array." if name in ("variance", "cumsum", "segment_sum", "stencil") else "nn.") + name
-            with self.subTest(operation=operation):
-                self.ulpgate("verify", operation, "--plugin", "./plain.so", "--function", prototype.replace("int causal", "int causal = 0"), "--effort", "quick")
+def test_mistakes_are_shown_with_a_caret():
+    for function, cause in (
+        ("float silu(float z)", "the nearest name is 'x'"),
+        ("float silu(flaot x)", "the nearest name is 'float'"),
+        ("float sliu(float x)", "the nearest name is 'silu'"),
+        ("float expf(float x)", "exports no 'expf'"),
+        ("void twice(size_t n, const float *x)", "no parameter is named 'y'"),
+        ("void twice(const float *x, float *y)", "cannot know the size"),
+        ("void twice(size_t n, const float *x, const float *y)", "not const"),
+        ("uint16_t halve(uint16_t x)", "--format f16, bf16"),
+        ("__global__ void twice(size_t n, const float *x, float *y)", "launches it"),
+        ("float silu(float x", "never closed"),
+    ):
+        assert re.search(re.escape(cause) + r".*\n.*\n *\^", verify(function, *SILU, status=2))
+    assert "nothing in this prototype holds it" in verify("float silu(float x)", *SILU, "--format", "f64", status=2)
+    assert "the nearest name is 'exp'" in verify("float silu(float x)", "--formula", "y = epx(x)", status=2)
+    assert "nn.softmax" in verify("float silu(float x)", "nn.sofmax", status=2)
+    assert "--function" in ulpgate("verify", "nn.gelu", "--plugin", "libm.so.6", status=2)
 
 
-class ReportedBugs(ProgramTest):
-    def test_each_fault_is_found_and_each_repair_passes(self):
-        for faulty in (0, 1):
-            self.call("cc", "-O1", "-shared", "-fPIC", f"-DFAULTY={faulty}", TOP / "cli/tests/testing/reported_bugs.c", "-o", "bugs.so", "-lm")
-            for operation, function in (
-                ("nn.softplus", "float softplus(float x)"),
-                ("nn.layer_norm", "void layer_norm(int rows, int cols, const float *x, const float *weight, const float *bias, float eps, float *y)"),
-                ("blas.gemv", "void gemv(int m, int n, float alpha, const float *a, const float *x, float beta, float *y)"),
-                ("nn.gelu_tanh", "float gelu_tanh(float x)"),
-                ("math.rint", "double round_even(double x)"),
-                ("array.max", "double largest(size_t n, const double *x)"),
-                ("--formula=in a[n]: i8, b[n]: i8; out s: i32; s = sum(a * b)", "int32_t dot_i8(size_t n, const int8_t *a, const int8_t *b)"),
-                ("nn.softmax", "void online_softmax(int rows, int cols, const float *x, float *y)"),
-                ("blas.nrm2", "double nrm2(size_t n, const double *x)"),
-                ("math.sinh", "double hyperbolic_sine(double x)"),
-            ):
-                with self.subTest(function=function, faulty=faulty):
-                    self.ulpgate("verify", operation, "--plugin", "./bugs.so", "--function", function, "--effort", "quick", status=faulty)
+def test_a_bound_that_zeros_would_meet_is_no_pass():
+    assert "zeros would pass" in verify(
+        "float silu(float x)", "--formula", "y = (x + 1e12) - 1e12; require abs(x) < 100", status=3
+    )
+    assert "zeros would pass" in verify(
+        "float zero(float x)", "--formula", "y = 6.6e-34 * x; require abs(x) <= 10", status=3
+    )
+    moments = "in x[n]; out mean, var; require n >= 1, 1000 <= x <= 1000.1; mean = sum(x) / n; var = sum(x * x) / n - (sum(x) / n)^2"
+    assert "zeros would pass" in verify(
+        "void no_spread(int n, const float *x, float *mean, float *var)", "--formula", moments, status=3
+    )
 
 
-unittest.main()
+def test_integers_are_summed_at_every_size():
+    total = "in x[n]: i32; out r: {}; r = sum(x)"
+    verify("int64_t total(int n, const int32_t *x)", "--formula", total.format("i64"))
+    verify("int32_t wrapping_total(int n, const int32_t *x)", "--formula", total.format("i32"))
+    verify("int64_t narrow_total(int n, const int32_t *x)", "--formula", total.format("i64"), status=1)
+
+
+def test_long_rows_come_several_at_once():
+    formula = "in x[rows, cols]; out y[rows, cols]; y[r, j] = -x[r, j]"
+    assert "rows = 5, cols = 1001" in verify(
+        "void one_tile(int rows, int cols, const float *x, float *y)", "--formula", formula, status=1
+    )
+
+
+def test_a_case_replays_by_itself():
+    verify("float silu_rough(float x)", *SILU, "--out", "out", status=1)
+    finding = record("out/report.json")["results"][0]["findings"][0]
+    case = record("out/" + finding["case"], "case")
+    assert (case["formula"], case["function"], case["n"]) == (SILU[1], "float silu_rough(float x)", 1)
+    ulpgate("replay", "out/" + finding["case"], "--plugin", "./mine.so", status=1)
+    ulpgate("replay", "out/" + finding["case"], "--plugin", "./mine.so", "--function", "float silu(float x)")
+    verify("float silu_rough(float x)", *SILU, "--budget", "1e4")
+    verify("float silu_rough(float x)", *SILU, "--baseline", "out/report.json")
+
+
+def test_a_baseline_excuses_nothing_under_another_formula():
+    verify("float silu_rough(float x)", *SILU, "--out", "out", status=1)
+    verify("float silu_rough(float x)", "--formula", "y = x/(1 + exp(-x))  # the same", "--baseline", "out/report.json")
+    printed = verify(
+        "float silu_rough(float x)", "--formula", SILU[1] + "; also x: nan", "--baseline", "out/report.json", status=1
+    )
+    assert "another formula" in printed
+
+
+def test_shards_of_other_formulas_or_functions_do_not_merge():
+    verify("float silu(float x)", *SILU, "--shard", "1/2", "--out", "first")
+    verify("float silu(float x)", "--formula", SILU[1] + "; budget 100", "--shard", "2/2", "--out", "budget")
+    assert "formula" in ulpgate("merge", "first", "budget", "--out", "merged", status=2)
+    verify("float zero(float x)", *SILU, "--shard", "2/2", "--out", "function", status=1)
+    assert "function" in ulpgate("merge", "first", "function", "--out", "merged", status=2)
+
+
+def test_a_plugin_names_the_listed_kernels_that_it_leaves_out():
+    write("double.formula", "y = 2 * x")
+    write("ulpgate.toml", TOML.format("clears").replace("mine", "other", 1))
+    assert "leaves out the listed kernel 'other'" in ulpgate(
+        "verify", "--effort", "quick", "--plugin", "mine=./mine.so"
+    )
+
+
+def test_listed_kernels_are_judged_from_any_folder():
+    write("double.formula", b"\xef\xbb\xbf# twice\r\ny = 2 * x\r\n")
+    write("ulpgate.toml", TOML.format("twice"))
+    ulpgate("verify", "--effort", "quick", "--out", "out")
+    assert {(r["operation"], r["budget"]) for r in record("out/report.json")["results"]} == {
+        ("double", 4),
+        ("nn.silu", 8),
+    }
+    write("ulpgate.toml", TOML.format("clears"))
+    printed = ulpgate("verify", "double", "--effort", "quick", status=1)
+    assert "when y is x" in printed
+    call("bash", "-c", "cd / && " + re.search("replay: (.*)", printed)[1], status=1)
+
+
+def test_the_other_commands_take_a_formula():
+    assert "y = x / (1 + exp(-x))" in ulpgate("describe", "nn.silu/bf16")
+    assert "softmax" in ulpgate("list")
+    assert "nn.silu" in ulpgate("verify", "--plugin", "./mine.so", "--effort", "quick")
+    kernel = ("--plugin", "./mine.so", "--function", "float silu_rough(float x)")
+    ulpgate("hunt", *SILU, *kernel, "--seconds", 0.5, status=1)
+    assert "no figure" in ulpgate("bench", *SILU, *kernel, "--size", "l2", "--repetitions", 1, status=1)
+    ulpgate("bench", "nn.silu/f32", "--plugin", "./mine.so", "--size", "l2", "--repetitions", 1)
+    assert "nn.silu/f32/plugin/l2" in json.dumps(record("bench.json", "bench"))
+
+
+def test_files_are_exchanged():
+    square = ("--formula", "y = x * x", "--format", "f32")
+    ulpgate("export", *square, "sweep", "--effort", "quick")
+    for factor, status in ((1, 0), (1.001, 1)):
+        for inputs in Path().glob("sweep/**/x.npy"):
+            with np.errstate(over="ignore"):
+                np.save(inputs.with_name("y.npy"), np.load(inputs) ** 2 * np.float32(factor))
+        ulpgate("check", *square, "sweep", status=status)
+
+
+def test_glibc_and_its_vector_functions():
+    ulpgate(
+        "verify", "math.exp", "math.log1p", "math.floor", "math.hypot/f32", "--plugin", "libm.so.6", "--effort", "quick"
+    )
+    if platform.machine() == "x86_64":
+        assert "plugin-sse" in ulpgate("verify", "math.exp/f32", "--plugin", "libmvec.so.1", "--effort", "quick")
+
+
+def test_openblas():
+    ulpgate(*"verify blas.dot/f32 blas.axpy/f32 blas.gemv_t/f64 --plugin libopenblas.so.0 --effort quick".split())
+
+
+PLAIN_KERNELS = re.findall(r"^((?:void|float) (\w+)\([^)]*\))", (PLUGINS / "plain_kernels.c").read_text(), re.M)
+
+
+@pytest.mark.parametrize(("prototype", "name"), PLAIN_KERNELS, ids=[name for _, name in PLAIN_KERNELS])
+def test_no_false_alarm(prototype, name):
+    assert len(PLAIN_KERNELS) == 12
+    compile_plugin("mine.so", PLUGINS / "plain_kernels.c", "-O2")
+    family = "array" if name in ("variance", "cumsum", "segment_sum", "stencil") else "nn"
+    verify(prototype.replace("int causal", "int causal = 0"), f"{family}.{name}")
+
+
+@pytest.mark.parametrize("faulty", [0, 1])
+@pytest.mark.parametrize(
+    ("operation", "function"),
+    [
+        ("nn.softplus", "float softplus(float x)"),
+        (
+            "nn.layer_norm",
+            "void layer_norm(int rows, int cols, const float *x, const float *weight, const float *bias, float eps, float *y)",
+        ),
+        ("blas.gemv", "void gemv(int m, int n, float alpha, const float *a, const float *x, float beta, float *y)"),
+        ("nn.gelu_tanh", "float gelu_tanh(float x)"),
+        ("math.rint", "double round_even(double x)"),
+        ("array.max", "double largest(size_t n, const double *x)"),
+        (
+            "--formula=in a[n]: i8, b[n]: i8; out s: i32; s = sum(a * b)",
+            "int32_t dot_i8(size_t n, const int8_t *a, const int8_t *b)",
+        ),
+        ("nn.softmax", "void online_softmax(int rows, int cols, const float *x, float *y)"),
+        ("blas.nrm2", "double nrm2(size_t n, const double *x)"),
+        ("math.sinh", "double hyperbolic_sine(double x)"),
+    ],
+)
+def test_each_reported_bug_is_found_and_each_repair_passes(operation, function, faulty):
+    compile_plugin("mine.so", PLUGINS / "reported_bugs.c", "-O1", f"-DFAULTY={faulty}")
+    verify(function, operation, status=faulty)

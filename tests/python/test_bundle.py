@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 # At the end, so that the installed ulpgate is still the one that is imported.
-sys.path.append(str(Path(__file__).parents[1]))
+sys.path.append(str(Path(__file__).parents[2] / "python"))
 
 from bundle.licences import write_licences
 from bundle.packages import Package, owners_of

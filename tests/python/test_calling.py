@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from kernels import DOUBLE, kinds, on_one_case, quick, softmax
 
 import ulpgate
+from kernels import DOUBLE, kinds, on_one_case, quick, softmax
 
 FACTOR = 2
 

@@ -1,11 +1,11 @@
-"""PyTorch, JAX and CuPy, where they are installed, on the GPU if they have one."""
+"""Kernels in PyTorch, JAX and CuPy, on the GPU if they have one."""
 
 import time
 
 import pytest
-from kernels import DOUBLE, kinds, on_one_case, quick
 
 import ulpgate
+from kernels import DOUBLE, kinds, on_one_case, quick
 
 
 def test_torch_softmax_passes_on_views(torch, tensors):
@@ -98,7 +98,7 @@ def test_jax():
 
 
 def test_cupy():
-    cupy = pytest.importorskip("cupy")
+    cupy = pytest.importorskip("cupy", reason="needs a GPU, and CuPy")
     double = cupy.RawKernel(
         """extern "C" __global__ void twice(const float* x, float* y, int n) {
              int i = blockIdx.x * blockDim.x + threadIdx.x;

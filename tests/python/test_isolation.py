@@ -10,9 +10,9 @@ import time
 from pathlib import Path
 
 import pytest
-from kernels import DOUBLE, kinds, on_one_case, quick
 
 import ulpgate
+from kernels import DOUBLE, kinds, on_one_case, quick
 
 
 def wait_until(condition):
@@ -95,7 +95,7 @@ def test_what_a_kernel_prints_is_shown(case, capsys):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-def test_no_process_outlives_the_client(tmp_path, ending):
+def test_no_process_outlives_the_client(tmp_path, temporary, ending):
     script = """
 import os, pathlib, signal, subprocess, time, ulpgate
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -115,5 +115,5 @@ ulpgate.verify(kernel, "y = x", timeout=100, threads=1)
     if ending == signal.SIGINT:
         assert "KeyboardInterrupt" in printed
         assert not any(map(is_alive, pids))
-        assert not list((tmp_path / "temporary").iterdir())
+        assert not list(temporary.iterdir())
     wait_until(lambda: not any(map(is_alive, pids)))

@@ -4,9 +4,9 @@ import pickle
 
 import numpy as np
 import pytest
-from kernels import DOUBLE, quick
 
 import ulpgate
+from kernels import DOUBLE, quick
 from ulpgate import _options, _parcel
 
 

@@ -5,9 +5,9 @@ import threading
 from pathlib import Path
 
 import pytest
-from kernels import on_one_case, run_script
 
 import ulpgate
+from kernels import on_one_case, run_script
 
 
 @pytest.fixture

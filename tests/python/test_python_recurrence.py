@@ -3,9 +3,9 @@
 import os
 
 import numpy as np
-from kernels import DOUBLE, quick
 
 import ulpgate
+from kernels import DOUBLE, quick
 
 
 def sized_by_the_first_call():

@@ -10,11 +10,10 @@ from pathlib import Path
 import ml_dtypes
 import numpy as np
 import pytest
-from kernels import quick, softmax, softmax_from_zero
 
 import ulpgate
-
-TOP = Path(__file__).parents[2]
+from kernels import quick, softmax, softmax_from_zero
+from program import TOP
 
 
 def test_a_failure_can_be_pasted_and_replayed():
@@ -55,9 +54,9 @@ def test_the_code_of_every_finding_gives_its_bits(kernel, formula, format):
             assert made[name].tobytes() == array.tobytes()
 
 
-def test_a_pass_leaves_no_files(tmp_path):
+def test_a_pass_leaves_no_files(temporary):
     assert quick(softmax, "nn.softmax").passed
-    assert not list((tmp_path / "temporary").iterdir())
+    assert not list(temporary.iterdir())
 
 
 def test_a_file_that_is_no_case_is_a_usage_error(tmp_path):

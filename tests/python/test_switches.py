@@ -11,9 +11,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from kernels import DOUBLE, on_one_case, quick, run_script
 
 import ulpgate
+from kernels import DOUBLE, on_one_case, quick, run_script
 from ulpgate import _float_mode, _switches
 
 SETTINGS = """
@@ -233,7 +233,7 @@ def test_every_switch_of_torch_has_the_users_value(tensors, case, form):
     # In a process of its own, since some cannot be set back. With NumPy's arrays, the worker imports PyTorch late.
     script = f"""
 import contextlib, sys, torch, ulpgate
-sys.path.insert(0, {str(Path(__file__).parent)!r})
+sys.path[:0] = {list(map(str, Path(__file__).parents[:2]))!r}
 from test_switches import *
 before = torch_state()
 with contextlib.ExitStack() as stack:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from kernels import DOUBLE, kinds, quick, softmax, softmax_from_zero
 
 
