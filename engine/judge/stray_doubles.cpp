@@ -85,7 +85,7 @@ double StrayDoubles::shift_of(long double value, double type_epsilon) {
   return ((lot + precision_) % 2 == 0) == (nearest > 0) ? shift : -shift;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker's names
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier): the linker's names
 extern "C" {
 int __real_mpfr_set_d(mpfr_ptr number, double value, mpfr_rnd_t rounding);
 int __real_mpfr_set_ld(mpfr_ptr number, long double value, mpfr_rnd_t rounding);
@@ -105,6 +105,6 @@ double __wrap_mpfr_get_d(mpfr_srcptr number, mpfr_rnd_t rounding) {
   return value;
 }
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(clang-diagnostic-reserved-identifier)
 
 }  // namespace ulpgate
