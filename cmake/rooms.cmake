@@ -1,5 +1,4 @@
-# For code that takes long to optimise and little time to run. To Clang, -Og is -O1.
-set(ULPGATE_COLD $<IF:$<CXX_COMPILER_ID:GNU>,-Og,-O0>)
+# How a folder becomes a library or a test program.
 
 function(ulpgate_warnings target)
   set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
@@ -47,12 +46,9 @@ function(ulpgate_room name)
     cmake_path(GET relative PARENT_PATH parent)
     file(MAKE_DIRECTORY ${root}/ulpgate/${parent})
     file(CREATE_LINK ${source} ${root}/ulpgate/${relative} SYMBOLIC)
-    install(DIRECTORY ${source} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ulpgate/${parent}
-            FILES_MATCHING PATTERN *.hpp PATTERN testing EXCLUDE)
   endforeach()
   foreach(header ${room_FRONT})
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${header} ${root}/ulpgate/${header} SYMBOLIC)
-    install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ulpgate)
   endforeach()
   install(TARGETS ${target} EXPORT ulpgate_${name})
   install(EXPORT ulpgate_${name} NAMESPACE ulpgate:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/ulpgate)
@@ -80,10 +76,6 @@ function(ulpgate_cuda target)
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>)
   endif()
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
-endfunction()
-
-function(ulpgate_cold_sources)
-  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS ${ULPGATE_COLD})
 endfunction()
 
 # Makes a text file the string constant NAME, in the generated header "NAME.hpp".
