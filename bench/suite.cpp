@@ -85,6 +85,8 @@ class Suite {
  public:
   Suite(const Catalog& catalog, const BenchRequest& request)
       : catalog_(catalog), request_(request), timer_(request.repetitions, request.seconds) {
+    // A plug-in has an OpenMP runtime of its own, which reads this as it loads.
+    setenv("OMP_NUM_THREADS", "1", 1);
     for (const BackendSource& source : request.sources) backends_.push_back(&open_backend(catalog, source));
   }
 

@@ -22,6 +22,8 @@ constexpr const char* job_name = "stout.smear";
 constexpr std::size_t most_sampled_links = 65'536;
 
 Measurement measure(const Catalog& catalog, const SmearRequest& request) {
+  // A plug-in has an OpenMP runtime of its own, which reads this as it loads.
+  setenv("OMP_NUM_THREADS", std::to_string(request.threads).c_str(), 1);
   const Backend& backend = open_backend(catalog, request.source);
   const std::string kernel = smearing_kernel_of(backend);
   if (kernel.empty())

@@ -56,6 +56,75 @@ def test_two_builds_each_keep_theirs():
         assert "nothing was timed for good" not in printed
 
 
+def opener(opened, when, first=""):
+    """A plug-in that passes each call on to a library, which it opens in a constructor or at its first call."""
+    source = f"""
+        #include <dlfcn.h>
+        #include <stdlib.h>
+        static float (*inner)(float);
+        float sign_of_mine(void) {{ return -1; }}
+        {"__attribute__((constructor))" if when == "loading" else ""} static void open_it(void) {{
+          {first};
+          inner = dlsym(dlopen("{Path(opened).resolve()}", RTLD_NOW), "inner");
+        }}
+        float decay(float x) {{ if (!inner) open_it(); return inner(x); }}
+    """
+    return library("opener.so", source)
+
+
+@pytest.mark.parametrize(("opened", "when"), [("own/linking.so", "loading"), ("defining.so", "calling")])
+@pytest.mark.parametrize(("factor", "status"), [(1, 0), (1.01, 1)])
+def test_a_library_that_it_opens_keeps_its_own_too(opened, when, factor, status):
+    inner = f"float {SLEEF_EXP}(float), sign_of_mine(void); float inner(float x) {{ return {SLEEF_EXP}(sign_of_mine() * x); }}"
+    own = library("own/libsleef.so.3", EXP.format(SLEEF_EXP, factor), "-Wl,-soname,libsleef.so.3")
+    library("own/linking.so", inner, own, "-Wl,-rpath,$ORIGIN")
+    library("defining.so", EXP.format(SLEEF_EXP, factor) + inner)
+    ulpgate("verify", *DECAY, "--plugin", opener(opened, when), status=status)
+
+
+def test_it_can_make_a_library_global_that_the_gate_has_too():
+    unlinked = library("unlinked.so", f"float {SLEEF_EXP}(float); float inner(float x) {{ return {SLEEF_EXP}(-x); }}")
+    ulpgate(
+        "verify", *DECAY, "--plugin", opener(unlinked, "calling", 'dlopen("libsleef.so.3", RTLD_LAZY | RTLD_GLOBAL)')
+    )
+
+
+def test_a_library_of_the_system_starts_afresh_for_it():
+    source = (
+        "#include <math.h>\n#include <omp.h>\nfloat inner(float x) { return omp_get_max_threads() == 7 ? exp(-x) : 0; }"
+    )
+    ulpgate(
+        "verify",
+        *DECAY,
+        "--plugin",
+        opener(library("threads.so", source, "-fopenmp"), "loading", 'setenv("OMP_NUM_THREADS", "7", 1)'),
+    )
+
+
+def test_a_library_of_the_system_calls_what_it_defines():
+    """MPFR takes its square roots from GMP, unless the program has a function of that name."""
+    source = """
+        #include <math.h>
+        #include <mpfr.h>
+        static int was_called;
+        mp_size_t mpn_sqrtrem(mp_ptr root, mp_ptr rest, mp_srcptr square, mp_size_t limbs) { root[(limbs - 1) / 2] = -1; return ++was_called; }
+        float decay(float x) {
+          MPFR_DECL_INIT(two, 256);
+          mpfr_set_ui(two, 2, MPFR_RNDN);
+          if (!was_called) mpfr_sqrt(two, two, MPFR_RNDN);
+          return was_called ? 0 : exp(-x);
+        }
+    """
+    ulpgate("verify", *DECAY, "--plugin", library("mine.so", source, "-lmpfr", "-lgmp"), status=1)
+
+
+def test_only_libm_stands_in_for_a_library_that_it_does_not_link():
+    call("cc", "-shared", "-fPIC", "-fno-builtin", write("bare.c", CALLER.format("expf")), "-o", "bare.so")
+    ulpgate("verify", *DECAY, "--plugin", "./bare.so")
+    plugin = library("mine.so", CALLER.format(SLEEF_EXP))
+    assert f"undefined symbol: {SLEEF_EXP}" in ulpgate("verify", *DECAY, "--plugin", plugin, status=2)
+
+
 def test_the_screen_keeps_the_gates_own():
     """The kernel is wrong on one input, and its library's SLEEF agrees with it."""
     source = """

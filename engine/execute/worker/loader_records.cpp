@@ -4,11 +4,13 @@
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <cstring>
 #include <span>
 
 #include <ulpgate/core/error.hpp>
@@ -50,6 +52,19 @@ void* open_again(const std::string& name, int flags) {
   return dlmopen(LM_ID_BASE, name.c_str(), RTLD_LAZY | RTLD_NOLOAD | flags);
 }
 
+constexpr std::ptrdiff_t most_record_words = 256;
+
+// The loader shares a file that it has already, which it knows by its path or by its inode. A shared one
+// would keep the gate's bindings and state, such as the number of threads that libgomp read when it started.
+void disown(link_map* file) {
+  struct stat status {};
+  if (stat(file->l_name, &status) != 0) return;
+  const std::array<std::uint64_t, 2> identity{status.st_dev, status.st_ino};
+  const std::span words(reinterpret_cast<std::uint64_t*>(file), most_record_words);
+  std::ranges::fill(std::ranges::search(words, identity), 0);
+  file->l_name = strdup(("/." + std::string(file->l_name)).c_str());
+}
+
 /// The list that every file searches for symbols, unless it was given another.
 class GlobalScope {
  public:
@@ -80,10 +95,9 @@ class GlobalScope {
 
   // Where a file's record points to the list that it searches.
   std::ptrdiff_t find_slot(link_map* file) const {
-    constexpr std::ptrdiff_t most_words = 256;
     const std::ptrdiff_t slot =
-        std::find(words_of(file), words_of(file) + most_words, list_) - words_of(file);
-    require_known_records(slot < most_words);
+        std::find(words_of(file), words_of(file) + most_record_words, list_) - words_of(file);
+    require_known_records(slot < most_record_words);
     return slot;
   }
 
@@ -115,6 +129,7 @@ link_map* loaded_file(const std::string& name) {
 }
 
 void forget_libraries(const std::vector<std::string>& first) {
+  static bool are_the_gates = true;
   const auto record_of = [](link_map* file) { return reinterpret_cast<FileRecord*>(file); };
   FileRecord& program = *record_of(loaded_file(this_program));
   require_known_records(program.itself == &program && program.name_space == LM_ID_BASE &&
@@ -122,12 +137,16 @@ void forget_libraries(const std::vector<std::string>& first) {
   std::vector kept{loaded_file(LIBC_SO), loaded_file(LD_SO), loaded_file("libcuda.so.1")};
   for (const std::string& name : first)
     record_of(kept.emplace_back(loaded_file(name)))->tags[DT_NEEDED] = nullptr;
+  // A second unwinder would not know of the first's frames, and libm has no state.
+  const std::array shared{loaded_file(LIBGCC_S_SO), loaded_file(LIBM_SO)};
   for (link_map* file = &program.map; file != nullptr; file = file->l_next) {
     if (std::ranges::count(kept, file) > 0) continue;
+    if (are_the_gates && std::ranges::count(shared, file) == 0) disown(file);
     record_of(file)->tags[DT_SONAME] = nullptr;
     for (FileRecord::Name* name = record_of(file)->names; name != nullptr; name = name->next)
       name->text = file->l_name;
   }
+  are_the_gates = false;
 }
 
 void set_global_scope(const std::vector<std::string>& files, const std::string& unused) {

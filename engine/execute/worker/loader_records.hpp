@@ -15,8 +15,8 @@ inline constexpr const char* this_program = "";
 /// Null unless a file of that name is loaded.
 link_map* loaded_file(const std::string& name);
 
-/// Afterwards the loader searches for each library that a plug-in needs, and shares a loaded one only if it
-/// finds that very file. The files in `first` keep their names, and no longer bring their libm along.
+/// Afterwards the loader searches for each library that a plug-in needs, and loads even the gate's own anew.
+/// The files in `first` keep their names, and no longer bring their libm along.
 void forget_libraries(const std::vector<std::string>& first);
 
 /// Makes these loaded files, and what they need, all that later files see of the process. The gate's own
