@@ -13,7 +13,8 @@ using MayMove = std::function<bool(double from, long double to)>;
 void fill_low_bits(ArrayId input, Element element, bool keeps_order, const MayMove& may_move, Random& random,
                    Draft item);
 
-/// Makes a region do that for each such input of its scope, but those with `has_own_low_bits`.
+/// Makes a region do that for each such input of its scope, but those with `has_own_low_bits`. It then refers
+/// to the operation.
 void add_low_bits(const Operation& operation, Region& region);
 
 }  // namespace ulpgate

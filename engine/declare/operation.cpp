@@ -127,12 +127,12 @@ bool Operation::has_sized_shapes() const {
   return sizes.size() > 1 || std::ranges::any_of(arrays, &ArraySpec::is_sized);
 }
 
-// An f64, f32 or q16 operation counts all of its f64 and f32 arrays in its own epsilon, so that a total kept
-// in f64 need be no better than the f32 terms in it. Any other floating array has its own format.
+// An f32 or q16 operation counts its f64 and f32 arrays in its own epsilon, so that a total kept in f64 need
+// be no better than the f32 terms in it. Any other floating array has its own format.
 Format Operation::array_format(ArrayId array) const {
   const Element own = (*this)[array].element;
   const Element working = working_element(format);
-  const bool both_are_wide = !is_narrow(own) && is_floating(working) && !is_narrow(working);
+  const bool both_are_wide = !is_narrow(own) && working == Element::f32;
   return !is_floating(own) || (both_are_wide && !measure.strict && !measure.is_derived)
              ? format
              : format_named_for(own);

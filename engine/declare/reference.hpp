@@ -99,11 +99,12 @@ Reference double_double_reference(const Operation& operation, Formula formula) {
 template <Cancellation Risk = Cancellation::possible, class Formula>
 void set_screened_reference(Operation& operation, Formula formula, Underflow underflow = Underflow::matters) {
   set_reference<Risk>(operation, formula);
-  const bool counts_in_f64 = std::ranges::any_of(operation.arrays_of(Role::output), [&](ArrayId id) {
-    return epsilon(operation.array_format(id)) == epsilon(Format::f64);
+  const bool outgrows_double = std::ranges::any_of(operation.arrays_of(Role::output), [&](ArrayId id) {
+    return epsilon(operation.array_format(id)) == epsilon(Format::f64) ||
+           is_wide_integer(operation[id].element);
   });
-  const Reference fast = counts_in_f64 ? double_double_reference(operation, formula)
-                                       : instantiate_reference<double>(operation, formula);
+  const Reference fast = outgrows_double ? double_double_reference(operation, formula)
+                                         : instantiate_reference<double>(operation, formula);
   const int trouble = FE_OVERFLOW | FE_INVALID | (underflow == Underflow::matters ? FE_UNDERFLOW : 0);
   operation.references.insert(operation.references.begin(), [=](Item item, std::span<Wanted> wanted) {
     if (std::fetestexcept(trouble) != 0) std::feclearexcept(trouble);

@@ -4,7 +4,6 @@
 #include <ulpgate/engine/explain/clusters.hpp>
 
 #include <algorithm>
-#include <numeric>
 
 namespace ulpgate {
 namespace {

@@ -3,8 +3,6 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/support/bisect.hpp>
 #include <ulpgate/reports/record/text.hpp>

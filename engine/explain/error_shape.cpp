@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include <ulpgate/engine/declare/wording.hpp>
 #include <ulpgate/engine/generate/cutoffs.hpp>

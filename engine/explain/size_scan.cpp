@@ -2,7 +2,6 @@
 #include <ulpgate/engine/explain/size_scan.hpp>
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include <ulpgate/engine/declare/inputs.hpp>

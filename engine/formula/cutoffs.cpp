@@ -6,7 +6,6 @@
 #include <cmath>
 #include <compare>
 #include <map>
-#include <numeric>
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/formula/regions.hpp>

@@ -2,7 +2,6 @@
 // other 11. A further region has large integers that differ in only one bit, which no narrower type tells
 // apart.
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include <ulpgate/engine/declare/low_bits.hpp>

@@ -7,7 +7,6 @@
 #include <set>
 
 #include <ulpgate/engine/declare/inputs.hpp>
-#include <ulpgate/engine/generate/sizes.hpp>
 
 namespace ulpgate {
 namespace {

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 
 namespace ulpgate {

@@ -2,7 +2,6 @@
 #include <ulpgate/engine/generate/sweep.hpp>
 
 #include <algorithm>
-#include <numeric>
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/generate/added_regions.hpp>

@@ -3,7 +3,6 @@
 #include <ulpgate/engine/search/earlier_calls.hpp>
 
 #include <algorithm>
-#include <numeric>
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <set>
 
-#include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/search/input_line.hpp>
 
 namespace ulpgate {
