@@ -253,3 +253,10 @@ def test_no_false_alarm(prototype, name):
 def test_each_reported_bug_is_found_and_each_repair_passes(operation, function, faulty):
     compile_plugin("mine.so", PLUGINS / "reported_bugs.c", "-O1", f"-DFAULTY={faulty}")
     verify(function, operation, status=faulty)
+
+
+@pytest.mark.parametrize(("body", "status"), [("x", 0), ("(double)x", 1)])
+def test_an_integer_has_all_its_bits_when_only_the_prototype_says_that_it_is_one(body, status):
+    call("cc", "-shared", "-fPIC", write("same.c", f"long same(long x) {{ return {body}; }}"), "-o", "same.so")
+    kernel = ("--plugin", "./same.so", "--function", "int64_t same(int64_t x)")
+    ulpgate("verify", "--formula", "y = x; require abs(x) <= 2^62", *kernel, "--effort", "quick", status=status)

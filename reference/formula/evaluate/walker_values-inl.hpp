@@ -123,7 +123,7 @@ template <class Number>
 Cell<Number> Walker<Number>::input(const Node& node) {
   const std::size_t offset = offset_in_input(node);
   const double x = arguments_.inputs[node.target][offset];
-  if (node.integer && !arguments_.remainders(node.target).empty())
+  if (!arguments_.remainders(node.target).empty())
     return {arithmetic_.number(x) + arithmetic_.number(arguments_.remainders(node.target)[offset])};
   if (std::isfinite(x)) return {arithmetic_.number(x), input_units_[node.target] * Rough::of(std::abs(x))};
   if (std::isinf(x)) return {arithmetic_.number(x)};
