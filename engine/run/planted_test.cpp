@@ -4,6 +4,7 @@
 
 #include <ulpgate/engine/testing/toys.hpp>
 #include <ulpgate/reports/record/text.hpp>
+#include <ulpgate/reports/verdict/verdict.hpp>
 
 namespace ulpgate::toys {
 namespace {
