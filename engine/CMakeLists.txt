@@ -40,6 +40,9 @@ ulpgate_cold_sources(
   ${retrying} ${explaining} files/config.cpp files/config_entry.cpp files/config_kernels.cpp files/describe.cpp files/stub.cpp)
 # Highway includes this again for every target.
 ulpgate_separate_sources(execute/screen/tile.cpp)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize=) # With a check on every access, forced inlining takes minutes to compile.
+  set_property(SOURCE execute/screen/tile.cpp PROPERTY COMPILE_DEFINITIONS ULPGATE_SANITIZED)
+endif()
 # GCC's -O2 would leave the loops that make and read a tile's bits scalar.
 set_property(SOURCE execute/screen/host_screen.cpp APPEND PROPERTY COMPILE_OPTIONS -ftree-vectorize)
 

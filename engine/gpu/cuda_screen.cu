@@ -43,9 +43,7 @@ ULPGATE_LANES bool differ_in_bits(Real a, Real b) {
 
 // What each word in the table's column for the GPU stands for.
 // clang-format off
-#define ULPGATE_ARGUMENTS_1 (a)
-#define ULPGATE_ARGUMENTS_2 (a, b)
-#define ULPGATE_FROM_cuda(name, count) ::name ULPGATE_ARGUMENTS_##count
+#define ULPGATE_FROM_cuda(name, count) ::name ULPGATE_ARGUMENTS_##count(a, b)
 #define ULPGATE_FROM_none(name, count) NAN
 #define ROW(name, count, host, gpu, ...) case Function::name: return ULPGATE_FROM_##gpu(name, count);
 // clang-format on
@@ -66,7 +64,6 @@ constexpr bool is_on_gpu[] = {
 
 // What the kernel gave for one case.
 struct Results {
-  __device__ Rules rules(std::size_t output) const { return rules_of(program, output); }
   __device__ Real got(std::size_t output, std::size_t /*vector*/) const {
     const Encoding& encoding = program.outputs[output].encoding;
     const void* array = arrays.of[program.input_count + output];

@@ -50,8 +50,8 @@ ULPGATE_LANES Estimate estimate(const Rules& rules, Real got, Interval exact, In
       (value == 0) & (size.low < rules.signed_below) & (copysign(2.0, value) != low_sign + high_sign);
   error = where(may_lose_sign, where(low_sign == high_sign, infinite, NAN), error);
   error = where(is_nan(value), infinite, error);
-  const Mask admits_all = allowance + rules.budget * unit >=
-                          greater(rules.largest_finite - exact.low, exact.high - rules.lowest_finite);
+  const Mask admits_all =
+      allowance + rules.budget * unit >= greater(rules.largest - exact.low, exact.high - rules.lowest);
   error = where(admits_all & (error <= rules.budget), unbounded_result, error);
   error =
       where((exact.high < rules.lowest_judged) | (exact.low > rules.largest_judged), undefined_result, error);
@@ -73,8 +73,7 @@ ULPGATE_LANES Interval widened(const Step& step, Interval moved, Interval exact)
 // Each stage is a short loop of its own over the vectors, so that a processor overlaps them.
 #define ULPGATE_EACH_VECTOR for (std::size_t v = 0; v < Vectors; ++v)
 
-/// A case in each lane of a few vectors. `Results` gives an output's `rules(i)`, and what the kernel `got(i,
-/// v)`.
+/// A case in each lane of a few vectors. `Results` gives what the kernel `got(output, vector)`.
 template <std::size_t Steps, std::size_t Vectors>
 class Cases {
  public:
@@ -125,7 +124,7 @@ class Cases {
     for (std::size_t i = 0; i < program.output_count; ++i) {
       const Interval* exact = exact_[program.outputs[i].step];
       const Interval* reach = has_reach ? reach_[program.outputs[i].step] : exact;
-      const Rules rules = results.rules(i);
+      const Rules rules = rules_of(program, i);
       ULPGATE_EACH_VECTOR {
         const Estimate own = estimate(rules, results.got(i, v), exact[v], reach[v]);
         doubts[v] |= is_nan(own.error);

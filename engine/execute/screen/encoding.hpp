@@ -2,8 +2,8 @@
 // the GPU alike.
 #pragma once
 
+#include <bit>
 #include <cmath>
-#include <cstring>
 
 #include <ulpgate/core/portable.hpp>
 #include <ulpgate/engine/declare/screen_program.hpp>
@@ -28,15 +28,10 @@ ULPGATE_PORTABLE double decoded(const Encoding& encoding, std::uint32_t bits) {
   const std::uint32_t sign_bit = 1U << (8 * encoding.bytes - 1);
   if (encoding.fraction_bits == 0)
     return encoding.is_signed && (bits & sign_bit) != 0 ? bits - 2.0 * sign_bit : bits;
-  if (float single = 0; encoding.bytes == sizeof single) {
-    memcpy(&single, &bits, sizeof single);
-    return single;
-  }
+  if (encoding.bytes == sizeof(float)) return std::bit_cast<float>(bits);
   const std::uint32_t exponent = (bits & (sign_bit - 1)) >> encoding.fraction_bits;
   const std::uint32_t fraction = bits & ((1U << encoding.fraction_bits) - 1);
-  const std::uint64_t scale_bits = static_cast<std::uint64_t>(exponent == 0 ? 1023 : 1022 + exponent) << 52U;
-  double scale = 0;
-  memcpy(&scale, &scale_bits, sizeof scale);
+  const auto scale = std::bit_cast<double>(std::uint64_t{exponent == 0 ? 1023 : 1022 + exponent} << 52U);
   const double size =
       ((exponent == 0 ? 0 : 1) + fraction * encoding.epsilon) * encoding.smallest_normal * scale;
   const double value = size <= encoding.largest                 ? size

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <span>
 
 #include <ulpgate/engine/execute/screen/tile.hpp>
@@ -12,31 +13,31 @@ namespace ulpgate {
 namespace {
 
 using namespace screen;
+using Bits = std::array<std::uint32_t, lanes>;
 
 // Where a whole tile is this far within the budget, its worst case is of no interest.
 constexpr double negligible_error = 0.25;
 
-void make_bits(const Program& program, BulkRange part, std::size_t first, std::size_t count,
-               std::array<std::uint32_t, lanes>* bits) {
+void make_bits(const Program& program, BulkRange part, std::size_t first, Bits* bits) {
   const auto bits_of = [&](std::size_t lane, std::uint32_t* all) {
     inputs_at(program, part.first + std::min<std::uint64_t>(first + lane, part.cases - 1) * part.step, all);
   };
   std::array<std::uint32_t, most_inputs> start{};
   std::array<std::uint32_t, most_inputs> end{};
   bits_of(0, start.data());
-  bits_of(count - 1, end.data());
+  bits_of(lanes - 1, end.data());
   // Nearly every tile lies within one run of the last input.
   const std::size_t last = program.input_count - 1;
-  const auto span = static_cast<std::int64_t>((count - 1) * part.step);
+  const auto span = static_cast<std::int64_t>((lanes - 1) * part.step);
   const std::int64_t moved = std::int64_t{end[last]} - start[last];
   if (std::abs(moved) == span &&
       std::equal(start.begin(), start.begin() + static_cast<std::ptrdiff_t>(last), end.begin())) {
     const auto step = static_cast<std::uint32_t>(moved < 0 ? -part.step : part.step);
     for (std::size_t input = 0; input < last; ++input) bits[input].fill(start[input]);
-    for (std::uint32_t lane = 0; lane < count; ++lane) bits[last][lane] = start[last] + lane * step;
+    for (std::uint32_t lane = 0; lane < lanes; ++lane) bits[last][lane] = start[last] + lane * step;
     return;
   }
-  for (std::size_t lane = 0; lane < count; ++lane) {
+  for (std::size_t lane = 0; lane < lanes; ++lane) {
     bits_of(lane, start.data());
     for (std::size_t input = 0; input <= last; ++input) bits[input][lane] = start[input];
   }
@@ -64,8 +65,8 @@ class HostScreen final : public BulkScreen {
 
   void generate(const Program& program, BulkRange part, void* const* arrays) override {
     for (std::size_t first = 0; first < block_cases; first += lanes) {
-      std::array<std::uint32_t, lanes>* bits = bits_[first / lanes].data();
-      make_bits(program, part, first, lanes, bits);
+      Bits* bits = bits_[first / lanes].data();
+      make_bits(program, part, first, bits);
       for (std::size_t input = 0; input < program.input_count; ++input) {
         with_word(program.inputs[input].encoding, [&]<class Word>(Word) {
           std::ranges::transform(bits[input], static_cast<Word*>(arrays[input]) + first,
@@ -92,7 +93,6 @@ class HostScreen final : public BulkScreen {
         pass_tile(worst, offset + first, block);
         continue;
       }
-      if (program.open_inputs != 0) mark_signalling_nans(program, first);
       estimate_tile(program, tile_);
       add_up(program, offset + first, count, block, reply.doubts);
     }
@@ -146,7 +146,7 @@ class HostScreen final : public BulkScreen {
       const auto* results = static_cast<const std::byte*>(arrays[1 + output]) + first * bytes;
       if (std::memcmp(results, results + bytes, (lanes - 1) * bytes) != 0) return false;
     }
-    const std::array<std::uint32_t, lanes>& bits = bits_[first / lanes][0];
+    const Bits& bits = bits_[first / lanes][0];
     const double low = decoded(program.inputs[0].encoding, bits.front());
     const double high = decoded(program.inputs[0].encoding, bits.back());
     if (!(low <= high)) return false;
@@ -158,31 +158,22 @@ class HostScreen final : public BulkScreen {
   }
 
   void read_cases(const Program& program, std::size_t first, void* const* arrays) {
-    for (std::size_t input = 0; input < program.input_count; ++input)
-      decode_all(program.inputs[input].encoding, bits_[first / lanes][input].data(), lanes,
-                 tile_.inputs[input]);
-    read_outputs(program, first, lanes, arrays);
-  }
-
-  void mark_signalling_nans(const Program& program, std::size_t first) {
     for (std::size_t input = 0; input < program.input_count; ++input) {
+      const Encoding& encoding = program.inputs[input].encoding;
       const auto& bits = bits_[first / lanes][input];
-      for (std::size_t lane = 0; lane < lanes; ++lane) {
-        const bool signals = std::isnan(tile_.inputs[input][lane]) &&
-                             is_signalling_nan(program.inputs[input].encoding, bits[lane]);
-        tile_.signals[input][lane] = signals ? 1 : 0;
-      }
+      decode_all(encoding, bits.data(), lanes, tile_.inputs[input]);
+      for (std::size_t lane = 0; program.open_inputs != 0 && lane < lanes; ++lane)
+        tile_.signals[input][lane] =
+            std::isnan(tile_.inputs[input][lane]) && is_signalling_nan(encoding, bits[lane]);
     }
+    read_outputs(program, first, lanes, arrays);
   }
 
   void add_up(const Program& program, std::uint32_t first, std::uint32_t count, BlockSummary& block,
               std::vector<std::uint32_t>& doubts) const {
     const double notable = std::min<double>(program.budget, block.worst_error);
-    const TileCounts counts = count_tile(tile_, count, notable);
-    block.judged += counts.judged;
-    block.correctly_rounded += counts.correctly_rounded;
-    block.unbounded += counts.unbounded;
-    for (std::uint32_t lane = 0; counts.has_notable && lane < count; ++lane) {
+    if (!count_tile(tile_, count, notable, block)) return;
+    for (std::uint32_t lane = 0; lane < count; ++lane) {
       const double error = tile_.errors[lane];
       if (error <= notable && error != outside_the_domain) continue;
       if (error == outside_the_domain) ++block.outside;
@@ -196,7 +187,7 @@ class HostScreen final : public BulkScreen {
   }
 
   Tile tile_{};
-  std::array<std::array<std::array<std::uint32_t, lanes>, most_inputs>, block_cases / lanes> bits_{};
+  std::array<std::array<Bits, most_inputs>, block_cases / lanes> bits_{};
 };
 
 }  // namespace

@@ -7,6 +7,9 @@
 namespace ulpgate::screen {
 
 using formula::Function;
+// The arguments of a row that has so many.
+#define ULPGATE_ARGUMENTS_1(a, b) (a)
+#define ULPGATE_ARGUMENTS_2(a, b) (a, b)
 
 inline constexpr double infinite = HUGE_VAL;
 /// Well inside the range of double, so that nothing here meets its overflow or its subnormal numbers.
@@ -27,11 +30,7 @@ inline constexpr double outside_the_domain = -2;
 inline constexpr double unbounded_result = -3;
 
 ULPGATE_PORTABLE double binade_of(double size) {
-  std::uint64_t bits = 0;
-  memcpy(&bits, &size, sizeof bits);
-  bits &= 0x7ff0'0000'0000'0000U;
-  memcpy(&size, &bits, sizeof bits);
-  return size;
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(size) & 0x7ff0'0000'0000'0000U);
 }
 
 /// What one output is judged by.
@@ -44,6 +43,7 @@ struct Rules {
   /// The ulps that are free, and those that the unit of error has beside the derived bound.
   double free_ulps;
   double unit_ulps;
+  double lowest;
   double largest;
   /// From here on a value rounds to infinity.
   double overflow;
@@ -51,8 +51,6 @@ struct Rules {
   double nan_stands_for;
   /// The largest number of an 8-bit format, at which its conversions may stop, and otherwise infinity.
   double saturates_at;
-  double lowest_finite;
-  double largest_finite;
   /// A result is judged only between these.
   double lowest_judged;
   double largest_judged;
@@ -66,39 +64,27 @@ struct Rules {
 
 ULPGATE_PORTABLE Rules rules_of(const Program& program, std::size_t output) {
   const Encoding& type = program.outputs[output].encoding;
-  if (type.fraction_bits == 0)
-    return {.budget = program.budget,
-            .least_ulp = 1,
-            .free_ulps = 0.5,
-            .largest = infinite,
-            .overflow = infinite,
-            .nan_stands_for = NAN,
-            .saturates_at = infinite,
-            .lowest_finite = type.lowest,
-            .largest_finite = type.largest,
-            .lowest_judged = type.lowest,
-            .largest_judged = type.largest,
-            .nan_for_nan = -1,
-            .number_for_nan = -1};
-  const double least = type.smallest_normal * type.epsilon;
+  const bool is_floating = type.fraction_bits > 0;
+  const double least = is_floating ? type.smallest_normal * type.epsilon : 1;
+  const bool in_ulps = is_floating && program.in_ulps;
+  const bool wants_nan = is_floating && program.wants_nan;
   return {.budget = program.budget,
-          .floor = program.floor,
-          .epsilon = type.epsilon,
+          .floor = is_floating ? program.floor : 0,
+          .epsilon = is_floating ? type.epsilon : 0,
           .least_ulp = least,
-          .free_ulps = program.in_ulps ? 0 : 0.5,
-          .unit_ulps = program.in_ulps ? 1.0 : 0,
+          .free_ulps = in_ulps ? 0 : 0.5,
+          .unit_ulps = in_ulps ? 1.0 : 0,
+          .lowest = type.lowest,
           .largest = type.largest,
-          .overflow = type.largest + binade_of(type.largest) * type.epsilon / 2,
-          .nan_stands_for = type.has_infinity ? NAN : infinite,
-          .saturates_at = type.bytes == 1 ? type.largest : infinite,
-          .lowest_finite = type.lowest,
-          .largest_finite = type.largest,
-          .lowest_judged = -infinite,
-          .largest_judged = infinite,
-          .flushed_below = program.flushes_subnormals ? type.smallest_normal : 0,
-          .signed_below = program.signs_zeros ? least : 0,
-          .nan_for_nan = program.wants_nan ? 0.0 : -1,
-          .number_for_nan = program.wants_nan ? infinite : -1};
+          .overflow = is_floating ? type.largest + binade_of(type.largest) * type.epsilon / 2 : infinite,
+          .nan_stands_for = is_floating && !type.has_infinity ? infinite : NAN,
+          .saturates_at = is_floating && type.bytes == 1 ? type.largest : infinite,
+          .lowest_judged = is_floating ? -infinite : type.lowest,
+          .largest_judged = is_floating ? infinite : type.largest,
+          .flushed_below = is_floating && program.flushes_subnormals ? type.smallest_normal : 0,
+          .signed_below = is_floating && program.signs_zeros ? least : 0,
+          .nan_for_nan = wants_nan ? 0 : undefined_result,
+          .number_for_nan = wants_nan ? infinite : undefined_result};
 }
 
 }  // namespace ulpgate::screen

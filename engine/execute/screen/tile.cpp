@@ -25,12 +25,10 @@ constexpr std::size_t vectors = batch_lanes / width;
 
 // What the kernel gave for the cases from `first` on.
 struct Results {
-  ULPGATE_LANES Rules rules(std::size_t output) const { return rules_of(program, output); }
   ULPGATE_LANES Real got(std::size_t output, std::size_t v) const {
     return load(tile.got[output], first + v * width);
   }
 
-  const Program& program;
   const Tile& tile;
   std::size_t first;
 };
@@ -50,7 +48,7 @@ void estimate_cases(const Program& program, Tile& tile) {
         if (program.open_inputs != 0) cases.signals[i][v] = load(tile.signals[i], first + v * width) > 0;
       }
     }
-    cases.judge(program, Results{program, tile, first}, found);
+    cases.judge(program, Results{tile, first}, found);
     for (std::size_t v = 0; v < vectors; ++v) store(found[v], tile, first + v * width);
   }
 }
@@ -59,7 +57,7 @@ void estimate_interval(const Program& program, double low, double high, Tile& ti
   Cases<most_steps, 1> cases;
   Estimate found;
   cases.inputs[0][0] = {low, high};
-  cases.estimate_once(program, Results{program, tile, 0}, false, false, &found);
+  cases.estimate_once(program, Results{tile, 0}, false, false, &found);
   store(found, tile, 0);
 }
 
@@ -89,18 +87,18 @@ ULPGATE_LANES std::uint32_t count_of(Mask mask) {
   return static_cast<std::uint32_t>(hn::CountTrue(Tag(), mask.all));
 }
 
-TileCounts count_cases(const Tile& tile, std::size_t count, double notable) {
-  TileCounts counts;
+bool count_cases(const Tile& tile, std::size_t count, double notable, BlockSummary& block) {
+  bool has_notable = false;
   for (std::size_t first = 0; first < count; first += width) {
     const Mask is_case = hn::FirstN(Tag(), std::min(width, count - first));
     const Real error = load(tile.errors, first);
     const Mask is_judged = is_case & (error >= 0);
-    counts.judged += count_of(is_judged);
-    counts.correctly_rounded += count_of(is_judged & (load(tile.least_ulps, first) <= 0.5));
-    counts.unbounded += count_of(is_case & (error == unbounded_result));
-    counts.has_notable |= any(is_case & !((error <= notable) & (error != outside_the_domain)));
+    block.judged += count_of(is_judged);
+    block.correctly_rounded += count_of(is_judged & (load(tile.least_ulps, first) <= 0.5));
+    block.unbounded += count_of(is_case & (error == unbounded_result));
+    has_notable |= any(is_case & !((error <= notable) & (error != outside_the_domain)));
   }
-  return counts;
+  return has_notable;
 }
 
 }  // namespace ulpgate::screen::HWY_NAMESPACE
@@ -137,8 +135,8 @@ double worst_of_one_function(const Program& program, const Tile& tile) {
   return applies ? HWY_DYNAMIC_DISPATCH(worst_plain_error)(program, tile) : infinite;
 }
 
-TileCounts count_tile(const Tile& tile, std::size_t count, double notable) {
-  return HWY_DYNAMIC_DISPATCH(count_cases)(tile, count, notable);
+bool count_tile(const Tile& tile, std::size_t count, double notable, BlockSummary& block) {
+  return HWY_DYNAMIC_DISPATCH(count_cases)(tile, count, notable, block);
 }
 
 }  // namespace ulpgate::screen

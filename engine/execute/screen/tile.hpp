@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include <ulpgate/engine/execute/bulk.hpp>
 #include <ulpgate/engine/execute/screen/rules.hpp>
 
 namespace ulpgate::screen {
@@ -33,14 +34,8 @@ void estimate_range(const Program& program, double low, double high, Tile& tile)
 /// error, or infinity if anything is not plain.
 double worst_of_one_function(const Program& program, const Tile& tile);
 
-struct TileCounts {
-  std::uint32_t judged = 0;
-  std::uint32_t correctly_rounded = 0;
-  std::uint32_t unbounded = 0;
-  /// Some error is past the given one, is a doubt, or is outside the domain.
-  bool has_notable = false;
-};
-
-TileCounts count_tile(const Tile& tile, std::size_t count, double notable);
+/// Adds the cases that are judged, correctly rounded and unbounded. Returns whether some error is past
+/// `notable`, is a doubt, or is outside the domain.
+bool count_tile(const Tile& tile, std::size_t count, double notable, BlockSummary& block);
 
 }  // namespace ulpgate::screen

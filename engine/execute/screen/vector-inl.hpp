@@ -93,8 +93,6 @@ ULPGATE_LANES Real floor(Real a) { return hn::Floor(a.all); }
 
 // sleef.h declares these only to a file that is compiled for their instructions throughout. A row that does
 // not use SLEEF declares a name that is never called.
-#define ULPGATE_ARGUMENTS_1(a, b) (a)
-#define ULPGATE_ARGUMENTS_2(a, b) (a, b)
 #define ROW(name, count, host, ...) \
   extern "C" Raw ULPGATE_SLEEF(name, host) ULPGATE_ARGUMENTS_##count(Raw, Raw);
 #include <ulpgate/reference/formula/numbers/function_table.inc>

@@ -88,6 +88,7 @@ class Ball {
 };
 
 Ball operator-(const Ball& a);
+inline Ball abs(const Ball& a) { return a.negative() ? -a : a; }
 Ball operator+(const Ball& a, const Ball& b);
 inline Ball operator-(const Ball& a, const Ball& b) { return a + -b; }
 Ball operator*(const Ball& a, const Ball& b);

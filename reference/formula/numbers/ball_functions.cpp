@@ -62,27 +62,23 @@ std::optional<Ball> at_edges(const FunctionFacts& facts, const Ball& x) {
 }  // namespace
 
 // log2(8) and log10(1000) are integers, which a comparison or a floor must be able to tell.
-Ball logarithm_to(int base, const Ball& x, int bits) {
-  return Ball::make(x.bits(), [&](arb_ptr result) {
-    arb_log_base_ui(result, x.get(), base, bits);
-    if (!x.is_exact() || arb_contains_int(result) == 0) return;
-    const Ball nearest =
-        to_integer(Function::rint, Ball::make(bits, [&](arb_ptr r) { arb_get_mid_arb(r, result); }));
-    const Ball back = apply(Function::pow, Ball::of(static_cast<double>(base), bits), nearest);
-    if (arb_equal(back.get(), x.get()) != 0) arb_set(result, nearest.get());
-  });
+void logarithm(arb_ptr result, const Ball& x, ulong base, int bits) {
+  arb_log_base_ui(result, x.get(), base, bits);
+  if (!x.is_exact() || arb_contains_int(result) == 0) return;
+  const Ball nearest =
+      to_integer(Function::rint, Ball::make(bits, [&](arb_ptr r) { arb_get_mid_arb(r, result); }));
+  const Ball back = apply(Function::pow, Ball::of(static_cast<double>(base), bits), nearest);
+  if (arb_equal(back.get(), x.get()) != 0) arb_set(result, nearest.get());
 }
 
 // Of |gamma|, by the reflection formula left of 0.
-Ball log_gamma(const Ball& x, int bits) {
-  return Ball::make(x.bits(), [&](arb_ptr result) {
-    if (arb_is_one(x.get()) != 0 || arb_equal_si(x.get(), 2) != 0) return arb_zero(result);
-    if (!x.negative()) return arb_lgamma(result, x.get(), bits);
-    const Ball sine = Ball::make(bits, [&](arb_ptr r) { arb_sin_pi(r, x.get(), bits); });
-    const Ball ratio = Ball::parse("pi", bits) / (sine.negative() ? -sine : sine);
-    arb_lgamma(result, (Ball::of(1.0, bits) - x).get(), bits);
-    arb_sub(result, apply(Function::log, ratio).get(), result, bits);
-  });
+void log_gamma(arb_ptr result, const Ball& x, int bits) {
+  if (arb_is_one(x.get()) != 0 || arb_equal_si(x.get(), 2) != 0) return arb_zero(result);
+  if (!x.negative()) return arb_lgamma(result, x.get(), bits);
+  const Ball sine = Ball::make(bits, [&](arb_ptr r) { arb_sin_pi(r, x.get(), bits); });
+  const Ball ratio = Ball::parse("pi", bits) / abs(sine);
+  arb_lgamma(result, (Ball::of(1.0, bits) - x).get(), bits);
+  arb_sub(result, apply(Function::log, ratio).get(), result, bits);
 }
 
 // For an odd function that Arb has only right of 0.
@@ -99,8 +95,8 @@ Ball arc_tangent(Function function, const Ball& x) {
 // For a large inexact argument Arb turns to numerical integration, which takes a second. From 2 on in size,
 // the modified Bessel functions have |f'| <= 2 |f|, so the middle's value and a factor cover the ball.
 Ball modified_bessel(Function function, const Ball& x) {
-  const Ball size = x.negative() ? -x : x;
-  if (x.is_exact() || order(size, Ball::of(2.0, x.bits())) != Order::greater) return accurately(function, x);
+  if (x.is_exact() || order(abs(x), Ball::of(2.0, x.bits())) != Order::greater)
+    return accurately(function, x);
   const Ball middle = x.centre();
   const Ball offset = Ball::make(x.bits(), [&](arb_ptr r) { arb_add_error(r, (x - middle).get()); });
   return accurately(function, middle) * apply(Function::exp, offset + offset);

@@ -2,24 +2,17 @@
 #include <ulpgate/reference/formula/numbers/function_helpers.hpp>
 
 namespace ulpgate::formula {
-namespace {
-
-constexpr int power_guard_bits = 16;
-
-Ball magnitude(const Ball& x) { return x.negative() ? -x : x; }
-bool is_one(const Ball& x) { return arb_is_one(x.get()) != 0; }
-
-}  // namespace
 
 Ball power(Function /*function*/, const Ball& x, const Ball& y, int bits) {
+  constexpr int power_guard_bits = 16;
   // These hold even if the other argument is NaN.
-  if (y.is_zero() || is_one(x)) return Ball::of(1.0, bits);
+  if (y.is_zero() || arb_is_one(x.get()) != 0) return Ball::of(1.0, bits);
   if (x.is_nan() || y.is_nan()) {
     const bool may_be_one = y.straddles() || arb_contains_si(x.get(), 1) != 0;
     return may_be_one ? Ball::unknown() : Ball::of(not_a_number, bits);
   }
   if (y.is_infinite()) {
-    const Order size = order(magnitude(x), Ball::of(1.0, bits));
+    const Order size = order(abs(x), Ball::of(1.0, bits));
     if (size == Order::unknown) return Ball::unknown();
     if (size == Order::equal) return Ball::of(1.0, bits);
     return Ball::of((size == Order::greater) != y.negative() ? infinity : 0, bits);
@@ -35,9 +28,8 @@ Ball power(Function /*function*/, const Ball& x, const Ball& y, int bits) {
     return Ball::of(flips ? -size : size, bits);
   }
   if (x.negative() && !whole) return Ball::of(not_a_number, bits);
-  const Ball size = Ball::make(bits, [&](arb_ptr r) {
-    arb_pow(r, magnitude(x).get(), y.get(), bits + power_guard_bits + whole_bits(y));
-  });
+  const Ball size = Ball::make(
+      bits, [&](arb_ptr r) { arb_pow(r, abs(x).get(), y.get(), bits + power_guard_bits + whole_bits(y)); });
   return flips ? -size : size;
 }
 

@@ -6,8 +6,8 @@
 namespace ulpgate::formula {
 
 /// For `arb`, in ball_functions.cpp.
-Ball logarithm_to(int base, const Ball& x, int bits);
-Ball log_gamma(const Ball& x, int bits);
+void logarithm(arb_ptr result, const Ball& x, ulong base, int bits);
+void log_gamma(arb_ptr result, const Ball& x, int bits);
 
 /// For `ball`, in ball_functions.cpp.
 Ball by_symmetry(Function function, const Ball& x);

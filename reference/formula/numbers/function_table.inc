@@ -6,6 +6,7 @@
 //
 //     ROW(zeta, 1, none, none, .upper = {inf, 1}, .arb = ARB(arb_zeta(y, x, bits)))
 //
+// At a pole that its row does not name, such as this one's at 1, a sweep is inconclusive.
 // The two screens take the routine of the same name. On the host it is SLEEF's, with the error bound u10, u15
 // or u35; or `libm`'s; or a `vector` instruction. On the GPU it is `cuda`'s, and CUDA's gamma and Bessel
 // functions have errors past what the screen allows for. A screened function must be monotonic in x or in
@@ -29,13 +30,14 @@ ROW(exp10, 1, u10, cuda, .lower = {-inf, 0}, .upper = {inf, inf}, .at_zero = 1,
     .arb = ARB(arb_pow(y, exactly(10), x, bits + whole)), .libm = exp10l, .moves = MOVES(if_small(r, 3 * y)),
     .screened_at_any_size = true)
 ROW(expm1, 1, u10, cuda, .lower = {-inf, -1}, .upper = {inf, inf}, .at_zero = 0, .odd = true,
-    .arb = ARB(arb_expm1(y, x, bits + whole)), .libm = expm1l, .moves = like_exp, .screened_at_any_size = true)
+    .arb = ARB(arb_expm1(y, x, bits + whole)), .libm = expm1l, .moves = like_exp,
+    .screened_at_any_size = true)
 ROW(log, 1, u35, cuda, .lower = {0, -inf}, .upper = {inf, inf}, .at_zero = -inf,
     .arb = ARB(arb_log(y, x, bits)), .libm = logl, .moves = like_log, .screened_at_any_size = true)
 ROW(log2, 1, u35, cuda, .lower = {0, -inf}, .upper = {inf, inf}, .at_zero = -inf,
-    .arb = logarithm<2>, .libm = log2l, .moves = like_log, .screened_at_any_size = true)
+    .arb = ARB(logarithm(y, ball, 2, bits)), .libm = log2l, .moves = like_log, .screened_at_any_size = true)
 ROW(log10, 1, u10, cuda, .lower = {0, -inf}, .upper = {inf, inf}, .at_zero = -inf,
-    .arb = logarithm<10>, .libm = log10l, .moves = like_log, .screened_at_any_size = true)
+    .arb = ARB(logarithm(y, ball, 10, bits)), .libm = log10l, .moves = like_log, .screened_at_any_size = true)
 ROW(log1p, 1, u10, cuda, .lower = {-1, -inf}, .upper = {inf, inf}, .at_zero = 0, .odd = true,
     .arb = ARB(arb_log1p(y, x, bits)), .libm = log1pl, .moves = MOVES(if_small(r / (1 + x), 1)))
 
@@ -67,7 +69,8 @@ ROW(atanh, 1, u10, cuda, .lower = {-1, -inf}, .upper = {1, inf}, .at_zero = 0, .
 
 // Special functions.
 ROW(erf, 1, u10, cuda, .lower = {-inf, -1}, .upper = {inf, 1}, .at_zero = 0, .odd = true,
-    .arb = ARB(arb_hypgeom_erf(y, x, bits)), .libm = erfl, .moves = slower_than_x, .screened_at_any_size = true)
+    .arb = ARB(arb_hypgeom_erf(y, x, bits)), .libm = erfl, .moves = slower_than_x,
+    .screened_at_any_size = true)
 ROW(erfc, 1, u15, cuda, .lower = {-inf, 2}, .upper = {inf, 0}, .at_zero = 1,
     .arb = ARB(arb_hypgeom_erfc(y, x, ball.negative() ? bits : bits + 2 * whole)), .libm = erfcl,
     .moves = MOVES(if_small(r * (2 * std::abs(x) + 2), y)), .screened_at_any_size = true)
@@ -76,7 +79,7 @@ ROW(erfinv, 1, none, none, .lower = {-1, -inf}, .upper = {1, inf}, .at_zero = 0,
 ROW(tgamma, 1, u10, none, .lower = {-inf, nan}, .upper = {inf, inf}, .at_zero = inf, .odd = true,
     .poles = Poles::gamma, .arb = ARB(arb_gamma(y, x, bits + whole)), .libm = tgammal)
 ROW(lgamma, 1, u10, none, .lower = {-inf, inf}, .upper = {inf, inf}, .at_zero = inf,
-    .poles = Poles::gamma, .arb = log_gamma, .libm = reentrant_lgammal)
+    .poles = Poles::gamma, .arb = ARB(log_gamma(y, ball, bits)), .libm = reentrant_lgammal)
 ROW(digamma, 1, none, none, .lower = {-inf, nan}, .upper = {inf, inf}, .at_zero = -inf, .odd = true,
     .poles = Poles::gamma, .arb = ARB(arb_digamma(y, x, bits)))
 ROW(j0, 1, libm, none, .lower = {-inf, 0}, .upper = {inf, 0}, .at_zero = 1,

@@ -11,7 +11,7 @@ namespace rows {
 // argument has before the point, which is `whole`.
 #define ARB(call)                                             \
   [](const Ball& ball, int bits) {                            \
-    const arb_srcptr x = ball.get();                          \
+    [[maybe_unused]] const arb_srcptr x = ball.get();         \
     [[maybe_unused]] const int whole = whole_bits(ball);      \
     return Ball::make(ball.bits(), [&](arb_ptr y) { call; }); \
   }
@@ -31,11 +31,6 @@ constexpr auto like_log = MOVES(if_small(r / std::abs(x), 1));
 
 #define ROUNDS_TO_INTEGER \
   .lower = {-inf, -inf}, .upper = {inf, inf}, .at_zero = 0, .odd = true, .stepped = true, .ball = to_integer
-
-template <int Base>
-Ball logarithm(const Ball& x, int bits) {
-  return logarithm_to(Base, x, bits);
-}
 
 // lgammal itself writes a global sign.
 long double reentrant_lgammal(long double x) {
