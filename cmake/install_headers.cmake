@@ -2,9 +2,9 @@
 
 # Installs a header as <ulpgate/NAME> under `includes`, and every header of ours that it includes, however indirectly.
 function(ulpgate_install_header header name includes)
-  cmake_path(ABSOLUTE_PATH includes BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX}/)
+  cmake_path(ABSOLUTE_PATH includes BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX}/ OUTPUT_VARIABLE root)
   cmake_path(GET name PARENT_PATH folder)
-  file(INSTALL ${header} DESTINATION ${includes}/ulpgate/${folder})
+  file(INSTALL ${header} DESTINATION ${root}/ulpgate/${folder})
   file(STRINGS ${header} included REGEX "^#include <ulpgate/")
   list(TRANSFORM included REPLACE "^#include <ulpgate/([^>]+)>.*" "\\1")
   foreach(next ${included})
