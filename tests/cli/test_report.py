@@ -1,5 +1,6 @@
 """A run's pages keep hostile text as text, and a baseline excuses only what it knew."""
 
+import contextlib
 import json
 import re
 import resource
@@ -18,21 +19,29 @@ HOSTILE = "<img src=x onerror=document.write(7*191)>|`]]>&\x1b"
 SLIGHT = "(x > 0.9 ? x * (1 + 0x1p-47) : x)"
 
 
+@pytest.fixture(scope="module")
+def hostile_folder(tmp_path_factory):
+    """Its `out` is a run with markup in the name of a backend and in the reason of a waiver."""
+    folder = tmp_path_factory.mktemp("hostile")
+    with contextlib.chdir(folder):
+        write(
+            "ulpgate.toml",
+            "[[waiver]]\noperation = 'phylo'\nregion = 'typical'\nceiling = 99\nreason = '</p><script>alert(1)</script>'",
+        )
+        plugin = HOSTILE.replace("=", " ") + "=" + sum_plugin("sum.so", SLIGHT)
+        ulpgate(
+            *"verify phylo.sum stout.exp/f64 --effort quick --backend scalar,classic,neon,avx2 --plugin".split(),
+            plugin,
+            "--out",
+            "out",
+            status=1,
+        )
+    return folder
+
+
 @pytest.fixture
-def hostile_run():
-    """Fills the folder `out`, with markup in the name of a backend and in the reason of a waiver."""
-    write(
-        "ulpgate.toml",
-        "[[waiver]]\noperation = 'phylo'\nregion = 'typical'\nceiling = 99\nreason = '</p><script>alert(1)</script>'",
-    )
-    plugin = HOSTILE.replace("=", " ") + "=" + sum_plugin("sum.so", SLIGHT)
-    ulpgate(
-        *"verify phylo.sum stout.exp/f64 --effort quick --backend scalar,classic,neon,avx2 --plugin".split(),
-        plugin,
-        "--out",
-        "out",
-        status=1,
-    )
+def hostile_run(hostile_folder):
+    shutil.copytree(hostile_folder, ".", dirs_exist_ok=True)
 
 
 @pytest.mark.usefixtures("hostile_run")
