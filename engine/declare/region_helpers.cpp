@@ -74,7 +74,8 @@ void Operation::bit_pattern_region(std::string region, ArrayId array, double low
 }
 
 void Operation::special_values_region(std::string region, ArrayId array) {
-  const Format in = array_format(array);
+  const Element element = (*this)[array].element;
+  const Format in = is_floating(element) ? array_format(array) : format_named_for(element);
   std::set<double> values;
   Random sampler(0);
   for (int i = 0; i < special_draws; ++i) values.insert(sampler.special(in));

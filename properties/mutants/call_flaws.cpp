@@ -30,7 +30,7 @@ struct Bytes {
   Bytes(const Operation& operation, const Arguments& in, std::size_t array)
       : begin(static_cast<unsigned char*>(in.arrays[array])),
         size(operation.arrays[array].bytes({in.count()})),
-        item(operation.arrays[array].bytes(1)) {}
+        item(operation.arrays[array].bytes({1})) {}
 
   unsigned char read(std::ptrdiff_t offset) const {
     return static_cast<volatile unsigned char*>(begin)[offset];
