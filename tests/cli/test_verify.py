@@ -20,7 +20,7 @@ int ulpgate_gemv_f32(size_t rows, size_t cols, const float *a, long lda, const f
 """
 
 
-def test_pass_on_enough_distinct_cases():
+def test_our_kernels_pass_on_enough_distinct_cases():
     ulpgate("verify", "--out", "out")
     for result in record("out/report.json")["results"]:
         if result["status"] == "not-run":
@@ -31,35 +31,38 @@ def test_pass_on_enough_distinct_cases():
             assert result["cases"] >= (100_000 if result["operation"].startswith("stout") else 20_000)
 
 
-def test_show_their_faults_in_cases_that_replay():
-    printed = ulpgate(
-        *"verify phylo.newview phylo.derivatives stout.coefficients/f64 clover.twist/q16 edges --backend classic --out".split(),
-        "o u t",
-        status=1,
-    )
-    report = record("o u t/report.json")
-    newview = findings(report, "phylo.newview")
-    assert newview["sign", "one rescale"]["n"] == 1
-    assert newview["scaling", "two rescales or more"]["n"] == 1
-    assert findings(report, "phylo.derivatives")["out-of-bounds", "any"]["n"] == 1
+def classic_faults(*words):
+    """Returns what the run printed and its report, after replaying each case on the classic kernel and on ours."""
+    printed = ulpgate("verify", *words, "--backend", "classic", "--out", "o u t", status=1)
+    commands = [shlex.split(line)[1:] for line in printed.splitlines() if line.strip().startswith("replay: ")]
+    assert commands
+    for command in commands:
+        record(command[2], "case")
+        call(*command, status=1)
+        call(*command[:3], "--backend", "scalar")
+    return printed, record("o u t/report.json")
 
+
+def test_the_classic_stout_kernel_shows_its_faults_in_cases_that_replay():
+    printed, report = classic_faults("stout.coefficients/f64")
     stout = findings(report, "stout.coefficients")
     assert stout["accuracy", "c1 < 0.004"]["error"] / 1e6 == pytest.approx(1, abs=0.1)
     assert stout["accuracy", "c1 > 0.004"]["error"] > 1e6
     assert stout["accuracy", "|w| > 0.05"]["error"] > 500
     assert "with a step at c1 = 0.004" in printed
 
+
+def test_the_other_classic_kernels_show_theirs():
+    _, report = classic_faults("phylo.newview", "phylo.derivatives", "clover.twist/q16", "edges", "--effort", "quick")
+    newview = findings(report, "phylo.newview")
+    assert newview["sign", "one rescale"]["n"] == 1
+    assert newview["scaling", "two rescales or more"]["n"] == 1
+    assert findings(report, "phylo.derivatives")["out-of-bounds", "any"]["n"] == 1
+
     clover = findings(report, "clover.twist")
     assert clover["bias", "Gaussian psi, A near 1"]["error"] == pytest.approx(0.48, abs=0.01)
     assert clover["accuracy", "psi: tiny norms"]["error"] > 1e6
     assert findings(report, "edges.find")["accuracy", "every subset of blocks and gaps"]["n"] == 2
-
-    for line in printed.splitlines():
-        if line.strip().startswith("replay: "):
-            command = shlex.split(line)[1:]
-            record(command[2], "case")
-            call(*command, status=1)
-            call(*command[:3], "--backend", "scalar")
 
 
 def test_nothing_passes_empty():
