@@ -6,9 +6,9 @@ import subprocess
 
 import numpy as np
 import pytest
-from kernels import DOUBLE, quick
 
 import ulpgate
+from kernels import DOUBLE, quick
 from ulpgate import _native, _options
 
 
