@@ -22,9 +22,9 @@ install(TARGETS ulpgate)
 
 if(ULPGATE_TESTS)
   # Compiled in every build so that it stays current, and linked where there is libFuzzer.
-  add_library(fuzz_target OBJECT fuzz/readers.cpp)
+  add_library(fuzz_target OBJECT ${PROJECT_SOURCE_DIR}/tests/fuzz/readers.cpp)
   target_link_libraries(fuzz_target PUBLIC ulpgate::bench ulpgate::families ulpgate::formulas)
-  ulpgate_cold_sources(fuzz/readers.cpp)
+  ulpgate_cold_sources(${PROJECT_SOURCE_DIR}/tests/fuzz/readers.cpp)
   ulpgate_warnings(fuzz_target)
   if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
     add_executable(fuzz_readers)
