@@ -8,7 +8,7 @@
 
 #include <csignal>
 
-#include <ulpgate/engine/formula/layout.hpp>
+#include <ulpgate/engine/formula/signature.hpp>
 #include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/record/message.hpp>
 

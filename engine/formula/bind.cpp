@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <ulpgate/engine/formula/layout.hpp>
 #include <ulpgate/engine/formula/matching.hpp>
+#include <ulpgate/engine/formula/signature.hpp>
 #include <ulpgate/reference/formula/builtin.hpp>
 
 namespace ulpgate::derived {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ulpgate/engine/declare/patterns.hpp>
-#include <ulpgate/engine/formula/layout.hpp>
+#include <ulpgate/engine/formula/signature.hpp>
 #include <ulpgate/reference/formula/inspection.hpp>
 
 namespace ulpgate::derived {

@@ -12,7 +12,7 @@
 #include <ulpgate/engine/execute/worker/plugin.hpp>
 #include <ulpgate/engine/formula/bind.hpp>
 #include <ulpgate/engine/formula/blas_contract.hpp>
-#include <ulpgate/engine/formula/layout.hpp>
+#include <ulpgate/engine/formula/signature.hpp>
 #include <ulpgate/engine/formula/standard_names.hpp>
 #include <ulpgate/reference/formula/builtin.hpp>
 #include <ulpgate/reports/record/message.hpp>

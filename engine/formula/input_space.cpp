@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include <ulpgate/engine/declare/inputs.hpp>
-#include <ulpgate/engine/formula/reference.hpp>
+#include <ulpgate/engine/formula/tolerance.hpp>
 
 namespace ulpgate::derived {
 namespace {

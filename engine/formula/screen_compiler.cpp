@@ -7,7 +7,7 @@
 #include <map>
 
 #include <ulpgate/engine/formula/input_space.hpp>
-#include <ulpgate/engine/formula/reference.hpp>
+#include <ulpgate/engine/formula/tolerance.hpp>
 #include <ulpgate/reference/formula/language/program.hpp>
 
 namespace ulpgate::derived {

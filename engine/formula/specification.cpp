@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include <ulpgate/engine/formula/input_space.hpp>
-#include <ulpgate/engine/formula/reference.hpp>
 #include <ulpgate/engine/formula/regions.hpp>
+#include <ulpgate/engine/formula/tolerance.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/reports/record/message.hpp>
 

@@ -4,7 +4,7 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
-#include <ulpgate/engine/formula/layout.hpp>
+#include <ulpgate/engine/formula/signature.hpp>
 #include <ulpgate/engine/support/numbers.hpp>
 #include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/record/shortage.hpp>

@@ -2,7 +2,7 @@
 // into Python where it would call a library's function. ulpgate/_worker.py is the other side.
 #include <ulpgate/engine/execute/blackboard.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
-#include <ulpgate/engine/formula/layout.hpp>
+#include <ulpgate/engine/formula/signature.hpp>
 #include <ulpgate/engine/gpu/driver_device.hpp>
 #include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/record/message.hpp>

@@ -1,6 +1,6 @@
 // Turns a formula's values and their bounds into what the judge wants. docs/formula-language.md has the
 // rules.
-#include <ulpgate/engine/formula/reference.hpp>
+#include <ulpgate/engine/formula/tolerance.hpp>
 
 #include <fmt/format.h>
 

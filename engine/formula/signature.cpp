@@ -1,5 +1,5 @@
 // Declares a formula's sizes and arrays in an operation, with the size of its items first.
-#include <ulpgate/engine/formula/layout.hpp>
+#include <ulpgate/engine/formula/signature.hpp>
 
 #include <algorithm>
 #include <numeric>

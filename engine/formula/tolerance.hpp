@@ -1,7 +1,7 @@
 // Makes a formula an operation's reference and tolerance.
 #pragma once
 
-#include <ulpgate/engine/formula/layout.hpp>
+#include <ulpgate/engine/formula/signature.hpp>
 
 namespace ulpgate::derived {
 
