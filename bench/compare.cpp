@@ -20,7 +20,7 @@ constexpr std::ptrdiff_t least_kept = 5;
 constexpr double most_wall_over_cpu = 1.15;
 
 // A mean of logarithms, and how well it is known.
-struct Estimate {
+struct LogMean {
   double mean = 0;
   double variance = 0;
   double freedom = 0;
@@ -28,7 +28,7 @@ struct Estimate {
 
 // A busy machine only adds time, often to most of the repetitions. So this is the mean of the fastest
 // ones, with Yuen's variance for a trimmed mean.
-Estimate estimate(const Timing& timing, bool keeps_all) {
+LogMean estimate(const Timing& timing, bool keeps_all) {
   if (timing.seconds.empty()) {
     const auto count = static_cast<double>(timing.repetitions);
     return {std::log(timing.mean), std::pow(timing.deviation / timing.mean, 2) / count, count - 1};
@@ -49,7 +49,7 @@ Estimate estimate(const Timing& timing, bool keeps_all) {
 }
 
 // Welch and Satterthwaite's degrees of freedom.
-Estimate difference(const Estimate& a, const Estimate& b) {
+LogMean difference(const LogMean& a, const LogMean& b) {
   if (a.freedom < 1 || b.freedom < 1) return {a.mean - b.mean};
   const double variance = a.variance + b.variance;
   const double spread = a.variance * a.variance / a.freedom + b.variance * b.variance / b.freedom;
@@ -58,7 +58,7 @@ Estimate difference(const Estimate& a, const Estimate& b) {
 }
 
 // A file of aggregates gives only a mean, which must not be set against the other's fastest repetitions.
-Estimate change_of(const Timing& before, const Timing& after) {
+LogMean change_of(const Timing& before, const Timing& after) {
   const bool keeps_all = before.seconds.empty() || after.seconds.empty();
   return difference(estimate(after, keeps_all), estimate(before, keeps_all));
 }
@@ -82,7 +82,7 @@ bool is_disturbed(const Timings& before, const Timing& old, const Timings& after
   return suffered(before, old) || suffered(after, now);
 }
 
-PaceChange judge(const std::string& name, const Estimate& change, double risk, double least_effect) {
+PaceChange judge(const std::string& name, const LogMean& change, double risk, double least_effect) {
   PaceChange result{.name = name, .ratio = std::exp(change.mean)};
   if (!(change.freedom >= 1 && change.variance >= 0)) return result;
   const double reach =
@@ -122,9 +122,9 @@ TimingComparison compare_timings(const Timings& before, const Timings& after, do
     if (before.find(now.name) == nullptr) comparison.added.push_back(now.name);
   }
   // Many benchmarks may share one ceiling, whose repetitions are gone through once.
-  std::map<std::pair<const Timing*, const Timing*>, Estimate> ceiling_changes;
+  std::map<std::pair<const Timing*, const Timing*>, LogMean> ceiling_changes;
   for (const auto& [old, now] : pairs) {
-    Estimate change = change_of(*old, *now);
+    LogMean change = change_of(*old, *now);
     const Timing* old_ceiling = before.ceiling_of(*old);
     const Timing* ceiling = after.ceiling_of(*now);
     const bool relative = old_ceiling != nullptr && ceiling != nullptr;

@@ -276,8 +276,8 @@ class Suite {
 
 }  // namespace
 
-void add_bench_job(Catalog& catalog) {
-  catalog.jobs[bench_job] = [](const Catalog& own, const std::string& message) {
+void add_bench_task(Catalog& catalog) {
+  catalog.tasks[bench_task] = [](const Catalog& own, const std::string& message) {
     try {
       return to_message(Suite(own, from_message<BenchRequest>(message)).run());
     } catch (const std::bad_alloc& error) {

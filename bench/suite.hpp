@@ -1,4 +1,4 @@
-// The job in which a worker times one subject at one size.
+// The task in which a worker times one subject at one size.
 #pragma once
 
 #include <ulpgate/core/phylogeny.hpp>
@@ -7,7 +7,7 @@
 
 namespace ulpgate {
 
-inline constexpr const char* bench_job = "bench";
+inline constexpr const char* bench_task = "bench";
 
 /// One operation in one format, or a whole tree or field, at one size. Each runs in a worker of its own.
 struct BenchRequest {
@@ -36,6 +36,6 @@ struct BenchReply {
 /// What can be timed beside the catalog's operations, if it has their family.
 inline constexpr std::array<const char*, 2> whole_subjects{"phylo.tree/f64", "stout.smear/f64"};
 
-void add_bench_job(Catalog& catalog);
+void add_bench_task(Catalog& catalog);
 
 }  // namespace ulpgate

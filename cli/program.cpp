@@ -85,8 +85,8 @@ int report_error(const std::string& message) {
 
 int run_program(int argc, char** argv, Catalog catalog, std::vector<Command> more_commands) {
   guard_standard_streams();
-  add_bench_job(catalog);
-  add_library_jobs(catalog);
+  add_bench_task(catalog);
+  add_library_tasks(catalog);
   // A sweep frees and allocates the same large buffers for every call, and giving them back costs page
   // faults.
   mallopt(M_MMAP_THRESHOLD, most_bytes_from_the_heap);

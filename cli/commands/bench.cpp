@@ -143,7 +143,7 @@ class Bench {
   // Returns whether the worker lived.
   bool time_request(std::vector<std::string>& parts) {
     std::string message;
-    const Ending ending = run_job(job_.worker_options(), bench_job, to_message(request_), message);
+    const Ending ending = run_task(job_.worker_options(), bench_task, to_message(request_), message);
     if (ending.way != Ending::Way::done) {
       wrong_.insert(request_.subject + ": a kernel " + ending.detail +
                     "; `verify` finds out which, and on what");

@@ -13,9 +13,9 @@
 namespace ulpgate {
 namespace {
 
-class Verification {
+class VerifyCommand {
  public:
-  Verification(const Job& job, Catalog& catalog, Publisher& publisher)
+  VerifyCommand(const Job& job, Catalog& catalog, Publisher& publisher)
       : job_(job),
         catalog_(catalog),
         publisher_(publisher),
@@ -163,7 +163,7 @@ class Verification {
 
 int run_verify(const Job& job, Context& context) {
   Publisher publisher(job);
-  Run run = Verification(job, context.catalog, publisher).run();
+  Run run = VerifyCommand(job, context.catalog, publisher).run();
   return publisher.finish(run, context);
 }
 

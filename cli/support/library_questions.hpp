@@ -8,7 +8,7 @@
 
 namespace ulpgate {
 
-void add_library_jobs(Catalog& catalog);
+void add_library_tasks(Catalog& catalog);
 
 /// The file of that name in `folder`, or else the one that the loader finds.
 std::string library_file(const std::string& library, const std::filesystem::path& folder,

@@ -11,7 +11,7 @@ namespace ulpgate {
 
 struct Catalog {
   /// Work that calls kernels many times, such as a whole tree, and so runs inside a worker.
-  using Job = std::function<std::string(const Catalog&, const std::string& request)>;
+  using Task = std::function<std::string(const Catalog&, const std::string& request)>;
 
   /// Checks the declaration.
   void add(Operation operation);
@@ -30,7 +30,7 @@ struct Catalog {
 
   std::deque<Operation> operations;
   std::deque<Backend> backends;
-  std::map<std::string, Job> jobs;
+  std::map<std::string, Task> tasks;
   /// The operations and families that are declared only when they are asked for.
   std::vector<std::string> names_on_demand;
   /// Opens the GPU, or throws with the reason.

@@ -14,9 +14,9 @@ namespace {
 // No extent should be the same at two counts this far apart, unless it is the same at all.
 constexpr std::size_t far_count = 1000;
 
-class Checker {
+class DeclarationCheck {
  public:
-  explicit Checker(const Operation& operation) : operation_(operation) {}
+  explicit DeclarationCheck(const Operation& operation) : operation_(operation) {}
 
   void check_sizes() {
     for (const SizeSpec& size : operation_.sizes) {
@@ -99,7 +99,7 @@ class Checker {
 }  // namespace
 
 void check_declaration(const Operation& operation) {
-  Checker checker(operation);
+  DeclarationCheck checker(operation);
   checker.check_sizes();
   checker.check_arrays();
   checker.check_judging();

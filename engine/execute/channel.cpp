@@ -20,7 +20,7 @@ namespace {
 constexpr std::size_t blackboard_bytes = 1U << 16U;
 static_assert(sizeof(Blackboard) <= blackboard_bytes);
 
-struct Turn {
+struct Envelope {
   Message message;
   std::uint64_t bytes;
 };
@@ -81,21 +81,22 @@ void Channel::release_payload() const { madvise(payload_, capacity_, MADV_REMOVE
 
 // A failure to send shows at the next receive.
 void Channel::send(Message message) const {
-  const Turn turn{message, size_};
-  ::send(socket_, &turn, sizeof turn, MSG_NOSIGNAL);
+  const Envelope envelope{message, size_};
+  ::send(socket_, &envelope, sizeof envelope, MSG_NOSIGNAL);
 }
 
 std::optional<Message> Channel::receive() {
-  Turn turn{};
-  if (TEMP_FAILURE_RETRY(recv(socket_, &turn, sizeof turn, MSG_WAITALL)) != sizeof turn) return {};
+  Envelope envelope{};
+  if (TEMP_FAILURE_RETRY(recv(socket_, &envelope, sizeof envelope, MSG_WAITALL)) != sizeof envelope)
+    return {};
   // A kernel can write to the socket too. The sender has always made room for what it truly sent.
   struct stat status {};
-  if (turn.message > Message::failed) return {};
-  if (turn.bytes > capacity_ &&
-      (fstat(memory_, &status) != 0 || turn.bytes > static_cast<std::size_t>(status.st_size)))
+  if (envelope.message > Message::failed) return {};
+  if (envelope.bytes > capacity_ &&
+      (fstat(memory_, &status) != 0 || envelope.bytes > static_cast<std::size_t>(status.st_size)))
     return {};
-  resize(turn.bytes);
-  return turn.message;
+  resize(envelope.bytes);
+  return envelope.message;
 }
 
 }  // namespace ulpgate

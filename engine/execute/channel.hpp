@@ -11,7 +11,7 @@ namespace ulpgate {
 
 struct Blackboard;
 
-enum class Message : std::uint64_t { open, call, screen, constants, job, done, bad_input, failed };
+enum class Message : std::uint64_t { open, call, screen, constants, task, done, bad_input, failed };
 
 class Channel {
  public:

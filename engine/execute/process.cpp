@@ -154,11 +154,11 @@ Ending WorkerProcess::request(Message message, double timeout) {
   return {Ending::Way::crashed, 0, channel_->text()};
 }
 
-Ending run_job(const WorkerOptions& options, const std::string& name, const std::string& request,
-               std::string& reply) {
+Ending run_task(const WorkerOptions& options, const std::string& name, const std::string& request,
+                std::string& reply) {
   WorkerProcess worker(options.arguments);
-  worker.channel().set_text(to_message(JobRequest{name, request}));
-  Ending ending = worker.request(Message::job, options.timeout);
+  worker.channel().set_text(to_message(TaskRequest{name, request}));
+  Ending ending = worker.request(Message::task, options.timeout);
   if (ending.way == Ending::Way::done) reply = worker.channel().text();
   return ending;
 }

@@ -50,8 +50,8 @@ class WorkerProcess {
   pid_t pid_ = 0;
 };
 
-/// Runs a job of the catalog in a fresh worker. The reply is valid if the ending is `done`.
-Ending run_job(const WorkerOptions& options, const std::string& name, const std::string& request,
-               std::string& reply);
+/// Runs a task of the catalog in a fresh worker. The reply is valid if the ending is `done`.
+Ending run_task(const WorkerOptions& options, const std::string& name, const std::string& request,
+                std::string& reply);
 
 }  // namespace ulpgate

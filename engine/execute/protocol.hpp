@@ -55,7 +55,7 @@ struct ConstantsRequest {
   ULPGATE_FIELDS(operation, as_doubles)
 };
 
-struct JobRequest {
+struct TaskRequest {
   std::string name;
   std::string request;
   ULPGATE_FIELDS(name, request)

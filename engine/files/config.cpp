@@ -20,7 +20,7 @@ namespace {
 constexpr std::size_t most_changes = 1000;
 
 // An entry that names operations of the catalog.
-class Entry : public ConfigEntry {
+class ChangeEntry : public ConfigEntry {
  public:
   using ConfigEntry::ConfigEntry;
 
@@ -71,7 +71,7 @@ class Entry : public ConfigEntry {
   }
 };
 
-std::string apply_budget(const Entry& entry, Catalog& catalog) {
+std::string apply_budget(const ChangeEntry& entry, Catalog& catalog) {
   entry.allow_only({"operation", "format", "region", "output", "backend", "error"});
   const double error = entry.number("error");
   if (error < 0 || std::isinf(error)) entry.fail("error", "a budget is a finite number of 0 or more");
@@ -91,7 +91,7 @@ std::string apply_budget(const Entry& entry, Catalog& catalog) {
   return fmt::format("the budget of {}{} is {:g}", entry.subject(), where, error);
 }
 
-std::string apply_domain(const Entry& entry, Catalog& catalog) {
+std::string apply_domain(const ChangeEntry& entry, Catalog& catalog) {
   entry.allow_only({"operation", "format", "exclude", "quantity", "min", "max"});
   const double low = entry.number("min", -HUGE_VAL);
   const double high = entry.number("max", HUGE_VAL);
@@ -127,7 +127,7 @@ std::string apply_domain(const Entry& entry, Catalog& catalog) {
   return fmt::format("the domain of {} is narrowed to {:g} <= {} <= {:g}", entry.subject(), low, name, high);
 }
 
-Waiver read_waiver(const Entry& entry, Catalog& catalog) {
+Waiver read_waiver(const ChangeEntry& entry, Catalog& catalog) {
   entry.allow_only({"operation", "format", "backend", "kind", "region", "reason", "ceiling"});
   std::vector<std::string> kinds(fault_kind::all.begin(), fault_kind::all.end());
   // A finding may also lie in no one region, or in the user's own inputs.
@@ -155,7 +155,7 @@ Configuration apply_config(const std::string& text, const std::string& file, Cat
     const std::string name(key.str());
     if (name == "operation" || name == "kernel") continue;
     for (const toml::node& table : *node.as_array()) {
-      const Entry entry(*table.as_table(), file);
+      const ChangeEntry entry(*table.as_table(), file);
       if (name == "waiver") {
         configuration.waivers.push_back(read_waiver(entry, catalog));
       } else if (configuration.changes.size() == most_changes) {

@@ -33,7 +33,7 @@ std::vector<std::string> axes_of(const Operation& operation, const ArraySpec& ar
   return axes;
 }
 
-std::string layout_of(const Operation& operation, const ArraySpec& array) {
+std::string name_with_axes(const Operation& operation, const ArraySpec& array) {
   const std::vector<std::string> axes = axes_of(operation, array);
   return fmt::format("{}[{}]", array.name, axes.empty() ? "1" : fmt::format("{}", fmt::join(axes, "][")));
 }
@@ -56,7 +56,7 @@ std::string describe(const Operation& operation) {
   std::vector<std::vector<std::string>> rows;
   for (const ArraySpec& array : operation.arrays) {
     rows.push_back({array.role == Role::input ? "  in" : "  out", std::string(name_of(array.element)),
-                    layout_of(operation, array), array.meaning});
+                    name_with_axes(operation, array), array.meaning});
   }
   text += align_columns(rows, "llll") + "\n";
 

@@ -17,7 +17,7 @@ std::string plugin_stub(const std::vector<const Operation*>& operations, Languag
 /// Each axis as text, that of the items included.
 std::vector<std::string> axes_of(const Operation& operation, const ArraySpec& array);
 /// Such as "q[n][3][3][2]".
-std::string layout_of(const Operation& operation, const ArraySpec& array);
+std::string name_with_axes(const Operation& operation, const ArraySpec& array);
 
 /// Breaks text at blanks into lines of 100 columns. Those after the first begin with `indent`.
 std::string wrapped(const std::string& text, const std::string& indent);

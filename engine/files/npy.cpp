@@ -1,3 +1,4 @@
+// Parses a .npy header by hand, and checks its shape against the file's size before any data is read.
 #include <ulpgate/engine/files/npy.hpp>
 
 #include <fmt/format.h>
@@ -98,7 +99,7 @@ std::vector<double> to_c_order(const std::vector<double>& values, const std::vec
 }
 
 // What a header says of the data after it.
-struct Layout {
+struct Contents {
   std::string type;
   std::vector<std::size_t> shape;
   /// Empty for a type that no operation has.
@@ -111,8 +112,8 @@ struct Layout {
 };
 
 // `bytes` need only reach to the end of the header.
-Layout layout_of(std::string_view bytes, std::size_t file_size, const std::string& file,
-                 std::optional<Element> expected) {
+Contents contents_of(std::string_view bytes, std::size_t file_size, const std::string& file,
+                     std::optional<Element> expected) {
   if (bytes.starts_with("PK")) throw InputError(file, "is an .npz archive; save each array with numpy.save");
   if (!bytes.starts_with(magic) || bytes.size() < long_preamble) throw InputError(file, "is not a .npy file");
   const int version = static_cast<unsigned char>(bytes[magic.size()]);
@@ -127,31 +128,31 @@ Layout layout_of(std::string_view bytes, std::size_t file_size, const std::strin
   const Header header(bytes.substr(start, length), file);
 
   std::string code(header.descr());
-  Layout layout{.type = "'" + code + "'",
-                .shape = header.shape(),
-                .big_endian = code.starts_with('>'),
-                .data_offset = start + length};
+  Contents contents{.type = "'" + code + "'",
+                    .shape = header.shape(),
+                    .big_endian = code.starts_with('>'),
+                    .data_offset = start + length};
   code.erase(0, code.find_first_not_of("<>|="));
-  layout.parts = code == "c8" || code == "c16" ? 2 : 1;
-  if (layout.parts == 2) code = code == "c8" ? "f4" : "f8";
-  layout.element = element_with_code(code, expected);
-  if (!layout.element) return layout;
+  contents.parts = code == "c8" || code == "c16" ? 2 : 1;
+  if (contents.parts == 2) code = code == "c8" ? "f4" : "f8";
+  contents.element = element_with_code(code, expected);
+  if (!contents.element) return contents;
 
-  layout.type = numpy_type(*layout.element);
-  layout.fortran_order = header.after("fortran_order").starts_with("True");
+  contents.type = numpy_type(*contents.element);
+  contents.fortran_order = header.after("fortran_order").starts_with("True");
   // In floating point, so that a huge shape cannot wrap around.
-  auto needed = static_cast<double>(layout.parts * size_of(*layout.element));
-  for (const std::size_t extent : layout.shape) needed *= static_cast<double>(extent);
-  if (const std::size_t held = file_size - layout.data_offset; needed != static_cast<double>(held)) {
+  auto needed = static_cast<double>(contents.parts * size_of(*contents.element));
+  for (const std::size_t extent : contents.shape) needed *= static_cast<double>(extent);
+  if (const std::size_t held = file_size - contents.data_offset; needed != static_cast<double>(held)) {
     throw InputError(file, fmt::format("has {} bytes of data, and its shape {} needs {:.0f}", held,
-                                       shape_text(layout.shape), needed));
+                                       shape_text(contents.shape), needed));
   }
-  return layout;
+  return contents;
 }
 
-Layout read_layout(const std::filesystem::path& file, std::optional<Element> expected) {
+Contents read_contents(const std::filesystem::path& file, std::optional<Element> expected) {
   const std::string start = read_start(file, long_preamble + most_header_bytes);
-  return layout_of(start, std::filesystem::file_size(file), file, expected);
+  return contents_of(start, std::filesystem::file_size(file), file, expected);
 }
 
 }  // namespace
@@ -163,36 +164,36 @@ std::string shape_text(const std::vector<std::size_t>& shape) {
 }
 
 NpyArray parse_npy(const std::string& bytes, const std::string& file, std::optional<Element> expected) {
-  const Layout layout = layout_of(bytes, bytes.size(), file, expected);
-  NpyArray array{layout.type, layout.shape};
+  const Contents contents = contents_of(bytes, bytes.size(), file, expected);
+  NpyArray array{contents.type, contents.shape};
   // The caller says which type it needs.
-  if (!layout.element) return array;
+  if (!contents.element) return array;
 
-  const std::size_t size = size_of(*layout.element);
-  std::string data = bytes.substr(layout.data_offset);
-  for (std::size_t at = 0; layout.big_endian && at < data.size(); at += size)
+  const std::size_t size = size_of(*contents.element);
+  std::string data = bytes.substr(contents.data_offset);
+  for (std::size_t at = 0; contents.big_endian && at < data.size(); at += size)
     std::reverse(&data[at], &data[at + size]);
   array.values.resize(data.size() / size);
-  load_elements(*layout.element, data.data(), array.values);
-  if (is_wide_integer(*layout.element)) {
+  load_elements(*contents.element, data.data(), array.values);
+  if (is_wide_integer(*contents.element)) {
     array.remainders.resize(array.values.size());
-    load_remainders(*layout.element, data.data(), array.remainders);
+    load_remainders(*contents.element, data.data(), array.remainders);
   }
   for (std::vector<double>* values : {&array.values, &array.remainders}) {
-    if (layout.fortran_order) *values = to_c_order(*values, array.shape, layout.parts);
+    if (contents.fortran_order) *values = to_c_order(*values, array.shape, contents.parts);
   }
-  if (layout.parts == 2) array.shape.push_back(2);
+  if (contents.parts == 2) array.shape.push_back(2);
   return array;
 }
 
 NpyArray read_npy(const std::filesystem::path& file, std::optional<Element> expected) {
-  const Layout layout = read_layout(file, expected);
-  if (!layout.element) return {layout.type, layout.shape};
+  const Contents contents = read_contents(file, expected);
+  if (!contents.element) return {contents.type, contents.shape};
   return parse_npy(read_file(file, size_limit::array), file, expected);
 }
 
 std::string read_npy_type(const std::filesystem::path& file, std::optional<Element> expected) {
-  return read_layout(file, expected).type;
+  return read_contents(file, expected).type;
 }
 
 std::string format_npy(Element element, const std::vector<std::size_t>& shape, std::span<const double> values,

@@ -1,3 +1,4 @@
+// NumPy's .npy files, in and out.
 #pragma once
 
 #include <filesystem>

@@ -14,7 +14,7 @@ std::string heading(const Operation& operation, const std::string& comment) {
   for (const ArraySpec& array : operation.arrays) {
     text += wrapped(
         fmt::format(
-            "{}   {}{}", comment, layout_of(operation, array),
+            "{}   {}{}", comment, name_with_axes(operation, array),
             (is_narrow(array.element) ? fmt::format(", the bits of {}", name_of(array.element)) : "") +
                 (array.meaning.empty() ? "" : ": " + array.meaning)),
         comment + "     ");

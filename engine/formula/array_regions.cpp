@@ -12,15 +12,15 @@ namespace {
 class DomainFiller {
  public:
   DomainFiller(SharedDomain domain, Scope scope)
-      : domain_(std::move(domain)), scope_(scope), inputs_(layout().inputs_in(scope)) {}
+      : domain_(std::move(domain)), scope_(scope), inputs_(signature().inputs_in(scope)) {}
 
   void operator()(const Pattern& pattern, const PatternedArrays::Choice& pattern_of, Random& random,
                   Draft item) const {
     domain_->with_ranges(item.call(), [&](const std::vector<Range>& ranges) {
       for (const std::size_t i : inputs_) {
-        if (layout().declared(i).indexes) {
+        if (signature().declared(i).indexes) {
           fill_indices(pattern, ranges[i], random, item[ArrayId{i}]);
-        } else if (layout().declared(i).axes.empty()) {
+        } else if (signature().declared(i).axes.empty()) {
           item[ArrayId{i}][0] = kept_in(ranges[i], number_for(pattern, ranges[i], random), random);
         } else {
           fill_array(pattern_of(ArrayId{i}), i, ranges[i], random, item);
@@ -40,7 +40,7 @@ class DomainFiller {
   }
 
  private:
-  const Layout& layout() const { return domain_->layout; }
+  const Signature& signature() const { return domain_->signature; }
 
   static double kept_in(const Range& range, double value, Random& random) {
     const double kept = range.fit(value, random);
@@ -77,9 +77,9 @@ class DomainFiller {
       for (double& value : values) value = kept_in(range, range.realistic(random), random);
       return;
     }
-    const std::vector<std::size_t> extents = layout().inputs[input].seen_extents(item.call().sizes);
+    const std::vector<std::size_t> extents = signature().inputs[input].seen_extents(item.call().sizes);
     std::vector<bool> is_summed;
-    for (const formula::Axis& axis : std::span(layout().declared(input).axes).last(extents.size()))
+    for (const formula::Axis& axis : std::span(signature().declared(input).axes).last(extents.size()))
       is_summed.push_back(axis.reduced);
     const double least =
         is_floating(range.element) ? smallest_normal(range.element) * epsilon(range.element) : 1;
@@ -94,18 +94,18 @@ class DomainFiller {
 };
 
 void add_scope(const SharedDomain& domain, Scope scope, Operation& operation) {
-  const Layout& layout = domain->layout;
-  if (layout.inputs_in(scope).empty() && scope == Scope::call) return;
+  const Signature& signature = domain->signature;
+  if (signature.inputs_in(scope).empty() && scope == Scope::call) return;
   const DomainFiller filler(domain, scope);
-  PatternedArrays patterned{.prefix = region_prefix(layout, scope),
+  PatternedArrays patterned{.prefix = region_prefix(signature, scope),
                             .scope = scope,
                             .fill = filler,
                             .is_realistic = [filler](Item item) { return filler.is_realistic(item); },
-                            .sums = layout.formula.has_reduction(),
-                            .sums_exponentials = layout.formula.exponentiates(),
-                            .seeks_extremes = layout.formula.seeks_extremes()};
-  for (const std::size_t i : layout.inputs_in(scope)) {
-    if (!layout.declared(i).axes.empty() && !layout.declared(i).indexes)
+                            .sums = signature.formula.has_reduction(),
+                            .sums_exponentials = signature.formula.exponentiates(),
+                            .seeks_extremes = signature.formula.seeks_extremes()};
+  for (const std::size_t i : signature.inputs_in(scope)) {
+    if (!signature.declared(i).axes.empty() && !signature.declared(i).indexes)
       patterned.arrays.push_back(ArrayId{i});
   }
   add_pattern_regions(patterned, operation);
@@ -113,10 +113,10 @@ void add_scope(const SharedDomain& domain, Scope scope, Operation& operation) {
 
 }  // namespace
 
-std::string region_prefix(const Layout& layout, Scope scope) {
+std::string region_prefix(const Signature& signature, Scope scope) {
   std::string names;
-  for (const std::size_t i : layout.inputs_in(scope))
-    names += (names.empty() ? "" : ", ") + layout.inputs[i].name;
+  for (const std::size_t i : signature.inputs_in(scope))
+    names += (names.empty() ? "" : ", ") + signature.inputs[i].name;
   return scope == Scope::call ? names + ": " : "";
 }
 

@@ -28,7 +28,9 @@ bool is_near(const formula::Compared& sides) {
 }
 
 // Shared arrays are drawn even for a call of no items.
-bool has_an_item(const Layout& layout, Item item) { return !layout.has_items || item.call().count() > 0; }
+bool has_an_item(const Signature& signature, Item item) {
+  return !signature.has_items || item.call().count() > 0;
+}
 
 /// The inputs that one number moves an item along, and one comparison's margin on the way.
 class Line {
@@ -54,15 +56,16 @@ class Line {
         return ranges_[moved_[i]].nearest_to(shifts_ ? value + sign_ * amount : value * sign_ * amount);
       });
     }
-    domain_.repair(item_, domain_.layout.inputs[moved_[0]].scope);
+    domain_.repair(item_, domain_.signature.inputs[moved_[0]].scope);
   }
 
   /// NaN where the comparison is not made.
   double margin_at(double amount) const {
     move_to(amount);
-    const Layout& layout = domain_.layout;
-    const std::vector<formula::Compared> all = formula::compared_for(
-        layout.formula, comparison_, layout.view_sizes(item_.call()), layout.view_inputs(item_), place_);
+    const Signature& signature = domain_.signature;
+    const std::vector<formula::Compared> all =
+        formula::compared_for(signature.formula, comparison_, signature.view_sizes(item_.call()),
+                              signature.view_inputs(item_), place_);
     return all.empty() ? NAN : all[turn_ % all.size()].margin;
   }
 
@@ -121,30 +124,31 @@ bool stop_beside_turn(const Line& line, Element compute, Random& random) {
 }  // namespace
 
 void add_comparison_regions(const SharedDomain& domain, Operation& operation) {
-  const Layout& layout = domain->layout;
-  std::vector<formula::Comparison> comparisons = formula::comparisons_of(layout.formula);
+  const Signature& signature = domain->signature;
+  std::vector<formula::Comparison> comparisons = formula::comparisons_of(signature.formula);
   comparisons.resize(std::min(comparisons.size(), most_comparisons));
   for (const formula::Comparison& comparison : comparisons) {
-    const Scope scope = layout.scope_of(comparison.inputs);
+    const Scope scope = signature.scope_of(comparison.inputs);
     std::vector<std::size_t> inputs = comparison.inputs;
-    std::erase_if(inputs, [&](std::size_t i) { return layout.inputs[i].scope != scope; });
+    std::erase_if(inputs, [&](std::size_t i) { return signature.inputs[i].scope != scope; });
     const std::string name = "where " + comparison.text + " turns";
     if (std::ranges::count(operation.regions, name, &Region::name) > 0) continue;
 
     const auto generate = [=, realistic = operation.first_region(scope)->generate](Random& random,
                                                                                    Draft item) {
       realistic(random, item);
-      for (int attempt = 0; attempt < lines_tried && has_an_item(domain->layout, item); ++attempt) {
-        if (stop_beside_turn(Line(*domain, comparison, inputs, random, item), domain->layout.compute, random))
+      for (int attempt = 0; attempt < lines_tried && has_an_item(domain->signature, item); ++attempt) {
+        if (stop_beside_turn(Line(*domain, comparison, inputs, random, item), domain->signature.compute,
+                             random))
           return;
         realistic(random, item);
       }
     };
     const auto contains = [=](Item item) {
-      return has_an_item(domain->layout, item) &&
-             formula::is_ever_compared(domain->layout.formula, comparison,
-                                       domain->layout.view_sizes(item.call()),
-                                       domain->layout.view_inputs(item), is_near);
+      return has_an_item(domain->signature, item) &&
+             formula::is_ever_compared(domain->signature.formula, comparison,
+                                       domain->signature.view_sizes(item.call()),
+                                       domain->signature.view_inputs(item), is_near);
     };
     const Sizes sizes = operation.listed_sizes(equal_sizes(operation, usual_size), 1);
     const double cases = std::clamp(work_for_all_cases / work_of(operation, sizes), fewest_cases, most_cases);

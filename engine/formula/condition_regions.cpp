@@ -11,8 +11,9 @@ namespace {
 constexpr std::size_t least_cases_of_a_side = 256;
 constexpr double share_of_mixed_items = 0.5;
 
-std::vector<bool> where_met(const Layout& layout, std::size_t condition, Item item) {
-  return layout.formula.where_met(condition, layout.view_sizes(item.call()), layout.view_inputs(item));
+std::vector<bool> where_met(const Signature& signature, std::size_t condition, Item item) {
+  return signature.formula.where_met(condition, signature.view_sizes(item.call()),
+                                     signature.view_inputs(item));
 }
 
 /// A region's generator within one part of the domain.
@@ -26,9 +27,9 @@ const Generator& next_that_fits(const std::vector<PartGenerator>& generators, st
                                 const Call& call) {
   for (std::size_t i = 0; i < generators.size(); ++i) {
     const PartGenerator& one = generators[(first + i) % generators.size()];
-    const Layout& layout = one.part->layout;
+    const Signature& signature = one.part->signature;
     const auto is_open = [&](std::size_t side) {
-      return layout.formula.admits_side(side, layout.view_sizes(call));
+      return signature.formula.admits_side(side, signature.view_sizes(call));
     };
     if (std::ranges::all_of(one.part->sides(), is_open)) return one.generate;
   }
@@ -38,7 +39,7 @@ const Generator& next_that_fits(const std::vector<PartGenerator>& generators, st
 // An item takes one generator's values, or at some positions another's. The positions are the same in all
 // arrays, since a side may tie several of them together.
 Generator mixture_of(const SharedDomain& domain, Scope scope, std::vector<PartGenerator> generators) {
-  return [domain, scope, generators = std::move(generators), inputs = domain->layout.inputs_in(scope)](
+  return [domain, scope, generators = std::move(generators), inputs = domain->signature.inputs_in(scope)](
              Random& random, Draft item) {
     next_that_fits(generators, random.below(generators.size()), item.call())(random, item);
     const auto is_long = [&](std::size_t i) { return item[ArrayId{i}].size() > 1; };
@@ -69,7 +70,8 @@ Generator realistic_of(const SharedDomain& domain, Scope scope, const std::vecto
 }
 
 // Regions of one name in several parts of the domain become one.
-std::vector<Region> joined(const SharedDomain& domain, const std::vector<std::vector<Region>>& parts) {
+std::vector<Region> united_by_name(const SharedDomain& domain,
+                                   const std::vector<std::vector<Region>>& parts) {
   std::vector<Region> regions;
   std::map<std::string, std::vector<Region>> namesakes;
   std::map<std::string, std::vector<PartGenerator>> generators;
@@ -94,8 +96,8 @@ std::vector<Region> joined(const SharedDomain& domain, const std::vector<std::ve
 // A side that the sweep cannot reach leaves it incomplete.
 void add_side_region(const SharedDomain& domain, std::size_t side,
                      const std::vector<std::vector<Region>>& parts, Operation& operation) {
-  const formula::Condition& condition = domain->layout.formula.conditions()[side];
-  const Scope scope = domain->layout.scope_of(condition.inputs);
+  const formula::Condition& condition = domain->signature.formula.conditions()[side];
+  const Scope scope = domain->signature.scope_of(condition.inputs);
   std::vector<Generator> generators;
   for (std::size_t part = 0; part < parts.size(); ++part) {
     if (std::ranges::count(domain->parts()[part]->sides(), side) == 0) continue;
@@ -115,7 +117,7 @@ void add_side_region(const SharedDomain& domain, std::size_t side,
                                    },
                                .contains =
                                    [domain, side](Item item) {
-                                     const std::vector<bool> met = where_met(domain->layout, side, item);
+                                     const std::vector<bool> met = where_met(domain->signature, side, item);
                                      return std::ranges::find(met, true) != met.end();
                                    },
                                .scope = scope,
@@ -123,10 +125,10 @@ void add_side_region(const SharedDomain& domain, std::size_t side,
 }
 
 // Where a requirement on each position fails at some, those take the values of one at which it holds.
-void mend(const Layout& layout, std::size_t requirement, Random& random, Draft item) {
-  const std::vector<std::size_t>& inputs = layout.formula.conditions()[requirement].inputs;
+void mend(const Signature& signature, std::size_t requirement, Random& random, Draft item) {
+  const std::vector<std::size_t>& inputs = signature.formula.conditions()[requirement].inputs;
   if (std::ranges::none_of(inputs, [&](std::size_t i) { return item[ArrayId{i}].size() > 1; })) return;
-  const std::vector<bool> met = where_met(layout, requirement, item);
+  const std::vector<bool> met = where_met(signature, requirement, item);
   std::vector<std::size_t> sound;
   for (std::size_t at = 0; at < met.size(); ++at) {
     if (met[at]) sound.push_back(at);
@@ -144,7 +146,7 @@ void mend(const Layout& layout, std::size_t requirement, Random& random, Draft i
 
 void add_regions_within_conditions(const SharedDomain& domain, Operation& operation,
                                    RegionMaker add_regions) {
-  const std::vector<formula::Condition>& conditions = domain->layout.formula.conditions();
+  const std::vector<formula::Condition>& conditions = domain->signature.formula.conditions();
   if (domain->parts().empty()) {
     add_regions(domain, operation);
   } else {
@@ -154,17 +156,17 @@ void add_regions_within_conditions(const SharedDomain& domain, Operation& operat
       add_regions(part, within);
       parts.push_back(std::move(within.regions));
     }
-    operation.regions = joined(domain, parts);
+    operation.regions = united_by_name(domain, parts);
     for (std::size_t side = 0; side < conditions.size(); ++side) {
       if (conditions[side].side_of) add_side_region(domain, side, parts, operation);
     }
   }
   for (std::size_t i = 0; i < conditions.size(); ++i) {
     for (Region& region : operation.regions) {
-      if (conditions[i].side_of || region.scope != domain->layout.scope_of(conditions[i].inputs)) continue;
+      if (conditions[i].side_of || region.scope != domain->signature.scope_of(conditions[i].inputs)) continue;
       region.generate = [domain, i, plain = region.generate](Random& random, Draft item) {
         plain(random, item);
-        mend(domain->layout, i, random, item);
+        mend(domain->signature, i, random, item);
       };
     }
   }

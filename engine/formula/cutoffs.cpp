@@ -47,9 +47,9 @@ double share_added(formula::Reading reading) {
 }
 
 // Comparisons first, and then the outermost values, since only so many are kept.
-std::vector<Threshold> thresholds_of(const formula::Probes& probes, const Layout& layout) {
-  std::vector<Element> elements{layout.outputs[0].element};
-  if (layout.compute != elements[0]) elements.push_back(layout.compute);
+std::vector<Threshold> thresholds_of(const formula::Probes& probes, const Signature& signature) {
+  std::vector<Element> elements{signature.outputs[0].element};
+  if (signature.compute != elements[0]) elements.push_back(signature.compute);
   std::erase_if(elements, std::not_fn(is_floating));
   std::vector<Threshold> all;
   for (std::size_t i = probes.list().size(); i-- > 0;) {
@@ -62,9 +62,9 @@ std::vector<Threshold> thresholds_of(const formula::Probes& probes, const Layout
     } else if (probe.kind == formula::Probe::Kind::sum) {
       all.push_back({i, signed_value, 0, text, text + " cancels"});
       all.push_back(
-          {i, share_left, epsilon(layout.compute), "what is left of " + text, text + " loses all digits"});
+          {i, share_left, epsilon(signature.compute), "what is left of " + text, text + " loses all digits"});
       all.push_back(
-          {i, share_added, epsilon(layout.compute), "the lesser part of " + text, text + " loses a term"});
+          {i, share_added, epsilon(signature.compute), "the lesser part of " + text, text + " loses a term"});
     } else {
       for (const Element element : elements) {
         const std::string in = element == elements[0] ? "" : fmt::format(" in {}", name_of(element));
@@ -86,14 +86,14 @@ class CutoffSearch {
  public:
   CutoffSearch(const SharedDomain& domain, Operation& operation)
       : domain_(domain),
-        layout_(domain->layout),
+        signature_(domain->signature),
         operation_(operation),
-        probes_(std::make_shared<const formula::Probes>(layout_.formula)),
+        probes_(std::make_shared<const formula::Probes>(signature_.formula)),
         ranges_(domain->ranges({Sizes(operation.sizes.size(), 1)})) {}
 
   void run() {
     for (std::size_t input = 0; input < ranges_.size(); ++input) add_ends(input);
-    for (const Threshold& threshold : thresholds_of(*probes_, layout_)) {
+    for (const Threshold& threshold : thresholds_of(*probes_, signature_)) {
       const std::vector<std::size_t>& inputs = probes_->list()[threshold.probe].inputs;
       inputs.size() == 1 ? add_numbers(threshold, inputs[0]) : add_surface(threshold, inputs);
     }
@@ -173,10 +173,10 @@ class CutoffSearch {
     };
   }
 
-  static Path path_along(const Layout& layout, std::size_t input, double from, double to, Call others) {
+  static Path path_along(const Signature& signature, std::size_t input, double from, double to, Call others) {
     std::vector<std::pair<ArrayId, double>> fixed;
-    for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
-      if (i != input && layout.inputs[i].scope == layout.inputs[input].scope)
+    for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
+      if (i != input && signature.inputs[i].scope == signature.inputs[input].scope)
         fixed.emplace_back(ArrayId{i}, others[ArrayId{i}][0]);
     }
     return {from, to, [=](double at, Draft item) {
@@ -187,7 +187,7 @@ class CutoffSearch {
 
   void add_number(std::size_t input, double value, const std::string& event) {
     const Range& range = ranges_[input];
-    const ArraySpec& array = layout_.inputs[input];
+    const ArraySpec& array = signature_.inputs[input];
     const std::int64_t ordinal = to_ordinal(range.element, value);
     const std::int64_t same = is_floating(range.element) && !is_narrow(range.element) ? same_place_steps : 0;
     const auto is_known = [&](const std::pair<std::size_t, std::int64_t>& known) {
@@ -197,9 +197,9 @@ class CutoffSearch {
     numbers_.emplace_back(input, ordinal);
     const double reach = value == 0 ? 1 : std::abs(value);
     const auto path = [=, domain = domain_, others = background(array.scope)](Random& random) {
-      return path_along(domain->layout, input, std::max(value - reach, range.lower),
+      return path_along(domain->signature, input, std::max(value - reach, range.lower),
                         std::min(value + reach, range.upper),
-                        domain->layout.inputs.size() > 1 ? others(random) : Call());
+                        domain->signature.inputs.size() > 1 ? others(random) : Call());
     };
     add({array.name, value, path, fmt::format("{:.7g}, where {}", value, event), array.scope,
          format_named_for(range.element), true});
@@ -207,7 +207,7 @@ class CutoffSearch {
 
   void add_surface(const Threshold& threshold, std::vector<std::size_t> inputs) {
     std::erase_if(inputs, [&](std::size_t i) {
-      return layout_.inputs[i].scope == Scope::call || !is_floating(ranges_[i].element);
+      return signature_.inputs[i].scope == Scope::call || !is_floating(ranges_[i].element);
     });
     if (inputs.empty() || surfaces_ == most_surfaces) return;
     const Element element = ranges_[inputs[0]].element;
@@ -222,7 +222,7 @@ class CutoffSearch {
       const std::size_t input = inputs[random.below(inputs.size())];
       const double end = random.pick({ranges[input].lower, ranges[input].upper});
       const double start = random.pick({0.0, std::copysign(1.0, end), -end});
-      return path_along(domain->layout, input, std::clamp(start, ranges[input].lower, ranges[input].upper),
+      return path_along(domain->signature, input, std::clamp(start, ranges[input].lower, ranges[input].upper),
                         end, others(random));
     };
     if (!can_cross(threshold.value, quantity, path)) return;
@@ -262,7 +262,7 @@ class CutoffSearch {
   }
 
   SharedDomain domain_;
-  const Layout& layout_;
+  const Signature& signature_;
   Operation& operation_;
   std::shared_ptr<const formula::Probes> probes_;
   std::vector<Range> ranges_;

@@ -82,21 +82,21 @@ std::vector<std::vector<std::size_t>> choices_of_sides(const formula::Formula& f
 }
 
 // Large enough that a bound such as `label < cols` leaves room.
-Call any_call(const Layout& layout) {
+Call any_call(const Signature& signature) {
   constexpr std::size_t large_size = 1024;
-  return {Sizes(layout.size_places.size() + 1, large_size)};
+  return {Sizes(signature.size_places.size() + 1, large_size)};
 }
 
-std::vector<SharedDomain> parts_of(const Specification& specification, const Layout& layout) {
+std::vector<SharedDomain> parts_of(const Specification& specification, const Signature& signature) {
   std::vector<SharedDomain> parts;
-  for (std::vector<std::size_t>& choice : choices_of_sides(layout.formula)) {
-    auto part = std::make_shared<const FormulaDomain>(specification, layout, std::move(choice));
+  for (std::vector<std::size_t>& choice : choices_of_sides(signature.formula)) {
+    auto part = std::make_shared<const FormulaDomain>(specification, signature, std::move(choice));
     // A side may have no value of the input's type, or contradict another requirement.
-    if (std::ranges::none_of(part->ranges(any_call(layout)), &Range::is_empty))
+    if (std::ranges::none_of(part->ranges(any_call(signature)), &Range::is_empty))
       parts.push_back(std::move(part));
   }
   std::ranges::stable_sort(parts, {}, [&](const SharedDomain& part) {
-    return std::ranges::count_if(part->ranges(any_call(layout)),
+    return std::ranges::count_if(part->ranges(any_call(signature)),
                                  [](const Range& one) { return one.lower == one.upper; });
   });
   return parts;
@@ -157,28 +157,28 @@ bool Range::is_realistic(double value) const {
   return std::abs(value) <= 2 * nearest() + largest_gaussian * (is_floating(element) ? 1 : integer_deviation);
 }
 
-FormulaDomain::FormulaDomain(const Specification& specification, Layout formula_layout,
+FormulaDomain::FormulaDomain(const Specification& specification, Signature formula_signature,
                              std::vector<std::size_t> sides)
-    : layout(std::move(formula_layout)),
+    : signature(std::move(formula_signature)),
       sides_(std::move(sides)),
-      room_{epsilon(layout.compute) / 2, smallest_normal(layout.compute), type_of(layout.compute).largest,
-            type_of(working_element(specification.format)).largest} {
-  for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
-    const auto choice = std::ranges::find(specification.arrays, layout.inputs[i].name, &ArrayChoice::name);
+      room_{epsilon(signature.compute) / 2, smallest_normal(signature.compute),
+            type_of(signature.compute).largest, type_of(working_element(specification.format)).largest} {
+  for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
+    const auto choice = std::ranges::find(specification.arrays, signature.inputs[i].name, &ArrayChoice::name);
     constants_.push_back(choice != specification.arrays.end() && choice->is_fixed
                              ? std::optional(choice->value)
                              : std::nullopt);
-    is_pinned_.push_back(layout.formula.has_pins(layout.formula.inputs()[i]));
+    is_pinned_.push_back(signature.formula.has_pins(signature.formula.inputs()[i]));
   }
-  if (sides_.empty()) parts_ = parts_of(specification, layout);
-  if (!layout.formula.has_sized_bounds()) fixed_ranges_ = ranges(any_call(layout));
+  if (sides_.empty()) parts_ = parts_of(specification, signature);
+  if (!signature.formula.has_sized_bounds()) fixed_ranges_ = ranges(any_call(signature));
   // An empty part is no mistake, and is left out.
   if (!sides_.empty()) return;
   for (std::size_t i = 0; i < fixed_ranges_.size(); ++i) {
     if (!fixed_ranges_[i].is_empty()) continue;
     throw InputError(specification.formula.source,
                      fmt::format("no value of type {} meets what is required of {}",
-                                 name_of(layout.inputs[i].element), layout.inputs[i].name));
+                                 name_of(signature.inputs[i].element), signature.inputs[i].name));
   }
 }
 
@@ -203,8 +203,8 @@ Range FormulaDomain::span_of_parts(std::size_t input, const std::vector<std::siz
 
 Range FormulaDomain::range_of(std::size_t input, const std::vector<std::size_t>& sizes) const {
   if (!parts_.empty()) return span_of_parts(input, sizes);
-  const Element element = layout.inputs[input].element;
-  const formula::Bounds bounds = layout.formula.bounds(layout.formula.inputs()[input], sizes, sides_);
+  const Element element = signature.inputs[input].element;
+  const formula::Bounds bounds = signature.formula.bounds(signature.formula.inputs()[input], sizes, sides_);
   Range range{element, first_from(element, bounds.lower, bounds.lower_strict),
               last_until(element, bounds.upper, bounds.upper_strict),
               first_from(element, bounds.least_magnitude, bounds.least_strict)};
@@ -216,8 +216,10 @@ Range FormulaDomain::range_of(std::size_t input, const std::vector<std::size_t>&
     range.lower = range.upper = round_to(element, constants_[input].value_or(bounds.lower));
   // Integers are added exactly, so large ones cost no sharpness, and only they show a narrow accumulator.
   const auto is_integer = [](const ArraySpec& array) { return !is_floating(array.element); };
-  const bool is_exact = is_integer(layout.inputs[input]) && std::ranges::all_of(layout.outputs, is_integer);
-  const bool takes_every_size = is_exact || layout.is_pointwise() || layout.declared(input).also.extreme;
+  const bool is_exact =
+      is_integer(signature.inputs[input]) && std::ranges::all_of(signature.outputs, is_integer);
+  const bool takes_every_size =
+      is_exact || signature.is_pointwise() || signature.declared(input).also.extreme;
   range.swept = takes_every_size             ? Magnitudes{0, range.farthest()}
                 : range.lower == range.upper ? Magnitudes{range.farthest(), range.farthest()}
                                              : swept_magnitudes(range, bounds);
@@ -225,30 +227,30 @@ Range FormulaDomain::range_of(std::size_t input, const std::vector<std::size_t>&
 }
 
 std::vector<Range> FormulaDomain::ranges(const Call& call) const {
-  const std::vector<std::size_t> sizes = layout.view_sizes(call);
+  const std::vector<std::size_t> sizes = signature.view_sizes(call);
   std::vector<Range> all;
-  for (std::size_t i = 0; i < layout.inputs.size(); ++i) all.push_back(range_of(i, sizes));
+  for (std::size_t i = 0; i < signature.inputs.size(); ++i) all.push_back(range_of(i, sizes));
   return all;
 }
 
 std::vector<double> FormulaDomain::special_values(std::size_t input) const {
-  const NumberType& type = type_of(layout.inputs[input].element);
+  const NumberType& type = type_of(signature.inputs[input].element);
   std::vector<double> values{HUGE_VAL, -HUGE_VAL, NAN, -0.0};
   std::erase_if(values, [&](double value) {
-    return !layout.declared(input).also.admits(value) || constants_[input] ||
+    return !signature.declared(input).also.admits(value) || constants_[input] ||
            !(std::isinf(value) ? type.has_infinity : type.floating);
   });
   return values;
 }
 
 std::size_t FormulaDomain::row_length(std::size_t input, const Call& call) const {
-  const std::vector<std::size_t> axes = layout.inputs[input].extents(call.sizes);
+  const std::vector<std::size_t> axes = signature.inputs[input].extents(call.sizes);
   return axes.empty() ? 1 : axes.back();
 }
 
 bool FormulaDomain::contains(Item item) const {
   const auto holds = [&](std::size_t input, const Range& range) {
-    const formula::Array& array = layout.declared(input);
+    const formula::Array& array = signature.declared(input);
     const std::span<const double> values = item[ArrayId{input}];
     const std::size_t row = array.sorted ? row_length(input, item.call()) : 1;
     const std::span<const double> remainders = item.remainders(ArrayId{input});
@@ -263,7 +265,7 @@ bool FormulaDomain::contains(Item item) const {
     }
     return !is_pinned_[input] ||
            std::ranges::all_of(
-               layout.formula.pins(layout.formula.inputs()[input], layout.view_sizes(item.call())),
+               signature.formula.pins(signature.formula.inputs()[input], signature.view_sizes(item.call())),
                [&](const formula::Pin& pin) {
                  return values[pin.offset] == round_to(range.element, pin.value) &&
                         (remainders.empty() || remainders[pin.offset] == 0);
@@ -275,24 +277,24 @@ bool FormulaDomain::contains(Item item) const {
     }
     return true;
   });
-  return is_within && (!layout.formula.has_general_requirement() ||
-                       layout.formula.meets_general_requirements(layout.view_sizes(item.call()),
-                                                                 layout.view_inputs(item)));
+  return is_within && (!signature.formula.has_general_requirement() ||
+                       signature.formula.meets_general_requirements(signature.view_sizes(item.call()),
+                                                                    signature.view_inputs(item)));
 }
 
 bool FormulaDomain::is_swept(Item item) const {
   return with_ranges(item.call(), [&](const std::vector<Range>& all) {
     for (std::size_t i = 0; i < all.size(); ++i) {
       const auto is_outside = [&](double value) { return all[i].side_of_swept(value) != 0; };
-      if (!layout.declared(i).indexes && std::ranges::any_of(item[ArrayId{i}], is_outside)) return false;
+      if (!signature.declared(i).indexes && std::ranges::any_of(item[ArrayId{i}], is_outside)) return false;
     }
     return true;
   });
 }
 
 bool FormulaDomain::may_be_tried(Item item) const {
-  return is_swept(item) || formula::leaves_room(layout.formula, layout.view_sizes(item.call()),
-                                                layout.view_inputs(item), room_);
+  return is_swept(item) || formula::leaves_room(signature.formula, signature.view_sizes(item.call()),
+                                                signature.view_inputs(item), room_);
 }
 
 double FormulaDomain::size(const Operation& operation) const {
@@ -300,32 +302,32 @@ double FormulaDomain::size(const Operation& operation) const {
   Sizes sizes;
   for (const SizeSpec& size : operation.sizes)
     sizes.push_back(std::clamp(moderate_size, size.least, size.most));
-  const std::vector<std::size_t> own_sizes = layout.formula_sizes(sizes);
+  const std::vector<std::size_t> own_sizes = signature.formula_sizes(sizes);
   double cases = 1;
-  for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
+  for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
     double in_parts = parts_.empty() ? HUGE_VAL : 0;
     for (const SharedDomain& part : parts_) in_parts += count_of_values(part->range_of(i, own_sizes));
     const double values = std::min(in_parts, count_of_values(range_of(i, own_sizes)));
-    cases *= std::pow(values, static_cast<double>(layout.inputs[i].size(sizes)));
+    cases *= std::pow(values, static_cast<double>(signature.inputs[i].size(sizes)));
   }
   return cases;
 }
 
 void FormulaDomain::repair(Draft item, Scope scope) const {
-  for (std::size_t input = 0; input < layout.inputs.size(); ++input) {
+  for (std::size_t input = 0; input < signature.inputs.size(); ++input) {
     const std::span<double> values = item[ArrayId{input}];
-    if (layout.inputs[input].scope != scope || values.empty()) continue;
-    if (!is_floating(layout.inputs[input].element)) {
+    if (signature.inputs[input].scope != scope || values.empty()) continue;
+    if (!is_floating(signature.inputs[input].element)) {
       const Range range = with_ranges(item.call(), [&](const std::vector<Range>& all) { return all[input]; });
       for (double& value : values) value = std::min(std::max(value, range.lower), range.upper);
     }
-    const std::size_t row = layout.declared(input).sorted ? row_length(input, item.call()) : 0;
+    const std::size_t row = signature.declared(input).sorted ? row_length(input, item.call()) : 0;
     for (std::size_t first = 0; row > 0 && first < values.size(); first += row)
       std::ranges::sort(values.subspan(first, row),
                         [](double a, double b) { return std::isnan(b) ? !std::isnan(a) : a < b; });
     if (!is_pinned_[input]) continue;
     for (const formula::Pin& pin :
-         layout.formula.pins(layout.formula.inputs()[input], layout.view_sizes(item.call())))
+         signature.formula.pins(signature.formula.inputs()[input], signature.view_sizes(item.call())))
       values[pin.offset] = pin.value;
   }
 }

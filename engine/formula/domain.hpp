@@ -45,7 +45,7 @@ using SharedDomain = std::shared_ptr<const FormulaDomain>;
 class FormulaDomain {
  public:
   /// With `sides`, which are places in Formula::conditions(), the part of it in which their bounds hold too.
-  FormulaDomain(const Specification& specification, Layout formula_layout,
+  FormulaDomain(const Specification& specification, Signature formula_signature,
                 std::vector<std::size_t> sides = {});
 
   const std::vector<std::size_t>& sides() const { return sides_; }
@@ -73,7 +73,7 @@ class FormulaDomain {
   /// The extent of an input's last axis.
   std::size_t row_length(std::size_t input, const Call& call) const;
 
-  const Layout layout;
+  const Signature signature;
 
  private:
   Range range_of(std::size_t input, const std::vector<std::size_t>& sizes) const;

@@ -40,7 +40,7 @@ class FarFiller {
     }
     const std::vector<Range> ranges = domain_->ranges({sizes_of_a_probe()});
     for (std::size_t i = 0; i < ranges.size(); ++i) {
-      if (domain_->layout.inputs[i].scope != scope || domain_->layout.declared(i).indexes) continue;
+      if (domain_->signature.inputs[i].scope != scope || domain_->signature.declared(i).indexes) continue;
       const auto [first, last] = octaves_beyond(ranges[i]);
       if (first >= last) continue;
       movable_.push_back(i);
@@ -64,7 +64,7 @@ class FarFiller {
       // A long sum takes more room than the probe's.
       const auto longest = static_cast<double>(std::bit_width(std::ranges::max(item.call().sizes)));
       const double end = farthest - random.uniform(0, octaves_of_slack) -
-                         (domain_->layout.formula.has_reduction() ? longest : 0);
+                         (domain_->signature.formula.has_reduction() ? longest : 0);
       const double octaves = random.chance(share_at_the_far_end) ? end : random.uniform(first_, end);
       move_out(way, std::max(static_cast<int>(std::ceil(octaves)), first_ + 1), random, item);
       if (scope_ == Scope::call && !leaves_room_for_items(item.call(), random)) ordinary_[0](random, item);
@@ -169,7 +169,7 @@ void add_far_regions(const SharedDomain& domain, Operation& operation) {
     for (const int direction : {1, -1}) {
       const auto filler = std::make_shared<const FarFiller>(domain, operation, scope, direction);
       if (!filler->can_move()) continue;
-      added.push_back({.name = region_prefix(domain->layout, scope) + (direction > 0 ? "huge" : "tiny"),
+      added.push_back({.name = region_prefix(domain->signature, scope) + (direction > 0 ? "huge" : "tiny"),
                        .generate = [filler](Random& random, Draft item) { filler->fill(random, item); },
                        .contains = [filler](Item item) { return filler->shows(item); },
                        .scope = scope,

@@ -62,33 +62,33 @@ screen::Input input_of(const Range& range, const formula::Also& also) {
   return input;
 }
 
-std::string obstacle_to_counting(const Layout& layout, const std::vector<Range>& ranges) {
+std::string obstacle_to_counting(const Signature& signature, const std::vector<Range>& ranges) {
   std::size_t bits = 0;
   for (const Range& range : ranges) bits += range.lower == range.upper ? 0 : 8 * size_of(range.element);
   if (bits > most_bits)
     return fmt::format("an input has {} bits, and the most that can be tried is {}", bits, most_bits);
   for (std::size_t i = 0; i < ranges.size(); ++i) {
     if (size_of(ranges[i].element) > sizeof(float))
-      return fmt::format("'{}' has 64 bits", layout.inputs[i].name);
-    if (layout.inputs[i].scope == Scope::call && ranges[i].lower != ranges[i].upper)
+      return fmt::format("'{}' has 64 bits", signature.inputs[i].name);
+    if (signature.inputs[i].scope == Scope::call && ranges[i].lower != ranges[i].upper)
       return fmt::format(
           "'{}' is one number for a whole call; give it a value, in the prototype or with `require`",
-          layout.inputs[i].name);
-    if (layout.declared(i).sorted || layout.formula.has_sized_bounds())
+          signature.inputs[i].name);
+    if (signature.declared(i).sorted || signature.formula.has_sized_bounds())
       return "its domain depends on an item's place or on a size";
   }
-  if (layout.outputs[0].size(Sizes(layout.size_places.size() + 1, 1)) != 1)
+  if (signature.outputs[0].size(Sizes(signature.size_places.size() + 1, 1)) != 1)
     return fmt::format("'{}' has an axis that cannot be 1; write the formula for arrays of one axis",
-                       layout.outputs[0].name);
+                       signature.outputs[0].name);
   if (ranges.empty() || ranges.size() > screen::most_inputs)
     return fmt::format("it needs from 1 to {} inputs", screen::most_inputs);
   return "";
 }
 
-std::string obstacle_to_screening(const Layout& layout) {
-  if (layout.outputs.size() > screen::most_outputs)
+std::string obstacle_to_screening(const Signature& signature) {
+  if (signature.outputs.size() > screen::most_outputs)
     return fmt::format("it has more than {} outputs", screen::most_outputs);
-  for (const ArraySpec& output : layout.outputs) {
+  for (const ArraySpec& output : signature.outputs) {
     if (size_of(output.element) > sizeof(float))
       return fmt::format("'{}' has 64 bits, which is past what the screen can tell", output.name);
   }
@@ -99,27 +99,27 @@ std::string obstacle_to_screening(const Layout& layout) {
 
 InputSpace input_space_of(const FormulaDomain& domain, const Specification& specification,
                           const Operation& operation) {
-  const Layout& layout = domain.layout;
+  const Signature& signature = domain.signature;
   const Call one_item = blank_call(operation, Sizes(operation.sizes.size(), 1));
   const std::vector<Range> ranges = domain.ranges(one_item);
-  InputSpace space{.obstacle = obstacle_to_counting(layout, ranges)};
+  InputSpace space{.obstacle = obstacle_to_counting(signature, ranges)};
   if (!space.obstacle.empty()) return space;
   screen::Program& program = space.program;
   space.count = 1;
   for (const Range& range : ranges) {
-    program.inputs[program.input_count] = input_of(range, layout.declared(program.input_count).also);
+    program.inputs[program.input_count] = input_of(range, signature.declared(program.input_count).also);
     space.count *= program.inputs[program.input_count++].count;
   }
   program.budget = operation.budget.of(Item(one_item, 0));
-  program.floor = floor_of(layout);
-  program.in_ulps = layout.formula.measure() == formula::Measure::ulps;
-  program.wants_nan = layout.formula.admits_nan();
-  program.signs_zeros = program.in_ulps && signs_zeros(layout);
-  space.obstacle = obstacle_to_screening(layout);
+  program.floor = floor_of(signature);
+  program.in_ulps = signature.formula.measure() == formula::Measure::ulps;
+  program.wants_nan = signature.formula.admits_nan();
+  program.signs_zeros = program.in_ulps && signs_zeros(signature);
+  space.obstacle = obstacle_to_screening(signature);
   if (space.obstacle.empty()) {
-    for (const ArraySpec& output : layout.outputs)
+    for (const ArraySpec& output : signature.outputs)
       program.outputs[program.output_count++].encoding = encoding_of(output.element);
-    space.obstacle = compile_screen(layout, working_element(specification.format), program);
+    space.obstacle = compile_screen(signature, working_element(specification.format), program);
   }
   return space;
 }

@@ -11,6 +11,6 @@ InputSpace input_space_of(const FormulaDomain& domain, const Specification& spec
                           const Operation& operation);
 
 /// Writes the program's steps. Returns why it cannot, or nothing.
-std::string compile_screen(const Layout& layout, Element stored, screen::Program& program);
+std::string compile_screen(const Signature& signature, Element stored, screen::Program& program);
 
 }  // namespace ulpgate::derived

@@ -109,7 +109,7 @@ using PointMaker = std::function<void(Random&, const std::vector<Range>&, std::s
 class PointRegions {
  public:
   PointRegions(const SharedDomain& domain, Operation& operation, Scope scope)
-      : domain_(domain), operation_(operation), scope_(scope), inputs_(domain->layout.inputs_in(scope)) {}
+      : domain_(domain), operation_(operation), scope_(scope), inputs_(domain->signature.inputs_in(scope)) {}
 
   void add_all() {
     if (inputs_.empty() && scope_ == Scope::call) return;
@@ -125,7 +125,7 @@ class PointRegions {
       return;
     }
     for (const NumberKind& kind : kinds) add_kind(kind);
-    const formula::Formula& formula = domain_->layout.formula;
+    const formula::Formula& formula = domain_->signature.formula;
     if (formula.calls("sin") || formula.calls("cos") || formula.calls("tan")) add_kind(angles);
     if (inputs_.size() > 1) add_pairs();
   }
@@ -140,8 +140,9 @@ class PointRegions {
         for (std::size_t at = 0; at < values; ++at) {
           make(random, ranges, point);
           for (const std::size_t i : inputs)
-            item[ArrayId{i}][at] =
-                domain->layout.declared(i).also.admits(point[i]) ? point[i] : ranges[i].fit(point[i], random);
+            item[ArrayId{i}][at] = domain->signature.declared(i).also.admits(point[i])
+                                       ? point[i]
+                                       : ranges[i].fit(point[i], random);
         }
       });
     };
@@ -166,7 +167,7 @@ class PointRegions {
   }
 
   void add_realistic() {
-    const bool has_condition = domain_->layout.formula.has_general_requirement();
+    const bool has_condition = domain_->signature.formula.has_general_requirement();
     const auto make = [=, inputs = inputs_](Random& random, const std::vector<Range>& ranges,
                                             std::span<double> point) {
       // A condition such as x + y > 100 may hold only at another scale.
@@ -199,7 +200,7 @@ class PointRegions {
   // overflows.
   void add_kind(const NumberKind& kind) {
     if (!has_room_for(kind)) return;
-    std::vector<std::vector<double>> admitted(domain_->layout.inputs.size());
+    std::vector<std::vector<double>> admitted(domain_->signature.inputs.size());
     for (const std::size_t i : inputs_)
       admitted[i] = kind.draw == special.draw ? domain_->special_values(i) : std::vector<double>();
     const auto make = [=, inputs = inputs_](Random& random, const std::vector<Range>& ranges,
@@ -217,7 +218,7 @@ class PointRegions {
       }
     };
     add(kind.name, make, some_input([kind, domain = domain_](std::size_t i, double value, Item) {
-          return kind.holds(value, domain->layout.inputs[i].element);
+          return kind.holds(value, domain->signature.inputs[i].element);
         }),
         kind.least_cases);
   }

@@ -31,7 +31,7 @@ void fill_wide_integers(const SharedDomain& domain, Operation& operation);
 void add_cutoffs(const SharedDomain& domain, Operation& operation);
 
 /// What the names of a scope's regions begin with, for a formula that is not pointwise.
-std::string region_prefix(const Layout& layout, Scope scope);
+std::string region_prefix(const Signature& signature, Scope scope);
 
 /// Numbers of this element that lie nearest to a multiple of pi / 2, a few for each exponent.
 const std::vector<double>& hard_angles(Element element);

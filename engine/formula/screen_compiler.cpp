@@ -41,17 +41,17 @@ screen::Shape shape_of(const formula::FunctionFacts& facts) {
 
 class Compiler {
  public:
-  Compiler(const Layout& layout, Element stored, screen::Program& program)
-      : layout_(layout),
-        source_(layout.formula.program()),
+  Compiler(const Signature& signature, Element stored, screen::Program& program)
+      : signature_(signature),
+        source_(signature.formula.program()),
         program_(program),
         stored_(stored),
-        unit_(unit_of(layout)) {}
+        unit_(unit_of(signature)) {}
 
   std::string run() {
-    for (std::size_t i = 0; i < layout_.outputs.size(); ++i)
+    for (std::size_t i = 0; i < signature_.outputs.size(); ++i)
       program_.outputs[i].step =
-          compile(source_.output_step(source_.output_definitions[layout_.output_places[i]]));
+          compile(source_.output_step(source_.output_definitions[signature_.output_places[i]]));
     for (const formula::Requirement& requirement : source_.requirements) {
       if (!requirement.general) continue;
       // `also` overrides a requirement, which the screen does not know how to do.
@@ -102,7 +102,7 @@ class Compiler {
     if (value.is_infinite()) return add({.low = nearest, .high = nearest});
     if (value.is_nan()) return add({.low = NAN, .high = NAN});
     const bool is_exact = value.is_double();
-    const bool is_held = is_exact && round_to(layout_.compute, nearest) == nearest;
+    const bool is_held = is_exact && round_to(signature_.compute, nearest) == nearest;
     return add({.low = is_exact ? nearest : std::nextafter(nearest, -HUGE_VAL),
                 .high = is_exact ? nearest : std::nextafter(nearest, HUGE_VAL),
                 .rounding = is_held ? 0 : unit_});
@@ -127,7 +127,7 @@ class Compiler {
     if (step.op == formula::Op::literal) return constant(source_.literals[step.target].value);
     if (step.op == formula::Op::input) {
       const bool is_exact =
-          source_.input(step.target).exact || !is_floating(layout_.inputs[step.target].element);
+          source_.input(step.target).exact || !is_floating(signature_.inputs[step.target].element);
       return add(
           {.op = Op::input, .a = static_cast<std::uint8_t>(step.target), .rounding = is_exact ? 0 : unit_});
     }
@@ -169,7 +169,7 @@ class Compiler {
     }
   }
 
-  const Layout& layout_;
+  const Signature& signature_;
   const formula::Program& source_;
   screen::Program& program_;
   Element stored_;
@@ -181,8 +181,8 @@ class Compiler {
 
 }  // namespace
 
-std::string compile_screen(const Layout& layout, Element stored, screen::Program& program) {
-  return Compiler(layout, stored, program).run();
+std::string compile_screen(const Signature& signature, Element stored, screen::Program& program) {
+  return Compiler(signature, stored, program).run();
 }
 
 }  // namespace ulpgate::derived

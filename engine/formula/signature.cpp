@@ -13,17 +13,17 @@ std::vector<std::size_t> reordered(const Sizes& sizes, const std::vector<std::si
   return values;
 }
 
-void declare_sizes(const Specification& specification, Layout& layout, Operation& operation) {
-  const formula::Formula& formula = layout.formula;
+void declare_sizes(const Specification& specification, Signature& signature, Operation& operation) {
+  const formula::Formula& formula = signature.formula;
   std::vector<std::size_t> order(formula.sizes().size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_partition(order.begin(), order.end(),
                         [&](std::size_t size) { return size == formula.item_size(); });
-  layout.size_places.resize(order.size());
+  signature.size_places.resize(order.size());
   operation.sizes.resize(std::max<std::size_t>(order.size(), 1));
   for (std::size_t place = 0; place < order.size(); ++place) {
     const auto [least, most] = formula.size_range(order[place]);
-    layout.size_places[order[place]] = place;
+    signature.size_places[order[place]] = place;
     operation.sizes[place] = {formula.sizes()[order[place]], least,
                               most == formula::limits::elements ? SizeSpec::unlimited : most,
                               formula.size_landmarks(order[place])};
@@ -32,39 +32,39 @@ void declare_sizes(const Specification& specification, Layout& layout, Operation
         return formula.admits_size(size, value);
       };
   }
-  operation.sizes[0].coupling = layout.has_items ? Coupling::independent : Coupling::joint;
+  operation.sizes[0].coupling = signature.has_items ? Coupling::independent : Coupling::joint;
   for (SizeSpec& size : operation.sizes) {
     const auto choice = std::ranges::find(specification.sizes, size.name, &SizeChoice::name);
     if (choice == specification.sizes.end()) continue;
     size.least = std::max(size.least, choice->least);
     size.most = std::min(size.most, choice->most);
   }
-  operation.sizes_fit = [formula, places = layout.size_places](const Sizes& sizes) {
+  operation.sizes_fit = [formula, places = signature.size_places](const Sizes& sizes) {
     return formula.admits(reordered(sizes, places));
   };
 }
 
-Extent extent_of(const Layout& layout, std::size_t array, std::size_t index) {
-  const formula::Axis& axis = layout.formula.arrays()[array].axes[index];
+Extent extent_of(const Signature& signature, std::size_t array, std::size_t index) {
+  const formula::Axis& axis = signature.formula.arrays()[array].axes[index];
   if (axis.size)
     return {axis.extent,
-            [place = layout.size_places[*axis.size]](const Sizes& sizes) { return sizes[place]; }};
-  const auto of = [=, formula = layout.formula, places = layout.size_places](const Sizes& sizes) {
+            [place = signature.size_places[*axis.size]](const Sizes& sizes) { return sizes[place]; }};
+  const auto of = [=, formula = signature.formula, places = signature.size_places](const Sizes& sizes) {
     return formula.extent(array, index, reordered(sizes, places));
   };
   const bool is_constant = axis.extent.find_first_not_of("0123456789+-*/%^()") == std::string::npos;
-  return is_constant ? Extent(of(Sizes(layout.size_places.size() + 1))) : Extent(axis.extent, of);
+  return is_constant ? Extent(of(Sizes(signature.size_places.size() + 1))) : Extent(axis.extent, of);
 }
 
-ArrayId declare_array(const Specification& specification, const Layout& layout, std::size_t place, Role role,
-                      Operation& operation) {
-  const formula::Formula& formula = layout.formula;
+ArrayId declare_array(const Specification& specification, const Signature& signature, std::size_t place,
+                      Role role, Operation& operation) {
+  const formula::Formula& formula = signature.formula;
   const formula::Array& array = formula.arrays()[place];
   const bool has_item_axis =
       formula.item_size() && !array.axes.empty() && array.axes[0].size == formula.item_size();
   std::vector<Extent> extents;
   for (std::size_t axis = has_item_axis ? 1 : 0; axis < array.axes.size(); ++axis)
-    extents.push_back(extent_of(layout, place, axis));
+    extents.push_back(extent_of(signature, place, axis));
 
   const auto choice = std::ranges::find(specification.arrays, array.name, &ArrayChoice::name);
   const bool is_chosen = choice != specification.arrays.end();
@@ -77,7 +77,7 @@ ArrayId declare_array(const Specification& specification, const Layout& layout, 
                                           : operation.input(array.name, extents, element);
   ArraySpec& spec = operation.arrays.back();
   // Without items, a case is the whole call, and the regions of items fill it all.
-  if (role == Role::input && !layout.has_items) spec.scope = Scope::item;
+  if (role == Role::input && !signature.has_items) spec.scope = Scope::item;
   if (is_chosen && choice->is_strided) {
     spec.stride_type = choice->stride_type;
     spec.has_positive_stride = choice->has_positive_stride;
@@ -86,12 +86,12 @@ ArrayId declare_array(const Specification& specification, const Layout& layout, 
 }
 
 // A double such as epsilon, passed beside arrays of floats, does not say that the kernel computes in double.
-Element compute_element(const Layout& layout) {
-  if (!layout.formula.compute().empty()) return element_named(layout.formula.compute());
-  bool is_wide = std::ranges::count(layout.outputs, Element::f64, &ArraySpec::element) > 0;
-  for (std::size_t i = 0; i < layout.inputs.size(); ++i)
-    is_wide |= layout.inputs[i].element == Element::f64 &&
-               (layout.size_places.empty() || !layout.declared(i).axes.empty());
+Element compute_element(const Signature& signature) {
+  if (!signature.formula.compute().empty()) return element_named(signature.formula.compute());
+  bool is_wide = std::ranges::count(signature.outputs, Element::f64, &ArraySpec::element) > 0;
+  for (std::size_t i = 0; i < signature.inputs.size(); ++i)
+    is_wide |= signature.inputs[i].element == Element::f64 &&
+               (signature.size_places.empty() || !signature.declared(i).axes.empty());
   return is_wide ? Element::f64 : Element::f32;
 }
 
@@ -102,7 +102,7 @@ Element element_named(std::string_view name) {
                               number_types.begin());
 }
 
-Layout::Layout(const Specification& specification, Operation& operation)
+Signature::Signature(const Specification& specification, Operation& operation)
     : formula(specification.formula.text, specification.formula.source),
       has_items(formula.item_size() || formula.sizes().empty()) {
   declare_sizes(specification, *this, operation);
@@ -123,15 +123,15 @@ Layout::Layout(const Specification& specification, Operation& operation)
   compute = specification.compute.empty() ? compute_element(*this) : element_named(specification.compute);
 }
 
-std::vector<std::size_t> Layout::formula_sizes(const Sizes& sizes) const {
+std::vector<std::size_t> Signature::formula_sizes(const Sizes& sizes) const {
   return reordered(sizes, size_places);
 }
 
-std::vector<std::size_t> Layout::view_sizes(const Call& call) const {
+std::vector<std::size_t> Signature::view_sizes(const Call& call) const {
   return formula_sizes(has_items ? with_count(call.sizes, 1) : call.sizes);
 }
 
-std::vector<std::span<const double>> Layout::view_inputs(Item item) const {
+std::vector<std::span<const double>> Signature::view_inputs(Item item) const {
   std::vector<std::span<const double>> values;
   values.reserve(2 * inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) values.emplace_back(item[ArrayId{i}]);
@@ -139,7 +139,7 @@ std::vector<std::span<const double>> Layout::view_inputs(Item item) const {
   return values;
 }
 
-std::vector<std::span<const double>> Layout::call_inputs(const Call& call) const {
+std::vector<std::span<const double>> Signature::call_inputs(const Call& call) const {
   std::vector<std::span<const double>> values;
   for (const auto part : {&Column::values, &Column::remainders}) {
     for (std::size_t i = 0; i < inputs.size(); ++i) values.emplace_back(call.columns[i].*part);
@@ -147,7 +147,7 @@ std::vector<std::span<const double>> Layout::call_inputs(const Call& call) const
   return values;
 }
 
-std::vector<std::size_t> Layout::inputs_in(Scope scope) const {
+std::vector<std::size_t> Signature::inputs_in(Scope scope) const {
   std::vector<std::size_t> places;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (inputs[i].scope == scope) places.push_back(i);
@@ -155,12 +155,12 @@ std::vector<std::size_t> Layout::inputs_in(Scope scope) const {
   return places;
 }
 
-Scope Layout::scope_of(const std::vector<std::size_t>& places) const {
+Scope Signature::scope_of(const std::vector<std::size_t>& places) const {
   const auto is_shared = [&](std::size_t i) { return inputs[i].scope == Scope::call; };
   return std::ranges::all_of(places, is_shared) ? Scope::call : Scope::item;
 }
 
-bool Layout::is_pointwise() const {
+bool Signature::is_pointwise() const {
   const auto is_number = [](const formula::Array& array) { return array.axes.empty(); };
   return has_items && (formula.elementwise() || std::ranges::all_of(formula.arrays(), is_number));
 }

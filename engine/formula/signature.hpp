@@ -1,4 +1,4 @@
-// Where a formula's sizes and arrays lie in its operation.
+// A formula's sizes and arrays, and their places in its operation.
 #pragma once
 
 #include <ulpgate/engine/formula/specification.hpp>
@@ -6,9 +6,9 @@
 
 namespace ulpgate::derived {
 
-struct Layout {
+struct Signature {
   /// Declares the sizes and arrays of `operation`.
-  Layout(const Specification& specification, Operation& operation);
+  Signature(const Specification& specification, Operation& operation);
 
   /// In the formula's order.
   std::vector<std::size_t> formula_sizes(const Sizes& sizes) const;

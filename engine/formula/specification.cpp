@@ -1,4 +1,4 @@
-// Assembles a formula's operation from its layout, tolerance, domain, regions and cut-offs.
+// Assembles a formula's operation from its signature, tolerance, domain, regions and cut-offs.
 #include <ulpgate/engine/formula/specification.hpp>
 
 #include <fmt/format.h>
@@ -38,14 +38,14 @@ std::string digest_of(std::string_view text) {
 }
 
 // A number is plotted as it is, and an array by its largest magnitude.
-void add_quantities(const derived::Layout& layout, Operation& operation) {
-  for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
+void add_quantities(const derived::Signature& signature, Operation& operation) {
+  for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
     const ArrayId id{i};
-    if (layout.is_pointwise() || layout.declared(i).axes.empty()) {
-      operation.quantities.push_back({layout.inputs[i].name,
+    if (signature.is_pointwise() || signature.declared(i).axes.empty()) {
+      operation.quantities.push_back({signature.inputs[i].name,
                                       [id](Item item) { return item[id].empty() ? 0 : item[id][0]; },
                                       least_plotted, most_plotted});
-    } else if (layout.inputs[i].scope == Scope::item) {
+    } else if (signature.inputs[i].scope == Scope::item) {
       const auto largest = [id](Item item) {
         double size = 0;
         for (const double value : item[id])
@@ -53,26 +53,27 @@ void add_quantities(const derived::Layout& layout, Operation& operation) {
         return size;
       };
       operation.quantities.push_back(
-          {"largest |" + layout.inputs[i].name + "|", largest, least_plotted, most_plotted});
+          {"largest |" + signature.inputs[i].name + "|", largest, least_plotted, most_plotted});
     }
   }
 }
 
 void set_domain(const derived::SharedDomain& domain, Operation& operation) {
-  const derived::Layout& layout = domain->layout;
+  const derived::Signature& signature = domain->signature;
   operation.domain.meaning = "finite inputs that meet the formula's requirements";
-  if (!layout.is_pointwise())
+  if (!signature.is_pointwise())
     operation.domain.meaning +=
         "; magnitudes below 2^-30 and above 2^15 are swept as far as they leave room for any order of adding";
   operation.domain_size = domain->size(operation);
   operation.domain.contains = [domain](Item item) { return domain->contains(item); };
   operation.domain.repair = [domain](Draft item) { domain->repair(item, Scope::item); };
   // The user's own inputs may lie outside, but no search may go there.
-  if (!layout.is_pointwise()) operation.allowed = [domain](Item item) { return domain->may_be_tried(item); };
+  if (!signature.is_pointwise())
+    operation.allowed = [domain](Item item) { return domain->may_be_tried(item); };
 }
 
 void add_regions_of_values(const derived::SharedDomain& domain, Operation& operation) {
-  if (domain->layout.is_pointwise()) return derived::add_point_regions(domain, operation);
+  if (domain->signature.is_pointwise()) return derived::add_point_regions(domain, operation);
   derived::add_array_regions(domain, operation);
   derived::add_far_regions(domain, operation);
   derived::add_comparison_regions(domain, operation);
@@ -83,8 +84,8 @@ void add_regions_of_values(const derived::SharedDomain& domain, Operation& opera
 Operation declare_formula(const Specification& specification) {
   Operation operation(specification.formula.name, specification.format);
   const auto domain = std::make_shared<const derived::FormulaDomain>(
-      specification, derived::Layout(specification, operation));
-  const derived::Layout& layout = domain->layout;
+      specification, derived::Signature(specification, operation));
+  const derived::Signature& signature = domain->signature;
   operation.formula = specification.formula.text;
   // Case files and baselines know a tolerance only by this text.
   if (!specification.compute.empty()) operation.formula += "\ncompute " + specification.compute;
@@ -94,25 +95,25 @@ Operation declare_formula(const Specification& specification) {
   operation.takes_requirements = operation.name == operation.family();
   operation.reference_speed = reference_speed;
   operation.most_crashes = most_crashes;
-  operation.cases = layout.is_pointwise() && !operation.has_sized_shapes() ? pointwise_cases : array_cases;
+  operation.cases = signature.is_pointwise() && !operation.has_sized_shapes() ? pointwise_cases : array_cases;
   operation.work = [domain, shapes = operation](const Sizes& sizes) {
     return values_in(shapes, sizes) +
-           domain->layout.formula.work(domain->layout.formula_sizes(sizes)) / fast_operations_a_term;
+           domain->signature.formula.work(domain->signature.formula_sizes(sizes)) / fast_operations_a_term;
   };
-  derived::set_tolerance(specification, layout, operation);
+  derived::set_tolerance(specification, signature, operation);
   set_domain(domain, operation);
-  add_quantities(layout, operation);
-  if (layout.is_pointwise())
+  add_quantities(signature, operation);
+  if (signature.is_pointwise())
     operation.input_space =
         std::make_shared<InputSpace>(derived::input_space_of(*domain, specification, operation));
   derived::add_regions_within_conditions(domain, operation, add_regions_of_values);
   derived::fill_wide_integers(domain, operation);
-  if (layout.is_pointwise()) derived::add_cutoffs(domain, operation);
+  if (signature.is_pointwise()) derived::add_cutoffs(domain, operation);
 
   const std::size_t plain_regions = operation.regions.size();
-  for (std::size_t i = 0; i < layout.inputs.size(); ++i) {
+  for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
     operation.admit(ArrayId{i}, domain->special_values(i));
-    if (layout.is_pointwise()) operation.special_inputs.push_back(ArrayId{i});
+    if (signature.is_pointwise()) operation.special_inputs.push_back(ArrayId{i});
   }
   // The formula may leave every result undefined there.
   for (Region& region : std::span(operation.regions).subspan(plain_regions)) region.optional = true;

@@ -1,4 +1,4 @@
-// All that makes a formula an operation: its text, and what a kernel's signature and terms add to that.
+// All that makes a formula an operation: its text, and what a kernel's prototype and terms add to that.
 #pragma once
 
 #include <ulpgate/core/fields.hpp>

@@ -29,24 +29,24 @@ double smallest_of(Element element, bool flushes) {
   return smallest_normal(element) * (flushes ? 1 : epsilon(element));
 }
 
-formula::Rounding rounding_of(const Specification& specification, const Layout& layout) {
-  if (layout.formula.measure() == formula::Measure::ulps || unit_of(layout) == 0) return {};
+formula::Rounding rounding_of(const Specification& specification, const Signature& signature) {
+  if (signature.formula.measure() == formula::Measure::ulps || unit_of(signature) == 0) return {};
   const Element stored = working_element(specification.format);
   formula::Rounding rounding{
-      unit_of(layout), epsilon(stored) / 2,
+      unit_of(signature), epsilon(stored) / 2,
       smallest_of(stored, specification.flushes_subnormals) * (specification.flushes_subnormals ? 2 : 1)};
-  for (std::size_t i = 0; i < layout.inputs.size(); ++i)
-    rounding.exact_inputs |= is_floating(layout.inputs[i].element) ? 0 : 1U << i;
+  for (std::size_t i = 0; i < signature.inputs.size(); ++i)
+    rounding.exact_inputs |= is_floating(signature.inputs[i].element) ? 0 : 1U << i;
   return rounding;
 }
 
 // What a kernel can truly meet. It gets its inputs as they are, unless it computes in fewer digits, and each
 // of its steps may use the whole budget.
-formula::Rounding rounding_as_computed(formula::Rounding rounding, const Layout& layout) {
+formula::Rounding rounding_as_computed(formula::Rounding rounding, const Signature& signature) {
   rounding.unit *= default_budget;
   rounding.tan_is_finite = true;
-  for (std::size_t i = 0; i < layout.inputs.size(); ++i)
-    rounding.exact_inputs |= epsilon(layout.inputs[i].element) >= epsilon(layout.compute) ? 1U << i : 0;
+  for (std::size_t i = 0; i < signature.inputs.size(); ++i)
+    rounding.exact_inputs |= epsilon(signature.inputs[i].element) >= epsilon(signature.compute) ? 1U << i : 0;
   return rounding;
 }
 
@@ -54,15 +54,16 @@ Wanted must_match(double value) { return {.high = value, .scale = 1, .has_absolu
 
 class FormulaReference final : public BoundedReference {
  public:
-  FormulaReference(const Specification& specification, const Layout& layout)
-      : layout_(layout),
-        rounding_(rounding_of(specification, layout)),
-        in_ulps_(layout.formula.measure() == formula::Measure::ulps),
-        floor_(floor_of(layout)),
-        underflow_(in_ulps_ || !layout.is_pointwise()
+  FormulaReference(const Specification& specification, const Signature& signature)
+      : signature_(signature),
+        rounding_(rounding_of(specification, signature)),
+        in_ulps_(signature.formula.measure() == formula::Measure::ulps),
+        floor_(floor_of(signature)),
+        underflow_(in_ulps_ || !signature.is_pointwise()
                        ? 0
-                       : subnormal_roundings * smallest_of(layout.compute, specification.flushes_subnormals)),
-        signs_zeros_(signs_zeros(layout)) {}
+                       : subnormal_roundings *
+                             smallest_of(signature.compute, specification.flushes_subnormals)),
+        signs_zeros_(signs_zeros(signature)) {}
 
   void screen(const Call& call, std::span<Wanted> wanted) const override {
     Evaluations evaluations(*this, call, rounding_);
@@ -95,13 +96,13 @@ class FormulaReference final : public BoundedReference {
   class Evaluations {
    public:
     Evaluations(const FormulaReference& reference, const Call& call, const formula::Rounding& rounding)
-        : reference_(reference), layout_(reference.layout_), call_(call), rounding_(rounding) {
+        : reference_(reference), signature_(reference.signature_), call_(call), rounding_(rounding) {
       const Sizes sizes = call.sizes;
-      for (const ArraySpec& output : layout_.outputs)
+      for (const ArraySpec& output : signature_.outputs)
         result_size_ += part_sizes_.emplace_back(output.size(sizes));
-      if (layout_.size_places.empty()) return;
-      inputs_ = layout_.call_inputs(call);
-      evaluation_.emplace(layout_.formula, layout_.formula_sizes(sizes), inputs_, rounding_);
+      if (signature_.size_places.empty()) return;
+      inputs_ = signature_.call_inputs(call);
+      evaluation_.emplace(signature_.formula, signature_.formula_sizes(sizes), inputs_, rounding_);
     }
 
     struct Place {
@@ -117,21 +118,21 @@ class FormulaReference final : public BoundedReference {
     }
 
     formula::Value value_at(Place place, int level) {
-      if (!layout_.size_places.empty()) {
+      if (!signature_.size_places.empty()) {
         place.offset += place.result * part_sizes_[place.part];
       } else if (!evaluation_ || place.result != evaluated_item_) {
         // A formula with no size knows nothing of items.
-        inputs_ = layout_.view_inputs(Item(call_, evaluated_item_ = place.result));
-        evaluation_.emplace(layout_.formula, formula::Sizes(), inputs_, rounding_);
+        inputs_ = signature_.view_inputs(Item(call_, evaluated_item_ = place.result));
+        evaluation_.emplace(signature_.formula, formula::Sizes(), inputs_, rounding_);
       }
-      return evaluation_->at(layout_.output_places[place.part], place.offset, level);
+      return evaluation_->at(signature_.output_places[place.part], place.offset, level);
     }
 
     Wanted at(std::size_t value, int level) {
       const Place place = place_of(value);
       const double allowance =
           reference_.floor_ + underflow_allowance(Item(call_, place.result), place.offset);
-      return reference_.wanted_of(value_at(place, level), layout_.outputs[place.part].element, allowance);
+      return reference_.wanted_of(value_at(place, level), signature_.outputs[place.part].element, allowance);
     }
 
    private:
@@ -139,17 +140,18 @@ class FormulaReference final : public BoundedReference {
       if (reference_.underflow_ == 0) return 0;
       std::array<double, formula::limits::arrays> point{};
       double largest = 0;
-      for (std::size_t i = 0; i < layout_.inputs.size(); ++i) {
+      for (std::size_t i = 0; i < signature_.inputs.size(); ++i) {
         const std::span<const double> values = item[ArrayId{i}];
         point[i] = values[values.size() == 1 ? 0 : offset];
         largest = std::fmax(largest, std::abs(point[i]));
       }
-      return largest < least_magnifying_input ? 0
-                                              : reference_.underflow_ * layout_.formula.underflow_gain(point);
+      return largest < least_magnifying_input
+                 ? 0
+                 : reference_.underflow_ * signature_.formula.underflow_gain(point);
     }
 
     const FormulaReference& reference_;
-    const Layout& layout_;
+    const Signature& signature_;
     const Call& call_;
     formula::Rounding rounding_;
     std::vector<std::size_t> part_sizes_;
@@ -165,14 +167,15 @@ class FormulaReference final : public BoundedReference {
                                                     std::span<const Wanted> wanted) const {
     constexpr std::array specials{HUGE_VAL, -HUGE_VAL, std::numeric_limits<double>::quiet_NaN()};
     std::vector answers(specials.size(), std::vector(wanted.begin(), wanted.end()));
-    Evaluations evaluations(*this, call, rounding_as_computed(rounding_, layout_));
+    Evaluations evaluations(*this, call, rounding_as_computed(rounding_, signature_));
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       if (!std::isinf(wanted[i].scale)) continue;
       const Evaluations::Place place = evaluations.place_of(result * wanted.size() + i);
       formula::Value value = evaluations.value_at(place, 0);
       for (int level = 1; std::isinf(value.radius) && level <= formula::top_level; ++level)
         value = evaluations.value_at(place, level);
-      if (std::abs(value.high) + value.bound < type_of(layout_.outputs[place.part].element).largest) continue;
+      if (std::abs(value.high) + value.bound < type_of(signature_.outputs[place.part].element).largest)
+        continue;
       for (std::size_t k = 0; k < specials.size(); ++k) {
         if (value.may_be_nan || !std::isnan(specials[k])) answers[k][i] = must_match(specials[k]);
       }
@@ -181,8 +184,9 @@ class FormulaReference final : public BoundedReference {
   }
 
   bool has_signalling_nan(Item item) const {
-    for (std::size_t i = 0; i < layout_.inputs.size(); ++i) {
-      if (layout_.declared(i).also.nan && std::ranges::any_of(item[ArrayId{i}], is_signalling)) return true;
+    for (std::size_t i = 0; i < signature_.inputs.size(); ++i) {
+      if (signature_.declared(i).also.nan && std::ranges::any_of(item[ArrayId{i}], is_signalling))
+        return true;
     }
     return false;
   }
@@ -240,7 +244,7 @@ class FormulaReference final : public BoundedReference {
     return wanted;
   }
 
-  Layout layout_;
+  Signature signature_;
   formula::Rounding rounding_;
   bool in_ulps_;
   double floor_;
@@ -250,38 +254,40 @@ class FormulaReference final : public BoundedReference {
 
 }  // namespace
 
-double unit_of(const Layout& layout) {
+double unit_of(const Signature& signature) {
   const auto has_floating = [](const std::vector<ArraySpec>& arrays) {
     return std::ranges::any_of(arrays, is_floating, &ArraySpec::element);
   };
-  return has_floating(layout.inputs) || has_floating(layout.outputs) ? epsilon(layout.compute) / 2 : 0;
+  return has_floating(signature.inputs) || has_floating(signature.outputs) ? epsilon(signature.compute) / 2
+                                                                           : 0;
 }
 
-double floor_of(const Layout& layout) {
+double floor_of(const Signature& signature) {
   const double derived =
-      std::min(smallest_normal(layout.compute) / epsilon(layout.compute), largest_default_floor);
-  return layout.formula.floor().value_or(layout.formula.measure() == formula::Measure::ulps ? 0 : derived);
+      std::min(smallest_normal(signature.compute) / epsilon(signature.compute), largest_default_floor);
+  return signature.formula.floor().value_or(signature.formula.measure() == formula::Measure::ulps ? 0
+                                                                                                  : derived);
 }
 
-bool signs_zeros(const Layout& layout) {
-  return std::ranges::any_of(layout.formula.arrays(),
+bool signs_zeros(const Signature& signature) {
+  return std::ranges::any_of(signature.formula.arrays(),
                              [](const formula::Array& array) { return array.also.negative_zero; });
 }
 
-void set_tolerance(const Specification& specification, const Layout& layout, Operation& operation) {
-  const auto reference = std::make_shared<FormulaReference>(specification, layout);
+void set_tolerance(const Specification& specification, const Signature& signature, Operation& operation) {
+  const auto reference = std::make_shared<FormulaReference>(specification, signature);
   operation.bounded_reference = reference;
   operation.measure =
-      layout.formula.measure() == formula::Measure::ulps
+      signature.formula.measure() == formula::Measure::ulps
           ? strict_ulps()
           : Measure{
                 fmt::format("bounds on the error of the formula as written, computed in {}, beyond half an "
                             "ulp of the output and a floor of {:.3g}",
-                            name_of(layout.compute), floor_of(layout)),
+                            name_of(signature.compute), floor_of(signature)),
                 [](Format, std::span<Wanted>) {}};
   operation.measure.is_derived = true;
   operation.budget = at_most(specification.budget >= 0 ? specification.budget
-                                                       : layout.formula.budget().value_or(default_budget));
+                                                       : signature.formula.budget().value_or(default_budget));
 }
 
 }  // namespace ulpgate::derived

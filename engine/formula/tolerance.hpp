@@ -6,13 +6,13 @@
 namespace ulpgate::derived {
 
 /// Half the epsilon of the compute format, or 0 if all arrays hold integers.
-double unit_of(const Layout& layout);
+double unit_of(const Signature& signature);
 /// The absolute error that costs nothing.
-double floor_of(const Layout& layout);
+double floor_of(const Signature& signature);
 /// Whether the sign of a zero counts, where the measure is in ulps.
-bool signs_zeros(const Layout& layout);
+bool signs_zeros(const Signature& signature);
 
 /// Gives the operation its reference, its measure and its budget.
-void set_tolerance(const Specification& specification, const Layout& layout, Operation& operation);
+void set_tolerance(const Specification& specification, const Signature& signature, Operation& operation);
 
 }  // namespace ulpgate::derived

@@ -13,11 +13,11 @@ namespace {
 constexpr std::size_t least_shared_draws = 64;
 
 // The integer inputs of a scope that index nothing, and are too wide for a float.
-std::vector<std::size_t> wide_inputs(const Layout& layout, Scope scope) {
-  std::vector<std::size_t> inputs = layout.inputs_in(scope);
+std::vector<std::size_t> wide_inputs(const Signature& signature, Scope scope) {
+  std::vector<std::size_t> inputs = signature.inputs_in(scope);
   std::erase_if(inputs, [&](std::size_t i) {
-    return is_floating(layout.inputs[i].element) || size_of(layout.inputs[i].element) < sizeof(float) ||
-           layout.declared(i).indexes;
+    return is_floating(signature.inputs[i].element) || size_of(signature.inputs[i].element) < sizeof(float) ||
+           signature.declared(i).indexes;
   });
   return inputs;
 }
@@ -25,7 +25,7 @@ std::vector<std::size_t> wide_inputs(const Layout& layout, Scope scope) {
 // An item keeps near a value that the call shares, if there is one.
 long double centre_for(const FormulaDomain& domain, Scope scope, const Range& range, Random& random,
                        Item item) {
-  const std::vector<std::size_t> shared = wide_inputs(domain.layout, Scope::call);
+  const std::vector<std::size_t> shared = wide_inputs(domain.signature, Scope::call);
   if (scope == Scope::item && !shared.empty()) {
     const Column& column = item.call().columns[shared[random.below(shared.size())]];
     if (!column.values.empty()) return column.exact(random.below(column.values.size()));
@@ -36,7 +36,7 @@ long double centre_for(const FormulaDomain& domain, Scope scope, const Range& ra
 }
 
 void fill_alike(const FormulaDomain& domain, Scope scope, Random& random, Draft item) {
-  const std::vector<std::size_t> inputs = wide_inputs(domain.layout, scope);
+  const std::vector<std::size_t> inputs = wide_inputs(domain.signature, scope);
   const std::vector<Range> ranges = domain.ranges(item.call());
   const long double centre = centre_for(domain, scope, ranges[inputs[0]], random, item);
   for (const std::size_t input : inputs) {
@@ -48,7 +48,8 @@ void fill_alike(const FormulaDomain& domain, Scope scope, Random& random, Draft 
       if (ranges[input].holds_exactly(moved)) value = moved;
     }
     Column& column = item.call().columns[input];
-    const std::size_t row = domain.layout.declared(input).sorted ? domain.row_length(input, item.call()) : 0;
+    const std::size_t row =
+        domain.signature.declared(input).sorted ? domain.row_length(input, item.call()) : 0;
     for (std::size_t first = 0; row > 0 && first < exact.size(); first += row)
       std::ranges::sort(std::span(exact).subspan(first, row));
     for (std::size_t i = 0; i < exact.size(); ++i)
@@ -58,9 +59,9 @@ void fill_alike(const FormulaDomain& domain, Scope scope, Random& random, Draft 
 }
 
 void add_alike_region(const SharedDomain& domain, Scope scope, Operation& operation) {
-  if (wide_inputs(domain->layout, scope).empty()) return;
+  if (wide_inputs(domain->signature, scope).empty()) return;
   const Generator realistic = operation.first_region(scope)->generate;
-  operation.regions.push_back({.name = region_prefix(domain->layout, scope) + "close integers",
+  operation.regions.push_back({.name = region_prefix(domain->signature, scope) + "close integers",
                                .generate =
                                    [=](Random& random, Draft item) {
                                      realistic(random, item);
@@ -75,18 +76,18 @@ void add_alike_region(const SharedDomain& domain, Scope scope, Operation& operat
 }  // namespace
 
 void fill_wide_integers(const SharedDomain& domain, Operation& operation) {
-  const Layout& layout = domain->layout;
-  for (std::size_t input = 0; input < layout.inputs.size(); ++input) {
-    if (!is_wide_integer(layout.inputs[input].element)) continue;
+  const Signature& signature = domain->signature;
+  for (std::size_t input = 0; input < signature.inputs.size(); ++input) {
+    if (!is_wide_integer(signature.inputs[input].element)) continue;
     operation.arrays[input].has_own_low_bits = true;
     for (Region& region : operation.regions) {
-      if (region.scope != layout.inputs[input].scope) continue;
+      if (region.scope != signature.inputs[input].scope) continue;
       region.generate = [domain, input, plain = region.generate](Random& random, Draft item) {
         plain(random, item);
         const Range range =
             domain->with_ranges(item.call(), [&](const std::vector<Range>& all) { return all[input]; });
         fill_low_bits(
-            ArrayId{input}, range.element, domain->layout.declared(input).sorted,
+            ArrayId{input}, range.element, domain->signature.declared(input).sorted,
             [&](double, long double to) { return range.holds_exactly(to); }, random, item);
       };
     }

@@ -23,12 +23,12 @@ constexpr std::size_t probed_items = 3;
 
 using Moved = StrayDoubles::Moved;
 
-class Rounding {
+class RoundingMode {
  public:
-  explicit Rounding(int mode) { std::fesetround(mode); }
-  ~Rounding() { std::fesetround(FE_TONEAREST); }
-  Rounding(const Rounding&) = delete;
-  Rounding& operator=(const Rounding&) = delete;
+  explicit RoundingMode(int mode) { std::fesetround(mode); }
+  ~RoundingMode() { std::fesetround(FE_TONEAREST); }
+  RoundingMode(const RoundingMode&) = delete;
+  RoundingMode& operator=(const RoundingMode&) = delete;
 };
 
 class ByPrecisions final : public Evaluator {
@@ -181,7 +181,7 @@ class ByPrecisions final : public Evaluator {
     bool has_left_short_ones = false;
     const auto stands = [&](int mode, Moved moved) {
       {
-        const Rounding rounding(mode);
+        const RoundingMode rounding(mode);
         StrayDoubles strays(operation_, Item(call_, slot.item), precision, moved);
         evaluate_watched(precision, slot.item, skewed);
         has_left_short_ones = strays.has_left_short_ones;

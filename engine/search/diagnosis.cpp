@@ -32,7 +32,7 @@ constexpr double seconds_to_shrink = 4;
 constexpr int starts_to_shrink = 2;
 
 // One call, made again and again in one process.
-struct Series {
+struct TrySeries {
   bool always_fails() const { return failures.size() == tries; }
   bool is_on_and_off() const { return failures.back() - failures.front() >= failures.size(); }
 
@@ -56,7 +56,7 @@ class Diagnoser {
   std::optional<Diagnosis> examine(Suspect& suspect, bool is_thorough) {
     const std::size_t most = is_thorough ? long_series : short_series;
     process_.restart();
-    Series series = repeat(suspect.call, most);
+    TrySeries series = repeat(suspect.call, most);
     if (series.always_fails() && drop_ordinary_failures(series, suspect.call)) {
       process_.restart();
       series = repeat(suspect.call, most);
@@ -94,9 +94,9 @@ class Diagnoser {
   }
 
  private:
-  Series repeat(const Call& call, std::size_t most) {
+  TrySeries repeat(const Call& call, std::size_t most) {
     RepeatJudge judge(operation_, process_.origin(), call);
-    Series series;
+    TrySeries series;
     std::uint64_t first_bits = 0;
     auto deadline = std::chrono::steady_clock::time_point::max();
     while (series.tries < most && series.failures.size() < failures_for_a_rate &&
@@ -111,7 +111,7 @@ class Diagnoser {
     return series;
   }
 
-  static void note_failure(const Showing& showing, Series& series) {
+  static void note_failure(const Showing& showing, TrySeries& series) {
     if (series.failures.empty()) series.first_failure = showing;
     if (series.first_failure.kind.empty()) {
       series.first_failure.kind = fault_kind::unrepeatable;
@@ -128,7 +128,7 @@ class Diagnoser {
   }
 
   // Items that fail every time are of another fault, and hide this one. A passing item takes their places.
-  bool drop_ordinary_failures(const Series& series, Call& call) const {
+  bool drop_ordinary_failures(const TrySeries& series, Call& call) const {
     if (!operation_.has_item_results()) return false;
     const auto is_ordinary = [&](std::size_t item) {
       return series.failing_results.contains(item) && series.failing_results.at(item) == series.tries;
@@ -141,11 +141,11 @@ class Diagnoser {
     return true;
   }
 
-  bool recurs_in_a_new_process(const Series& series, const Call& call) {
+  bool recurs_in_a_new_process(const TrySeries& series, const Call& call) {
     const bool is_early_crash = series.first_failure.lost_worker && series.tries < early_try;
     for (int i = 0; i < (is_early_crash ? confirmations_of_an_early_crash : 1); ++i) {
       process_.restart();
-      const Series again = repeat(call, std::min(series.tries, series.failures.back() + early_try));
+      const TrySeries again = repeat(call, std::min(series.tries, series.failures.back() + early_try));
       if (again.failures != series.failures || (again.failing_bits != series.failing_bits && !is_unordered_))
         return false;
     }
@@ -153,7 +153,7 @@ class Diagnoser {
   }
 
   // Empty if the call simply fails.
-  std::optional<Diagnosis> interpret(const Series& series, const Call& call) {
+  std::optional<Diagnosis> interpret(const TrySeries& series, const Call& call) {
     if (series.is_on_and_off() || !recurs_in_a_new_process(series, call)) return race(series, call);
     if (series.failures[0] > 0) return after_earlier_calls({{{call, series.failures[0]}}, call}, series);
     if (series.always_fails()) return {};
@@ -167,12 +167,12 @@ class Diagnoser {
         .details = {"the same call passes after earlier calls"}};
   }
 
-  Diagnosis race(Series series, const Call& call) {
+  Diagnosis race(TrySeries series, const Call& call) {
     Diagnosis diagnosis{.sequence = {.last = call}};
     const std::size_t most = gaps_to_wait * series.tries / series.failures.size() + early_try;
     process_.allow(seconds_to_shrink, 0);
     shrink_sequence(process_, diagnosis.sequence, [&](const CallSequence& smaller) {
-      Series own = repeat(smaller.last, most);
+      TrySeries own = repeat(smaller.last, most);
       const bool flickers = !own.failures.empty() && (!own.always_fails() || own.failing_bits.size() > 1) &&
                             own.first_failure.kind == series.first_failure.kind;
       if (flickers) series = std::move(own);
@@ -209,7 +209,7 @@ class Diagnoser {
                                                                     : "");
   }
 
-  Diagnosis after_earlier_calls(const CallSequence& found, const Series& series = {}) {
+  Diagnosis after_earlier_calls(const CallSequence& found, const TrySeries& series = {}) {
     Diagnosis diagnosis{.recurrence = Recurrence::after_earlier_call, .sequence = found};
     Showing showing = series.first_failure;
     process_.allow(seconds_to_shrink, starts_to_shrink);

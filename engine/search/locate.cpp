@@ -37,7 +37,7 @@ struct Sample {
   std::vector<float> levels;
 };
 
-struct Step {
+struct LevelStep {
   double place = 0;
   std::size_t output = 0;
   double height = 0;
@@ -45,8 +45,8 @@ struct Step {
 };
 
 // The split of samples, in order of place, that best separates some output's levels.
-Step best_step(const std::vector<Sample>& samples) {
-  Step best;
+LevelStep best_step(const std::vector<Sample>& samples) {
+  LevelStep best;
   const auto count = static_cast<double>(samples.size());
   for (std::size_t output = 0; samples.size() >= least_samples && output < samples[0].levels.size();
        ++output) {
@@ -97,7 +97,7 @@ std::vector<Lead> find_leads(const Quantity& quantity, const std::vector<Measure
     std::vector<Sample> samples;
     for (const auto& [place, probe] : std::span(ordered).subspan(first, window))
       samples.push_back({place, probe->levels});
-    const Step step = best_step(samples);
+    const LevelStep step = best_step(samples);
     const double width = (samples.back().place - samples.front().place) / 4;
     if (step.significance < least_lead_significance || std::abs(step.height) < least_step / 2 ||
         width < final_width)
@@ -167,7 +167,7 @@ bool depends_on(const Operation& operation, Runner& runner, Lead lead, const Lea
   if (std::erase_if(lead.rovers, stands_on_other) == 0) return false;
   Random random(seed, 0);
   lead.width = 3 * final_width;
-  const Step step = best_step(sample_bracket(operation, runner, lead, random));
+  const LevelStep step = best_step(sample_bracket(operation, runner, lead, random));
   return std::abs(step.height) < least_step / 2 || step.significance < least_significance / 2;
 }
 
@@ -191,7 +191,7 @@ std::vector<LocatedCutoff> locate_cutoffs(const Operation& operation, Runner& ru
   parallel_for(leads.size(), options.threads, [&](std::size_t index, std::size_t) {
     Lead& lead = leads[index];
     Random random(options.seed, index);
-    Step step;
+    LevelStep step;
     for (; lead.width > final_width; lead.width /= 3) {
       if (std::chrono::steady_clock::now() > options.deadline) return;
       step = best_step(sample_bracket(operation, runner, lead, random));

@@ -23,7 +23,7 @@ constexpr double seconds_to_decide = 6;
 constexpr int starts_to_decide = 2;
 constexpr std::size_t most_suspected_findings = 2;
 
-struct Entry {
+struct Retried {
   Finding* finding;
   Call call;
 };
@@ -51,7 +51,7 @@ class RecurrenceCheck {
       entries_.push_back({&finding, load_case(operation_, finding.saved, "a finding's case")});
     }
     // The cases that could most easily set up one another come last: short ones, and those with odd values.
-    std::ranges::stable_sort(entries_, {}, [&](const Entry& entry) {
+    std::ranges::stable_sort(entries_, {}, [&](const Retried& entry) {
       const bool is_odd = std::ranges::any_of(entry.call.columns, [](const Column& column) {
         return !std::ranges::all_of(column.values, [](double value) { return std::isfinite(value); });
       });
@@ -61,11 +61,11 @@ class RecurrenceCheck {
 
   Unsteadiness run() {
     if (entries_.empty() || screen()) return {};
-    std::map<std::string, std::vector<Entry*>> suspects;
+    std::map<std::string, std::vector<Retried*>> suspects;
     std::vector<Finding*> misled;
     process_.allow(seconds_to_decide, starts_to_decide);
     process_.restart();
-    for (Entry& entry : entries_) {
+    for (Retried& entry : entries_) {
       Finding& finding = *entry.finding;
       if (is_ordinary(entry.call, finding, [&](const Fault& fault) { return fault.kind == finding.kind; }))
         continue;
@@ -119,7 +119,7 @@ class RecurrenceCheck {
     return outcomes;
   }
 
-  bool passes_screen(const Entry& entry, bool asks_the_sweeps_workers) {
+  bool passes_screen(const Retried& entry, bool asks_the_sweeps_workers) {
     const Finding& finding = *entry.finding;
     // That is seen only across calls.
     if (finding.kind == fault_kind::invariance) return true;
@@ -134,12 +134,12 @@ class RecurrenceCheck {
 
   // In the other order, a case that only an earlier one set up comes before that one.
   bool screen() {
-    if (!std::ranges::all_of(entries_, [&](const Entry& entry) { return passes_screen(entry, true); }))
+    if (!std::ranges::all_of(entries_, [&](const Retried& entry) { return passes_screen(entry, true); }))
       return false;
     if (process_.seconds_to_start() > most_seconds_for_a_second_screen) return true;
     process_.restart();
     return std::all_of(entries_.rbegin(), entries_.rend(),
-                       [&](const Entry& entry) { return passes_screen(entry, false); });
+                       [&](const Retried& entry) { return passes_screen(entry, false); });
   }
 
   // A race may spoil an ordinary failure's call too, so only half of the outcomes need agree.
@@ -177,15 +177,15 @@ class RecurrenceCheck {
     return is_ordinary(batch.call, finding, is_the_same);
   }
 
-  void explain_family(const std::string& family, std::vector<Entry*>& entries, Unsteadiness& found) {
+  void explain_family(const std::string& family, std::vector<Retried*>& entries, Unsteadiness& found) {
     // Wrong values tell more than unequal bits, and a short call can be made more often.
-    std::ranges::stable_sort(entries, {}, [&](const Entry* entry) {
+    std::ranges::stable_sort(entries, {}, [&](const Retried* entry) {
       const std::string& kind = entry->finding->kind;
       return std::pair(kind == fault_kind::unrepeatable || kind == fault_kind::invariance,
                        values_in(operation_, entry->call.sizes));
     });
     std::vector<Suspect> suspects;
-    for (const Entry* entry : std::span(entries).first(std::min(entries.size(), most_suspected_findings))) {
+    for (const Retried* entry : std::span(entries).first(std::min(entries.size(), most_suspected_findings))) {
       const Finding& finding = *entry->finding;
       suspects.push_back({entry->call, finding.kind, finding.detail, finding.call});
       if (Call original = original_of_(finding).call; original.sizes != entry->call.sizes)
@@ -194,7 +194,7 @@ class RecurrenceCheck {
     const Diagnosis diagnosis = diagnose(sweep_, process_, std::move(suspects));
     found.races |= diagnosis.recurrence == Recurrence::race;
     found.keeps_state |= diagnosis.recurrence != Recurrence::race || !diagnosis.was_seen;
-    for (Entry* entry : entries) {
+    for (Retried* entry : entries) {
       Finding& finding = *entry->finding;
       finding.region = finding.origin;
       finding.recurrence = diagnosis.recurrence;
@@ -215,7 +215,7 @@ class RecurrenceCheck {
   Runner& runner_;
   const std::function<Batch(const Finding&)>& original_of_;
   NewProcess process_;
-  std::vector<Entry> entries_;
+  std::vector<Retried> entries_;
   std::set<std::string> ordinary_kinds_;
 };
 

@@ -14,7 +14,7 @@ Measurement measure_in_worker(const Runner& runner, const std::string& job, cons
   if (!runner.info().obstacle.empty())
     return {.backend = runner.name(), .status = Status::not_run, .note = runner.info().obstacle};
   std::string reply;
-  const Ending ending = run_job(runner.options(), job, request, reply);
+  const Ending ending = run_task(runner.options(), job, request, reply);
   if (ending.way != Ending::Way::done)
     return {.backend = runner.name(), .status = Status::fail, .note = ending.detail};
   auto measurement = from_message<Measurement>(reply);

@@ -113,12 +113,12 @@ bool passes(const Operation& operation, const Kernel& kernel, const Kernel& soun
 bool passes_usual_practice(const std::string& backend, const std::string& operation_key,
                            const WorkerOptions& options) {
   std::string reply;
-  const Ending ending = run_job(options, job_name, to_message(std::vector{backend, operation_key}), reply);
+  const Ending ending = run_task(options, job_name, to_message(std::vector{backend, operation_key}), reply);
   return ending.way == Ending::Way::done && from_message<bool>(reply);
 }
 
 void add_usual_practice_job(Catalog& catalog) {
-  catalog.jobs[job_name] = [](const Catalog& own, const std::string& message) {
+  catalog.tasks[job_name] = [](const Catalog& own, const std::string& message) {
     const auto request = from_message<std::vector<std::string>>(message);
     const auto kernel_of = [&](const std::string& backend) {
       return own.find_backend(backend)->kernels.at(request[1]);

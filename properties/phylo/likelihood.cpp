@@ -183,7 +183,7 @@ Measurement judge_printed(const Catalog& catalog, const PrintedValue& printed, c
 }
 
 void add_likelihood_job(Catalog& catalog) {
-  catalog.jobs[job_name] = [](const Catalog& own, const std::string& message) {
+  catalog.tasks[job_name] = [](const Catalog& own, const std::string& message) {
     return to_message(measure(own, from_message<Request>(message)));
   };
 }

@@ -104,7 +104,7 @@ Measurement judge_backend(const Runner& runner, SmearRequest request, double ref
 }
 
 void add_smear_job(Catalog& catalog) {
-  catalog.jobs[job_name] = [](const Catalog& own, const std::string& message) {
+  catalog.tasks[job_name] = [](const Catalog& own, const std::string& message) {
     return to_message(measure(own, from_message<SmearRequest>(message)));
   };
 }

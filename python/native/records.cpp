@@ -59,7 +59,7 @@ Json calls_of(const fs::path& file, TakeBytes take) {
   Specification specification{{saved.operation, saved.formula, file}, saved.number_format};
   for (const SavedArray& input : saved.inputs) specification.arrays.push_back({input.name, input.element});
   Operation operation(saved.operation, saved.number_format);
-  const derived::Layout layout(specification, operation);
+  const derived::Signature signature(specification, operation);
   Json calls = Json::array();
   for (const SavedCase& earlier : saved.earlier_calls)
     calls.push_back(inputs_of(earlier, operation, file, take));

@@ -24,21 +24,22 @@ bool is_number(const Operation& operation, std::size_t index) {
          std::ranges::count(operation.arrays, std::optional(ArrayId{index}), &ArraySpec::updates) == 0;
 }
 
-Json signature_of(const Operation& operation, const derived::Layout& layout) {
-  Json signature{{"sizes", Json::array()}, {"arrays", Json::array()}};
-  for (const SizeSpec& size : operation.sizes) signature["sizes"].push_back(size.name);
+Json signature_json(const Operation& operation, const derived::Signature& signature) {
+  Json json{{"sizes", Json::array()}, {"arrays", Json::array()}};
+  for (const SizeSpec& size : operation.sizes) json["sizes"].push_back(size.name);
   for (std::size_t i = 0; i < operation.arrays.size(); ++i) {
     const ArraySpec& array = operation.arrays[i];
     const bool is_input = array.role == Role::input;
-    signature["arrays"].push_back({{"name", array.updates ? operation[*array.updates].name : array.name},
-                                   {"element", name_of(array.element)},
-                                   {"rank", array.axes.size()},
-                                   {"is_input", is_input},
-                                   {"is_number", is_number(operation, i)},
-                                   {"is_update", array.updates.has_value()},
-                                   {"place", is_input ? i : layout.output_places[i - layout.inputs.size()]}});
+    json["arrays"].push_back(
+        {{"name", array.updates ? operation[*array.updates].name : array.name},
+         {"element", name_of(array.element)},
+         {"rank", array.axes.size()},
+         {"is_input", is_input},
+         {"is_number", is_number(operation, i)},
+         {"is_update", array.updates.has_value()},
+         {"place", is_input ? i : signature.output_places[i - signature.inputs.size()]}});
   }
-  return signature;
+  return json;
 }
 
 std::vector<std::int64_t> words_of(const Operation& operation, const Arguments& arguments) {
@@ -56,8 +57,8 @@ std::vector<std::int64_t> words_of(const Operation& operation, const Arguments& 
 Backend load_kernel(const BackendSource& source, OpenKernel open, CallKernel call, bool on_device) {
   const auto specification = from_message<Specification>(source.declaration);
   Operation operation(specification.formula.name, specification.format);
-  const derived::Layout layout(specification, operation);
-  if (const char* obstacle = open(to_text(signature_of(operation, layout)).c_str()))
+  const derived::Signature signature(specification, operation);
+  if (const char* obstacle = open(to_text(signature_json(operation, signature)).c_str()))
     throw InputError(obstacle);
   Backend backend{.name = source.name, .contract = source.terms};
   const auto call_python = [operation, call](const Arguments& arguments) {

@@ -100,10 +100,10 @@ std::string worse_at_found_cutoffs(const Result& now, const Finding& finding, co
   return was_as_bad ? "" : fmt::format("its error has grown: {}", finding.detail);
 }
 
-class Comparison {
+class ResultComparison {
  public:
-  Comparison(const Result& now, const Result& before, bool same_settings, bool other_sweep, double factor,
-             std::vector<Change>& changes)
+  ResultComparison(const Result& now, const Result& before, bool same_settings, bool other_sweep,
+                   double factor, std::vector<Change>& changes)
       : now_(now),
         before_(before),
         factor_(factor),
@@ -247,8 +247,8 @@ void compare_with_baseline(Report& report, const Report& baseline, const std::st
     const bool other_sweep = before != nullptr && is_other_sweep(result, *before, same_settings);
     any_other_sweep |= other_sweep;
     const Result nothing;
-    Comparison comparison(result, before != nullptr ? *before : nothing, same_settings, other_sweep, factor,
-                          report.changes);
+    ResultComparison comparison(result, before != nullptr ? *before : nothing, same_settings, other_sweep,
+                                factor, report.changes);
     if (comparison.run() && other_sweep && result.reason.empty())
       result.reason = "the baseline is from another sweep, and does not hold all that this one found";
   }

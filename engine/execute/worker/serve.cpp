@@ -110,8 +110,8 @@ void serve(const Catalog& catalog, Channel& channel, const BackendLoader& loader
       channel.set_text(
           to_message(constants_near(opened->kernels.at(request.operation).code, request.as_doubles)));
     } else {
-      const auto job = from_message<JobRequest>(channel.text());
-      channel.set_text(catalog.jobs.at(job.name)(catalog, job.request));
+      const auto task = from_message<TaskRequest>(channel.text());
+      channel.set_text(catalog.tasks.at(task.name)(catalog, task.request));
     }
     channel.blackboard().uses_gpu = has_loaded_gpu_driver() ? 1 : 0;
     channel.send(Message::done);
