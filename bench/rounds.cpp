@@ -1,12 +1,11 @@
 // Gathers each benchmark's repetitions from all rounds, and works out its aggregates again.
-#include <ulpgate/bench/rounds.hpp>
+#include <ulpgate/bench/timings.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <unordered_map>
 
-#include <ulpgate/bench/timings.hpp>
 #include <ulpgate/reports/record/json.hpp>
 
 namespace ulpgate {

@@ -1,5 +1,5 @@
 // The ulpgate program with the built-in families. A verdict goes on in program.cpp and commands/verify.cpp.
-#include <ulpgate/cli/program.hpp>
+#include <ulpgate/cli/main.hpp>
 #include <ulpgate/properties/common/families.hpp>
 #include <ulpgate/properties/mutants/mutants.hpp>
 

@@ -1,5 +1,5 @@
 // Fills one subcommand's options, from the command line or from a job's file, and runs it.
-#include <ulpgate/cli/program.hpp>
+#include <ulpgate/cli/main.hpp>
 
 #include <malloc.h>
 
@@ -9,10 +9,10 @@
 #include <filesystem>
 
 #include <ulpgate/bench/suite.hpp>
-#include <ulpgate/cli/support/library_questions.hpp>
+#include <ulpgate/cli/support/kernels.hpp>
 #include <ulpgate/cli/support/values.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
-#include <ulpgate/reports/record/provenance.hpp>
+#include <ulpgate/reports/record/record.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/writers/streams.hpp>

@@ -7,9 +7,9 @@ ulpgate_room(gate
   SOURCES
     support/blame.cpp support/cgroup.cpp support/numbers.cpp support/parallel.cpp support/random.cpp
     support/nans.cpp
-    declare/answer.cpp declare/call.cpp declare/catalog.cpp declare/check_declaration.cpp declare/extent.cpp
+    declare/answer.cpp declare/call.cpp declare/catalog.cpp declare/check_declaration.cpp
     declare/inputs.cpp declare/low_bits.cpp declare/make_kernel.cpp declare/measures.cpp declare/operation.cpp declare/pattern_regions.cpp declare/patterns.cpp
-    declare/region_helpers.cpp declare/same_declaration.cpp declare/lone_extremes.cpp declare/wording.cpp
+    declare/region_helpers.cpp declare/same_declaration.cpp declare/wording.cpp
     generate/added_regions.cpp generate/cutoffs.cpp generate/domain_search.cpp generate/plan.cpp
     generate/plan_sizes.cpp generate/planner.cpp generate/range_ends.cpp generate/enough_cases.cpp generate/sizes.cpp generate/valid_sizes.cpp generate/strides.cpp
     generate/few_shapes.cpp generate/plan_paths.cpp generate/sweep.cpp
@@ -22,7 +22,7 @@ ulpgate_room(gate
     execute/worker/elf_exports.cpp execute/worker/guards.cpp execute/worker/library_loader.cpp execute/worker/loader_records.cpp
     execute/worker/kernel_watch.cpp execute/worker/placed_array.cpp execute/worker/plugin.cpp
     execute/worker/serve.cpp
-    judge/examine.cpp judge/invariance.cpp judge/oracle.cpp judge/answers.cpp judge/by_bounds.cpp judge/by_precisions.cpp
+    judge/examine.cpp judge/invariance.cpp judge/oracle.cpp judge/by_bounds.cpp judge/by_precisions.cpp
     judge/plotted.cpp judge/score.cpp judge/stray_doubles.cpp judge/tally.cpp judge/trial.cpp
     files/call_folder.cpp files/case_file.cpp files/config.cpp files/config_entry.cpp files/config_kernels.cpp
     files/describe.cpp files/npy.cpp files/stub.cpp

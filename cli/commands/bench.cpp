@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <set>
 
-#include <ulpgate/bench/rounds.hpp>
 #include <ulpgate/bench/suite.hpp>
 #include <ulpgate/bench/timings.hpp>
 #include <ulpgate/cli/support/problem_options.hpp>
@@ -16,7 +15,7 @@
 #include <ulpgate/properties/stout/step.hpp>
 #include <ulpgate/reports/record/files.hpp>
 #include <ulpgate/reports/record/message.hpp>
-#include <ulpgate/reports/record/provenance.hpp>
+#include <ulpgate/reports/record/record.hpp>
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/ownership.hpp>

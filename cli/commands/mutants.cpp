@@ -8,7 +8,7 @@
 #include <ulpgate/cli/support/subjects.hpp>
 #include <ulpgate/properties/mutants/mutants.hpp>
 #include <ulpgate/properties/mutants/usual_practice.hpp>
-#include <ulpgate/reports/record/provenance.hpp>
+#include <ulpgate/reports/record/record.hpp>
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/output_folder.hpp>

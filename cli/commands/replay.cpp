@@ -2,7 +2,7 @@
 #include <ulpgate/cli/support/publish.hpp>
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
-#include <ulpgate/engine/run/replay.hpp>
+#include <ulpgate/engine/run/verify.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/folder.hpp>
 

@@ -4,8 +4,6 @@
 #include <fmt/format.h>
 
 #include <ulpgate/cli/support/backends.hpp>
-#include <ulpgate/cli/support/library_questions.hpp>
-#include <ulpgate/cli/support/python_kernel.hpp>
 #include <ulpgate/core/error.hpp>
 
 namespace ulpgate {

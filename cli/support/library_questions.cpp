@@ -1,5 +1,5 @@
 // Each question as a task for a worker, and the gate's side of it.
-#include <ulpgate/cli/support/library_questions.hpp>
+#include <ulpgate/cli/support/kernels.hpp>
 
 #include <dlfcn.h>
 

@@ -7,9 +7,8 @@
 #include <algorithm>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/reports/record/provenance.hpp>
+#include <ulpgate/reports/record/record.hpp>
 #include <ulpgate/reports/record/text.hpp>
-#include <ulpgate/reports/verdict/baseline.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/folder.hpp>
 #include <ulpgate/reports/writers/streams.hpp>

@@ -1,5 +1,5 @@
 // Reads what a Python kernel's file says in a prototype's place, and makes a specification of it.
-#include <ulpgate/cli/support/python_kernel.hpp>
+#include <ulpgate/cli/support/kernels.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

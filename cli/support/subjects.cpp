@@ -4,9 +4,8 @@
 #include <fmt/format.h>
 
 #include <ulpgate/cli/support/kernels.hpp>
-#include <ulpgate/cli/support/library_questions.hpp>
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/engine/formula/advice.hpp>
+#include <ulpgate/engine/formula/formulas.hpp>
 #include <ulpgate/reference/formula/formula.hpp>
 #include <ulpgate/reports/record/files.hpp>
 

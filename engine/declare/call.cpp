@@ -1,9 +1,27 @@
-// Works out an array's extents, names and layout at a call's sizes.
+// Arithmetic on extents, which keeps their text, and an array's extents, names and layout at a call's sizes.
 #include <ulpgate/engine/declare/call.hpp>
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include <ulpgate/engine/declare/extent.hpp>
+
 namespace ulpgate {
+namespace {
+
+using Arithmetic = std::size_t (*)(std::size_t, std::size_t);
+
+std::string operand(const Extent& extent) {
+  return extent.text().find(' ') == std::string::npos ? extent.text() : "(" + extent.text() + ")";
+}
+
+Extent combined(const Extent& a, const std::string& sign, const Extent& b, Arithmetic apply) {
+  return {operand(a) + sign + operand(b),
+          [=](const Sizes& sizes) { return apply(a.of(sizes), b.of(sizes)); }};
+}
+
+}  // namespace
 
 bool ArraySpec::is_sized() const {
   return std::ranges::any_of(item_axes(), [](const Extent& axis) { return !axis.fixed(); });
@@ -57,6 +75,22 @@ void Column::set_exact(Element element, std::size_t index, long double value) {
   values[index] = round_to(element, static_cast<double>(value));
   if (value != values[index]) remainders.resize(values.size());
   if (!remainders.empty()) remainders[index] = static_cast<double>(value - values[index]);
+}
+
+Extent operator+(const Extent& a, const Extent& b) {
+  return combined(a, " + ", b, [](std::size_t x, std::size_t y) { return x + y; });
+}
+
+Extent operator-(const Extent& a, const Extent& b) {
+  return combined(a, " - ", b, [](std::size_t x, std::size_t y) { return x - std::min(x, y); });
+}
+
+Extent operator*(const Extent& a, const Extent& b) {
+  return combined(a, " * ", b, [](std::size_t x, std::size_t y) { return x * y; });
+}
+
+Extent operator/(const Extent& a, const Extent& b) {
+  return combined(a, " / ", b, [](std::size_t x, std::size_t y) { return y == 0 ? 0 : x / y; });
 }
 
 }  // namespace ulpgate

@@ -2,6 +2,7 @@
 // crosses.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -122,5 +123,8 @@ class BulkScreen {
   /// Whether one of `count` values, of `width` bytes each, equals the start of `word`.
   virtual bool holds(const void* array, std::size_t count, std::size_t width, std::uint32_t word) = 0;
 };
+
+/// The screen for kernels whose arrays are in the host's memory.
+std::shared_ptr<BulkScreen> open_host_screen();
 
 }  // namespace ulpgate

@@ -1,5 +1,5 @@
 // Derives an operation's features from its quantities and arrays.
-#include <ulpgate/engine/explain/features.hpp>
+#include <ulpgate/engine/explain/census.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // Fits ranges and rules of remainders to the sizes and places that failed.
-#include <ulpgate/engine/explain/size_patterns.hpp>
+#include <ulpgate/engine/explain/size_scan.hpp>
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
 // Failing sizes and places get the simplest rule that fits them.
-#include <ulpgate/engine/explain/size_patterns.hpp>
+#include <ulpgate/engine/explain/size_scan.hpp>
 
 #include <gtest/gtest.h>
 

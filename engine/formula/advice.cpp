@@ -1,5 +1,5 @@
 // Recognises two kinds of finding: an intermediate that is rounded to a narrow format, and a 32-bit offset.
-#include <ulpgate/engine/formula/advice.hpp>
+#include <ulpgate/engine/formula/formulas.hpp>
 
 #include <fmt/format.h>
 

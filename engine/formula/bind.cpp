@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <ulpgate/engine/formula/matching.hpp>
 #include <ulpgate/engine/formula/signature.hpp>
 #include <ulpgate/reference/formula/builtin.hpp>
 

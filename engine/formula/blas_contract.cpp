@@ -1,5 +1,5 @@
 // States BLAS's conventions as keys of the contract, and asks an nrm2 which of its two rules it follows.
-#include <ulpgate/engine/formula/blas_contract.hpp>
+#include <ulpgate/engine/formula/standard_names.hpp>
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
 // The table of types by name: C's, CUDA's, and the vectors of x86 and Arm.
-#include <ulpgate/engine/formula/c_types.hpp>
+#include <ulpgate/engine/formula/prototype.hpp>
 
 #include <algorithm>
 #include <map>

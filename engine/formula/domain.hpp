@@ -1,6 +1,7 @@
 // The inputs that a formula admits, and the part of them that a sweep tries.
 #pragma once
 
+#include <ulpgate/engine/declare/input_space.hpp>
 #include <ulpgate/engine/declare/patterns.hpp>
 #include <ulpgate/engine/formula/signature.hpp>
 #include <ulpgate/reference/formula/inspection.hpp>
@@ -87,5 +88,12 @@ class FormulaDomain {
   std::vector<bool> is_pinned_;
   std::vector<Range> fixed_ranges_;
 };
+
+/// The inputs of a pointwise formula, and its screen. The operation has its tolerance already.
+InputSpace input_space_of(const FormulaDomain& domain, const Specification& specification,
+                          const Operation& operation);
+
+/// Writes the program's steps. Returns why it cannot, or nothing.
+std::string compile_screen(const Signature& signature, Element stored, screen::Program& program);
 
 }  // namespace ulpgate::derived

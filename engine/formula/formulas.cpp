@@ -11,7 +11,6 @@
 #include <ulpgate/engine/execute/worker/elf_exports.hpp>
 #include <ulpgate/engine/execute/worker/plugin.hpp>
 #include <ulpgate/engine/formula/bind.hpp>
-#include <ulpgate/engine/formula/blas_contract.hpp>
 #include <ulpgate/engine/formula/signature.hpp>
 #include <ulpgate/engine/formula/standard_names.hpp>
 #include <ulpgate/reference/formula/builtin.hpp>

@@ -3,9 +3,11 @@
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>
+#include <ulpgate/engine/declare/operation.hpp>
 #include <ulpgate/engine/execute/protocol.hpp>
 #include <ulpgate/engine/files/config_kernels.hpp>
 #include <ulpgate/engine/formula/specification.hpp>
+#include <ulpgate/reports/record/record.hpp>
 
 namespace ulpgate {
 
@@ -50,5 +52,8 @@ Specification specification_for(const NamedFormula& formula, const Terms& terms)
 /// The format after the slash of a filter, if it has one. Throws InputError for a format that no formula can
 /// have.
 std::optional<Format> format_in(const std::string& filter);
+
+/// Notes on how a kernel's formula or contract could admit what it does, if it means to.
+void add_advice(const Operation& operation, Report& report);
 
 }  // namespace ulpgate

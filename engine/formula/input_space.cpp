@@ -1,5 +1,5 @@
 // Lists a pointwise formula's domain as runs of bit patterns, or says why it cannot be counted or screened.
-#include <ulpgate/engine/formula/input_space.hpp>
+#include <ulpgate/engine/formula/domain.hpp>
 
 #include <fmt/format.h>
 

@@ -1,5 +1,5 @@
 // Matches by name, in either case and with BLAS's names for strides, or else takes the inputs in order.
-#include <ulpgate/engine/formula/matching.hpp>
+#include <ulpgate/engine/formula/bind.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include <ulpgate/engine/formula/input_space.hpp>
+#include <ulpgate/engine/formula/domain.hpp>
 #include <ulpgate/engine/formula/tolerance.hpp>
 #include <ulpgate/reference/formula/language/program.hpp>
 

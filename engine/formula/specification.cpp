@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <ulpgate/engine/formula/input_space.hpp>
+#include <ulpgate/engine/formula/domain.hpp>
 #include <ulpgate/engine/formula/regions.hpp>
 #include <ulpgate/engine/formula/tolerance.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>

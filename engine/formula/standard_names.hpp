@@ -1,6 +1,8 @@
-// The names under which well-known libraries export our built-in formulas.
+// The names and conventions with which well-known libraries export our built-in formulas.
 #pragma once
 
+#include <ulpgate/engine/declare/catalog.hpp>
+#include <ulpgate/engine/execute/protocol.hpp>
 #include <ulpgate/engine/formula/specification.hpp>
 
 namespace ulpgate::derived {
@@ -18,5 +20,14 @@ struct StandardName {
 /// `exported` is sorted, and only decides which of CBLAS's spellings needs no variant.
 std::vector<StandardName> standard_names(const NamedFormula& formula,
                                          const std::vector<std::string>& exported);
+
+// What a BLAS asks and promises where the user says nothing. Each source here has one binding.
+
+/// For a prototype: `int` strides keep Fortran's limit on offsets.
+void assume_fortran_offsets(const Operation& operation, BackendSource& source);
+
+/// For a standard name: that limit, and negative increments wherever BLAS defines them. For nrm2 it calls the
+/// library to learn which rule it follows, and returns a note if that is the older one.
+std::string assume_blas_contract(const Catalog& catalog, const Operation& operation, BackendSource& source);
 
 }  // namespace ulpgate::derived

@@ -1,5 +1,5 @@
 // Keeps the worst error in each bin of a profile and each cell of a map.
-#include <ulpgate/engine/judge/plotted.hpp>
+#include <ulpgate/engine/judge/tally.hpp>
 
 #include <algorithm>
 

@@ -1,12 +1,20 @@
-// Counts trials into results.
+// Counts trials into results, and into the profiles and maps that reports plot.
 #pragma once
 
 #include <ulpgate/engine/execute/protocol.hpp>
 #include <ulpgate/engine/generate/sweep.hpp>
-#include <ulpgate/engine/judge/plotted.hpp>
+#include <ulpgate/engine/judge/trial.hpp>
 #include <ulpgate/reports/verdict/merge.hpp>
 
 namespace ulpgate {
+
+/// The profile places of a batch's distinct results, which all backends share: quantities, then results.
+using ProfileBins = std::vector<std::vector<std::uint8_t>>;
+ProfileBins profile_bins(const Operation& operation, const Batch& batch);
+
+void add_blank_plots(const Operation& operation, Result& result);
+
+void tally_plots(const Batch& batch, const ProfileBins& places, const Trial& trial, Result& result);
 
 /// No change of compiler or processor moves an error by this factor of its budget.
 inline constexpr double clear_margin = 2;

@@ -3,7 +3,6 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/testing/toys.hpp>
-#include <ulpgate/reports/verdict/baseline.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 
 namespace ulpgate::toys {

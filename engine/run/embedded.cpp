@@ -2,7 +2,7 @@
 #include <ulpgate/engine/run/embedded.hpp>
 
 #include <ulpgate/engine/execute/worker/serve.hpp>
-#include <ulpgate/reports/record/provenance.hpp>
+#include <ulpgate/reports/record/record.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
 #include <ulpgate/reports/writers/folder.hpp>
 #include <ulpgate/reports/writers/streams.hpp>

@@ -6,7 +6,6 @@
 
 #include <ulpgate/engine/testing/toys.hpp>
 #include <ulpgate/reports/record/message.hpp>
-#include <ulpgate/reports/verdict/baseline.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 
 namespace ulpgate::toys {

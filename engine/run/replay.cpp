@@ -1,5 +1,5 @@
 // Brings a saved case's failure about again, where its inputs alone do not.
-#include <ulpgate/engine/run/replay.hpp>
+#include <ulpgate/engine/run/verify.hpp>
 
 #include <fmt/format.h>
 

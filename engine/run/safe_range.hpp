@@ -6,7 +6,7 @@
 
 #include <ulpgate/engine/execute/runner.hpp>
 #include <ulpgate/engine/generate/sweep.hpp>
-#include <ulpgate/engine/judge/plotted.hpp>
+#include <ulpgate/engine/judge/tally.hpp>
 
 namespace ulpgate {
 

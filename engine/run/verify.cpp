@@ -15,13 +15,13 @@
 #include <ulpgate/engine/judge/examine.hpp>
 #include <ulpgate/engine/judge/tally.hpp>
 #include <ulpgate/engine/run/safe_range.hpp>
+#include <ulpgate/engine/search/diagnosis.hpp>
 #include <ulpgate/engine/search/enumerate.hpp>
 #include <ulpgate/engine/search/hidden_cutoffs.hpp>
-#include <ulpgate/engine/search/recurrence.hpp>
 #include <ulpgate/engine/search/shrink.hpp>
 #include <ulpgate/engine/support/blame.hpp>
 #include <ulpgate/engine/support/memory_quota.hpp>
-#include <ulpgate/reports/verdict/enumeration.hpp>
+#include <ulpgate/reports/verdict/merge.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 
 namespace ulpgate {

@@ -11,7 +11,6 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/declare/wording.hpp>
-#include <ulpgate/engine/search/earlier_calls.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {

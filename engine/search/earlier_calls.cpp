@@ -1,6 +1,6 @@
 // Seeks the fewest and smallest calls that leave a kernel in the state in which a given call fails. Each try
 // takes a new process, so the first search makes all its guesses in one, and repeats the call after each.
-#include <ulpgate/engine/search/earlier_calls.hpp>
+#include <ulpgate/engine/search/diagnosis.hpp>
 
 #include <algorithm>
 

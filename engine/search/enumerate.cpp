@@ -16,7 +16,7 @@
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/declare/wording.hpp>
 #include <ulpgate/engine/execute/screen/encoding.hpp>
-#include <ulpgate/reports/verdict/enumeration.hpp>
+#include <ulpgate/reports/verdict/merge.hpp>
 
 namespace ulpgate {
 namespace {

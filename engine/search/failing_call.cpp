@@ -1,5 +1,5 @@
 // Tries each call that the shrinker proposes, and counts the work that it took.
-#include <ulpgate/engine/search/failing_call.hpp>
+#include <ulpgate/engine/search/shrink.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -5,8 +5,6 @@
 #include <cmath>
 #include <set>
 
-#include <ulpgate/engine/search/input_line.hpp>
-
 namespace ulpgate {
 namespace {
 

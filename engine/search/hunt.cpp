@@ -8,8 +8,8 @@
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
+#include <ulpgate/engine/search/diagnosis.hpp>
 #include <ulpgate/engine/search/locate.hpp>
-#include <ulpgate/engine/search/recurrence.hpp>
 #include <ulpgate/engine/search/shrink.hpp>
 #include <ulpgate/engine/support/blame.hpp>
 #include <ulpgate/engine/support/parallel.hpp>

@@ -7,7 +7,7 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/judge/trial.hpp>
-#include <ulpgate/engine/search/failing_call.hpp>
+#include <ulpgate/engine/search/shrink.hpp>
 
 namespace ulpgate {
 

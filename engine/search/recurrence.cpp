@@ -1,6 +1,6 @@
 // Sorts findings into the ordinary ones, which their inputs alone bring about, and the rest. Nearly every
 // kernel has only the first sort, so all cases are first tried together, in one or two processes.
-#include <ulpgate/engine/search/recurrence.hpp>
+#include <ulpgate/engine/search/diagnosis.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,6 @@
 
 #include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
-#include <ulpgate/engine/search/diagnosis.hpp>
 #include <ulpgate/engine/search/shrink.hpp>
 #include <ulpgate/reports/verdict/causes.hpp>
 

@@ -1,5 +1,5 @@
 // Scans one input on a grid, and bisects all changes at once, since each round costs a call.
-#include <ulpgate/engine/search/input_line.hpp>
+#include <ulpgate/engine/search/hidden_cutoffs.hpp>
 
 #include <algorithm>
 #include <cmath>

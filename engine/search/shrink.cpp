@@ -10,7 +10,6 @@
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
-#include <ulpgate/engine/search/failing_call.hpp>
 #include <ulpgate/engine/support/bisect.hpp>
 #include <ulpgate/reports/record/text.hpp>
 

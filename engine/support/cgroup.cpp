@@ -1,5 +1,5 @@
 // Finds this process's control groups through /proc, and walks from each mount point down to them.
-#include <ulpgate/engine/support/cgroup.hpp>
+#include <ulpgate/engine/support/parallel.hpp>
 
 #include <algorithm>
 #include <fstream>

@@ -1,7 +1,6 @@
 // Limits of both cgroup versions, read from made-up copies of /proc and /sys.
-#include <ulpgate/engine/support/cgroup.hpp>
-
 #include <ulpgate/engine/support/parallel.hpp>
+
 #include <ulpgate/reports/testing/scratch.hpp>
 
 namespace ulpgate {

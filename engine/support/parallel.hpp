@@ -1,12 +1,23 @@
 // How many cores and how much memory the gate may use, and a loop that spreads over those cores.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
+#include <filesystem>
 #include <functional>
 
-#include <ulpgate/engine/support/cgroup.hpp>
-
 namespace ulpgate {
+
+/// What a container or a batch system allows this process. Infinity stands for no limit.
+struct CgroupLimits {
+  /// Seconds of processor time a second, which may be a fraction.
+  double cores = HUGE_VAL;
+  double memory_bytes = HUGE_VAL;
+};
+
+/// The tightest limits on the process's control groups and their ancestors, of version 1 or 2.
+/// `root` holds proc/ and the mount points.
+CgroupLimits read_cgroup_limits(const std::filesystem::path& root = "/");
 
 /// How many threads to use on `cores` cores, and at least one.
 std::size_t threads_within(const CgroupLimits& limits, std::size_t cores);

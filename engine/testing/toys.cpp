@@ -8,7 +8,7 @@
 
 #include <ulpgate/engine/declare/reference.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
-#include <ulpgate/engine/run/replay.hpp>
+#include <ulpgate/engine/run/verify.hpp>
 #include <ulpgate/engine/testing/arrays.hpp>
 #include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>

@@ -1,5 +1,5 @@
 // Takes the build's facts from CMake, and the processor's name from /proc/cpuinfo.
-#include <ulpgate/reports/record/provenance.hpp>
+#include <ulpgate/reports/record/record.hpp>
 
 #include <fmt/chrono.h>
 #include <sys/utsname.h>

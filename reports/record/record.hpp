@@ -87,4 +87,7 @@ struct Report {
                  notes, baseline, changes, safe_ranges, results)
 };
 
+/// This build, this processor and the time, for a record. The GPU is left to whoever opened one.
+Provenance current_provenance();
+
 }  // namespace ulpgate

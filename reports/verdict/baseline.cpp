@@ -1,7 +1,7 @@
 // A known finding excuses only itself. It is known if the baseline had one of the same kind in the same
 // region, on the same inputs, and it is itself if it has neither grown nor spread. A baseline from another
 // sweep cannot tell a new fault from one that is newly seen, so what it does not hold is inconclusive.
-#include <ulpgate/reports/verdict/baseline.hpp>
+#include <ulpgate/reports/verdict/verdict.hpp>
 
 #include <fmt/format.h>
 
@@ -12,7 +12,6 @@
 
 #include <ulpgate/reports/record/call_set.hpp>
 #include <ulpgate/reports/record/text.hpp>
-#include <ulpgate/reports/verdict/verdict.hpp>
 
 namespace ulpgate {
 namespace {

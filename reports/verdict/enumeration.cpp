@@ -1,5 +1,5 @@
 // Counts add up and ties go to the earlier input, so the order of an enumeration's parts does not matter.
-#include <ulpgate/reports/verdict/enumeration.hpp>
+#include <ulpgate/reports/verdict/merge.hpp>
 
 #include <fmt/format.h>
 

@@ -9,7 +9,6 @@
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/reports/record/call_set.hpp>
 #include <ulpgate/reports/record/text.hpp>
-#include <ulpgate/reports/verdict/enumeration.hpp>
 
 namespace ulpgate {
 namespace {

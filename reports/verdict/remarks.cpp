@@ -7,7 +7,7 @@
 
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/causes.hpp>
-#include <ulpgate/reports/verdict/enumeration.hpp>
+#include <ulpgate/reports/verdict/merge.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 
 namespace ulpgate {

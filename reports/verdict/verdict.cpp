@@ -9,7 +9,7 @@
 
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/causes.hpp>
-#include <ulpgate/reports/verdict/enumeration.hpp>
+#include <ulpgate/reports/verdict/merge.hpp>
 
 namespace ulpgate {
 namespace {

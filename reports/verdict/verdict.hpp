@@ -1,6 +1,7 @@
-// From a run's counts to each result's status, the verdict and the exit status.
+// From a run's counts, and any baseline, to each result's status, the verdict and the exit status.
 #pragma once
 
+#include <ulpgate/reports/record/record.hpp>
 #include <ulpgate/reports/verdict/merge.hpp>
 
 namespace ulpgate {
@@ -20,5 +21,9 @@ int exit_status(Status verdict);
 
 /// What else a result has to say of its sweep, a sentence each.
 std::vector<std::string> remarks_on(const Result& result);
+
+/// Lists what changed since `baseline`, and makes the verdict depend on that instead of on the findings.
+/// An error has grown when it is more than `factor` times the old one, taken as at least one epsilon.
+void compare_with_baseline(Report& report, const Report& baseline, const std::string& name, double factor);
 
 }  // namespace ulpgate

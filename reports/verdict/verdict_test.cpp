@@ -4,7 +4,6 @@
 #include <gmock/gmock.h>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/reports/verdict/baseline.hpp>
 
 namespace ulpgate {
 namespace {

@@ -20,7 +20,7 @@
 #include <ulpgate/readers/runs/finished_run.hpp>
 #include <ulpgate/reference/formula/exercise.hpp>
 #include <ulpgate/reports/record/files.hpp>
-#include <ulpgate/reports/verdict/baseline.hpp>
+#include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/folder.hpp>
 #include <ulpgate/reports/writers/pages.hpp>
 #include <ulpgate/reports/writers/terminal.hpp>

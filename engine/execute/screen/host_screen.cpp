@@ -1,6 +1,6 @@
 // Takes a block of cases a tile at a time, and tries the cheapest way first: one interval for the whole tile,
 // then the short cut for one function, and then an estimate for each case.
-#include <ulpgate/engine/execute/screen/host_screen.hpp>
+#include <ulpgate/engine/execute/bulk.hpp>
 
 #include <algorithm>
 #include <bit>

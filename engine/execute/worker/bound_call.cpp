@@ -8,7 +8,6 @@
 #include <cstring>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/engine/execute/worker/direct_loops.hpp>
 
 namespace ulpgate {
 namespace {

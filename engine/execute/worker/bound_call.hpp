@@ -1,6 +1,7 @@
 // Makes kernels of a library's C functions.
 #pragma once
 
+#include <ulpgate/engine/declare/backend.hpp>
 #include <ulpgate/engine/declare/catalog.hpp>
 #include <ulpgate/engine/execute/binding.hpp>
 
@@ -20,5 +21,13 @@ struct Stages {
 /// A `Kernel::prepare`, for stages that share out the parameters of the kernel that `whole` describes.
 std::function<PreparedCall(const Arguments&)> in_stages(const Operation& operation, const Binding& whole,
                                                         Stages stages);
+
+// Calls without libffi, which takes longer than most functions of one number do, and has no vector types.
+
+/// Calls a function of a few floats, doubles or vectors on every item. Empty for any other function.
+std::function<int(const Arguments&)> direct_loop(const Binding& binding, void* function);
+
+/// Why this processor cannot run a function of vectors, or nothing.
+std::string lacked_instructions(const Binding& binding);
 
 }  // namespace ulpgate

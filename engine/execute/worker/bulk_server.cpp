@@ -7,9 +7,9 @@
 #include <cfenv>
 #include <cstring>
 
+#include <ulpgate/engine/execute/bulk.hpp>
 #include <ulpgate/engine/execute/request.hpp>
 #include <ulpgate/engine/execute/screen/encoding.hpp>
-#include <ulpgate/engine/execute/screen/host_screen.hpp>
 
 namespace ulpgate {
 

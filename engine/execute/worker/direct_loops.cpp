@@ -1,5 +1,5 @@
 // One loop over a call's items, compiled for each type of value and each number of parameters.
-#include <ulpgate/engine/execute/worker/direct_loops.hpp>
+#include <ulpgate/engine/execute/worker/bound_call.hpp>
 
 #include <algorithm>
 #include <cstring>

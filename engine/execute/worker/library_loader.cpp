@@ -27,7 +27,6 @@
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/execute/channel.hpp>
 #include <ulpgate/engine/execute/cpp_runtime.hpp>
-#include <ulpgate/engine/execute/worker/loader_records.hpp>
 
 namespace ulpgate {
 namespace {

@@ -1,6 +1,6 @@
 // The private parts of glibc's records. Only their beginnings are written out here. What lies deeper, and
 // moves from release to release, is found by its value.
-#include <ulpgate/engine/execute/worker/loader_records.hpp>
+#include <ulpgate/engine/execute/worker/library_loader.hpp>
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
