@@ -8,6 +8,8 @@
 #include <map>
 #include <numeric>
 
+#include <ulpgate/core/lists.hpp>
+
 namespace ulpgate {
 namespace {
 
@@ -33,8 +35,7 @@ LogMean estimate(const Timing& timing, bool keeps_all) {
     const auto count = static_cast<double>(timing.repetitions);
     return {std::log(timing.mean), std::pow(timing.deviation / timing.mean, 2) / count, count - 1};
   }
-  std::vector<double> logs(timing.seconds.size());
-  std::ranges::transform(timing.seconds, logs.begin(), [](double seconds) { return std::log(seconds); });
+  std::vector<double> logs = mapped(timing.seconds, [](double seconds) { return std::log(seconds); });
   std::ranges::sort(logs);
   const std::ptrdiff_t count = std::ssize(logs);
   const std::ptrdiff_t fastest =

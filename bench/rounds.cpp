@@ -6,6 +6,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/reports/record/json.hpp>
 
 namespace ulpgate {
@@ -36,9 +37,7 @@ Json aggregate(const Json& runs, const std::string& name, double (*statistic)(co
               {"iterations", runs.size()}});
   for (const char* key : {"real_time", "cpu_time", "items_per_second", "bytes_per_second"}) {
     if (!row.contains(key)) continue;
-    std::vector<double> values;
-    for (const Json& run : runs) values.push_back(run[key].get<double>());
-    row[key] = statistic(values);
+    row[key] = statistic(mapped(runs, [key](const Json& run) { return run[key].get<double>(); }));
   }
   return row;
 }

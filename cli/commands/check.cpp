@@ -17,9 +17,9 @@ int run_check(Job& job, Context& context) {
     result.selector = "--plugin YOUR_LIBRARY " + subjects.config.selector;
   conclude(run);
   subjects.add_notes(formats, run.report);
-  publisher.narrow_baseline([&](const Result& result) {
-    return result.backend == checked_files && is_named_by(result, subjects.filters[0]) &&
-           job.has_format(result.number_format);
+  std::erase_if(publisher.baseline.results, [&](const Result& result) {
+    return result.backend != checked_files || !is_named_by(result, subjects.filters[0]) ||
+           !job.has_format(result.number_format);
   });
   return publisher.finish(run, context);
 }

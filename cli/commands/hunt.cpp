@@ -62,7 +62,7 @@ class HuntCommand {
       }
       show(hunted);
       note_call(quarry.second->source(), hunted.worst.saved);
-      if (hunted.result.cases > 0) publisher.keep_worst_case(run.report.results.size(), hunted.worst.saved);
+      if (hunted.result.cases > 0) publisher.worst_cases[run.report.results.size()] = hunted.worst.saved;
       run.report.results.push_back(std::move(hunted.result));
     }
     note_backends(run.report, runners, subjects.config);

@@ -34,15 +34,18 @@ class VerifyCommand {
   }
 
   Run run() {
-    if (!job_.against.empty()) publisher_.set_baseline(judge_old_build(), job_.against);
-    Run run = judge(runners_, settings_, &publisher_.baseline());
+    if (!job_.against.empty()) {
+      publisher_.baseline = judge_old_build();
+      publisher_.baseline_name = job_.against;
+    }
+    Run run = judge(runners_, settings_, &publisher_.baseline);
     if (run.report.results.empty() && !publisher_.has_baseline()) {
       throw InputError(operations_[0]->formula.empty()
                            ? "none of the chosen backends has a kernel for the chosen operations; see `list`"
                            : "a formula needs a kernel to judge: give --plugin and --function, or list one "
                              "in ulpgate.toml");
     }
-    publisher_.narrow_baseline([&](const Result& result) { return was_asked_for(result); });
+    std::erase_if(publisher_.baseline.results, [&](const Result& result) { return !was_asked_for(result); });
     return run;
   }
 

@@ -43,16 +43,16 @@ void print_report(Report report, const Context& context, const std::optional<fs:
 
 }  // namespace
 
-Publisher::Publisher(const Job& job) : job_(job), baseline_name_(job.baseline) {
+Publisher::Publisher(const Job& job) : baseline_name(job.baseline), job_(job) {
   const auto take_folder = [&] {
-    if (writes_files()) folder_.emplace(job_.out, OutputFolder::Inputs{baseline_name_, job_.case_file});
+    if (writes_files()) folder_.emplace(job_.out, OutputFolder::Inputs{baseline_name, job_.case_file});
   };
   // The baseline is read first, because a passing run in the folder may be about to take its place.
   try {
     if (!(job_.factor >= 1)) throw InputError("--factor must be 1 or more");
-    if (has_baseline()) baseline_ = read_report(baseline_name_);
-    if (baseline_.shards > 1)
-      throw InputError(baseline_name_, "is one shard; merge the shards to get a baseline");
+    if (has_baseline()) baseline = read_report(baseline_name);
+    if (baseline.shards > 1)
+      throw InputError(baseline_name, "is one shard; merge the shards to get a baseline");
   } catch (const std::exception&) {
     take_folder();
     throw;
@@ -82,7 +82,7 @@ void note_backends(Report& report, const Runners& runners, const ConfigFile& con
     const std::string selector = selector_of(*runner, config);
     for (Result& result : report.results) {
       // One name may serve several prototypes.
-      const std::string key = fmt::format("{}/{}", result.operation, name_of(result.number_format));
+      const std::string key = operation_key_of(result);
       const bool is_bound = std::ranges::count(runner->source().bindings, key, &Binding::operation) > 0;
       if (result.backend != runner->name() || !(is_bound || result.selector.empty())) continue;
       result.selector = selector;
@@ -92,18 +92,9 @@ void note_backends(Report& report, const Runners& runners, const ConfigFile& con
   }
 }
 
-void Publisher::set_baseline(Report baseline, const std::string& name) {
-  baseline_ = std::move(baseline);
-  baseline_name_ = name;
-}
-
-void Publisher::narrow_baseline(const std::function<bool(const Result&)>& was_asked_for) {
-  std::erase_if(baseline_.results, std::not_fn(was_asked_for));
-}
-
 int Publisher::finish(Run& run, const Context& context, Output output) const {
   Report& report = run.report;
-  if (has_baseline()) compare_with_baseline(report, baseline_, baseline_name_, job_.factor);
+  if (has_baseline()) compare_with_baseline(report, baseline, baseline_name, job_.factor);
   const std::string program = fs::path(context.program).filename();
   const bool has_findings =
       std::ranges::any_of(report.results, [](const Result& r) { return !r.findings.empty(); });
@@ -112,7 +103,7 @@ int Publisher::finish(Run& run, const Context& context, Output output) const {
   if (folder_) {
     const Report unsaved = report;
     try {
-      for (const auto& [result, saved] : worst_cases_) write_case(saved, worst_case_file(job_.out, result));
+      for (const auto& [result, saved] : worst_cases) write_case(saved, worst_case_file(job_.out, result));
       folder_->write(run, program);
     } catch (const std::exception&) {
       // The terminal is then the only place for what was found.

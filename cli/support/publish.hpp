@@ -25,26 +25,24 @@ class Publisher {
   /// A run with its configuration noted.
   Run start_run(const Configuration& configuration) const;
 
-  /// Compares with a report that was made just now.
-  void set_baseline(Report baseline, const std::string& name);
-  /// Leaves out of the baseline what this run was told not to judge.
-  void narrow_baseline(const std::function<bool(const Result&)>& was_asked_for);
-  bool has_baseline() const { return !baseline_name_.empty(); }
-  const Report& baseline() const { return baseline_; }
-  bool writes_files() const { return !job_.out.empty(); }
+  bool has_baseline() const { return !baseline_name.empty(); }
 
-  /// Saves a case that is no finding with the run, as the worst of the result at this index.
-  void keep_worst_case(std::size_t result, SavedCase saved) { worst_cases_[result] = std::move(saved); }
+  bool writes_files() const { return !job_.out.empty(); }
 
   /// Takes a concluded run, writes it before it prints anything, and returns the exit status.
   int finish(Run& run, const Context& context, Output output = Output::everything) const;
 
+  /// A command may replace it by a report that it has just made, and leaves out what it was told not to
+  /// judge.
+  Report baseline;
+  std::string baseline_name;
+  /// Cases that are no findings, and are saved with the run as the worst of the result at each index.
+  std::map<std::size_t, SavedCase> worst_cases;
+
  private:
   const Job& job_;
-  std::string baseline_name_;
-  Report baseline_;
+
   std::optional<OutputFolder> folder_;
-  std::map<std::size_t, SavedCase> worst_cases_;
 };
 
 }  // namespace ulpgate

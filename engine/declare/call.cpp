@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/declare/extent.hpp>
 
 namespace ulpgate {
@@ -28,9 +29,7 @@ bool ArraySpec::is_sized() const {
 }
 
 std::vector<std::size_t> ArraySpec::extents(const Sizes& sizes) const {
-  std::vector<std::size_t> all(axes.size());
-  std::ranges::transform(axes, all.begin(), [&](const Extent& axis) { return axis.of(sizes); });
-  return all;
+  return mapped(axes, [&](const Extent& axis) { return axis.of(sizes); });
 }
 
 std::vector<std::size_t> ArraySpec::seen_extents(const Sizes& sizes) const {

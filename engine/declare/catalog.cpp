@@ -26,9 +26,7 @@ void Catalog::add(Operation operation) {
 
 void Catalog::add(const std::string& backend_name, const Operation& operation, Kernel kernel) {
   const std::string key = operation.key();
-  const auto first = std::ranges::find_if(operations, [&](const Operation& other) {
-    return other.format == operation.format && other.name == operation.name;
-  });
+  const auto first = std::ranges::find(operations, key, &Operation::key);
   if (first == operations.end()) {
     add(operation);
   } else if (const std::string part = first_difference(*first, operation); !part.empty()) {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/execute/request.hpp>
 
 namespace ulpgate {
@@ -50,11 +51,8 @@ constexpr std::array key_table{
 std::string as_toml(const auto& value) { return fmt::to_string(value); }
 
 std::string as_toml(const std::vector<InPlace>& pairs) {
-  std::vector<std::string> entries(pairs.size());
-  std::ranges::transform(pairs, entries.begin(), [](const InPlace& pair) {
-    return fmt::format("{} = \"{}\"", pair.output, pair.input);
-  });
-  return fmt::format("{{{}}}", fmt::join(entries, ", "));
+  const auto entry = [](const InPlace& pair) { return fmt::format("{} = \"{}\"", pair.output, pair.input); };
+  return fmt::format("{{{}}}", fmt::join(mapped(pairs, entry), ", "));
 }
 
 std::string value_of(const ContractKey& key, const Terms& terms) {
@@ -70,9 +68,7 @@ void copy_value(const ContractKey& key, const Terms& from, Terms& to) {
 std::span<const ContractKey> contract_keys() { return key_table; }
 
 std::vector<std::string> contract_key_names() {
-  std::vector<std::string> names(key_table.size());
-  std::ranges::transform(key_table, names.begin(), &ContractKey::name);
-  return names;
+  return mapped(key_table, [](const ContractKey& key) { return std::string(key.name); });
 }
 
 void Terms::override_with(const Terms& later) {

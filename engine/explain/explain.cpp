@@ -89,20 +89,10 @@ class Explainer {
     return census_.sweep.regions()[census_.sweep.realistic_region()].name;
   }
 
-  static const Fault* worst_of_class(const Trial& trial, const std::string& symptom) {
-    const Fault* worst = nullptr;
-    for (const Fault& fault : trial.faults()) {
-      if (symptom_class(fault.kind) == symptom &&
-          (worst == nullptr || is_worse(fault.error, fault.budget, worst->error, worst->budget)))
-        worst = &fault;
-    }
-    return worst;
-  }
-
   void look_at(Witness& witness, const std::string& symptom) {
     Prober(operation_, runner_, 1).run(witness.call, [&](const Trial& trial) {
       witness.symptoms = symptoms_in(trial);
-      const Fault* fault = worst_of_class(trial, symptom);
+      const Fault* fault = trial.worst_fault(symptom, symptom_class);
       if (fault == nullptr || !fault->result || witness.call.count() == 0) return;
       witness.values = values_of(census_.features, Item(witness.call, *fault->result));
       witness.used = budget_used(fault->error, fault->budget);
@@ -112,7 +102,7 @@ class Explainer {
   void add_clue(const Call& call, const std::string& symptom, const std::string& region,
                 const Evidence& evidence, std::vector<Finding>& found) {
     Prober(operation_, runner_, 1).run(call, [&](const Trial& trial) {
-      const Fault* fault = worst_of_class(trial, symptom);
+      const Fault* fault = trial.worst_fault(symptom, symptom_class);
       if (fault == nullptr) return;
       Finding& clue = found.emplace_back(Finding{.kind = fault->kind,
                                                  .region = region,

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include <ulpgate/core/lists.hpp>
+
 namespace ulpgate {
 namespace {
 
@@ -74,9 +76,7 @@ std::vector<Feature> features_of(const Operation& operation) {
 }
 
 std::vector<double> values_of(const std::vector<Feature>& features, Item item) {
-  std::vector<double> values(features.size());
-  std::ranges::transform(features, values.begin(), [&](const Feature& feature) { return feature.of(item); });
-  return values;
+  return mapped(features, [&](const Feature& feature) { return feature.of(item); });
 }
 
 }  // namespace ulpgate

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/generate/cutoffs.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
@@ -39,11 +40,10 @@ std::vector<std::pair<double, std::string>> failing_regions(const Cluster& clust
 }
 
 std::string conditions_of(const Cluster& cluster, const Census& census, Runner& runner) {
-  std::vector<std::string> conditions;
-  for (const Interval& interval : cluster.intervals)
-    conditions.push_back(condition_of(interval, census, runner));
+  const auto condition = [&](const Interval& interval) { return condition_of(interval, census, runner); };
+  const std::vector<std::string> conditions = mapped(cluster.intervals, condition);
   return fmt::format("{}{}", fmt::join(conditions, ", or "),
-                     cluster.narrowed ? " and " + condition_of(*cluster.narrowed, census, runner) : "");
+                     cluster.narrowed ? " and " + condition(*cluster.narrowed) : "");
 }
 
 double share_in_intervals(const Cluster& cluster) {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/engine/files/describe.hpp>
@@ -97,8 +98,7 @@ Sizes sizes_from_shapes(const Operation& operation, const std::vector<std::pair<
   for (const auto& [id, array] : arrays) {
     const std::vector<std::string> axes = axes_of(operation, operation[id]);
     for (std::size_t size = 0; size < known.size(); ++size) {
-      const auto axis =
-          static_cast<std::size_t>(std::ranges::find(axes, operation.sizes[size].name) - axes.begin());
+      const std::size_t axis = index_of(axes, operation.sizes[size].name);
       if (!known[size] && axis < axes.size()) known[size] = axis < array.shape.size() ? array.shape[axis] : 1;
     }
   }

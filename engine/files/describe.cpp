@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/execute/worker/plugin.hpp>
 #include <ulpgate/engine/generate/cutoffs.hpp>
 #include <ulpgate/reports/record/text.hpp>
@@ -64,9 +65,7 @@ std::string describe(const Operation& operation) {
     if (!body.empty()) text += wrapped(fmt::format("  {:<12}{}", label, body), std::string(14, ' '));
   };
   const auto listed = [](const auto& all, auto name) {
-    std::vector<std::string> names(all.size());
-    std::ranges::transform(all, names.begin(), name);
-    return fmt::format("{}", fmt::join(names, "; "));
+    return fmt::format("{}", fmt::join(mapped(all, name), "; "));
   };
   std::vector<std::string> bounds;
   for (const SizeSpec& size : operation.sizes) {
@@ -98,9 +97,9 @@ std::string describe(const Operation& operation) {
   for (const WeakerContract& weaker : operation.weaker_contracts)
     add("or weaker",
         fmt::format("{}, if int ulpgate_{}(void) returns {}", weaker.meaning, weaker.name, weaker.value));
-  add("regions", listed(operation.regions, [](const Region& region) { return region.name; }));
+  add("regions", listed(operation.regions, &Region::name));
   add("cut-offs", listed(operation.cutoffs, [](const Cutoff& cutoff) { return cutoff_name(cutoff); }));
-  add("quantities", listed(operation.quantities, [](const Quantity& quantity) { return quantity.name; }));
+  add("quantities", listed(operation.quantities, &Quantity::name));
   return text;
 }
 

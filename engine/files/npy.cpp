@@ -11,6 +11,7 @@
 #include <optional>
 
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/core/multiples.hpp>
 #include <ulpgate/reports/record/files.hpp>
 
 namespace ulpgate {
@@ -201,7 +202,7 @@ std::string format_npy(Element element, const std::vector<std::size_t>& shape, s
   std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
                                    size_of(element) == 1 ? '|' : '<', type_code(element), shape_text(shape));
   const std::size_t unpadded = short_preamble + header.size() + sizeof '\n';
-  header.append((data_alignment - unpadded % data_alignment) % data_alignment, ' ');
+  header.append(round_up(unpadded, data_alignment) - unpadded, ' ');
   header += '\n';
   std::string bytes =
       std::string(magic) +

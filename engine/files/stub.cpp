@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/execute/worker/plugin.hpp>
 #include <ulpgate/engine/files/describe.hpp>
 
@@ -23,10 +24,7 @@ std::string heading(const Operation& operation, const std::string& comment) {
 }
 
 std::string argument_names(const Operation& operation) {
-  std::string names;
-  for (const CParameter& parameter : parameters_of(operation))
-    names += (names.empty() ? "" : ", ") + parameter.name;
-  return names;
+  return fmt::format("{}", fmt::join(mapped(parameters_of(operation), &CParameter::name), ", "));
 }
 
 std::string c_function(const Operation& operation) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/formula/signature.hpp>
 #include <ulpgate/reference/formula/builtin.hpp>
 
@@ -90,7 +91,7 @@ SizeChoice size_choice(const Prototype& prototype, const Match& match) {
 
 template <class Named>
 std::size_t place_of(const std::vector<Named>& all, const std::string& name) {
-  return static_cast<std::size_t>(std::ranges::find(all, name, &Named::name) - all.begin());
+  return index_of(all, name, &Named::name);
 }
 
 class Binder {

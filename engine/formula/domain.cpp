@@ -20,25 +20,16 @@ constexpr double integer_deviation = 16;
 // A range that spans more than this factor, as an epsilon's does, is filled evenly in the logarithm.
 constexpr double widest_linear_range = 1e3;
 
-// The first value of the element that is at least `bound`, or past it.
-double first_from(Element element, double bound, bool is_strict) {
+// The first value of the element that is at `bound` or past it, on the way up (1) or down (-1).
+double first_from(Element element, double bound, bool is_strict, int way) {
   const NumberType& type = type_of(element);
-  if (bound < type.lowest) return type.lowest;
-  if (bound > type.largest || (is_strict && bound == type.largest)) return HUGE_VAL;
+  const double start = way > 0 ? type.lowest : type.largest;
+  const double end = way > 0 ? type.largest : type.lowest;
+  if (way * bound < way * start) return start;
+  if (way * bound > way * end || (is_strict && bound == end)) return way * HUGE_VAL;
   const double nearest = round_to(element, bound);
-  return nearest > bound || (nearest == bound && !is_strict)
-             ? nearest
-             : from_ordinal(element, to_ordinal(element, nearest) + 1);
-}
-
-double last_until(Element element, double bound, bool is_strict) {
-  const NumberType& type = type_of(element);
-  if (bound > type.largest) return type.largest;
-  if (bound < type.lowest || (is_strict && bound == type.lowest)) return -HUGE_VAL;
-  const double nearest = round_to(element, bound);
-  return nearest < bound || (nearest == bound && !is_strict)
-             ? nearest
-             : from_ordinal(element, to_ordinal(element, nearest) - 1);
+  const bool is_reached = way * nearest > way * bound || (nearest == bound && !is_strict);
+  return is_reached ? nearest : from_ordinal(element, to_ordinal(element, nearest) + way);
 }
 
 // `require` overrides the default where it names a magnitude, and where it leaves no room for the default.
@@ -205,9 +196,9 @@ Range FormulaDomain::range_of(std::size_t input, const std::vector<std::size_t>&
   if (!parts_.empty()) return span_of_parts(input, sizes);
   const Element element = signature.inputs[input].element;
   const formula::Bounds bounds = signature.formula.bounds(signature.formula.inputs()[input], sizes, sides_);
-  Range range{element, first_from(element, bounds.lower, bounds.lower_strict),
-              last_until(element, bounds.upper, bounds.upper_strict),
-              first_from(element, bounds.least_magnitude, bounds.least_strict)};
+  Range range{element, first_from(element, bounds.lower, bounds.lower_strict, 1),
+              first_from(element, bounds.upper, bounds.upper_strict, -1),
+              first_from(element, bounds.least_magnitude, bounds.least_strict, 1)};
   // `eps == 1e-5` means the nearest value that the kernel can be given.
   const bool is_one_number =
       is_floating(element) && !bounds.lower_strict && !bounds.upper_strict &&

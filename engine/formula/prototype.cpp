@@ -9,6 +9,7 @@
 #include <span>
 
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/execute/binding.hpp>
 
 namespace ulpgate::derived {
@@ -73,7 +74,7 @@ class Parser {
       fail(*global,
            "a __global__ function cannot be called from C; give the extern \"C\" function that launches it, "
            "with a cudaStream_t");
-    const std::size_t open = find(all, "(");
+    const std::size_t open = index_of(all, "(", &Token::text);
     if (open == all.size() || open == 0)
       source_.fail({}, "expected a C prototype, such as: void f(size_t n, const float *x, float *y)");
     const std::size_t close = closing(open);
@@ -87,7 +88,7 @@ class Parser {
     Tokens rest = all.subspan(open + 1, close - open);
     if (rest.size() == 1 || (rest.size() == 2 && rest[0].text == "void")) return;
     while (!rest.empty()) {
-      const std::size_t comma = std::min(find(rest, ","), rest.size() - 1);
+      const std::size_t comma = std::min(index_of(rest, ",", &Token::text), rest.size() - 1);
       if (prototype.parameters.size() == most_bound_parameters)
         fail(rest[0], fmt::format("a prototype may have at most {} parameters", most_bound_parameters));
       prototype.parameters.push_back(declarator(rest.first(comma), rest[comma]));
@@ -98,10 +99,6 @@ class Parser {
  private:
   [[noreturn]] void fail(const Token& token, const std::string& cause) const {
     source_.fail(token.span, cause);
-  }
-
-  static std::size_t find(Tokens tokens, std::string_view text) {
-    return static_cast<std::size_t>(std::ranges::find(tokens, text, &Token::text) - tokens.begin());
   }
 
   std::size_t closing(std::size_t open) const {
@@ -139,11 +136,11 @@ class Parser {
 
   Declarator declarator(Tokens tokens, const Token& after) const {
     Declarator result;
-    if (const std::size_t equals = find(tokens, "="); equals < tokens.size()) {
+    if (const std::size_t equals = index_of(tokens, "=", &Token::text); equals < tokens.size()) {
       result.constant = constant(tokens.subspan(equals + 1), tokens[equals]);
       tokens = tokens.first(equals);
     }
-    const std::size_t bracket = find(tokens, "[");
+    const std::size_t bracket = index_of(tokens, "[", &Token::text);
     std::size_t pointers = bracket < tokens.size() ? 1 : 0;
     bool has_star = false;
     std::vector<Token> words;
@@ -172,8 +169,7 @@ class Parser {
   }
 
   CType type_of_words(const std::vector<Token>& tokens, const Declarator& declared) const {
-    std::vector<std::string> words(tokens.size());
-    std::ranges::transform(tokens, words.begin(), &Token::text);
+    std::vector<std::string> words = mapped(tokens, &Token::text);
     if (const std::optional<CType> type = find_c_type(words)) return *type;
     // An enumeration or a handle needs no more than its value.
     if (declared.constant && words.size() == 1)

@@ -4,19 +4,19 @@
 #include <algorithm>
 #include <numeric>
 
+#include <ulpgate/core/lists.hpp>
+#include <ulpgate/engine/declare/inputs.hpp>
+
 namespace ulpgate::derived {
 namespace {
 
 std::vector<std::size_t> reordered(const Sizes& sizes, const std::vector<std::size_t>& places) {
-  std::vector<std::size_t> values(places.size());
-  std::ranges::transform(places, values.begin(), [&](std::size_t place) { return sizes[place]; });
-  return values;
+  return mapped(places, [&](std::size_t place) { return sizes[place]; });
 }
 
 void declare_sizes(const Specification& specification, Signature& signature, Operation& operation) {
   const formula::Formula& formula = signature.formula;
-  std::vector<std::size_t> order(formula.sizes().size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<std::size_t> order = places_below(formula.sizes().size());
   std::stable_partition(order.begin(), order.end(),
                         [&](std::size_t size) { return size == formula.item_size(); });
   signature.size_places.resize(order.size());
@@ -98,8 +98,7 @@ Element compute_element(const Signature& signature) {
 }  // namespace
 
 Element element_named(std::string_view name) {
-  return static_cast<Element>(std::ranges::find(number_types, name, &NumberType::name) -
-                              number_types.begin());
+  return static_cast<Element>(index_of(number_types, name, &NumberType::name));
 }
 
 Signature::Signature(const Specification& specification, Operation& operation)
@@ -112,8 +111,7 @@ Signature::Signature(const Specification& specification, Operation& operation)
     for (std::size_t output = 0; output < formula.outputs().size(); ++output) {
       const std::size_t place = formula.outputs()[output];
       if (formula.arrays()[place].role != role) continue;
-      const auto input =
-          static_cast<std::size_t>(std::ranges::find(formula.inputs(), place) - formula.inputs().begin());
+      const std::size_t input = index_of(formula.inputs(), place);
       outputs.push_back(operation[role == formula::Role::inout
                                       ? operation.update(ArrayId{input})
                                       : declare_array(specification, *this, place, Role::output, operation)]);

@@ -148,22 +148,20 @@ AddedRegions::AddedRegions(const Operation& operation) {
   std::erase_if(crossed, [&](ArrayId array) { return operation[array].scope == Scope::call; });
   if (crossed.size() > 1 && !operation.has_sized_shapes())
     regions.push_back(crossed_specials(operation, crossed));
-  if (const auto ends = operation.measure.strict ? find_range_ends(operation) : std::nullopt) {
-    regions.push_back({.name = range_ends_name,
-                       .generate = ends->generate,
-                       .contains = [](Item) { return true; },
-                       .least_cases = ends->cases,
-                       .optional = true});
-  }
-  // No plan has calls of these two. What a kernel does decides them.
-  const auto add_unplanned = [&](const char* name) {
+  const auto add = [&](const char* name, const Generator& generate, std::size_t least_cases) {
     regions.push_back({.name = name,
-                       .generate = operation.first_region(Scope::item)->generate,
+                       .generate = generate,
                        .contains = [](Item) { return true; },
+                       .least_cases = least_cases,
                        .optional = true});
+    return regions.size() - 1;
   };
-  if (has_only_numbers(operation)) add_unplanned(found_region);
-  if (operation.input_space) add_unplanned(enumerated_region);
+  if (const auto ends = operation.measure.strict ? find_range_ends(operation) : std::nullopt)
+    add(range_ends_name, ends->generate, ends->cases);
+
+  // No plan has calls of these two. What a kernel does decides them.
+  if (has_only_numbers(operation)) add(found_region, operation.first_region(Scope::item)->generate, 0);
+  if (operation.input_space) add(enumerated_region, operation.first_region(Scope::item)->generate, 0);
   if (!operation.sums_items() || operation.references.empty()) return;
 
   const TermSearch search(operation);
@@ -173,24 +171,19 @@ AddedRegions::AddedRegions(const Operation& operation) {
   sums.longest_exact = most_terms_within(
       operation, exact_sum_budget(search.budget, per_item, 1U << top_octave), 0, margin_for_equal_terms);
   if (sums.longest_dense > std::size_t{2} << top_octave) return;
-  const auto add = [&](const char* name, const Generator& generate) {
-    regions.push_back({.name = name,
-                       .generate = generate,
-                       .contains = [](Item) { return true; },
-                       .least_cases = least_sum_cases,
-                       .optional = true});
-    return regions.size() - 1;
-  };
+
   if (!search.exact_items.empty()) {
-    sums.exact = add(exact_name, [&operation, items = search.exact_items](Random& random, Draft item) {
+    const auto exact = [&operation, items = search.exact_items](Random& random, Draft item) {
       copy_item(operation, items[random.below(items.size())], item);
-    });
+    };
+    sums.exact = add(exact_name, exact, least_sum_cases);
   }
   if (search.zero_item) {
-    sums.sparse = add(sparse_name, [&operation, zero = *search.zero_item](Random& random, Draft item) {
+    const auto sparse = [&operation, zero = *search.zero_item](Random& random, Draft item) {
       random.index() == SumProbes::zero_term ? copy_item(operation, zero, item)
                                              : operation.first_region(Scope::item)->generate(random, item);
-    });
+    };
+    sums.sparse = add(sparse_name, sparse, least_sum_cases);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include <ulpgate/core/multiples.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/declare/patterns.hpp>
 #include <ulpgate/engine/generate/planner.hpp>
@@ -134,7 +135,7 @@ class PathPlan {
 
   void add_item_regions(const Sizes& sizes, Purse& purse) {
     const std::size_t at_once = regions_a_call(sizes);
-    const std::size_t calls = (planner_.mixable_regions.size() + at_once - 1) / at_once;
+    const std::size_t calls = blocks_for(planner_.mixable_regions.size(), at_once);
     if (!pay_for(calls, sizes, at_once, purse)) return;
     for (std::size_t call = 0; call < calls; ++call)
       add_call(sizes, call * at_once, planner_.realistic_shared());
@@ -172,7 +173,7 @@ class PathPlan {
 
   bool add_walk(std::uint32_t region, const Sizes& sizes, std::size_t steps, Purse& purse) {
     const std::size_t at_once = std::max<std::size_t>(operation_.results(sizes), 1);
-    const std::size_t calls = (steps + at_once - 1) / at_once;
+    const std::size_t calls = blocks_for(steps, at_once);
     if (!pay_for(calls, sizes, at_once, purse)) return false;
     std::uint32_t step = 0;
     for (std::size_t i = 0; i < calls; ++i) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <ulpgate/core/multiples.hpp>
 #include <ulpgate/engine/generate/added_regions.hpp>
 #include <ulpgate/engine/generate/domain_search.hpp>
 #include <ulpgate/engine/generate/planner.hpp>
@@ -63,6 +64,10 @@ class SizePlan {
   std::uint32_t realistic() const { return planner_.item_regions.front(); }
   std::optional<std::uint32_t> realistic_shared() const { return planner_.realistic_shared(); }
 
+  std::span<PlannedCall> add_realistic(const std::optional<Sizes>& sizes, std::size_t distinct) {
+    return planner_.add_pure(sizes, distinct, realistic(), realistic_shared());
+  }
+
   void add_added_regions() {
     for (std::size_t i = 0; i < added_.regions.size(); ++i) {
       // One odd item in a sum could hide the next.
@@ -93,11 +98,10 @@ class SizePlan {
     for (std::size_t value = 0; value <= last_small_size; ++value) values.push_back(value);
     std::ranges::sort(values);
     for (const std::size_t value : values) {
-      if (value > 0)
-        make_brief(planner_.add_pure(planner_.sizes_with(0, value), 2, realistic(), realistic_shared()));
+      if (value > 0) make_brief(add_realistic(planner_.sizes_with(0, value), 2));
       for (std::size_t size = 1; size < operation_.sizes.size(); ++size) {
         planner_.add_mixed(planner_.sizes_with(size, value), few_items);
-        planner_.add_pure(planner_.sizes_with(size, value), few_items, realistic(), realistic_shared());
+        add_realistic(planner_.sizes_with(size, value), few_items);
       }
     }
   }
@@ -140,8 +144,7 @@ class SizePlan {
     for (const std::size_t size : {2, 3, 35}) {
       for (const std::int64_t offset : {std::int64_t{1} << 31, std::int64_t{1} << 32}) {
         for (const std::vector<ArrayId>& arrays : choices) {
-          for (PlannedCall& call :
-               planner_.add_pure(equal_sizes(operation_, size), SIZE_MAX, realistic(), realistic_shared()))
+          for (PlannedCall& call : add_realistic(equal_sizes(operation_, size), SIZE_MAX))
             call.far = {arrays, offset};
         }
       }
@@ -186,7 +189,7 @@ class SizePlan {
                           operation_.has_item_results() &&
                           values_in(operation_, *sizes) > standard_purse.values / 4;
     if (!is_known && purse.pay(operation_, *sizes, few_items))
-      make_brief(planner_.add_pure(sizes, few_items, realistic(), realistic_shared()), is_edge);
+      make_brief(add_realistic(sizes, few_items), is_edge);
     add_exposing(*sizes, purse);
     if (size == 0) add_sharp_sums(*sizes, sparse_values);
     if (is_edge && operation_.has_sized_shapes() && purse.pay(operation_, *sizes, few_items))
@@ -216,7 +219,7 @@ class SizePlan {
       make_brief(
           planner_.add_pure(sizes, Planner::repeated_items, added_index(*sums.exact), realistic_shared()));
     if (!sums.sparse) return;
-    const std::size_t period = std::max<std::size_t>((count + sums.most_terms - 1) / sums.most_terms, 2);
+    const std::size_t period = std::max<std::size_t>(blocks_for(count, sums.most_terms), 2);
     const std::size_t combs = sums.exact && count <= sums.longest_exact ? 1 : period;
     for (std::size_t tooth = 0; tooth < combs && (tooth == 0 || sparse_values > 0); ++tooth) {
       sparse_values -= values_in(operation_, sizes);
@@ -240,7 +243,7 @@ class SizePlan {
         (*sizes)[other] = middling_value;
         sizes = valid_sizes_near(operation_, *sizes, size);
         if (Purse own = purse; sizes && own.pay(operation_, *sizes, few_items))
-          make_brief(planner_.add_pure(sizes, few_items, realistic(), realistic_shared()));
+          make_brief(add_realistic(sizes, few_items));
       }
     }
   }
@@ -264,8 +267,7 @@ class SizePlan {
       if (!sizes || work_of(operation_, operation_.listed_sizes(*sizes, few_items)) > purse.work / 4 ||
           !purse.pay(operation_, *sizes, few_items))
         continue;
-      make_brief(attempt % 2 == 0 ? planner_.add_pure(sizes, few_items, realistic(), realistic_shared())
-                                  : planner_.add_mixed(sizes, few_items),
+      make_brief(attempt % 2 == 0 ? add_realistic(sizes, few_items) : planner_.add_mixed(sizes, few_items),
                  attempt < few_items);
     }
   }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 
 namespace ulpgate {
@@ -18,10 +19,8 @@ Planner::Planner(const Operation& operation, const std::vector<Region>& regions,
       if (!regions[i].alone) mixable_regions.push_back(i);
     }
   }
-  if (item_regions.empty()) {
-    item_regions.push_back(static_cast<std::uint32_t>(
-        std::ranges::find(regions, Scope::item, &Region::scope) - regions.begin()));
-  }
+  if (item_regions.empty())
+    item_regions.push_back(static_cast<std::uint32_t>(index_of(regions, Scope::item, &Region::scope)));
   if (mixable_regions.empty()) mixable_regions.push_back(item_regions.front());
 }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/core/multiples.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 
@@ -87,8 +88,7 @@ std::optional<Sizes> valid_sizes_moving(const Operation& operation, Sizes sizes,
                                         const std::vector<std::size_t>& moved) {
   const Sizes start = sizes;
   for (std::size_t unit = 1; unit <= largest_unit; unit *= 2) {
-    for (const std::size_t i : moved)
-      sizes[i] = fitting_alone(operation.sizes[i], (sizes[i] + unit - 1) / unit * unit);
+    for (const std::size_t i : moved) sizes[i] = fitting_alone(operation.sizes[i], round_up(sizes[i], unit));
     if (sizes_are_valid(operation, sizes)) return sizes;
     const auto moves = [&](std::size_t i) { return move_one_size(operation, sizes, i); };
     if (unit <= farthest_step && std::ranges::any_of(moved, moves)) return sizes;

@@ -2,6 +2,7 @@
 // tolerance.
 #include <cmath>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/declare/bounded_reference.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/judge/answers.hpp>
@@ -23,9 +24,7 @@ class ByBounds final : public Evaluator {
         reference_(*answers.operation.bounded_reference),
         is_shown_(answers.values.size()) {
     if (answers.slots.size() < answers.operation.results(answers.call.sizes)) {
-      std::vector<std::size_t> items(answers.slots.size());
-      std::ranges::transform(answers.slots, items.begin(), &Answers::Slot::item);
-      distinct_ = select_items(answers.operation, answers.call, items);
+      distinct_ = select_items(answers.operation, answers.call, mapped(answers.slots, &Answers::Slot::item));
     }
     if (answers.values.empty()) return;
     reference_.screen(call(), answers.values);
@@ -85,8 +84,7 @@ class ByBounds final : public Evaluator {
   // Returns whether any value moved by more than its radius allowed.
   bool refine(const std::vector<std::size_t>& values, double share) {
     if (values.empty()) return false;
-    std::vector<Wanted> before(values.size());
-    std::ranges::transform(values, before.begin(), [&](std::size_t value) { return answers_.values[value]; });
+    const auto before = mapped(values, [&](std::size_t value) { return answers_.values[value]; });
     const auto suffices = [&](std::size_t value) { return is_sharp(value, share); };
     reference_.refine(call(), values, suffices, answers_.values);
     bool moved = false;

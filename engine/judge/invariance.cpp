@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/reports/record/text.hpp>
@@ -18,8 +19,7 @@ constexpr std::size_t lone_items = 3;
 
 // Null if the kernel gave none in that form. Its first form has no name.
 const Call* outputs_in_form(const Outcome& outcome, const std::string& form) {
-  const auto place =
-      static_cast<std::size_t>(std::ranges::find(outcome.variants, form) - outcome.variants.begin());
+  const std::size_t place = index_of(outcome.variants, form);
   return place < outcome.outputs.size() ? &outcome.outputs[place] : nullptr;
 }
 

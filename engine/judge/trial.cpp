@@ -200,10 +200,10 @@ double Trial::got(std::size_t result, const Score& score) const {
   return Item(decoded_[score.run], twins_[result])[part.array][score.value - part.first];
 }
 
-const Fault* Trial::worst_fault(std::string_view kind) const {
+const Fault* Trial::worst_fault(std::string_view kind, std::string (*class_of)(const std::string&)) const {
   const Fault* worst = nullptr;
   for (const Fault& fault : faults()) {
-    if (fault.kind != kind) continue;
+    if (class_of != nullptr ? class_of(fault.kind) != kind : fault.kind != kind) continue;
     if (worst == nullptr || is_worse(fault.error, fault.budget, worst->error, worst->budget)) worst = &fault;
   }
   return worst;

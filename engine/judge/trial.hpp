@@ -39,8 +39,9 @@ class Trial {
   Scorer::Zeros zeros(std::size_t result) const { return scorer_.zeros(result, scores_[result].budget); }
   bool is_unbounded(std::size_t result) const { return scorer_.is_unbounded(result); }
 
-  /// The fault of this kind that is furthest past its budget.
-  const Fault* worst_fault(std::string_view kind) const;
+  /// The fault of this kind, or of this class of kinds, that is furthest past its budget.
+  const Fault* worst_fault(std::string_view kind,
+                           std::string (*class_of)(const std::string&) = nullptr) const;
   std::string explain(const Fault& fault) const;
   /// The value that a score is of, as the kernel gave it.
   double got(std::size_t result, const Score& score) const;

@@ -9,29 +9,20 @@
 #include <ulpgate/reports/writers/terminal.hpp>
 
 namespace ulpgate {
-namespace {
-
-EmbeddedRun judge_catalog(const std::vector<std::string>& worker_arguments, const Catalog& catalog,
-                          const VerifyOptions& options) {
-  Run run{
-      verify(catalog.select({}), open_runners(catalog, {}, {}, {.arguments = worker_arguments}), options)};
-  if (run.report.verdict == Status::pass) return {true, terminal_report(run.report)};
-
-  run.report.provenance = current_provenance();
-  // A test runner has no replay command.
-  const std::optional<std::filesystem::path> folder = write_run_aside(run, "");
-  return {false, "\n" + terminal_report(run.report) +
-                     (folder ? "The report and its cases are in " + folder->string() : "")};
-}
-
-}  // namespace
 
 EmbeddedRun run_embedded(const std::vector<std::string>& worker_arguments, const Catalog& catalog,
                          const VerifyOptions& options) {
   guard_standard_streams();
   serve_if_worker(catalog);
   try {
-    return judge_catalog(worker_arguments, catalog, options);
+    Run run{
+        verify(catalog.select({}), open_runners(catalog, {}, {}, {.arguments = worker_arguments}), options)};
+    if (run.report.verdict == Status::pass) return {true, terminal_report(run.report)};
+    run.report.provenance = current_provenance();
+    // A test runner has no replay command.
+    const std::optional<std::filesystem::path> folder = write_run_aside(run, "");
+    return {false, "\n" + terminal_report(run.report) +
+                       (folder ? "The report and its cases are in " + folder->string() : "")};
   } catch (const std::exception& error) {
     return {false, message_of(error)};
   }

@@ -9,6 +9,7 @@
 #include <map>
 #include <mutex>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/explain/explain.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
@@ -289,9 +290,7 @@ VerifyOptions replay_options(const Operation& operation, const std::string& kind
 void verify(const Sweep& sweep, const Runners& runners, const VerifyOptions& options, Run& run) {
   const Operation& operation = sweep.operation();
   if (options.exhaustive) require_exhaustible(operation);
-  std::vector<Runner*> entered;
-  for (const auto& runner : runners) entered.push_back(runner.get());
-  Verification verification(sweep, entered, options);
+  Verification verification(sweep, mapped(runners, [](const auto& runner) { return runner.get(); }), options);
   blaming_declaration(operation.key(), [&] {
     verification.run(run.fingerprints[operation.key()]);
     std::ranges::move(verification.safe_ranges(), std::back_inserter(run.report.safe_ranges));

@@ -12,6 +12,7 @@
 #include <set>
 
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/core/multiples.hpp>
 #include <ulpgate/engine/declare/input_space.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/declare/wording.hpp>
@@ -181,7 +182,7 @@ class Enumerator::Unit {
         return one && one->shares_blame && !one->lost_worker;
       };
       if (indices.size() > 1 && std::ranges::any_of(verdicts, can_be_narrowed) && ++splits_ <= most_splits) {
-        count_in_parts(indices, (indices.size() + parts_after_a_crash - 1) / parts_after_a_crash);
+        count_in_parts(indices, blocks_for(indices.size(), parts_after_a_crash));
         continue;
       }
       for (std::size_t i = 0; i < indices.size(); ++i)
@@ -272,7 +273,7 @@ class Enumerator::Unit {
     const auto fits = [&](const BlockSummary& block) {
       return is_inside(std::max({block.worst, block.first_failure, block.last_failure}));
     };
-    return reply.blocks.size() == (range.cases + block_cases - 1) / block_cases &&
+    return reply.blocks.size() == blocks_for(range.cases, block_cases) &&
            std::ranges::all_of(reply.blocks, fits) && std::ranges::all_of(reply.doubts, is_inside) &&
            std::ranges::all_of(reply.rechecks, is_inside);
   }
@@ -446,7 +447,7 @@ std::uint64_t Enumerator::unit_cases() const {
   return !is_screened() ? unscreened_unit : tries_every_way() ? unit_of_every_way : screened_unit;
 }
 std::size_t Enumerator::units() const {
-  return step_ == 0 ? 0 : ((inputs_ + step_ - 1) / step_ + unit_cases() - 1) / unit_cases();
+  return step_ == 0 ? 0 : blocks_for(blocks_for(inputs_, step_), unit_cases());
 }
 
 Enumeration Enumerator::blank() const {
@@ -484,7 +485,7 @@ std::string Enumerator::text_at(std::uint64_t index) const {
 }
 
 Enumeration Enumerator::run(std::size_t unit, const ExtraJudge& judge) {
-  const std::uint64_t cases = (inputs_ + step_ - 1) / step_;
+  const std::uint64_t cases = blocks_for(inputs_, step_);
   const std::uint64_t first = unit * unit_cases();
   return Unit(*this, unit, judge)
       .run({first * step_, step_, static_cast<std::uint32_t>(std::min(unit_cases(), cases - first))});

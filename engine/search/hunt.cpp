@@ -206,7 +206,7 @@ class Hunt {
     result_.rounded_in_double += trial.counts().rounded_in_double;
     if (worst == scores.end() || !worst->judged) return;
     result_.cases += batch.regions.size();
-    const auto item_at = [&](std::size_t result) { return call_of_result(operation_, batch.call, result); };
+
     for (std::size_t i = 0; keeps_probes && i < batch.regions.size() && probes_.size() < probe_limit_; ++i) {
       if (scores[i].judged)
         probes_.push_back({select_items(operation_, batch.call, std::array{i}), error_levels(trial, i)});
@@ -222,7 +222,7 @@ class Hunt {
     if (rival->score.judged && !scores_worse(*worst, rival->score)) return;
     // A failure may come of the item's place or of the call's size, so it keeps its call for the shrinker.
     const auto index = static_cast<std::size_t>(worst - scores.begin());
-    Call kept = worst->fails() ? batch.call : item_at(index);
+    Call kept = worst->fails() ? batch.call : call_of_result(operation_, batch.call, index);
     const std::size_t result = kept.count() == batch.call.count() ? index : 0;
     const auto fault = std::ranges::find(trial.faults(), std::optional(index), &Fault::result);
     *rival = {std::move(kept),

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/declare/wording.hpp>
 #include <ulpgate/engine/support/parallel.hpp>
@@ -174,10 +175,9 @@ bool depends_on(const Operation& operation, Runner& runner, Lead lead, const Lea
 }  // namespace
 
 std::vector<float> error_levels(const Trial& trial, std::size_t result) {
-  std::vector<float> levels;
-  for (const double error : trial.signed_errors(result))
-    levels.push_back(static_cast<float>(std::fmin(std::log2(std::abs(error) + least_error), highest_level)));
-  return levels;
+  return mapped(trial.signed_errors(result), [](double error) {
+    return static_cast<float>(std::fmin(std::log2(std::abs(error) + least_error), highest_level));
+  });
 }
 
 std::vector<LocatedCutoff> locate_cutoffs(const Operation& operation, Runner& runner,

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <set>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/judge/trial.hpp>
 #include <ulpgate/engine/search/extra_calls.hpp>
 #include <ulpgate/engine/support/bisect.hpp>
@@ -61,8 +62,7 @@ bool has_trait(const ChangeBracket& bracket, const LinePoint& sample) {
 // Empty if the kernel left no results. The cut-offs so far are then judged as they are, which shows why.
 std::vector<LinePoint> sample(const InputLine& line, Runner& runner,
                               const std::vector<std::int64_t>& ordinals) {
-  std::vector<double> values(ordinals.size());
-  std::ranges::transform(ordinals, values.begin(), [&](std::int64_t ordinal) { return line.at(ordinal); });
+  const auto values = mapped(ordinals, [&](std::int64_t ordinal) { return line.at(ordinal); });
   const Operation& operation = line.sweep().operation();
   const Call call = batch_of_items(line.sweep(), line.items(values), found_region).call;
   Outcome outcome = runner.call(operation, call, {.brief = true});

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include <ulpgate/core/multiples.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/judge/trial.hpp>
 #include <ulpgate/reports/record/message.hpp>
@@ -86,7 +87,7 @@ std::size_t WayTrial::find_fatal(std::size_t way) {
   std::size_t first = 0;
   for (std::size_t count = bits_[0].size(); count > 1;) {
     const std::size_t end = first + count;
-    const std::size_t part = (count + parts_after_a_crash - 1) / parts_after_a_crash;
+    const std::size_t part = blocks_for(count, parts_after_a_crash);
     while (first + part < end && call_items(way, first, part)) first += part;
     count = std::min(part, end - first);
   }

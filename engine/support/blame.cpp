@@ -11,6 +11,7 @@
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/support/checked_span.hpp>
+#include <ulpgate/reports/record/shortage.hpp>
 
 namespace ulpgate {
 namespace {
@@ -62,10 +63,7 @@ void blaming_declaration(const std::string& operation, const std::function<void(
   try {
     work();
   } catch (const std::exception& error) {
-    const bool names_its_cause = dynamic_cast<const InputError*>(&error) != nullptr ||
-                                 dynamic_cast<const std::system_error*>(&error) != nullptr ||
-                                 dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-    if (names_its_cause) throw;
+    if (has_outside_cause(error)) throw;
     throw InputError("operation " + operation, error.what());
   }
 }

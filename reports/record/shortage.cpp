@@ -30,6 +30,12 @@ std::string message_of(const std::exception& error) {
   return shortage.empty() ? error.what() : shortage + " (" + error.what() + ")";
 }
 
+bool has_outside_cause(const std::exception& error) {
+  return dynamic_cast<const InputError*>(&error) != nullptr ||
+         dynamic_cast<const std::system_error*>(&error) != nullptr ||
+         dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+}
+
 void throw_file_error(const std::string& subject, int number) {
   if (!shortage_text(number).empty()) throw std::system_error(number, std::generic_category(), subject);
   throw InputError(subject, std::strerror(number));

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include <ulpgate/core/multiples.hpp>
 #include <ulpgate/engine/execute/request.hpp>
 #include <ulpgate/reports/record/message.hpp>
 
@@ -25,7 +26,7 @@ void repeat_word(std::span<std::byte> bytes, std::uint32_t word) {
 /// One array of every call in a round.
 struct Slots {
   Slots(const ArrayRequest& request, std::size_t index, const Contract& contract, bool is_misaligned)
-      : array(request), width(size_of(request.element)) {
+      : array(request), width(request.width()) {
     const std::size_t unit = std::max(contract.alignment, width);
     const std::size_t line = std::max(slot_margin, contract.alignment);
     origin = round_up(slot_margin + array.origin_bytes(), line) + (is_misaligned ? unit : 0);
@@ -76,7 +77,7 @@ class SlottedCalls {
         items_(listed.inputs[0].size()),
         length_(request_.arrays.back().values),
         advance_(listed.advance),
-        calls_((items_ + advance_ - 1) / advance_) {
+        calls_(blocks_for(items_, advance_)) {
     slots_.reserve(request_.arrays.size());
     for (std::size_t i = 0; i < request_.arrays.size(); ++i) {
       Slots& slots = slots_.emplace_back(request_.arrays[i], i, contract, listed.is_misaligned);

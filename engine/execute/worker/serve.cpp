@@ -121,10 +121,7 @@ void serve(const Catalog& catalog, Channel& channel, const BackendLoader& loader
 // A failure is the kernel's, and bad input is the user's or the machine's.
 std::pair<Message, std::string> blame_for(const std::exception& error) {
   if (KernelWatch::kernel_threw()) return {Message::failed, error.what()};
-  const bool is_outside_cause = dynamic_cast<const InputError*>(&error) != nullptr ||
-                                dynamic_cast<const std::system_error*>(&error) != nullptr ||
-                                dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-  return {is_outside_cause ? Message::bad_input : Message::failed, message_of(error)};
+  return {has_outside_cause(error) ? Message::bad_input : Message::failed, message_of(error)};
 }
 
 [[noreturn]] void end_with(Channel& channel, const std::pair<Message, std::string>& reply) {
