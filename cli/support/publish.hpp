@@ -1,7 +1,6 @@
 // How a run ends: compared with a baseline, written to --out, and printed.
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <optional>
 

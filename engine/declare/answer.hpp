@@ -1,7 +1,6 @@
 // What a templated reference writes its result into.
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 
 #include <ulpgate/engine/declare/operation.hpp>

@@ -15,7 +15,6 @@
 #include <cstring>
 #include <filesystem>
 
-#include <ulpgate/engine/execute/blackboard.hpp>
 #include <ulpgate/engine/execute/cpp_runtime.hpp>
 #include <ulpgate/engine/execute/protocol.hpp>
 #include <ulpgate/reports/record/message.hpp>

@@ -1,5 +1,4 @@
 // The regions of a pointwise formula: one for each kind of number, and one of inputs that are alike.
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,6 @@
 #include <ulpgate/engine/formula/signature.hpp>
 
 #include <algorithm>
-#include <numeric>
 
 #include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>

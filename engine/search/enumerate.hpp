@@ -3,7 +3,6 @@
 
 #include <atomic>
 
-#include <ulpgate/engine/execute/bulk.hpp>
 #include <ulpgate/engine/execute/runner.hpp>
 #include <ulpgate/engine/search/extra_calls.hpp>
 #include <ulpgate/engine/search/way_trial.hpp>

@@ -3,7 +3,6 @@
 
 #include <ulpgate/engine/execute/runner.hpp>
 #include <ulpgate/engine/search/locate.hpp>
-#include <ulpgate/reports/record/record.hpp>
 
 namespace ulpgate {
 

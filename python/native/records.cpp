@@ -8,7 +8,6 @@
 #include <ulpgate/engine/support/numbers.hpp>
 #include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
-#include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/folder.hpp>
 #include <ulpgate/reports/writers/output_folder.hpp>
 
