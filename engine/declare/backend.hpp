@@ -157,11 +157,6 @@ struct RunAndFetch {
   std::function<PreparedCall(const Arguments&)> prepare;
 };
 
-inline std::function<int(const Arguments&)> run_and_fetch(
-    std::function<PreparedCall(const Arguments&)> prepare) {
-  return RunAndFetch{std::move(prepare)};
-}
-
 /// An implementation of some operations.
 struct Backend {
   std::string name;

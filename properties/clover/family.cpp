@@ -53,7 +53,7 @@ Kernel on_own_layout(const std::shared_ptr<const FieldOperation>& declared,
     };
     return {run, fetch};
   };
-  return {run_and_fetch(prepare), prepare, device != nullptr};
+  return {RunAndFetch{prepare}, prepare, device != nullptr};
 }
 
 }  // namespace

@@ -10,11 +10,11 @@
 
 namespace ulpgate {
 
-Measurement measure_in_worker(const Runner& runner, const std::string& job, const std::string& request) {
+Measurement measure_in_worker(const Runner& runner, const std::string& task, const std::string& request) {
   if (!runner.info().obstacle.empty())
     return {.backend = runner.name(), .status = Status::not_run, .note = runner.info().obstacle};
   std::string reply;
-  const Ending ending = run_task(runner.options(), job, request, reply);
+  const Ending ending = run_task(runner.options(), task, request, reply);
   if (ending.way != Ending::Way::done)
     return {.backend = runner.name(), .status = Status::fail, .note = ending.detail};
   auto measurement = from_message<Measurement>(reply);

@@ -11,7 +11,7 @@ namespace ulpgate {
 /// One backend's value for a whole tree or field.
 struct Measurement {
   std::string backend;
-  /// A job leaves this inconclusive if it has a value, for its caller to judge.
+  /// A task leaves this inconclusive if it has a value, for its caller to judge.
   Status status = Status::inconclusive;
   double value = NAN;
   double error = NAN;
@@ -20,8 +20,8 @@ struct Measurement {
   ULPGATE_FIELDS(backend, status, value, error, seconds, note)
 };
 
-/// Runs a job that answers with a Measurement. A crash or a hang is a failure, and an obstacle is not-run.
-Measurement measure_in_worker(const Runner& runner, const std::string& job, const std::string& request);
+/// Runs a task that answers with a Measurement. A crash or a hang is a failure, and an obstacle is not-run.
+Measurement measure_in_worker(const Runner& runner, const std::string& task, const std::string& request);
 
 /// Passes or fails a measurement that has a value.
 void judge(Measurement& measurement, double error, double budget);

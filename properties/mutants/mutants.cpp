@@ -185,7 +185,7 @@ void add_mutants(Catalog& catalog) {
   add_clover(catalog);
   add_edges(catalog);
   add_call_flaws(catalog);
-  add_usual_practice_job(catalog);
+  add_usual_practice_task(catalog);
 }
 
 }  // namespace ulpgate::mutants

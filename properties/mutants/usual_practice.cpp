@@ -16,7 +16,7 @@
 namespace ulpgate::mutants {
 namespace {
 
-constexpr const char* job_name = "usual practice";
+constexpr const char* task_name = "usual practice";
 constexpr std::size_t tested_counts[] = {0, 1, 2, 3, 7, 8, 9, 17, 33, 100, 257, 1024};
 constexpr std::size_t tested_other_size = 17;
 
@@ -113,12 +113,12 @@ bool passes(const Operation& operation, const Kernel& kernel, const Kernel& soun
 bool passes_usual_practice(const std::string& backend, const std::string& operation_key,
                            const WorkerOptions& options) {
   std::string reply;
-  const Ending ending = run_task(options, job_name, to_message(std::vector{backend, operation_key}), reply);
+  const Ending ending = run_task(options, task_name, to_message(std::vector{backend, operation_key}), reply);
   return ending.way == Ending::Way::done && from_message<bool>(reply);
 }
 
-void add_usual_practice_job(Catalog& catalog) {
-  catalog.tasks[job_name] = [](const Catalog& own, const std::string& message) {
+void add_usual_practice_task(Catalog& catalog) {
+  catalog.tasks[task_name] = [](const Catalog& own, const std::string& message) {
     const auto request = from_message<std::vector<std::string>>(message);
     const auto kernel_of = [&](const std::string& backend) {
       return own.find_backend(backend)->kernels.at(request[1]);

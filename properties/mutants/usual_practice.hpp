@@ -13,6 +13,6 @@ namespace ulpgate::mutants {
 bool passes_usual_practice(const std::string& backend, const std::string& operation_key,
                            const WorkerOptions& options);
 
-void add_usual_practice_job(Catalog& catalog);
+void add_usual_practice_task(Catalog& catalog);
 
 }  // namespace ulpgate::mutants

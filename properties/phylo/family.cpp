@@ -46,7 +46,7 @@ void add_family(Catalog& catalog) {
 #ifdef ULPGATE_HAS_CUDA
   catalog.add("cuda", repeats.operation, bind_device_kernel(repeats, cuda_repeat_kernels));
 #endif
-  add_likelihood_job(catalog);
+  add_likelihood_task(catalog);
 }
 
 }  // namespace ulpgate::phylo

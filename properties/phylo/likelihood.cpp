@@ -19,7 +19,7 @@
 namespace ulpgate::phylo {
 namespace {
 
-constexpr const char* job_name = "phylo.likelihood";
+constexpr const char* task_name = "phylo.likelihood";
 
 struct Request {
   BackendSource source;
@@ -126,7 +126,7 @@ double likelihood_budget(const Problem& problem, const ReferenceLikelihood& refe
 Measurement judge_backend(const Catalog& catalog, const Runner& runner, const Problem& problem,
                           const ReferenceLikelihood& reference) {
   Measurement measurement =
-      measure_in_worker(runner, job_name, to_message(Request{runner.source(), problem}));
+      measure_in_worker(runner, task_name, to_message(Request{runner.source(), problem}));
   // A crash is a failure under any contract.
   if (!reference.settled || measurement.status != Status::inconclusive) return measurement;
   const double budget = likelihood_budget(problem, reference);
@@ -182,8 +182,8 @@ Measurement judge_printed(const Catalog& catalog, const PrintedValue& printed, c
   return measurement;
 }
 
-void add_likelihood_job(Catalog& catalog) {
-  catalog.tasks[job_name] = [](const Catalog& own, const std::string& message) {
+void add_likelihood_task(Catalog& catalog) {
+  catalog.tasks[task_name] = [](const Catalog& own, const std::string& message) {
     return to_message(measure(own, from_message<Request>(message)));
   };
 }

@@ -46,6 +46,6 @@ struct PrintedValue {
 Measurement judge_printed(const Catalog& catalog, const PrintedValue& printed, const Problem& problem,
                           const ReferenceLikelihood& reference, double allowance = 0);
 
-void add_likelihood_job(Catalog& catalog);
+void add_likelihood_task(Catalog& catalog);
 
 }  // namespace ulpgate::phylo

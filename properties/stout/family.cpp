@@ -121,7 +121,7 @@ void add_family(Catalog& catalog) {
   add_format<double>(catalog);
   add_format<float>(catalog);
   add_step(catalog);
-  add_smear_job(catalog);
+  add_smear_task(catalog);
 }
 
 }  // namespace ulpgate::stout

@@ -18,7 +18,7 @@
 namespace ulpgate::stout {
 namespace {
 
-constexpr const char* job_name = "stout.smear";
+constexpr const char* task_name = "stout.smear";
 constexpr std::size_t most_sampled_links = 65'536;
 
 Measurement measure(const Catalog& catalog, const SmearRequest& request) {
@@ -97,14 +97,14 @@ std::vector<Sides> count_sides(const Operation& operation, const std::vector<Cal
 
 Measurement judge_backend(const Runner& runner, SmearRequest request, double reference) {
   request.source = runner.source();
-  Measurement measurement = measure_in_worker(runner, job_name, to_message(request));
+  Measurement measurement = measure_in_worker(runner, task_name, to_message(request));
   judge(measurement, std::isnan(measurement.value) ? HUGE_VAL : measurement.value - reference,
         plaquette_budget);
   return measurement;
 }
 
-void add_smear_job(Catalog& catalog) {
-  catalog.tasks[job_name] = [](const Catalog& own, const std::string& message) {
+void add_smear_task(Catalog& catalog) {
+  catalog.tasks[task_name] = [](const Catalog& own, const std::string& message) {
     return to_message(measure(own, from_message<SmearRequest>(message)));
   };
 }

@@ -48,7 +48,7 @@ std::vector<Sides> count_sides(const Operation& operation, const std::vector<Cal
 
 Measurement judge_backend(const Runner& runner, SmearRequest request, double reference);
 
-void add_smear_job(Catalog& catalog);
+void add_smear_task(Catalog& catalog);
 
 struct ReferencePlaquette {
   double before = 0;

@@ -158,7 +158,7 @@ Kernel step_kernel_of(const SmearerSource& source, bool on_device) {
     };
     return PreparedCall{run, fetch};
   };
-  return {.call = run_and_fetch(prepare), .prepare = prepare, .on_device = on_device};
+  return {.call = RunAndFetch{prepare}, .prepare = prepare, .on_device = on_device};
 }
 
 }  // namespace ulpgate::stout

@@ -22,11 +22,11 @@ constexpr std::size_t telling_bytes = 512;
 
 // Shell patterns for a file's name, and for how every release has started such a file. The layout counts:
 // a record that another tool has rewritten is the user's.
-struct Signature {
+struct Telltale {
   const char* name;
   const char* start;
 };
-constexpr std::array<Signature, 8> signatures{{
+constexpr std::array<Telltale, 8> telltales{{
     {file_name::report, R"({"format":?,"verdict":"*)"},
     {file_name::junit, "<?xml version=\"1.0\"?>\n<testsuites name=\"ulpgate\" tests=*"},
     {file_name::summary, "## ulpgate: *judged with seed*"},
@@ -61,9 +61,9 @@ bool is_ours(const fs::path& file) {
   if (!fs::is_regular_file(fs::symlink_status(file))) return false;
   const std::string start = read_start(file, telling_bytes);
   if (file.filename() == file_name::fingerprints) return starts_as_fingerprints(start);
-  return std::ranges::any_of(signatures, [&](const Signature& signature) {
-    return fnmatch(signature.name, file.filename().c_str(), 0) == 0 &&
-           fnmatch(signature.start, start.c_str(), 0) == 0;
+  return std::ranges::any_of(telltales, [&](const Telltale& telltale) {
+    return fnmatch(telltale.name, file.filename().c_str(), 0) == 0 &&
+           fnmatch(telltale.start, start.c_str(), 0) == 0;
   });
 }
 

@@ -193,7 +193,7 @@ Return call_watched(const KernelForm& form, Device* device, const Arguments& arg
 std::vector<KernelForm> forms_of(const Kernel& kernel) {
   std::vector<KernelForm> forms{{"", kernel.call, kernel.on_device}};
   if (kernel.prepare && kernel.call.target<RunAndFetch>() == nullptr)
-    forms.push_back({"in its staged form", run_and_fetch(kernel.prepare), kernel.on_device});
+    forms.push_back({"in its staged form", RunAndFetch{kernel.prepare}, kernel.on_device});
   for (KernelForm& form : kernel.host_form ? forms_of(*kernel.host_form) : std::vector<KernelForm>()) {
     if (form.variant.empty()) form.variant = "in its form on host pointers";
     forms.push_back(std::move(form));

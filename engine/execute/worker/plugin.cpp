@@ -164,7 +164,7 @@ void Plugin::add_own_kernels(const Catalog& catalog, const Operation& operation)
     on_host = bound_kernel(catalog, bind_own_name(operation, false), function);
   if (missing == 0) on_host.prepare = in_stages(operation, bind_own_name(operation, false), stages);
   if (missing == 0 && !on_host.call) {
-    on_host.call = run_and_fetch(on_host.prepare);
+    on_host.call = RunAndFetch{on_host.prepare};
     on_host.code = stages.run;
   }
   if (on_host.call) backend_.kernels[operation.key()] = on_host;
