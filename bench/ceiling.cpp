@@ -1,5 +1,5 @@
 // The CPU's ceiling, compiled by Highway for each target.
-#include <ulpgate/bench/ceiling.hpp>
+#include <ulpgate/bench/workload.hpp>
 
 #include <benchmark/benchmark.h>
 

@@ -1,4 +1,4 @@
-// Says which benchmarks got slower or faster between two files of timings.
+// Says which benchmarks got slower or faster, between two files of timings or over a history.
 #pragma once
 
 #include <ulpgate/bench/timings.hpp>
@@ -31,5 +31,9 @@ struct TimingComparison {
 
 /// The intervals hold together with 95 % confidence. `least_effect` is a fraction, such as 0.05.
 TimingComparison compare_timings(const Timings& before, const Timings& after, double least_effect);
+
+/// A page that plots speed and worst error from run to run on each machine, marks their steps, and plots
+/// accuracy against speed. Runs are ordered by date, and named by their labels.
+std::string history_page(const std::vector<Report>& reports, const std::vector<Timings>& timings);
 
 }  // namespace ulpgate

@@ -1,5 +1,5 @@
 // Gathers each machine's runs into series, and marks where one run differs from the one before.
-#include <ulpgate/bench/history.hpp>
+#include <ulpgate/bench/compare.hpp>
 
 #include <fmt/format.h>
 
@@ -8,7 +8,6 @@
 #include <map>
 #include <set>
 
-#include <ulpgate/bench/compare.hpp>
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/writers/plot.hpp>
 

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include <ulpgate/bench/ceiling.hpp>
 #include <ulpgate/bench/peer_tree.hpp>
 #include <ulpgate/bench/timer.hpp>
 #include <ulpgate/bench/workload.hpp>

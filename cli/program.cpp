@@ -9,8 +9,8 @@
 #include <filesystem>
 
 #include <ulpgate/bench/suite.hpp>
+#include <ulpgate/cli/support/command.hpp>
 #include <ulpgate/cli/support/kernels.hpp>
-#include <ulpgate/cli/support/values.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
 #include <ulpgate/reports/record/record.hpp>
 #include <ulpgate/reports/record/shortage.hpp>

@@ -3,7 +3,7 @@ ulpgate_room(reports
     record/files.cpp record/json.cpp record/provenance.cpp record/shortage.cpp record/text.cpp
     verdict/baseline.cpp verdict/causes.cpp verdict/enumeration.cpp verdict/merge.cpp verdict/remarks.cpp verdict/verdict.cpp
     writers/error_plots.cpp writers/grid.cpp
-    writers/folder.cpp writers/html.cpp writers/junit.cpp writers/markdown.cpp writers/migration.cpp writers/markup.cpp writers/plot.cpp
+    writers/folder.cpp writers/html.cpp writers/junit.cpp writers/markdown.cpp writers/markup.cpp writers/plot.cpp
     writers/output_folder.cpp writers/ownership.cpp writers/streams.cpp writers/terminal.cpp
   PUBLIC ulpgate::core
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json pugixml::pugixml)
@@ -27,4 +27,4 @@ ulpgate_tests(writers SOURCES record/files_test.cpp verdict/verdict_test.cpp wri
 ulpgate_cold_sources(
   record/json.cpp record/provenance.cpp verdict/baseline.cpp verdict/causes.cpp
   writers/error_plots.cpp writers/folder.cpp writers/grid.cpp writers/html.cpp writers/junit.cpp writers/markdown.cpp
-  writers/migration.cpp writers/output_folder.cpp writers/ownership.cpp writers/markup.cpp writers/plot.cpp writers/streams.cpp writers/terminal.cpp)
+  writers/output_folder.cpp writers/ownership.cpp writers/markup.cpp writers/plot.cpp writers/streams.cpp writers/terminal.cpp)

@@ -8,10 +8,10 @@
 
 #include <ulpgate/bench/suite.hpp>
 #include <ulpgate/bench/timings.hpp>
+#include <ulpgate/cli/support/command.hpp>
 #include <ulpgate/cli/support/problem_options.hpp>
 #include <ulpgate/cli/support/progress.hpp>
 #include <ulpgate/cli/support/subjects.hpp>
-#include <ulpgate/cli/support/values.hpp>
 #include <ulpgate/properties/stout/step.hpp>
 #include <ulpgate/reports/record/files.hpp>
 #include <ulpgate/reports/record/message.hpp>

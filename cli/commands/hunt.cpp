@@ -1,15 +1,15 @@
 // `ulpgate hunt`: shares the time among one operation's formats and backends, and keeps each worst case.
 #include <fmt/format.h>
 
+#include <ulpgate/cli/support/command.hpp>
 #include <ulpgate/cli/support/progress.hpp>
 #include <ulpgate/cli/support/publish.hpp>
-#include <ulpgate/cli/support/values.hpp>
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/search/hunt.hpp>
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/streams.hpp>
-#include <ulpgate/reports/writers/terminal.hpp>
+#include <ulpgate/reports/writers/writers.hpp>
 
 namespace ulpgate {
 namespace {

@@ -1,7 +1,7 @@
 // `ulpgate report`: writes the pages of one stored report, or the history of many reports and timings.
 #include <fmt/format.h>
 
-#include <ulpgate/bench/history.hpp>
+#include <ulpgate/bench/compare.hpp>
 #include <ulpgate/cli/support/command.hpp>
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/reports/record/files.hpp>
@@ -9,7 +9,7 @@
 #include <ulpgate/reports/writers/folder.hpp>
 #include <ulpgate/reports/writers/ownership.hpp>
 #include <ulpgate/reports/writers/streams.hpp>
-#include <ulpgate/reports/writers/terminal.hpp>
+#include <ulpgate/reports/writers/writers.hpp>
 
 namespace ulpgate {
 namespace {

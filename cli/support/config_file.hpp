@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include <ulpgate/cli/support/job.hpp>
-#include <ulpgate/engine/files/config_kernels.hpp>
+#include <ulpgate/engine/files/config.hpp>
 
 namespace ulpgate {
 

@@ -5,7 +5,7 @@
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/execute/cpp_runtime.hpp>
-#include <ulpgate/engine/execute/worker/elf_exports.hpp>
+#include <ulpgate/engine/execute/worker/inspect_code.hpp>
 #include <ulpgate/engine/execute/worker/library_loader.hpp>
 
 namespace ulpgate {

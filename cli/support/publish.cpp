@@ -12,7 +12,7 @@
 #include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/folder.hpp>
 #include <ulpgate/reports/writers/streams.hpp>
-#include <ulpgate/reports/writers/terminal.hpp>
+#include <ulpgate/reports/writers/writers.hpp>
 
 namespace ulpgate {
 namespace {

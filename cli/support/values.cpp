@@ -1,5 +1,5 @@
 // Parses each type of value strictly, and in the same way for the command line and for a job's file.
-#include <ulpgate/cli/support/values.hpp>
+#include <ulpgate/cli/support/command.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/engine/files/config_kernels.hpp>
+#include <ulpgate/engine/files/config.hpp>
 #include <ulpgate/reports/record/files.hpp>
 #include <ulpgate/reports/record/json.hpp>
 

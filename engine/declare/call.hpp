@@ -14,7 +14,7 @@
 #include <ulpgate/core/array_layout.hpp>
 #include <ulpgate/core/format.hpp>
 #include <ulpgate/engine/declare/extent.hpp>
-#include <ulpgate/engine/support/checked_span.hpp>
+#include <ulpgate/engine/support/blame.hpp>
 #include <ulpgate/engine/support/numbers.hpp>
 
 namespace ulpgate {

@@ -1,11 +1,9 @@
 // Chooses the low bits: at random, the same for equal values, only the last, or all ones.
-#include <ulpgate/engine/declare/low_bits.hpp>
+#include <ulpgate/engine/declare/inputs.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
-
-#include <ulpgate/engine/declare/inputs.hpp>
 
 namespace ulpgate {
 namespace {

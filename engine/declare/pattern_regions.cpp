@@ -1,9 +1,7 @@
 // Chooses which array follows a region's pattern, along which axis, and what the other arrays hold meanwhile.
-#include <ulpgate/engine/declare/pattern_regions.hpp>
+#include <ulpgate/engine/declare/patterns.hpp>
 
 #include <cmath>
-
-#include <ulpgate/engine/declare/patterns.hpp>
 
 namespace ulpgate {
 namespace {

@@ -8,7 +8,7 @@
 #include <cmath>
 
 #include <ulpgate/engine/declare/inputs.hpp>
-#include <ulpgate/engine/support/nans.hpp>
+#include <ulpgate/engine/support/numbers.hpp>
 
 namespace ulpgate {
 namespace {

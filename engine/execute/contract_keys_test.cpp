@@ -5,7 +5,7 @@
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/declare/make_kernel.hpp>
-#include <ulpgate/engine/files/config_kernels.hpp>
+#include <ulpgate/engine/files/config.hpp>
 #include <ulpgate/engine/testing/toys.hpp>
 
 namespace ulpgate::toys {

@@ -11,7 +11,7 @@
 #include <memory>
 #include <mutex>
 
-#include <ulpgate/engine/execute/worker/elf_exports.hpp>
+#include <ulpgate/engine/execute/worker/inspect_code.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {

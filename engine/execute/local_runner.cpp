@@ -2,11 +2,11 @@
 #include <mutex>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/engine/execute/read_outcome.hpp>
+#include <ulpgate/engine/execute/request.hpp>
 #include <ulpgate/engine/execute/runner.hpp>
 #include <ulpgate/engine/execute/worker/bulk_server.hpp>
-#include <ulpgate/engine/execute/worker/code_constants.hpp>
 #include <ulpgate/engine/execute/worker/guards.hpp>
+#include <ulpgate/engine/execute/worker/inspect_code.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
 
 namespace ulpgate {

@@ -1,5 +1,5 @@
 // Turns a worker's notes and bytes into outputs and faults, and words each broken guard.
-#include <ulpgate/engine/execute/read_outcome.hpp>
+#include <ulpgate/engine/execute/request.hpp>
 
 #include <fmt/format.h>
 

@@ -1,9 +1,13 @@
-// One call as a worker gets it. It says all that the guards need, so a worker never looks at a declaration.
+// One call as a worker gets it and leaves it. It says all that the guards need, so a worker never looks at a
+// declaration.
 #pragma once
 
 #include <ulpgate/core/multiples.hpp>
 #include <ulpgate/engine/declare/backend.hpp>
 #include <ulpgate/engine/declare/operation.hpp>
+#include <ulpgate/engine/execute/blackboard.hpp>
+#include <ulpgate/engine/execute/outcome.hpp>
+#include <ulpgate/engine/execute/process.hpp>
 
 namespace ulpgate {
 
@@ -74,5 +78,10 @@ std::uint32_t poison_for(std::size_t width, std::size_t which);
 std::uint32_t canary_for(std::size_t width, std::size_t array);
 /// Whether the value at `index` of a dense array still holds that poison.
 bool holds_poison(Element element, const std::byte* array, std::size_t index, std::size_t which);
+
+/// Reads what a guarded call left, whether or not the worker survived it. Every size and index comes from the
+/// gate's own `request`, so no damage to the notes or the payload can lead outside them.
+Outcome read_outcome(const Operation& operation, const Contract& contract, const CallRequest& request,
+                     const CallNotes& notes, std::span<const std::byte> payload, const Ending& ending);
 
 }  // namespace ulpgate

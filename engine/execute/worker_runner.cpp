@@ -5,7 +5,7 @@
 #include <ulpgate/engine/execute/blackboard.hpp>
 #include <ulpgate/engine/execute/bulk.hpp>
 #include <ulpgate/engine/execute/cpp_runtime.hpp>
-#include <ulpgate/engine/execute/read_outcome.hpp>
+#include <ulpgate/engine/execute/request.hpp>
 #include <ulpgate/engine/execute/runner.hpp>
 #include <ulpgate/reports/record/message.hpp>
 

@@ -10,7 +10,7 @@
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
-#include <ulpgate/engine/support/nans.hpp>
+#include <ulpgate/engine/support/numbers.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {

@@ -1,10 +1,49 @@
-// The parts of ulpgate.toml that change how kernels are judged: budgets, domains and waivers.
+// ulpgate.toml: the kernels and operations that are judged, and the budgets, domains and waivers that say
+// how.
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>
+#include <ulpgate/engine/execute/contract_keys.hpp>
 #include <ulpgate/reports/record/record.hpp>
 
 namespace ulpgate {
+
+/// A library's kernels, as a [[kernel]] or the command line gives them.
+struct KernelEntry {
+  std::string name;
+  std::string library;
+  /// Filters, such as "nn.softmax/bf16" or "math".
+  std::vector<std::string> operations;
+  /// A C prototype, or empty. Its mistakes are blamed on `source`.
+  std::string function;
+  std::string source;
+  Terms terms;
+  /// The terms may be for more than this run judges: for a whole family, or from a case file.
+  bool has_wider_terms = false;
+};
+
+struct OperationEntry {
+  std::string name;
+  /// The text, or a file's name.
+  std::string formula;
+  std::string source;
+};
+
+struct ConfiguredKernels {
+  std::vector<OperationEntry> operations;
+  std::vector<KernelEntry> kernels;
+  /// The filters by which budgets, domains and waivers name operations.
+  std::vector<std::string> mentioned;
+};
+
+/// Throws InputError, naming `file` and the line, for an unknown key or a value of the wrong kind.
+ConfiguredKernels read_kernels(const std::string& text, const std::string& file);
+
+/// The same for lines such as "alignment = 32".
+Terms read_terms(const std::string& text, const std::string& source);
+
+/// Why the stated keys cannot go together, or nothing.
+std::string clash_in(const Terms& terms);
 
 /// What an ulpgate.toml did.
 struct Configuration {

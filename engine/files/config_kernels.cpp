@@ -1,5 +1,5 @@
 // Reads each [[operation]] and [[kernel]], with one reader for each type that a contract's key may have.
-#include <ulpgate/engine/files/config_kernels.hpp>
+#include <ulpgate/engine/files/config.hpp>
 
 #include <cmath>
 

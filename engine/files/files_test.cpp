@@ -4,7 +4,7 @@
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
-#include <ulpgate/engine/execute/worker/elf_exports.hpp>
+#include <ulpgate/engine/execute/worker/inspect_code.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/engine/files/npy.hpp>
 #include <ulpgate/engine/generate/sweep.hpp>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <ulpgate/engine/declare/pattern_regions.hpp>
+#include <ulpgate/engine/declare/patterns.hpp>
 #include <ulpgate/engine/formula/regions.hpp>
 
 namespace ulpgate::derived {

@@ -8,7 +8,7 @@
 #include <cctype>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/engine/execute/worker/elf_exports.hpp>
+#include <ulpgate/engine/execute/worker/inspect_code.hpp>
 #include <ulpgate/engine/execute/worker/plugin.hpp>
 #include <ulpgate/engine/formula/bind.hpp>
 #include <ulpgate/engine/formula/signature.hpp>

@@ -5,7 +5,7 @@
 #include <ulpgate/engine/declare/catalog.hpp>
 #include <ulpgate/engine/declare/operation.hpp>
 #include <ulpgate/engine/execute/protocol.hpp>
-#include <ulpgate/engine/files/config_kernels.hpp>
+#include <ulpgate/engine/files/config.hpp>
 #include <ulpgate/engine/formula/specification.hpp>
 #include <ulpgate/reports/record/record.hpp>
 

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include <ulpgate/engine/declare/bounded_reference.hpp>
-#include <ulpgate/engine/support/nans.hpp>
+#include <ulpgate/engine/declare/operation.hpp>
+#include <ulpgate/engine/support/numbers.hpp>
 #include <ulpgate/reference/formula/evaluation.hpp>
 
 namespace ulpgate::derived {

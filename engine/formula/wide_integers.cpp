@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <ulpgate/engine/declare/low_bits.hpp>
+#include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/formula/regions.hpp>
 
 namespace ulpgate::derived {

@@ -7,7 +7,6 @@
 #include <bit>
 
 #include <ulpgate/engine/declare/inputs.hpp>
-#include <ulpgate/engine/declare/low_bits.hpp>
 #include <ulpgate/engine/support/bisect.hpp>
 
 namespace ulpgate {

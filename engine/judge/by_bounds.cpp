@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include <ulpgate/core/lists.hpp>
-#include <ulpgate/engine/declare/bounded_reference.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/declare/operation.hpp>
 #include <ulpgate/engine/judge/answers.hpp>
 
 namespace ulpgate {

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include <ulpgate/engine/declare/inputs.hpp>
-#include <ulpgate/engine/execute/read_outcome.hpp>
+#include <ulpgate/engine/execute/request.hpp>
 #include <ulpgate/engine/testing/toys.hpp>
 
 namespace ulpgate::toys {

@@ -1,5 +1,5 @@
 // Makes calls that sit on the end of a range that is about to be called safe, and bisects those that fail.
-#include <ulpgate/engine/run/range_probes.hpp>
+#include <ulpgate/engine/run/safe_range.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -9,7 +9,6 @@
 
 #include <ulpgate/engine/explain/prober.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
-#include <ulpgate/engine/run/range_probes.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {

@@ -1,5 +1,5 @@
 // Chooses the lengths that take an item through a kernel's body, its narrower vectors and its tail.
-#include <ulpgate/engine/search/call_ways.hpp>
+#include <ulpgate/engine/search/way_trial.hpp>
 
 #include <algorithm>
 #include <bit>

@@ -9,7 +9,7 @@
 #include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/engine/search/shrink.hpp>
-#include <ulpgate/reports/verdict/causes.hpp>
+#include <ulpgate/reports/verdict/verdict.hpp>
 
 namespace ulpgate {
 namespace {

@@ -10,7 +10,6 @@
 #include <system_error>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/engine/support/checked_span.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
 
 namespace ulpgate {

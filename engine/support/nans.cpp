@@ -1,5 +1,5 @@
 // Works out where a NaN's sign, quiet bit and payload lie from the element's row of the table.
-#include <ulpgate/engine/support/nans.hpp>
+#include <ulpgate/engine/support/numbers.hpp>
 
 #include <fmt/format.h>
 

@@ -6,8 +6,6 @@
 #include <cmath>
 #include <vector>
 
-#include <ulpgate/engine/support/nans.hpp>
-
 namespace ulpgate {
 namespace {
 

@@ -2,7 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
+#include <string_view>
 
 #include <ulpgate/core/format.hpp>
 
@@ -36,5 +39,20 @@ bool holds_integer(Element element, long double value);
 void store_remainders(std::span<const double> remainders, void* destination);
 /// For a wide integer: what `load_elements` rounded off each value.
 void load_remainders(Element element, const void* source, std::span<double> remainders);
+
+// The engine holds an element's NaN as a double's NaN with the same sign and payload. A processor's own
+// conversions would make a signalling one quiet, so these move the bits.
+
+/// For the bits of a NaN. C's `NAN` stands for the quiet NaN with no payload, and in the 8- and 16-bit
+/// formats for the one with every bit set.
+double nan_with_bits(Element element, std::uint64_t bits);
+std::uint64_t bits_of_nan(Element element, double nan);
+
+bool is_signalling(double value);
+
+/// "nan" for `NAN`, and otherwise with the element's fraction field, as in "-nan(0x1)".
+std::string nan_text(Element element, double nan);
+/// Reads the second form. Empty for any other text, and for a fraction that is no NaN of the element.
+std::optional<double> parse_nan(Element element, std::string_view text);
 
 }  // namespace ulpgate

@@ -7,8 +7,6 @@
 #include <cstring>
 #include <vector>
 
-#include <ulpgate/engine/support/nans.hpp>
-
 namespace ulpgate {
 namespace {
 

@@ -10,7 +10,7 @@
 #include <ulpgate/engine/run/verify.hpp>
 #include <ulpgate/properties/common/testing/subjects.hpp>
 #include <ulpgate/reports/record/json.hpp>
-#include <ulpgate/reports/writers/terminal.hpp>
+#include <ulpgate/reports/writers/writers.hpp>
 
 namespace ulpgate::mutants {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <ulpgate/engine/run/verify.hpp>
 #include <ulpgate/properties/common/testing/subjects.hpp>
-#include <ulpgate/reports/writers/terminal.hpp>
+#include <ulpgate/reports/writers/writers.hpp>
 
 namespace ulpgate::phylo {
 namespace {

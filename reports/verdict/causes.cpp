@@ -1,5 +1,5 @@
 // Joins findings whose evidence has one key, and gives each group its most telling sentence and case.
-#include <ulpgate/reports/verdict/causes.hpp>
+#include <ulpgate/reports/verdict/verdict.hpp>
 
 #include <fmt/format.h>
 

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include <ulpgate/reports/record/text.hpp>
-#include <ulpgate/reports/verdict/causes.hpp>
 #include <ulpgate/reports/verdict/merge.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 

@@ -12,9 +12,8 @@
 #include <ulpgate/reports/record/message.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
 #include <ulpgate/reports/record/text.hpp>
-#include <ulpgate/reports/writers/migration.hpp>
 #include <ulpgate/reports/writers/ownership.hpp>
-#include <ulpgate/reports/writers/pages.hpp>
+#include <ulpgate/reports/writers/writers.hpp>
 
 namespace ulpgate {
 namespace {
@@ -93,6 +92,31 @@ const Finding* original_of(const Finding& copy, const Result& result) {
     }
   }
   return nullptr;
+}
+
+// Release 0.1.0 split a finding's failures by the version of the sweep that had added their calls.
+void join_shares(Json& finding, const std::string& source) {
+  constexpr int version_of_found_cutoffs = 3;
+  Share common;
+  Share at_found_cutoffs;
+  for (const Json& stored : finding["shares"]) {
+    const auto share = decode<Share>(stored, source);
+    const bool is_found = stored.contains("since") && stored["since"] == version_of_found_cutoffs;
+    merge_into(is_found ? at_found_cutoffs : common, share);
+  }
+  finding["common"] = encode(common);
+  finding["at_found_cutoffs"] = encode(at_found_cutoffs);
+}
+
+// Gives a stored report the keys that this release reads. `source` names it in messages.
+Json migrated_report(Json report, const std::string& source) {
+  for (Json& result : report["results"]) {
+    if (!result.contains("findings")) continue;
+    for (Json& finding : result["findings"]) {
+      if (finding.contains("shares")) join_shares(finding, source);
+    }
+  }
+  return report;
 }
 
 }  // namespace
@@ -190,15 +214,13 @@ Run read_shard(const fs::path& folder) {
   Run run{read_report(folder)};
   if (run.report.shards == 1) throw InputError(folder, "holds a whole run, and not a shard");
   const std::string content = read_file(folder / file_name::fingerprints);
-  try {
+  blaming_input(folder / file_name::fingerprints, [&] {
     for (std::string_view bytes = content; !bytes.empty();) {
       std::string key;
       consume_bytes(bytes, key);
       consume_bytes(bytes, run.fingerprints[key]);
     }
-  } catch (const InputError& error) {
-    throw InputError(folder / file_name::fingerprints, error.what());
-  }
+  });
   for (Result& result : run.report.results) {
     for_each_case(result, [&](Finding& finding) { finding.saved = read_case(folder / finding.case_); });
   }

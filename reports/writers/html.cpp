@@ -7,10 +7,9 @@
 #include <set>
 
 #include <ulpgate/reports/record/text.hpp>
-#include <ulpgate/reports/verdict/causes.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/error_plots.hpp>
-#include <ulpgate/reports/writers/pages.hpp>
+#include <ulpgate/reports/writers/writers.hpp>
 
 namespace ulpgate {
 namespace {

@@ -6,9 +6,8 @@
 #include <sstream>
 
 #include <ulpgate/reports/record/text.hpp>
-#include <ulpgate/reports/verdict/causes.hpp>
-#include <ulpgate/reports/writers/pages.hpp>
-#include <ulpgate/reports/writers/terminal.hpp>
+#include <ulpgate/reports/verdict/verdict.hpp>
+#include <ulpgate/reports/writers/writers.hpp>
 
 namespace ulpgate {
 namespace {

@@ -1,7 +1,7 @@
 // No page looks better than its verdict, or hides what was not tested.
 #include <gmock/gmock.h>
 
-#include <ulpgate/reports/writers/pages.hpp>
+#include <ulpgate/reports/writers/writers.hpp>
 
 namespace ulpgate {
 namespace {

@@ -1,5 +1,5 @@
 // Prints the first failing results in full and the others in brief, and each remark once.
-#include <ulpgate/reports/writers/terminal.hpp>
+#include <ulpgate/reports/writers/writers.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,7 +9,6 @@
 #include <set>
 
 #include <ulpgate/reports/record/text.hpp>
-#include <ulpgate/reports/verdict/causes.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 
 namespace ulpgate {

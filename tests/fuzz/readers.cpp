@@ -6,10 +6,9 @@
 
 #include <ulpgate/bench/compare.hpp>
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/engine/execute/worker/elf_exports.hpp>
+#include <ulpgate/engine/execute/worker/inspect_code.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/engine/files/config.hpp>
-#include <ulpgate/engine/files/config_kernels.hpp>
 #include <ulpgate/engine/files/npy.hpp>
 #include <ulpgate/engine/formula/bind.hpp>
 #include <ulpgate/properties/common/families.hpp>
@@ -22,8 +21,7 @@
 #include <ulpgate/reports/record/files.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/folder.hpp>
-#include <ulpgate/reports/writers/pages.hpp>
-#include <ulpgate/reports/writers/terminal.hpp>
+#include <ulpgate/reports/writers/writers.hpp>
 
 namespace ulpgate {
 namespace {

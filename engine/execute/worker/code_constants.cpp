@@ -1,6 +1,6 @@
 // No instruction is decoded. Any four bytes of a function may be a number, or a distance from there to a
 // constant or to another function, and a wrong guess costs only a few harmless cases.
-#include <ulpgate/engine/execute/worker/code_constants.hpp>
+#include <ulpgate/engine/execute/worker/inspect_code.hpp>
 
 #include <link.h>
 #include <unwind.h>

@@ -1,5 +1,5 @@
 // Reads a library's ELF sections as a file, so that none of its code runs.
-#include <ulpgate/engine/execute/worker/elf_exports.hpp>
+#include <ulpgate/engine/execute/worker/inspect_code.hpp>
 
 #include <elf.h>
 #include <fmt/format.h>

@@ -2,12 +2,16 @@
 #include <ulpgate/engine/execute/worker/guards.hpp>
 
 #include <algorithm>
+#include <cfenv>
 #include <cmath>
 #include <cstring>
 
-#include <ulpgate/engine/execute/worker/floating_point_state.hpp>
 #include <ulpgate/engine/execute/worker/kernel_watch.hpp>
 #include <ulpgate/engine/execute/worker/placed_array.hpp>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
 
 namespace ulpgate {
 namespace {
@@ -174,6 +178,16 @@ class GuardedCall {
 };
 
 }  // namespace
+
+std::uint64_t floating_point_state() {
+#ifdef __x86_64__
+  return (_mm_getcsr() & 0xffc0U) | static_cast<std::uint64_t>(std::fegetround()) << 32U;
+#else
+  femode_t mode{};
+  fegetmode(&mode);
+  return static_cast<std::uint64_t>(mode);
+#endif
+}
 
 Return call_watched(const KernelForm& form, Device* device, const Arguments& arguments) {
   femode_t mode{};

@@ -18,6 +18,9 @@ struct KernelForm {
 /// Every form that the kernel has. `bench` may time any of them, so each is judged.
 std::vector<KernelForm> forms_of(const Kernel& kernel);
 
+/// The rounding mode, flush-to-zero and the exception masks, without the sticky flags.
+std::uint64_t floating_point_state();
+
 /// How one call of a kernel ended, if it returned.
 struct Return {
   int status = 0;

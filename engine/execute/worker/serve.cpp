@@ -15,9 +15,8 @@
 #include <thread>
 
 #include <ulpgate/engine/execute/worker/bulk_server.hpp>
-#include <ulpgate/engine/execute/worker/code_constants.hpp>
-#include <ulpgate/engine/execute/worker/floating_point_state.hpp>
 #include <ulpgate/engine/execute/worker/guards.hpp>
+#include <ulpgate/engine/execute/worker/inspect_code.hpp>
 #include <ulpgate/engine/execute/worker/plugin.hpp>
 #include <ulpgate/reports/record/message.hpp>
 #include <ulpgate/reports/record/shortage.hpp>

@@ -1,4 +1,4 @@
-// A report as the terminal shows it.
+// A report for the terminal, for people and for CI systems. Names and reasons stay text in each.
 #pragma once
 
 #include <ulpgate/reports/record/record.hpp>
@@ -13,5 +13,11 @@ std::string cause_text(const Cause& cause);
 
 /// What went wrong, on which input, and how to see it again.
 std::string finding_text(const Finding& finding);
+
+std::string junit_xml(const Report& report);
+/// Short enough for a pull request.
+std::string markdown_summary(const Report& report);
+/// One file that needs no network and no script.
+std::string html_report(const Report& report);
 
 }  // namespace ulpgate
