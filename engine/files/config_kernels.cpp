@@ -53,13 +53,12 @@ KernelEntry kernel_of(const ConfigEntry& entry) {
   std::vector<std::string> keys = contract_key_names();
   keys.insert(keys.end(), {"name", "operation", "format", "plugin", "function"});
   entry.allow_only(keys);
-  KernelEntry kernel;
-  kernel.name = entry.text("name");
-  kernel.library = entry.text("plugin", true);
-  kernel.operations = {filter_of(entry)};
-  kernel.function = entry.text("function");
-  kernel.source = entry.place("function") + ": function";
-  kernel.terms = terms_of(entry);
+  KernelEntry kernel{.name = entry.text("name"),
+                     .library = entry.text("plugin", true),
+                     .operations = {filter_of(entry)},
+                     .function = entry.text("function"),
+                     .source = entry.place("function") + ": function",
+                     .terms = terms_of(entry)};
   if (const std::string clash = clash_in(kernel.terms); !clash.empty()) entry.fail("padding_value", clash);
   return kernel;
 }
@@ -76,10 +75,8 @@ ConfiguredKernels read_kernels(const std::string& text, const std::string& file)
         configured.kernels.push_back(kernel_of(entry));
       } else if (key == "operation") {
         entry.allow_only({"name", "formula"});
-        OperationEntry& operation = configured.operations.emplace_back();
-        operation.name = entry.text("name", true);
-        operation.formula = entry.text("formula", true);
-        operation.source = entry.place("formula") + ": formula";
+        configured.operations.push_back(
+            {entry.text("name", true), entry.text("formula", true), entry.place("formula") + ": formula"});
       } else if (entry.table().contains("operation")) {
         configured.mentioned.push_back(filter_of(entry));
       }

@@ -89,11 +89,6 @@ SizeChoice size_choice(const Prototype& prototype, const Match& match) {
   return {match.name, static_cast<std::size_t>(*constant), static_cast<std::size_t>(*constant)};
 }
 
-template <class Named>
-std::size_t place_of(const std::vector<Named>& all, const std::string& name) {
-  return index_of(all, name, &Named::name);
-}
-
 class Binder {
  public:
   Binder(const Prototype& prototype, const Specification& specification, const Operation& operation)
@@ -130,7 +125,7 @@ class Binder {
     prototype_.source.fail(match.declarator->span, cause);
   }
   const ArraySpec& array_of(const Match& match) const {
-    return operation_.arrays[place_of(operation_.arrays, match.name)];
+    return operation_.arrays[index_of(operation_.arrays, match.name, &ArraySpec::name)];
   }
 
   BoundValue value_of(const Match& match) const {
@@ -143,12 +138,12 @@ class Binder {
     if (match.of == Of::constant && declared.is_pointer &&
         (!declared.type.element || (value.constant == 0 && !declared.is_const)))
       return {.of = Of::constant, .element = Element::u64};
-    if (match.of == Of::size) value.index = place_of(operation_.sizes, match.name);
+    if (match.of == Of::size) value.index = index_of(operation_.sizes, match.name, &SizeSpec::name);
     if (match.of == Of::stride && binding_.loops) fail(match, "a function of single numbers has no stride");
     if (match.of == Of::stream && binding_.loops)
       fail(match, "a function that takes a stream needs its arrays as pointers, and their size");
     if (match.array == nullptr) return value;
-    value.index = place_of(operation_.arrays, match.name);
+    value.index = index_of(operation_.arrays, match.name, &ArraySpec::name);
     if (match.of == Of::stride) return value;
 
     const ArraySpec& array = array_of(match);
@@ -165,7 +160,7 @@ class Binder {
       fail(match, "a function of single numbers needs a formula with one size");
     if (keeps_blas_rule_ && match.array->axes.size() == 1) {
       value.lowest_address = true;
-      value.length = place_of(operation_.sizes, match.array->axes[0].extent);
+      value.length = index_of(operation_.sizes, match.array->axes[0].extent, &SizeSpec::name);
     }
     return value;
   }
