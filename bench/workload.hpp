@@ -1,8 +1,6 @@
-// An operation's arrays, filled with realistic inputs, in the memory of the host or of a device.
+// What a kernel is timed on: its arrays, with realistic inputs on the host or a device, and its ceiling.
 #pragma once
 
-#include <ulpgate/engine/declare/backend.hpp>
-#include <ulpgate/engine/declare/operation.hpp>
 #include <ulpgate/engine/execute/request.hpp>
 #include <ulpgate/engine/execute/workspace.hpp>
 

@@ -1,11 +1,7 @@
 // Which of the user's kernels a job judges, and how each is called.
 #pragma once
 
-#include <filesystem>
-
 #include <ulpgate/cli/support/config_file.hpp>
-#include <ulpgate/engine/declare/catalog.hpp>
-#include <ulpgate/engine/execute/process.hpp>
 #include <ulpgate/engine/formula/formulas.hpp>
 
 namespace ulpgate {

@@ -1,7 +1,6 @@
 // The experiment on values: every region at fixed sizes, with each result kept.
 #pragma once
 
-#include <ulpgate/engine/declare/operation.hpp>
 #include <ulpgate/engine/explain/prober.hpp>
 
 namespace ulpgate {

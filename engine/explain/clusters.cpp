@@ -1,7 +1,7 @@
 // Seeks the fewest intervals that hold all failures and few passes. One fault that reads as two sends its
 // owner after a fault that is not there, so failures are parted only by a clean gap with an abrupt edge, or
 // by a step in the size of their errors.
-#include <ulpgate/engine/explain/clusters.hpp>
+#include <ulpgate/engine/explain/value_causes.hpp>
 
 #include <algorithm>
 

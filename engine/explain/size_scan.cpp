@@ -5,7 +5,7 @@
 #include <set>
 
 #include <ulpgate/engine/declare/inputs.hpp>
-#include <ulpgate/engine/explain/clusters.hpp>
+#include <ulpgate/engine/explain/value_causes.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/engine/support/bisect.hpp>
 

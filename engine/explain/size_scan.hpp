@@ -1,10 +1,6 @@
 // The experiment on sizes: at which sizes, and at which places within a call, a kernel fails, in words.
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
 #include <ulpgate/engine/explain/census.hpp>
 
 namespace ulpgate {

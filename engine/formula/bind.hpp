@@ -1,7 +1,7 @@
 // Fits a C prototype to a formula, first to declare the operation and then to call the function.
 #pragma once
 
-#include <ulpgate/engine/execute/binding.hpp>
+#include <ulpgate/engine/execute/protocol.hpp>
 #include <ulpgate/engine/formula/prototype.hpp>
 #include <ulpgate/engine/formula/specification.hpp>
 #include <ulpgate/reference/formula/formula.hpp>

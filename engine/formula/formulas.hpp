@@ -3,11 +3,9 @@
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>
-#include <ulpgate/engine/declare/operation.hpp>
 #include <ulpgate/engine/execute/protocol.hpp>
 #include <ulpgate/engine/files/config.hpp>
 #include <ulpgate/engine/formula/specification.hpp>
-#include <ulpgate/reports/record/record.hpp>
 
 namespace ulpgate {
 

@@ -10,7 +10,7 @@
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/core/lists.hpp>
-#include <ulpgate/engine/execute/binding.hpp>
+#include <ulpgate/engine/execute/protocol.hpp>
 
 namespace ulpgate::derived {
 namespace {

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <vector>
 
 #include <ulpgate/core/format.hpp>
 #include <ulpgate/reference/formula/language/source.hpp>

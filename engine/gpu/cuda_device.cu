@@ -5,7 +5,6 @@
 
 #include <stdexcept>
 
-#include <ulpgate/engine/gpu/cuda_screen.hpp>
 #include <ulpgate/engine/gpu/driver_device.hpp>
 
 namespace ulpgate {

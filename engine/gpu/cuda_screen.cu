@@ -1,6 +1,6 @@
 // One thread takes a case through all of a program's steps, and one block of threads makes one summary. The
 // program is a kernel argument, so any formula runs without being compiled.
-#include <ulpgate/engine/gpu/cuda_screen.hpp>
+#include <ulpgate/engine/gpu/driver_device.hpp>
 
 #include <ulpgate/core/launch.cuh>
 #include <ulpgate/engine/execute/bulk.hpp>

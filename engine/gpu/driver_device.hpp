@@ -11,4 +11,7 @@ using ScreenOpener = std::shared_ptr<BulkScreen> (*)(Device&);
 /// reason if there is no such GPU.
 std::unique_ptr<Device> open_driver_device(int ordinal, ScreenOpener open_screen = nullptr);
 
+/// `Device::open_screen` for a CUDA device, which must outlive it. Only a build with CUDA has it.
+std::shared_ptr<BulkScreen> open_cuda_screen(Device& device);
+
 }  // namespace ulpgate

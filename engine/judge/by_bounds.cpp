@@ -5,7 +5,7 @@
 #include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/declare/operation.hpp>
-#include <ulpgate/engine/judge/answers.hpp>
+#include <ulpgate/engine/judge/oracle.hpp>
 
 namespace ulpgate {
 namespace {

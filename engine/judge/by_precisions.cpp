@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include <ulpgate/engine/declare/inputs.hpp>
-#include <ulpgate/engine/judge/answers.hpp>
+#include <ulpgate/engine/judge/oracle.hpp>
 #include <ulpgate/engine/judge/stray_doubles.hpp>
 
 namespace ulpgate {

@@ -7,7 +7,6 @@
 #include <ulpgate/core/double_double.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/declare/summands.hpp>
-#include <ulpgate/engine/judge/answers.hpp>
 
 namespace ulpgate {
 

@@ -3,7 +3,6 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/execute/runner.hpp>
-#include <ulpgate/engine/generate/sweep.hpp>
 #include <ulpgate/engine/search/extra_calls.hpp>
 
 namespace ulpgate {

@@ -1,8 +1,6 @@
 // The shrinker, and its state, which only ever changes to another call that fails.
 #pragma once
 
-#include <chrono>
-
 #include <ulpgate/engine/execute/runner.hpp>
 #include <ulpgate/engine/generate/sweep.hpp>
 

@@ -1,7 +1,6 @@
 // From a run's counts, and any baseline, to causes, each result's status, the verdict and the exit status.
 #pragma once
 
-#include <ulpgate/reports/record/record.hpp>
 #include <ulpgate/reports/verdict/merge.hpp>
 
 namespace ulpgate {

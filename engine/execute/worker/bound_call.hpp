@@ -1,9 +1,8 @@
 // Makes kernels of a library's C functions.
 #pragma once
 
-#include <ulpgate/engine/declare/backend.hpp>
 #include <ulpgate/engine/declare/catalog.hpp>
-#include <ulpgate/engine/execute/binding.hpp>
+#include <ulpgate/engine/execute/protocol.hpp>
 
 namespace ulpgate {
 
