@@ -1,5 +1,4 @@
-// ulpgate.toml: the kernels and operations that are judged, and the budgets, domains and waivers that say
-// how.
+// ulpgate.toml: the kernels and operations that are judged, and their budgets, domains and waivers.
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>
