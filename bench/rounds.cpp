@@ -1,12 +1,12 @@
 // Gathers each benchmark's repetitions from all rounds, and works out its aggregates again.
-#include <ulpgate/bench/rounds.hpp>
+#include <ulpgate/bench/timings.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <unordered_map>
 
-#include <ulpgate/bench/timings.hpp>
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/reports/record/json.hpp>
 
 namespace ulpgate {
@@ -37,9 +37,7 @@ Json aggregate(const Json& runs, const std::string& name, double (*statistic)(co
               {"iterations", runs.size()}});
   for (const char* key : {"real_time", "cpu_time", "items_per_second", "bytes_per_second"}) {
     if (!row.contains(key)) continue;
-    std::vector<double> values;
-    for (const Json& run : runs) values.push_back(run[key].get<double>());
-    row[key] = statistic(values);
+    row[key] = statistic(mapped(runs, [key](const Json& run) { return run[key].get<double>(); }));
   }
   return row;
 }

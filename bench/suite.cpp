@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include <ulpgate/bench/ceiling.hpp>
 #include <ulpgate/bench/peer_tree.hpp>
 #include <ulpgate/bench/timer.hpp>
 #include <ulpgate/bench/workload.hpp>
@@ -276,8 +275,8 @@ class Suite {
 
 }  // namespace
 
-void add_bench_job(Catalog& catalog) {
-  catalog.jobs[bench_job] = [](const Catalog& own, const std::string& message) {
+void add_bench_task(Catalog& catalog) {
+  catalog.tasks[bench_task] = [](const Catalog& own, const std::string& message) {
     try {
       return to_message(Suite(own, from_message<BenchRequest>(message)).run());
     } catch (const std::bad_alloc& error) {

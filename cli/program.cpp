@@ -1,5 +1,5 @@
 // Fills one subcommand's options, from the command line or from a job's file, and runs it.
-#include <ulpgate/cli/program.hpp>
+#include <ulpgate/cli/main.hpp>
 
 #include <malloc.h>
 
@@ -9,10 +9,10 @@
 #include <filesystem>
 
 #include <ulpgate/bench/suite.hpp>
-#include <ulpgate/cli/support/library_questions.hpp>
-#include <ulpgate/cli/support/values.hpp>
+#include <ulpgate/cli/support/command.hpp>
+#include <ulpgate/cli/support/kernels.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
-#include <ulpgate/reports/record/provenance.hpp>
+#include <ulpgate/reports/record/record.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/writers/streams.hpp>
@@ -85,8 +85,8 @@ int report_error(const std::string& message) {
 
 int run_program(int argc, char** argv, Catalog catalog, std::vector<Command> more_commands) {
   guard_standard_streams();
-  add_bench_job(catalog);
-  add_library_jobs(catalog);
+  add_bench_task(catalog);
+  add_library_tasks(catalog);
   // A sweep frees and allocates the same large buffers for every call, and giving them back costs page
   // faults.
   mallopt(M_MMAP_THRESHOLD, most_bytes_from_the_heap);

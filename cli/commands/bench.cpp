@@ -6,17 +6,16 @@
 #include <filesystem>
 #include <set>
 
-#include <ulpgate/bench/rounds.hpp>
 #include <ulpgate/bench/suite.hpp>
 #include <ulpgate/bench/timings.hpp>
+#include <ulpgate/cli/support/command.hpp>
 #include <ulpgate/cli/support/problem_options.hpp>
 #include <ulpgate/cli/support/progress.hpp>
 #include <ulpgate/cli/support/subjects.hpp>
-#include <ulpgate/cli/support/values.hpp>
 #include <ulpgate/properties/stout/step.hpp>
 #include <ulpgate/reports/record/files.hpp>
 #include <ulpgate/reports/record/message.hpp>
-#include <ulpgate/reports/record/provenance.hpp>
+#include <ulpgate/reports/record/record.hpp>
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/ownership.hpp>
@@ -143,7 +142,7 @@ class Bench {
   // Returns whether the worker lived.
   bool time_request(std::vector<std::string>& parts) {
     std::string message;
-    const Ending ending = run_job(job_.worker_options(), bench_job, to_message(request_), message);
+    const Ending ending = run_task(job_.worker_options(), bench_task, to_message(request_), message);
     if (ending.way != Ending::Way::done) {
       wrong_.insert(request_.subject + ": a kernel " + ending.detail +
                     "; `verify` finds out which, and on what");

@@ -1,15 +1,15 @@
 // `ulpgate hunt`: shares the time among one operation's formats and backends, and keeps each worst case.
 #include <fmt/format.h>
 
+#include <ulpgate/cli/support/command.hpp>
 #include <ulpgate/cli/support/progress.hpp>
 #include <ulpgate/cli/support/publish.hpp>
-#include <ulpgate/cli/support/values.hpp>
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/search/hunt.hpp>
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/streams.hpp>
-#include <ulpgate/reports/writers/terminal.hpp>
+#include <ulpgate/reports/writers/writers.hpp>
 
 namespace ulpgate {
 namespace {
@@ -62,7 +62,7 @@ class HuntCommand {
       }
       show(hunted);
       note_call(quarry.second->source(), hunted.worst.saved);
-      if (hunted.result.cases > 0) publisher.keep_worst_case(run.report.results.size(), hunted.worst.saved);
+      if (hunted.result.cases > 0) publisher.worst_cases[run.report.results.size()] = hunted.worst.saved;
       run.report.results.push_back(std::move(hunted.result));
     }
     note_backends(run.report, runners, subjects.config);

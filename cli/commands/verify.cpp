@@ -13,9 +13,9 @@
 namespace ulpgate {
 namespace {
 
-class Verification {
+class VerifyCommand {
  public:
-  Verification(const Job& job, Catalog& catalog, Publisher& publisher)
+  VerifyCommand(const Job& job, Catalog& catalog, Publisher& publisher)
       : job_(job),
         catalog_(catalog),
         publisher_(publisher),
@@ -34,15 +34,18 @@ class Verification {
   }
 
   Run run() {
-    if (!job_.against.empty()) publisher_.set_baseline(judge_old_build(), job_.against);
-    Run run = judge(runners_, settings_, &publisher_.baseline());
+    if (!job_.against.empty()) {
+      publisher_.baseline = judge_old_build();
+      publisher_.baseline_name = job_.against;
+    }
+    Run run = judge(runners_, settings_, &publisher_.baseline);
     if (run.report.results.empty() && !publisher_.has_baseline()) {
       throw InputError(operations_[0]->formula.empty()
                            ? "none of the chosen backends has a kernel for the chosen operations; see `list`"
                            : "a formula needs a kernel to judge: give --plugin and --function, or list one "
                              "in ulpgate.toml");
     }
-    publisher_.narrow_baseline([&](const Result& result) { return was_asked_for(result); });
+    std::erase_if(publisher_.baseline.results, [&](const Result& result) { return !was_asked_for(result); });
     return run;
   }
 
@@ -163,7 +166,7 @@ class Verification {
 
 int run_verify(const Job& job, Context& context) {
   Publisher publisher(job);
-  Run run = Verification(job, context.catalog, publisher).run();
+  Run run = VerifyCommand(job, context.catalog, publisher).run();
   return publisher.finish(run, context);
 }
 

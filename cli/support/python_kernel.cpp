@@ -1,5 +1,5 @@
 // Reads what a Python kernel's file says in a prototype's place, and makes a specification of it.
-#include <ulpgate/cli/support/python_kernel.hpp>
+#include <ulpgate/cli/support/kernels.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,7 +8,7 @@
 
 #include <csignal>
 
-#include <ulpgate/engine/formula/layout.hpp>
+#include <ulpgate/engine/formula/signature.hpp>
 #include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/record/message.hpp>
 

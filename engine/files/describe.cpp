@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <sstream>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/execute/worker/plugin.hpp>
 #include <ulpgate/engine/generate/cutoffs.hpp>
 #include <ulpgate/reports/record/text.hpp>
@@ -33,7 +33,7 @@ std::vector<std::string> axes_of(const Operation& operation, const ArraySpec& ar
   return axes;
 }
 
-std::string layout_of(const Operation& operation, const ArraySpec& array) {
+std::string name_with_axes(const Operation& operation, const ArraySpec& array) {
   const std::vector<std::string> axes = axes_of(operation, array);
   return fmt::format("{}[{}]", array.name, axes.empty() ? "1" : fmt::format("{}", fmt::join(axes, "][")));
 }
@@ -56,7 +56,7 @@ std::string describe(const Operation& operation) {
   std::vector<std::vector<std::string>> rows;
   for (const ArraySpec& array : operation.arrays) {
     rows.push_back({array.role == Role::input ? "  in" : "  out", std::string(name_of(array.element)),
-                    layout_of(operation, array), array.meaning});
+                    name_with_axes(operation, array), array.meaning});
   }
   text += align_columns(rows, "llll") + "\n";
 
@@ -64,9 +64,7 @@ std::string describe(const Operation& operation) {
     if (!body.empty()) text += wrapped(fmt::format("  {:<12}{}", label, body), std::string(14, ' '));
   };
   const auto listed = [](const auto& all, auto name) {
-    std::vector<std::string> names(all.size());
-    std::ranges::transform(all, names.begin(), name);
-    return fmt::format("{}", fmt::join(names, "; "));
+    return fmt::format("{}", fmt::join(mapped(all, name), "; "));
   };
   std::vector<std::string> bounds;
   for (const SizeSpec& size : operation.sizes) {
@@ -98,9 +96,9 @@ std::string describe(const Operation& operation) {
   for (const WeakerContract& weaker : operation.weaker_contracts)
     add("or weaker",
         fmt::format("{}, if int ulpgate_{}(void) returns {}", weaker.meaning, weaker.name, weaker.value));
-  add("regions", listed(operation.regions, [](const Region& region) { return region.name; }));
+  add("regions", listed(operation.regions, &Region::name));
   add("cut-offs", listed(operation.cutoffs, [](const Cutoff& cutoff) { return cutoff_name(cutoff); }));
-  add("quantities", listed(operation.quantities, [](const Quantity& quantity) { return quantity.name; }));
+  add("quantities", listed(operation.quantities, &Quantity::name));
   return text;
 }
 

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/execute/worker/plugin.hpp>
 #include <ulpgate/engine/files/describe.hpp>
 
@@ -14,7 +15,7 @@ std::string heading(const Operation& operation, const std::string& comment) {
   for (const ArraySpec& array : operation.arrays) {
     text += wrapped(
         fmt::format(
-            "{}   {}{}", comment, layout_of(operation, array),
+            "{}   {}{}", comment, name_with_axes(operation, array),
             (is_narrow(array.element) ? fmt::format(", the bits of {}", name_of(array.element)) : "") +
                 (array.meaning.empty() ? "" : ": " + array.meaning)),
         comment + "     ");
@@ -23,10 +24,7 @@ std::string heading(const Operation& operation, const std::string& comment) {
 }
 
 std::string argument_names(const Operation& operation) {
-  std::string names;
-  for (const CParameter& parameter : parameters_of(operation))
-    names += (names.empty() ? "" : ", ") + parameter.name;
-  return names;
+  return fmt::format("{}", fmt::join(mapped(parameters_of(operation), &CParameter::name), ", "));
 }
 
 std::string c_function(const Operation& operation) {

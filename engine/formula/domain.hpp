@@ -1,8 +1,9 @@
 // The inputs that a formula admits, and the part of them that a sweep tries.
 #pragma once
 
+#include <ulpgate/engine/declare/input_space.hpp>
 #include <ulpgate/engine/declare/patterns.hpp>
-#include <ulpgate/engine/formula/layout.hpp>
+#include <ulpgate/engine/formula/signature.hpp>
 #include <ulpgate/reference/formula/inspection.hpp>
 
 namespace ulpgate::derived {
@@ -45,7 +46,7 @@ using SharedDomain = std::shared_ptr<const FormulaDomain>;
 class FormulaDomain {
  public:
   /// With `sides`, which are places in Formula::conditions(), the part of it in which their bounds hold too.
-  FormulaDomain(const Specification& specification, Layout formula_layout,
+  FormulaDomain(const Specification& specification, Signature formula_signature,
                 std::vector<std::size_t> sides = {});
 
   const std::vector<std::size_t>& sides() const { return sides_; }
@@ -73,7 +74,7 @@ class FormulaDomain {
   /// The extent of an input's last axis.
   std::size_t row_length(std::size_t input, const Call& call) const;
 
-  const Layout layout;
+  const Signature signature;
 
  private:
   Range range_of(std::size_t input, const std::vector<std::size_t>& sizes) const;
@@ -87,5 +88,12 @@ class FormulaDomain {
   std::vector<bool> is_pinned_;
   std::vector<Range> fixed_ranges_;
 };
+
+/// The inputs of a pointwise formula, and its screen. The operation has its tolerance already.
+InputSpace input_space_of(const FormulaDomain& domain, const Specification& specification,
+                          const Operation& operation);
+
+/// Writes the program's steps. Returns why it cannot, or nothing.
+std::string compile_screen(const Signature& signature, Element stored, screen::Program& program);
 
 }  // namespace ulpgate::derived

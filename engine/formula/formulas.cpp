@@ -8,11 +8,10 @@
 #include <cctype>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/engine/execute/worker/elf_exports.hpp>
+#include <ulpgate/engine/execute/worker/inspect_code.hpp>
 #include <ulpgate/engine/execute/worker/plugin.hpp>
 #include <ulpgate/engine/formula/bind.hpp>
-#include <ulpgate/engine/formula/blas_contract.hpp>
-#include <ulpgate/engine/formula/layout.hpp>
+#include <ulpgate/engine/formula/signature.hpp>
 #include <ulpgate/engine/formula/standard_names.hpp>
 #include <ulpgate/reference/formula/builtin.hpp>
 #include <ulpgate/reports/record/message.hpp>

@@ -9,19 +9,20 @@
 #include <map>
 #include <mutex>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/explain/explain.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/engine/judge/examine.hpp>
 #include <ulpgate/engine/judge/tally.hpp>
 #include <ulpgate/engine/run/safe_range.hpp>
+#include <ulpgate/engine/search/diagnosis.hpp>
 #include <ulpgate/engine/search/enumerate.hpp>
 #include <ulpgate/engine/search/hidden_cutoffs.hpp>
-#include <ulpgate/engine/search/recurrence.hpp>
 #include <ulpgate/engine/search/shrink.hpp>
 #include <ulpgate/engine/support/blame.hpp>
 #include <ulpgate/engine/support/memory_quota.hpp>
-#include <ulpgate/reports/verdict/enumeration.hpp>
+#include <ulpgate/reports/verdict/merge.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 
 namespace ulpgate {
@@ -289,9 +290,7 @@ VerifyOptions replay_options(const Operation& operation, const std::string& kind
 void verify(const Sweep& sweep, const Runners& runners, const VerifyOptions& options, Run& run) {
   const Operation& operation = sweep.operation();
   if (options.exhaustive) require_exhaustible(operation);
-  std::vector<Runner*> entered;
-  for (const auto& runner : runners) entered.push_back(runner.get());
-  Verification verification(sweep, entered, options);
+  Verification verification(sweep, mapped(runners, [](const auto& runner) { return runner.get(); }), options);
   blaming_declaration(operation.key(), [&] {
     verification.run(run.fingerprints[operation.key()]);
     std::ranges::move(verification.safe_ranges(), std::back_inserter(run.report.safe_ranges));

@@ -10,7 +10,7 @@
 #include <system_error>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/engine/support/checked_span.hpp>
+#include <ulpgate/reports/record/shortage.hpp>
 
 namespace ulpgate {
 namespace {
@@ -62,10 +62,7 @@ void blaming_declaration(const std::string& operation, const std::function<void(
   try {
     work();
   } catch (const std::exception& error) {
-    const bool names_its_cause = dynamic_cast<const InputError*>(&error) != nullptr ||
-                                 dynamic_cast<const std::system_error*>(&error) != nullptr ||
-                                 dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-    if (names_its_cause) throw;
+    if (has_outside_cause(error)) throw;
     throw InputError("operation " + operation, error.what());
   }
 }

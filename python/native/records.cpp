@@ -4,11 +4,10 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
-#include <ulpgate/engine/formula/layout.hpp>
+#include <ulpgate/engine/formula/signature.hpp>
 #include <ulpgate/engine/support/numbers.hpp>
 #include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
-#include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/folder.hpp>
 #include <ulpgate/reports/writers/output_folder.hpp>
 
@@ -59,7 +58,7 @@ Json calls_of(const fs::path& file, TakeBytes take) {
   Specification specification{{saved.operation, saved.formula, file}, saved.number_format};
   for (const SavedArray& input : saved.inputs) specification.arrays.push_back({input.name, input.element});
   Operation operation(saved.operation, saved.number_format);
-  const derived::Layout layout(specification, operation);
+  const derived::Signature signature(specification, operation);
   Json calls = Json::array();
   for (const SavedCase& earlier : saved.earlier_calls)
     calls.push_back(inputs_of(earlier, operation, file, take));

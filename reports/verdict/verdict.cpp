@@ -8,8 +8,7 @@
 #include <cmath>
 
 #include <ulpgate/reports/record/text.hpp>
-#include <ulpgate/reports/verdict/causes.hpp>
-#include <ulpgate/reports/verdict/enumeration.hpp>
+#include <ulpgate/reports/verdict/merge.hpp>
 
 namespace ulpgate {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <ulpgate/engine/declare/catalog.hpp>
-#include <ulpgate/engine/execute/binding.hpp>
+#include <ulpgate/engine/execute/protocol.hpp>
 
 namespace ulpgate {
 
@@ -20,5 +20,13 @@ struct Stages {
 /// A `Kernel::prepare`, for stages that share out the parameters of the kernel that `whole` describes.
 std::function<PreparedCall(const Arguments&)> in_stages(const Operation& operation, const Binding& whole,
                                                         Stages stages);
+
+// Calls without libffi, which takes longer than most functions of one number do, and has no vector types.
+
+/// Calls a function of a few floats, doubles or vectors on every item. Empty for any other function.
+std::function<int(const Arguments&)> direct_loop(const Binding& binding, void* function);
+
+/// Why this processor cannot run a function of vectors, or nothing.
+std::string lacked_instructions(const Binding& binding);
 
 }  // namespace ulpgate

@@ -15,9 +15,8 @@
 #include <thread>
 
 #include <ulpgate/engine/execute/worker/bulk_server.hpp>
-#include <ulpgate/engine/execute/worker/code_constants.hpp>
-#include <ulpgate/engine/execute/worker/floating_point_state.hpp>
 #include <ulpgate/engine/execute/worker/guards.hpp>
+#include <ulpgate/engine/execute/worker/inspect_code.hpp>
 #include <ulpgate/engine/execute/worker/plugin.hpp>
 #include <ulpgate/reports/record/message.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
@@ -110,8 +109,8 @@ void serve(const Catalog& catalog, Channel& channel, const BackendLoader& loader
       channel.set_text(
           to_message(constants_near(opened->kernels.at(request.operation).code, request.as_doubles)));
     } else {
-      const auto job = from_message<JobRequest>(channel.text());
-      channel.set_text(catalog.jobs.at(job.name)(catalog, job.request));
+      const auto task = from_message<TaskRequest>(channel.text());
+      channel.set_text(catalog.tasks.at(task.name)(catalog, task.request));
     }
     channel.blackboard().uses_gpu = has_loaded_gpu_driver() ? 1 : 0;
     channel.send(Message::done);
@@ -121,10 +120,7 @@ void serve(const Catalog& catalog, Channel& channel, const BackendLoader& loader
 // A failure is the kernel's, and bad input is the user's or the machine's.
 std::pair<Message, std::string> blame_for(const std::exception& error) {
   if (KernelWatch::kernel_threw()) return {Message::failed, error.what()};
-  const bool is_outside_cause = dynamic_cast<const InputError*>(&error) != nullptr ||
-                                dynamic_cast<const std::system_error*>(&error) != nullptr ||
-                                dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-  return {is_outside_cause ? Message::bad_input : Message::failed, message_of(error)};
+  return {has_outside_cause(error) ? Message::bad_input : Message::failed, message_of(error)};
 }
 
 [[noreturn]] void end_with(Channel& channel, const std::pair<Message, std::string>& reply) {
