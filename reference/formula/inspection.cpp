@@ -50,8 +50,9 @@ class RoomObserver final : public Observer {
   RoomObserver(const Program& program, const Room& room)
       : program_(program), room_(room), is_computed_with_(program.steps.size()) {
     // A value that is only compared, chosen or copied may have any size.
-    for (std::size_t place = 0; place < program.steps.size(); ++place) {
-      if (!is_arithmetic(program.steps[place].op)) continue;
+    for (auto place = static_cast<int>(program.steps.size()); place-- > 0;) {
+      const bool hands_on = program.steps[place].op == Op::defined && is_computed_with_[place];
+      if (!hands_on && !is_arithmetic(program.value_of(place).op)) continue;
       is_computed_with_[place] = true;
       for (const int operand : program.steps[place].operands) is_computed_with_[operand] = true;
     }

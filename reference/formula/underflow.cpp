@@ -20,6 +20,7 @@ Factors factors_of(Op op, Factors a, Factors b) {
     case Op::negate:
     case Op::abs:
     case Op::stored: return a;
+    case Op::defined: return b;
     case Op::square:
     case Op::multiply: return {a.inputs * b.inputs, std::max({1.0, a.gain * b.inputs, b.gain * a.inputs})};
     case Op::divide: return {a.inputs, std::max({1.0, a.gain, b.gain > 0 ? a.inputs : 0})};
@@ -39,23 +40,21 @@ Factors factors_of(Op op, Factors a, Factors b) {
 
 double Formula::underflow_gain(std::span<const double> item) const {
   const Program& program = *program_;
-  std::vector<Factors> all(program.nodes.size());
+  std::vector<Factors> all(program.steps.size());
   for (std::size_t place = 0; place < all.size(); ++place) {
-    const Node& node = program.nodes[place];
-    if (node.op == Op::input) {
-      all[place].inputs = std::isfinite(item[node.target]) ? std::max(1.0, std::abs(item[node.target])) : 1;
-    } else if (node.op == Op::defined) {
-      all[place] = all[program.definitions[node.target].root];
-    } else if (!node.operands.empty()) {
+    const Step& step = program.steps[place];
+    if (step.op == Op::input) {
+      all[place].inputs = std::isfinite(item[step.target]) ? std::max(1.0, std::abs(item[step.target])) : 1;
+    } else if (!step.operands.empty()) {
       all[place] =
-          factors_of(node.op, all[node.operands[node.op == Op::choose ? 1 : 0]], all[node.operands.back()]);
+          factors_of(step.op, all[step.operands[step.op == Op::choose ? 1 : 0]], all[step.operands.back()]);
       // So that no infinity meets a gain of 0.
       all[place].inputs = std::min(all[place].inputs, std::numeric_limits<double>::max());
     }
   }
   double gain = 0;
   for (const int output : program.output_definitions)
-    gain = std::max(gain, all[program.definitions[output].root].gain);
+    gain = std::max(gain, all[program.output_step(output)].gain);
   return std::min(gain, std::numeric_limits<double>::max());
 }
 

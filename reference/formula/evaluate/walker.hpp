@@ -90,7 +90,7 @@ class Walker final : public Level {
 
   // walker_sums-inl.hpp
   Bounded gathered(const Node& node, Terms& terms);
-  Bounded addend(int node, Terms& terms);
+  Bounded addend(const Node& node, int operand, Terms& terms);
   Partial reduce(const Node& node);
   void extend(const Node& node, Partial& partial, Index end);
   bool extend_strided(const Node& node, Partial& partial, Index end);

@@ -10,15 +10,16 @@
 namespace ulpgate::formula {
 
 template <class Number>
-Cell<Number> Walker<Number>::addend(int node, Terms& terms) {
-  if (nodes_[node].open) {
+Cell<Number> Walker<Number>::addend(const Node& node, int operand, Terms& terms) {
+  const int place = node.operands[operand];
+  if (node.takes_in[operand]) {
     Terms inner;
-    Bounded cell = gathered(nodes_[node], inner);
-    if (observer_ != nullptr) observer_->saw(nodes_[node], inner.total, cell.bound);
+    Bounded cell = gathered(nodes_[place], inner);
+    if (observer_ != nullptr) observer_->saw(nodes_[place], inner.total, cell.bound);
     terms.add(inner);
     return cell;
   }
-  Bounded cell = value(node);
+  Bounded cell = value(place);
   terms.add(cell.value);
   return cell;
 }
@@ -39,23 +40,23 @@ Cell<Number> Walker<Number>::gathered(const Node& node, Terms& terms) {
       return std::move(sum.cell);
     }
     case Op::defined: return defined(node, &terms);
-    case Op::negate: return arithmetic_.negate(addend(node.operands[0], terms));
+    case Op::negate: return arithmetic_.negate(addend(node, 0, terms));
     case Op::multiply: {
-      const bool first = nodes_[node.operands[0]].open;
-      const Bounded sum = addend(node.operands[first ? 0 : 1], terms);
+      const bool first = node.takes_in[0];
+      const Bounded sum = addend(node, first ? 0 : 1, terms);
       const Bounded factor = value(node.operands[first ? 1 : 0]);
       terms.multiply(factor.value);
       return arithmetic_.multiply(sum, factor, node.integer);
     }
     case Op::divide: {
-      const Bounded sum = addend(node.operands[0], terms);
+      const Bounded sum = addend(node, 0, terms);
       const Bounded divisor = value(node.operands[1]);
       terms.multiply(arithmetic_.number(1) / divisor.value);
       return arithmetic_.divide(sum, divisor);
     }
     default: {
-      const Bounded a = addend(node.operands[0], terms);
-      const Bounded b = addend(node.operands[1], terms);
+      const Bounded a = addend(node, 0, terms);
+      const Bounded b = addend(node, 1, terms);
       return arithmetic_.add(a, node.op == Op::add ? b : arithmetic_.negate(b), node.integer);
     }
   }
@@ -96,7 +97,7 @@ void Walker<Number>::extend(const Node& node, Partial& partial, Index end) {
   for (; partial.end < end; ++partial.end) {
     indices_[node.target] = partial.end;
     if (node.op == Op::sum) {
-      const Bounded next = addend(term, partial.terms);
+      const Bounded next = addend(node, 2, partial.terms);
       cell.value = cell.value + next.value;
       cell.bound += next.bound;
     } else if (node.op == Op::product) {

@@ -80,6 +80,13 @@ class Checker {
   int literal(const std::string& text, Span span);
   void infer(Node& node) const;
   std::optional<double> constant(int node) const;
+  /// The condition for which a 1 or a 0 stands, or else the node itself.
+  int condition_in(int node) const;
+  /// A copy with the intermediates folded in, so that a requirement means the same with and without them.
+  /// `arguments` has the node to put for each index.
+  int folded(int place, const std::map<int, int>& arguments);
+  /// Whether it comes to each value of its array, as the bare name would.
+  bool is_each_value(const Node& element) const;
 
   [[noreturn]] void fail(Span span, const std::string& cause) const { program_.source.fail(span, cause); }
 

@@ -106,7 +106,7 @@ int Checker::element(const Expression& expression, Symbol& symbol) {
   }
   const int node = add(symbol.op, std::move(indices), expression.span, symbol.target);
   if (bare && symbol.op == Op::input) bare_items_.push_back(node);
-  return node;
+  return in_requirement_ && symbol.op == Op::defined ? condition_in(folded(node, {})) : node;
 }
 
 int Checker::infix(const Expression& expression) {

@@ -10,6 +10,8 @@ namespace {
 
 // Chains and some functions use an operand twice, so a short text could stand for a vast tree.
 constexpr double heaviest_expression = 1 << 16;
+// A chain of names may stand for a vast tree too. One that is heavier than this is no bound.
+constexpr double heaviest_folded_name = 1 << 10;
 constexpr double largest_integer_literal = 0x1p53;
 
 }  // namespace
@@ -41,7 +43,7 @@ int Checker::literal(const std::string& text, Span span) {
 
 std::optional<double> Checker::constant(int node) const {
   const Node& known = program_.nodes[node];
-  if (known.op == Op::defined) return constant(program_.definitions[known.target].root);
+  if (known.op == Op::defined) return constant(program_.root_of(node));
   if (known.op == Op::negate) {
     const std::optional<double> inner = constant(known.operands[0]);
     return inner ? std::optional(-*inner) : std::nullopt;
@@ -50,12 +52,56 @@ std::optional<double> Checker::constant(int node) const {
   return program_.literals[known.target].value.high;
 }
 
+int Checker::condition_in(int node) const {
+  const Node& flag = program_.nodes[node];
+  const bool is_flag =
+      flag.op == Op::choose && constant(flag.operands[1]) == 1 && constant(flag.operands[2]) == 0;
+  return is_flag ? flag.operands[0] : node;
+}
+
+int Checker::folded(int place, const std::map<int, int>& arguments) {
+  Node node = program_.nodes[place];
+  if (node.op == Op::index && arguments.contains(node.target)) return arguments.at(node.target);
+  for (int& operand : node.operands) operand = folded(operand, arguments);
+  const auto is_plain = [&](int index) {
+    return program_.nodes[index].op == Op::index || program_.nodes[index].indices.none();
+  };
+  if (node.op == Op::defined && node.folded_weight <= heaviest_folded_name &&
+      std::ranges::all_of(node.operands, is_plain)) {
+    const Definition& definition = program_.definitions[node.target];
+    std::map<int, int> inner;
+    for (std::size_t axis = 0; axis < node.operands.size(); ++axis)
+      inner[definition.loops.indices[axis]] = node.operands[axis];
+    return folded(definition.root, inner);
+  }
+  if (node.op == Op::not_equal && constant(node.operands[1]) == 0 &&
+      condition_in(node.operands[0]) != node.operands[0])
+    return condition_in(node.operands[0]);
+  const int copy = add(node.op, node.operands, node.span, node.target);
+  program_.nodes[copy].function = node.function;
+  if (node.op == Op::input && is_each_value(program_.nodes[copy])) bare_items_.push_back(copy);
+  return copy;
+}
+
+bool Checker::is_each_value(const Node& element) const {
+  for (std::size_t axis = 0; axis < element.operands.size(); ++axis) {
+    const Node& index = program_.nodes[element.operands[axis]];
+    const auto loop = std::ranges::find(bare_.indices, index.target);
+    if (index.op != Op::index || loop == bare_.indices.end() ||
+        spelling({bare_.extents[loop - bare_.indices.begin()]}) !=
+            spelling({program_.extents_of(element)[axis]}))
+      return false;
+  }
+  return element.indices.count() == element.operands.size();
+}
+
 void Checker::infer(Node& node) const {
   bool integers = true;
   bool verbatim = true;
   for (const int place : node.operands) {
     const Node& operand = program_.nodes[place];
     node.indices |= operand.indices;
+    node.computed_with |= operand.computed_with;
     node.inputs |= operand.inputs;
     node.sizes |= operand.sizes;
     node.reduces |= operand.reduces;
@@ -63,6 +109,7 @@ void Checker::infer(Node& node) const {
     node.follows_real |= operand.follows_real;
     node.depth = std::max(node.depth, operand.depth + 1);
     node.weight += operand.weight;
+    node.folded_weight += operand.folded_weight;
     integers &= operand.integer || is_condition(operand.op);
     verbatim &= operand.verbatim;
   }
@@ -92,11 +139,14 @@ void Checker::infer(Node& node) const {
     case Op::defined: {
       const Definition& definition = program_.definitions[node.target];
       const Node& root = program_.nodes[definition.root];
-      node.indices.reset();
+      node.indices = node.computed_with = {};
       for (std::size_t axis = 0; axis < node.operands.size(); ++axis) {
         const Node& index = program_.nodes[node.operands[axis]];
         // An intermediate may only repeat one value along an axis.
-        if (root.indices[definition.loops.indices[axis]]) node.indices |= index.indices;
+        if (const int own = definition.loops.indices[axis]; root.indices[own]) {
+          node.indices |= index.indices;
+          node.computed_with |= root.computed_with[own] ? index.indices : index.computed_with;
+        }
         // The extent decides whether a computed position exists.
         if (index.op != Op::index) node.sizes |= program_.nodes[definition.loops.extents[axis]].sizes;
       }
@@ -105,6 +155,7 @@ void Checker::infer(Node& node) const {
       node.follows_reduction |= root.follows_reduction;
       node.follows_real |= root.follows_real;
       node.depth = std::max(node.depth, root.depth + 1);
+      node.folded_weight += root.folded_weight;
       node.integer = root.integer;
       node.verbatim = root.verbatim;
       break;
@@ -124,6 +175,7 @@ void Checker::infer(Node& node) const {
       node.integer = integers && node.op != Op::divide && node.op != Op::function && node.op != Op::stored &&
                      !is_condition(node.op);
   }
+  if (node.integer && node.op != Op::index && node.op != Op::defined) node.computed_with = node.indices;
   node.follows_real |= !node.integer && !is_condition(node.op);
 }
 

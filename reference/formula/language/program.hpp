@@ -1,5 +1,5 @@
-// A checked formula, in two lists in which operands come before what uses them. The nodes follow the text,
-// and the evaluators walk them. The steps are the same values without their names, each once.
+// A checked formula, in two lists. The nodes follow the text, and the evaluators walk them. The steps are
+// the same values without their names, each once, and operands come before what uses them.
 #pragma once
 
 #include <bitset>
@@ -71,18 +71,21 @@ struct Node {
   IndexSet indices;
   InputSet inputs;
   SizeSet sizes;
+  /// Those of its indices from which an integer is computed, as a window's position is in x[i + k].
+  IndexSet computed_with;
   std::size_t depth = 1;
-  /// How many nodes it would have as a tree.
+  /// How many nodes it would have as a tree, and how many with the intermediates folded in.
   double weight = 1;
+  double folded_weight = 1;
 
   /// None if no output and no requirement depends on its value.
   int step = -1;
   /// It asks whether a condition, which was made a number to be given a name, is not 0. Its step is that
   /// condition.
   bool recalls_condition = false;
-  /// It is a sum, with any factors and addends that it takes in through operands that are `open`.
+  /// It is a sum, with any factors and addends that it takes in through the operands in `takes_in`.
   bool gathers = false;
-  bool open = false;
+  std::bitset<3> takes_in;
   /// Where its value is kept, if it does not depend on every index around it.
   int memo = -1;
   /// Where a reduction keeps its state, if only its end moves with some index, as in a prefix sum.
@@ -108,8 +111,6 @@ struct Step {
   InputSet inputs;
 
   bool reaches_output = false;
-  /// It has two uses, other than in opposite branches of an `if`.
-  bool shared = false;
   /// A sum of products of `extreme` values, which a kernel must scale, so that no sum of them is exact.
   bool scaled = false;
   /// A variance's sum or its mean's, which a kernel may update in one pass, rounding even at a term of zero.
@@ -200,6 +201,11 @@ struct Program {
   const std::vector<int>& extents_of(const Node& element) const {
     return element.op == Op::input ? extents[inputs[element.target]]
                                    : definitions[element.target].loops.extents;
+  }
+  int root_of(int read) const { return definitions[nodes[read].target].root; }
+  /// The step itself, or the intermediate of which it reads a computed position.
+  const Step& value_of(int step) const {
+    return steps[step].op == Op::defined ? value_of(steps[step].operands.back()) : steps[step];
   }
   int output_step(int definition) const { return nodes[definitions[definition].root].step; }
   /// A number that stands for a condition shares its text with the test that it is not 0.

@@ -7,38 +7,35 @@
 namespace ulpgate::formula {
 namespace {
 
-// The step itself, or the intermediate of which it reads a computed position.
-Step& value_of(Program& program, int place) {
-  Step& step = program.steps[place];
-  return step.op == Op::defined ? value_of(program, step.operands.back()) : step;
-}
-
 // The sum in `x - sum(...) / n`, or in the square of that.
-Step* sum_subtracted_in(Program& program, const Step& step) {
-  if (step.op == Op::square) return sum_subtracted_in(program, value_of(program, step.operands[0]));
-  if (step.op != Op::subtract) return nullptr;
+std::optional<int> sum_subtracted_in(const Program& program, const Step& step) {
+  if (step.op == Op::square) return sum_subtracted_in(program, program.value_of(step.operands[0]));
+  if (step.op != Op::subtract) return std::nullopt;
   for (const int side : step.operands) {
-    const Step& mean = value_of(program, side);
+    const Step& mean = program.value_of(side);
     if (mean.op != Op::divide && mean.op != Op::multiply) continue;
     for (const int operand : mean.operands) {
-      if (Step& sum = value_of(program, operand); sum.op == Op::sum) return &sum;
+      if (program.value_of(operand).op == Op::sum) return operand;
     }
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 // Welford's method has only a running mean to take from each term.
 void mark_one_pass(Program& program, Step& sum) {
-  const Step& term = value_of(program, sum.operands[2]);
+  const Step& term = program.value_of(sum.operands[2]);
   const bool is_product = term.op == Op::multiply || term.op == Op::square;
   for (const int factor : is_product ? term.operands : std::vector{sum.operands[2]}) {
-    if (Step* mean = sum_subtracted_in(program, value_of(program, factor)))
-      sum.one_pass = mean->one_pass = true;
+    const std::optional<int> mean = sum_subtracted_in(program, program.value_of(factor));
+    if (!mean) continue;
+    sum.one_pass = true;
+    for (int other = 0; other < std::ssize(program.steps); ++other)
+      program.steps[other].one_pass |= are_alike(program, *mean, other);
   }
 }
 
 void mark_scaled(Program& program, Step& sum) {
-  const Step& term = value_of(program, sum.operands[2]);
+  const Step& term = program.value_of(sum.operands[2]);
   if (term.op != Op::multiply && term.op != Op::square) return;
   for (const std::size_t input : places_in(term.inputs))
     sum.scaled |= program.arrays[program.inputs[input]].also.extreme;

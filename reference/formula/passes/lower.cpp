@@ -78,38 +78,21 @@ class Lowering {
   std::map<std::vector<int>, int> steps_;
 };
 
-/// The branches in which one use of a step lies: each is an `if`'s step, and whether its condition holds.
-using Use = std::set<std::pair<int, bool>>;
-
-bool can_both_happen(const Use& one, const Use& other) {
-  return std::ranges::none_of(one, [&](const auto& branch) {
-    return other.contains({branch.first, !branch.second});
-  });
-}
-
-// Backwards, so that all uses of a step are known when it is reached. A requirement is no use, since no
-// kernel computes it.
-void find_shared_steps(Program& program) {
-  std::vector<std::vector<Use>> uses(program.steps.size());
-  for (const int output : program.output_definitions) uses[program.output_step(output)].emplace_back();
-  for (auto place = static_cast<int>(uses.size()); place-- > 0;) {
-    if (uses[place].empty()) continue;
-    Step& step = program.steps[place];
-    step.reaches_output = true;
-    Use common = uses[place][0];
-    for (auto use = uses[place].begin(); use != uses[place].end(); ++use) {
-      std::erase_if(common, [&](const auto& branch) { return !use->contains(branch); });
-      const auto meets = [&](const Use& other) { return can_both_happen(*use, other); };
-      step.shared = step.shared || std::any_of(uses[place].begin(), use, meets);
-    }
-    for (std::size_t i = 0; i < step.operands.size(); ++i) {
-      Use& use = uses[step.operands[i]].emplace_back(common);
-      if (step.op == Op::choose && i > 0) use.emplace(place, i == 1);
-    }
-  }
-}
-
 }  // namespace
+
+bool are_alike(const Program& program, int one, int other) {
+  std::set<std::pair<int, int>> seen;
+  for (std::vector pairs{std::pair(one, other)}; !pairs.empty();) {
+    const Step& a = program.value_of(pairs.back().first);
+    const Step& b = program.value_of(pairs.back().second);
+    const bool is_new = seen.insert(pairs.back()).second;
+    pairs.pop_back();
+    if (!is_new || (a.integer && b.integer && seen.size() > 1)) continue;
+    if (a.op != b.op || a.target != b.target || a.function != b.function) return false;
+    for (std::size_t i = 0; i < a.operands.size(); ++i) pairs.emplace_back(a.operands[i], b.operands[i]);
+  }
+  return true;
+}
 
 void lower(Program& program) {
   std::set<int> roots;
@@ -117,7 +100,11 @@ void lower(Program& program) {
   for (const int output : program.output_definitions) roots.insert(program.definitions[output].root);
   Lowering lowering(program);
   for (const int root : roots) program.roots.push_back(lowering.step_of(root));
-  find_shared_steps(program);
+  for (const int output : program.output_definitions)
+    program.steps[program.output_step(output)].reaches_output = true;
+  for (auto step = program.steps.rbegin(); step != program.steps.rend(); ++step) {
+    for (const int operand : step->operands) program.steps[operand].reaches_output |= step->reaches_output;
+  }
 }
 
 }  // namespace ulpgate::formula

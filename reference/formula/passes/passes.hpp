@@ -1,24 +1,25 @@
 // What is worked out from a checked formula, in the order in which it is done. Every choice that moves a
 // bound is made here and left in the Program, where the evaluators, the screen, the probes and the regions
-// read it. Those choices rest on the steps, which have no names, so they do not depend on which values the
-// text names.
+// read it. None of those choices depends on which values the text names.
 #pragma once
 
 #include <ulpgate/reference/formula/language/program.hpp>
 
 namespace ulpgate::formula {
 
-/// Makes the steps, gives each node its own, and finds which of them are shared.
+/// Makes the steps, gives each node its own, and finds which of them reach an output.
 void lower(Program& program);
+/// Whether two steps differ only in their positions and other integers, as one intermediate's values do.
+bool are_alike(const Program& program, int one, int other);
 /// Marks the steps that kernels are known to compute in another way than the one written.
 void mark_idioms(Program& program);
-/// Decides which sums take in the factors and addends around them.
-void open_sums(Program& program);
 
 /// Finds the limits of the inputs, and the axes that are reduced.
 void describe_inputs(Program& program);
 /// Finds whether the formula is elementwise, and its Formula::item_size.
 void find_items(Program& program);
+/// Decides which sums take in the factors and addends around them. It may add nodes after their uses.
+void open_sums(Program& program);
 /// Decides what is computed once, and which sums are read in runs. That changes no value and no bound.
 void schedule(Program& program);
 

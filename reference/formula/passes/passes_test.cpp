@@ -9,6 +9,7 @@
 #include <map>
 #include <random>
 #include <regex>
+#include <set>
 
 #include <ulpgate/reference/formula/inspection.hpp>
 #include <ulpgate/reference/formula/probes.hpp>
@@ -49,11 +50,20 @@ std::string derived_from(const Formula& formula, unsigned seed) {
       text += fmt::format("{} within {}\n", value.high, value.bound);
     }
   }
+  // With no smallest number, since the fast level may leave a trace where sums cancel exactly.
   for (const double largest : {0x1p34, 0x1p37, 0x1p40})
-    text += fmt::format("room {}\n",
-                        leaves_room(formula, sizes, call.spans, {0x1p-24, 0x1p-126, largest, largest}));
-  for (const Comparison& comparison : comparisons_of(formula))
-    text += fmt::format("compares {}\n", comparison.inputs);
+    text += fmt::format("room {}\n", leaves_room(formula, sizes, call.spans, {0x1p-24, 0, largest, largest}));
+  // One comparison in an intermediate is written once for each read when that is folded in.
+  std::set<std::vector<std::size_t>> compared;
+  for (const Comparison& comparison : comparisons_of(formula)) compared.insert(comparison.inputs);
+  text += fmt::format("compares {}\n", compared);
+  if (formula.elementwise()) text += fmt::format("{} times\n", comparisons_of(formula).size());
+  for (const std::size_t input : formula.inputs()) {
+    const Bounds bounds = formula.bounds(input, sizes);
+    text += fmt::format("from {} to {}, at least {}, {} pins\n", bounds.lower, bounds.upper,
+                        bounds.least_magnitude, formula.pins(input, sizes).size());
+  }
+  text += fmt::format("{} conditions, sizes {}\n", formula.conditions().size(), formula.size_range(0));
   const Probes probes(formula);
   const Values item{0.3, -1.7, 2.9};
   for (std::size_t i = 0; i < probes.list().size(); ++i)
@@ -125,6 +135,16 @@ TEST(Spelling, ChangesNothingElsewhere) {
       {"y = sum(i < n: (sum(x) + c) * x[i])", "t[i < n] = sum(x); y = sum(i < n: (t[i] + c) * x[i])"},
       {"y = sum(i < n: sum(x) + x[i])", "t[i < n] = sum(x); y = sum(i < n: t[i] + x[i])"},
       {"y = if(0.1 * n < 0.4, c, 1)", "small = 0.1 * n < 0.4; y = if(small, c, 1)"},
+      {"y = sum(j < n: a[0, j]) + sum(j < n: a[2, j]) + c",
+       "t[i < n] = sum(j < n: a[i, j]); y = t[0] + t[2] + c"},
+      {"y = sum(i < 2, k < 2, j < n: a[i + k, j])",
+       "t[i < n] = sum(j < n: a[i, j]); y = sum(i < 2, k < 2: t[i + k])"},
+      {"y = sum(i < n: sum(j < n: a[i, j]) + x[i]) * max(i < n, k < n: sum(j < n: a[i, j]) + x[k])",
+       "t[i < n, k < n] = sum(j < n: a[i, j]) + x[k]; y = sum(i < n: t[i, i]) * max(i < n, k < n: t[i, k])"},
+      {"y = c; require abs(x) < 5", "t = abs(x); y = c; require t < 5"},
+      {"y = c; require abs(a) >= 1", "t[j < n, i < n] = a[i, j]; u = abs(t); y = c; require u >= 1"},
+      {"y = c; require 0 < x < 3 or x == -9", "t = 0 < x < 3; u = t or x == -9; y = c; require u"},
+      {"y = c; require x[0] == 2, n <= 9", "t = x; first = t[0]; m = n; y = c; require first == 2, m <= 9"},
       {"y = c; require c > 3", "least = 3; y = c; require c > least"}};
   for (const auto& [folded, named] : spellings) {
     const std::string head = "in a[n, n], x[n], c; out y; ";
@@ -132,7 +152,17 @@ TEST(Spelling, ChangesNothingElsewhere) {
   }
 }
 
-// Why a sum is open in both branches of an `if`: it has one use in each, and a sound kernel needs the room.
+TEST(Spelling, FindsABoundThroughANameOnlyIfThatCoversTheInput) {
+  const std::vector<std::size_t> sizes{3};
+  const auto upper = [&](const std::string& definition) {
+    return Formula("in x[n]; out y[n]; y = x; " + definition + "; require t < 5").bounds(0, sizes).upper;
+  };
+  EXPECT_EQ(upper("t = abs(x)"), 5);
+  EXPECT_EQ(upper("t[i < n - 1] = abs(x[i])"), INFINITY);
+  EXPECT_EQ(upper("t[i < n] = abs(x[i // 2])"), INFINITY);
+}
+
+// Why a sum is open however often it is read: a sound kernel needs the room.
 TEST(Spelling, AdmitsAKernelThatAccumulatesInOneBranch) {
   const Floats x(4096, 0.7F);
   constexpr float c = 0x1p24F;
@@ -143,14 +173,36 @@ TEST(Spelling, AdmitsAKernelThatAccumulatesInOneBranch) {
 
 TEST(Spelling, LeavesASumClosedWhereSeveralValuesShareIt) {
   const auto bound_of = [](const std::string& definitions) {
-    const Formula formula("in x[n], c; out y; exact x, c; t[i < n] = sum(j <= i: x[j]); " + definitions);
-    return Call(formula, {3}, {{1, 1, 1}, {0x1p30}}).settled()[0].bound / 0x1p6;
+    const Formula formula("in x[n], c[n]; out y[n]; exact x, c; t[i < n] = sum(j <= i: x[j]); " +
+                          definitions);
+    return Call(formula, {3}, {{1, 1, 1}, Values(3, 0x1p30)}).settled()[2].bound / 0x1p6;
   };
   // The last addition rounds once. An open sum adds a quarter of that for each term.
-  EXPECT_NEAR(bound_of("y = t[2] + c"), 2, 1e-6);
-  EXPECT_NEAR(bound_of("y = t[2] + c + t[2]"), 2, 1e-6);
-  EXPECT_NEAR(bound_of("y = t[1] + (t[2] + c)"), 2, 1e-6);
-  EXPECT_NEAR(bound_of("y = sum(i < 2, k < 2: t[i + k]) + c"), 2.25, 1e-6);
+  EXPECT_NEAR(bound_of("y[i] = t[2] + c[i]"), 1, 1e-6);
+  EXPECT_NEAR(bound_of("y[i] = t[i] + c[i]"), 2, 1e-6);
+  EXPECT_NEAR(bound_of("y[i] = t[i // 2] + t[i] + c[i]"), 2.5, 1e-6);
+}
+
+TEST(Spelling, AdmitsAKernelThatAddsNeighbouringSumsInOneAccumulator) {
+  const Floats x(4096, 0.7F);
+  constexpr float c = 0x1p24F;
+  const Formula formula("in a[2, n], c; out y; t[i < 2] = sum(j < n: a[i, j]^2); y = c + t[0] + t[1]");
+  const Value wanted = Call(formula, {x.size()}, {Values(2 * x.size(), x[0]), {c}}).settled()[0];
+  EXPECT_LT(std::abs(dot(x, x, dot(x, x, c)) - wanted.high), 4 * wanted.bound);
+}
+
+TEST(Spelling, KeepsTheAllowanceOfChainedStencilsSmall) {
+  for (const char* stencil :
+       {"(t{0}[i] + t{0}[(i + 1) % n]) / 2", "sum(k < 4: t{0}[(i + k) % n] / 4)",
+        "sum(k < 2: t{0}[(i + k) % n])", "(t{0}[(i - 1) % n] + t{0}[i] + t{0}[(i + 1) % n]) / 3"}) {
+    std::string text = "in x[n]; out y[n]; t0[i < n] = sum(j < 8: x[(i + j) % n]) / 8\n";
+    for (int stage = 1; stage <= 30; ++stage) {
+      text += fmt::format(fmt::runtime(std::string("t{1}[i < n] = ") + stencil + "\n"), stage - 1, stage);
+      const Value value =
+          Call(Formula(fmt::format("{}y = t{}", text, stage)), {8}, {Values(8, 0.1)}).settled()[0];
+      EXPECT_LT(value.bound / value.high / in_f32.unit, 100 + 8 * stage) << text;
+    }
+  }
 }
 
 TEST(Spelling, CostsNoMoreForNamesThatAreReadOftenOrDeeply) {
@@ -182,13 +234,16 @@ class Spellings {
   /// operands.
   struct Part {
     std::string form;
-    /// Each is a part, and which of the three indices it is given.
+    /// Each is a part, and which of the `positions` in fold() it is given.
     std::vector<std::array<int, 3>> operands;
     int depth = 0;
   };
   using Indices = std::array<std::string, 2>;
 
   int below(std::size_t count) { return static_cast<int>(random_() % count); }
+
+  // A repeated index, a fixed position, a neighbour or a window. The last needs the part's own index.
+  int computed(int second) { return std::array{0, 3, 4, 5, 6, second == 2 ? 7 : 4}[below(6)]; }
 
   int grow(int depth) {
     static const std::vector<std::string> leaves{"x[{0}]", "x[{1}]", "c", "2", "0.1"};
@@ -229,7 +284,11 @@ class Spellings {
       if (place == std::string::npos) break;
       const int first = below(4) == 0 ? 1 : 0;
       const int second = part.form.find("{2}") < place ? 2 : 1 - first;
-      part.operands.push_back({grow(below(2) == 0 ? depth - 1 : below(depth)), first, second});
+      const auto or_another = [&](int index) {
+        return elementwise_ || below(4) > 0 ? index : computed(second);
+      };
+      part.operands.push_back(
+          {grow(below(2) == 0 ? depth - 1 : below(depth)), or_another(first), or_another(second)});
     }
     parts_.push_back(part);
     return static_cast<int>(parts_.size()) - 1;
@@ -240,10 +299,18 @@ class Spellings {
   std::string fold(int place, const Indices& given) {
     const Part& part = parts_[place];
     const std::array indices{given[0], given[1], new_index()};
+    const std::array<std::string, 8> positions{indices[0],
+                                               indices[1],
+                                               indices[2],
+                                               "0",
+                                               fmt::format("(({} + 1) % n)", given[0]),
+                                               fmt::format("(({} - 1) % n)", given[0]),
+                                               fmt::format("(({} + {}) % n)", given[0], given[1]),
+                                               fmt::format("(({} + {}) % n)", given[0], indices[2])};
     std::array<std::string, 3> operands;
     for (std::size_t i = 0; i < part.operands.size(); ++i) {
       const auto [operand, first, second] = part.operands[i];
-      operands[i] = write(operand, {indices[first], indices[second]});
+      operands[i] = write(operand, {positions[first], positions[second]});
     }
     return fmt::format(fmt::runtime(part.form), indices[0], indices[1], indices[2], operands[0], operands[1],
                        operands[2]);
