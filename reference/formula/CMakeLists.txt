@@ -3,8 +3,8 @@ set(language language/calls.cpp language/declarations.cpp language/expressions.c
 set(passes passes/describe.cpp passes/idioms.cpp passes/items.cpp passes/lower.cpp passes/open_sums.cpp
     passes/schedule.cpp passes/work.cpp)
 ulpgate_room(formula
-  SOURCES ${language} ${passes} builtin.cpp domain.cpp evaluation.cpp exercise.cpp formula.cpp inspection.cpp probes.cpp underflow.cpp
-          evaluate/ball_level.cpp evaluate/fast_level.cpp evaluate/strided.cpp evaluate/value.cpp
+  SOURCES ${language} ${passes} domain.cpp evaluation.cpp exercise.cpp formula.cpp inspection.cpp probes.cpp underflow.cpp
+          evaluate/levels.cpp evaluate/strided.cpp evaluate/value.cpp
           numbers/ball.cpp numbers/ball_functions.cpp numbers/ball_pairs.cpp numbers/fast.cpp
           numbers/fast_functions.cpp numbers/functions.cpp numbers/rough.cpp
   PUBLIC ulpgate::core

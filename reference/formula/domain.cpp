@@ -10,39 +10,20 @@
 namespace ulpgate::formula {
 namespace {
 
-class Domain {
+class Domain : public Levels {
  public:
   Domain(const Program& program, Sizes sizes, Inputs inputs = {})
-      : arguments_{program, {sizes.begin(), sizes.end()}, {inputs.begin(), inputs.end()}, {}, limits::work,
-                   true} {
-    check_sizes(program, sizes);
-    levels_.push_back(make_fast_level(arguments_));
-  }
-  Domain(const Domain&) = delete;
-  Domain& operator=(const Domain&) = delete;
-
-  const Arguments& arguments() const { return arguments_; }
-
-  Level& level(int wanted = 0) {
-    for (auto next = static_cast<int>(levels_.size()); next <= wanted; ++next) {
-      levels_.push_back(make_ball_level(arguments_, next));
-    }
-    return *levels_[wanted];
-  }
-
-  std::size_t positions(const Requirement& requirement) {
-    return product_of(level().shape(requirement.loops.extents));
-  }
+      : Levels({.program = program, .sizes = sizes, .inputs = inputs, .admits_ties = true}) {}
 
   bool holds(const Requirement& requirement, std::size_t offset) {
     Answer answer = Answer::unknown;
     for (int i = 0; i <= top_level && answer == Answer::unknown; ++i)
-      answer = level(i).holds(requirement, offset);
+      answer = at(i).holds(requirement, offset);
     return answer == Answer::yes;
   }
 
   bool holds(const Requirement& requirement) {
-    const std::size_t count = positions(requirement);
+    const std::size_t count = positions(requirement.loops);
     for (std::size_t offset = 0; offset < count; ++offset) {
       if (!holds(requirement, offset)) return false;
     }
@@ -50,16 +31,11 @@ class Domain {
   }
 
   Value constant(int node) {
-    Value value = level().constant(node);
+    Value value = at(0).constant(node);
     // It must be known on which side of the nearest double the limit lies.
-    for (int i = 1; i <= top_level && value.radius > std::abs(value.low); ++i)
-      value = level(i).constant(node);
+    for (int i = 1; i <= top_level && value.radius > std::abs(value.low); ++i) value = at(i).constant(node);
     return value;
   }
-
- private:
-  Arguments arguments_;
-  std::vector<std::unique_ptr<Level>> levels_;
 };
 
 // Raises `lower` to `sign` times the limit, or to the first double past that.
@@ -80,24 +56,32 @@ bool is_constant(const Program& program, int place) {
   return node.sizes.none() && node.inputs.none() && node.indices.none() && !node.follows_reduction;
 }
 
-// Whether each `or` has a side that the sizes leave open, as far as the links that `counts` can tell.
+double constant_value(const Program& program, int place) {
+  return Domain(program, std::vector<std::size_t>(program.sizes.size())).constant(place).high;
+}
+
+// Whether the requirements hold, and each `or` has a side left open, as far as the conditions that `counts`
+// can tell. Those read no array.
 template <class Filter>
-bool leaves_a_side(const Program& program, Domain& domain, Filter counts) {
+bool meets(const Program& program, Sizes sizes, Filter counts) {
+  Domain domain(program, sizes);
+  const auto passes = [&](const Requirement& test) {
+    const Node& condition = program.nodes[test.condition];
+    return condition.inputs.any() || !counts(condition) || domain.holds(test);
+  };
   std::map<std::size_t, bool> is_open;
   for (std::size_t side = 0; side < program.conditions.size(); ++side) {
-    if (!program.conditions[side].side_of) continue;
-    is_open[*program.conditions[side].side_of] |=
-        std::ranges::all_of(program.size_links[side], [&](int link) {
-          return !counts(link) || domain.holds({{}, link});
-        });
+    if (const auto whole = program.conditions[side].side_of)
+      is_open[*whole] |= std::ranges::all_of(program.size_links[side], passes);
   }
-  return std::ranges::all_of(is_open, [](const auto& one) { return one.second; });
+  return std::ranges::all_of(is_open, [](const auto& one) { return one.second; }) &&
+         std::ranges::all_of(program.requirements, passes);
 }
 
 void add_constants(const Program& program, int place, std::vector<int>& constants) {
   const Node& node = program.nodes[place];
   if (is_constant(program, place) && !is_condition(node.op)) return constants.push_back(place);
-  if (node.op == Op::defined) add_constants(program, program.definitions[node.target].root, constants);
+  if (node.op == Op::defined) add_constants(program, program.root_of(place), constants);
   for (const int operand : node.operands) add_constants(program, operand, constants);
 }
 
@@ -112,20 +96,15 @@ bool Also::admits(double value) const {
 bool Formula::admits(Sizes sizes) const {
   try {
     Domain domain(*program_, sizes);
-    for (const std::vector<int>& extents : program_->extents) domain.level().shape(extents);
-    for (const Definition& definition : program_->definitions) domain.level().shape(definition.loops.extents);
-    if (!leaves_a_side(*program_, domain, [](int) { return true; })) return false;
-    return std::ranges::all_of(program_->requirements, [&](const Requirement& requirement) {
-      return program_->nodes[requirement.condition].inputs.any() || domain.holds(requirement);
-    });
+    for (const std::vector<int>& extents : program_->extents) domain.at(0).shape(extents);
+    for (const Definition& definition : program_->definitions) domain.positions(definition.loops);
+    return meets(*program_, sizes, [](const Node&) { return true; });
   } catch (const InputError&) {
     return false;
   }
 }
 
 std::pair<std::size_t, std::size_t> Formula::size_range(std::size_t size) const {
-  const std::vector<std::size_t> any_sizes(program_->sizes.size());
-  Domain domain(*program_, any_sizes);
   constexpr auto largest = static_cast<double>(limits::elements);
   double least = 0;
   double most = largest;
@@ -137,7 +116,7 @@ std::pair<std::size_t, std::size_t> Formula::size_range(std::size_t size) const 
       const int other = node.operands[is_left ? 1 : 0];
       if (side.op != Op::size || std::cmp_not_equal(side.target, size) || !is_constant(*program_, other))
         continue;
-      const double limit = domain.constant(other).high;
+      const double limit = constant_value(*program_, other);
       if (is_left || node.op == Op::equal)
         most = std::fmin(most, node.op == Op::less ? std::ceil(limit) - 1 : std::floor(limit));
       if (!is_left || node.op == Op::equal)
@@ -149,15 +128,8 @@ std::pair<std::size_t, std::size_t> Formula::size_range(std::size_t size) const 
 
 bool Formula::admits_size(std::size_t size, std::size_t value) const {
   try {
-    Domain domain(*program_, std::vector(program_->sizes.size(), value));
-    const auto reads_it_alone = [&](int condition) {
-      return program_->nodes[condition].inputs.none() &&
-             program_->nodes[condition].sizes == SizeSet().set(size);
-    };
-    return leaves_a_side(*program_, domain, reads_it_alone) &&
-           std::ranges::all_of(program_->requirements, [&](const Requirement& requirement) {
-             return !reads_it_alone(requirement.condition) || domain.holds(requirement);
-           });
+    const auto reads_it_alone = [&](const Node& condition) { return condition.sizes == SizeSet().set(size); };
+    return meets(*program_, std::vector(program_->sizes.size(), value), reads_it_alone);
   } catch (const InputError&) {
     return false;
   }
@@ -174,15 +146,14 @@ std::vector<std::size_t> Formula::size_landmarks(std::size_t size) const {
     if (node.inputs.none() && !is_bound && node.sizes[size])
       add_constants(*program_, requirement.condition, constants);
   }
-  for (const std::vector<int>& links : program_->size_links) {
-    for (const int link : links) {
-      if (program_->nodes[link].sizes[size]) add_constants(*program_, link, constants);
+  for (const std::vector<Requirement>& links : program_->size_links) {
+    for (const Requirement& link : links) {
+      if (program_->nodes[link.condition].sizes[size]) add_constants(*program_, link.condition, constants);
     }
   }
-  Domain domain(*program_, std::vector<std::size_t>(program_->sizes.size()));
   std::set<std::size_t> landmarks;
   for (const int constant : constants) {
-    const double value = std::abs(domain.constant(constant).high);
+    const double value = std::abs(constant_value(*program_, constant));
     if (value >= 1 && value <= limits::elements) landmarks.insert(static_cast<std::size_t>(value));
   }
   return {landmarks.begin(), landmarks.end()};
@@ -190,15 +161,15 @@ std::vector<std::size_t> Formula::size_landmarks(std::size_t size) const {
 
 std::size_t Formula::extent(std::size_t array, std::size_t axis, Sizes sizes) const {
   try {
-    return std::max<std::int64_t>(
-        Domain(*program_, sizes).level().extent(program_->extents.at(array).at(axis)), 0);
+    return std::max<std::int64_t>(Domain(*program_, sizes).at(0).extent(program_->extents.at(array).at(axis)),
+                                  0);
   } catch (const InputError&) {
     return 0;
   }
 }
 
 std::vector<std::size_t> Formula::shape(std::size_t array, Sizes sizes) const {
-  return Domain(*program_, sizes).level().shape(program_->extents.at(array));
+  return Domain(*program_, sizes).at(0).shape(program_->extents.at(array));
 }
 
 std::size_t Formula::elements(std::size_t array, Sizes sizes) const {
@@ -210,7 +181,7 @@ Bounds Formula::bounds(std::size_t array, Sizes sizes, std::span<const std::size
   Bounds result;
   double negated_upper = -infinity;
   for (const Limit& limit : program_->limits) {
-    if (program_->inputs[program_->nodes[limit.element].target] != array) continue;
+    if (limit.array != array) continue;
     if (limit.side && std::ranges::count(sides, *limit.side) == 0) continue;
     const Value value = domain.constant(limit.limit);
     const bool both_sides = limit.kind == Limit::Kind::most_magnitude;
@@ -232,16 +203,16 @@ std::vector<Pin> Formula::pins(std::size_t array, Sizes sizes) const {
   Domain domain(*program_, sizes);
   std::vector<Pin> result;
   for (const Limit& limit : program_->limits) {
-    const Node& element = program_->nodes[limit.element];
-    if (limit.kind != Limit::Kind::pin || program_->inputs[element.target] != array) continue;
-    result.push_back({domain.level().offset_in_input(element), domain.constant(limit.limit).high});
+    if (limit.kind != Limit::Kind::pin || limit.array != array) continue;
+    result.push_back(
+        {domain.at(0).offset_in_input(program_->nodes[limit.element]), domain.constant(limit.limit).high});
   }
   return result;
 }
 
 bool Formula::has_pins(std::size_t array) const {
   return std::ranges::any_of(program_->limits, [&](const Limit& limit) {
-    return limit.kind == Limit::Kind::pin && program_->inputs[program_->nodes[limit.element].target] == array;
+    return limit.kind == Limit::Kind::pin && limit.array == array;
   });
 }
 
@@ -251,9 +222,9 @@ bool Formula::has_sized_bounds() const {
 }
 
 bool Formula::meets_general_requirements(Sizes sizes, Inputs inputs) const {
-  if (!program_->general_requirement) return true;
+  if (!has_general_requirement()) return true;
   Domain domain(*program_, sizes, inputs);
-  check_inputs(domain.arguments(), domain.level());
+  domain.check_inputs();
   return std::ranges::all_of(program_->requirements, [&](const Requirement& requirement) {
     return !requirement.general || domain.holds(requirement);
   });
@@ -262,16 +233,15 @@ bool Formula::meets_general_requirements(Sizes sizes, Inputs inputs) const {
 const std::vector<Condition>& Formula::conditions() const { return program_->conditions; }
 
 bool Formula::admits_side(std::size_t side, Sizes sizes) const {
-  const std::vector<int>& links = program_->size_links.at(side);
-  if (links.empty()) return true;
   Domain domain(*program_, sizes);
-  return std::ranges::all_of(links, [&](int link) { return domain.holds({{}, link}); });
+  return std::ranges::all_of(program_->size_links.at(side),
+                             [&](const Requirement& link) { return domain.holds(link); });
 }
 
 std::vector<bool> Formula::where_met(std::size_t condition, Sizes sizes, Inputs inputs) const {
   const Requirement& test = program_->condition_tests.at(condition);
   Domain domain(*program_, sizes, inputs);
-  std::vector<bool> met(domain.positions(test));
+  std::vector<bool> met(domain.positions(test.loops));
   try {
     for (std::size_t offset = 0; offset < met.size(); ++offset) met[offset] = domain.holds(test, offset);
   } catch (const InputError&) {

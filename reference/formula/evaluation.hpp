@@ -69,6 +69,8 @@ struct Value {
 inline constexpr int top_level = 4;
 inline constexpr int level_bits[top_level + 1] = {106, 128, 384, 1536, 6144};
 
+class Levels;
+
 /// A formula on one call's inputs, which must outlive it. Values are computed when asked for, with only the
 /// intermediates that they need, and each level keeps those. Use one Evaluation in one thread at a time.
 ///
@@ -89,7 +91,9 @@ class Evaluation {
   std::vector<Value> all(std::size_t output, int level = 0);
 
  private:
-  struct Levels;
+  Formula formula_;
+  std::vector<std::size_t> sizes_;
+  std::vector<std::span<const double>> inputs_;
   std::unique_ptr<Levels> levels_;
 };
 

@@ -1,6 +1,4 @@
 // Evaluates a formula on a few fixed samples, and holds the fast level to Arb.
-#include <ulpgate/reference/formula/exercise.hpp>
-
 #include <fmt/format.h>
 
 #include <cmath>

@@ -44,7 +44,7 @@ const std::string& Formula::compute() const { return program_->compute; }
 bool Formula::elementwise() const { return program_->elementwise; }
 std::optional<std::size_t> Formula::item_size() const { return program_->item_size; }
 bool Formula::admits_nan() const { return program_->admits_nan; }
-bool Formula::has_general_requirement() const { return program_->general_requirement; }
+bool Formula::has_general_requirement() const { return !program_->conditions.empty(); }
 
 bool Formula::has_reduction() const { return std::ranges::any_of(program_->steps, is_reduction, &Step::op); }
 
@@ -64,6 +64,14 @@ bool Formula::seeks_extremes() const {
 double Formula::work(Sizes sizes) const {
   check_sizes(*program_, sizes);
   return estimate_work(*program_, sizes);
+}
+
+// CMake turns the files in reference/formulas/ into this table.
+std::span<const Builtin> builtins() {
+  static constexpr Builtin all[] = {
+#include "builtin_formulas.inc"
+  };
+  return all;
 }
 
 }  // namespace ulpgate::formula

@@ -190,4 +190,19 @@ class Formula {
   std::shared_ptr<const Program> program_;
 };
 
+/// A formula that ships with the gate.
+struct Builtin {
+  /// Such as "nn.softmax".
+  std::string_view name;
+  /// Its first line is a comment that says what it is.
+  std::string_view text;
+};
+
+/// Sorted by name.
+std::span<const Builtin> builtins();
+
+/// For a fuzzer: parses and checks the text, then uses all that a Formula offers, at tiny sizes. Throws
+/// InputError for a bad formula, and std::logic_error if the fast level and Arb contradict each other.
+void exercise(std::string_view text);
+
 }  // namespace ulpgate::formula

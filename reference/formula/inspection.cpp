@@ -20,29 +20,20 @@ bool is_arithmetic(Op op) {
          (op >= Op::add && op <= Op::modulo);
 }
 
-// Calls `visit` after each value of each output, until it returns false.
+// Calls `visit` after every few values of each output, until it returns false.
 template <class Visitor>
 void for_each_value(const Arguments& arguments, Visitor visit) {
   constexpr std::size_t values_at_once = 16;
-  const std::unique_ptr<Level> level = make_fast_level(arguments);
+  Levels levels(arguments);
   std::array<Value, values_at_once> values;
   for (const int output : arguments.program.output_definitions) {
     const Definition& definition = arguments.program.definitions[output];
-    const std::size_t count = product_of(level->shape(definition.loops.extents));
+    const std::size_t count = levels.positions(definition.loops);
     for (std::size_t first = 0; first < count; first += values_at_once) {
-      level->fill(definition, first, std::span(values).first(std::min(values_at_once, count - first)));
+      levels.at(0).fill(definition, first, std::span(values).first(std::min(values_at_once, count - first)));
       if (!visit()) return;
     }
   }
-}
-
-Arguments observed(const Formula& formula, Sizes sizes, Inputs inputs, const Rounding& rounding,
-                   Observer& observer) {
-  return {.program = formula.program(),
-          .sizes = {sizes.begin(), sizes.end()},
-          .inputs = {inputs.begin(), inputs.end()},
-          .rounding = rounding,
-          .observer = &observer};
 }
 
 class RoomObserver final : public Observer {
@@ -129,7 +120,8 @@ bool leaves_room(const Formula& formula, Sizes sizes, Inputs inputs, const Room&
   RoomObserver observer(formula.program(), room);
   observer.see_inputs(inputs);
   if (!observer.has_room) return false;
-  for_each_value(observed(formula, sizes, inputs, {room.unit}, observer), [&] { return observer.has_room; });
+  for_each_value({formula.program(), sizes, inputs, {room.unit}, &observer},
+                 [&] { return observer.has_room; });
   return observer.has_room;
 }
 
@@ -148,14 +140,14 @@ std::vector<Compared> compared_for(const Formula& formula, const Comparison& com
                                    Inputs inputs, double place) {
   const Program& program = formula.program();
   ComparisonObserver observer(comparison);
-  const Arguments arguments = observed(formula, sizes, inputs, no_bounds, observer);
-  const std::unique_ptr<Level> level = make_fast_level(arguments);
+  Levels levels({program, sizes, inputs, no_bounds, &observer});
   for (const int output : program.output_definitions) {
     const Definition& definition = program.definitions[output];
-    const std::size_t count = product_of(level->shape(definition.loops.extents));
+    const std::size_t count = levels.positions(definition.loops);
     Value value;
     if (count > 0)
-      level->fill(definition, static_cast<std::size_t>(place * static_cast<double>(count)), {&value, 1});
+      levels.at(0).fill(definition, static_cast<std::size_t>(place * static_cast<double>(count)),
+                        {&value, 1});
   }
   return std::move(observer.seen);
 }
@@ -164,7 +156,7 @@ bool is_ever_compared(const Formula& formula, const Comparison& comparison, Size
                       bool (*test)(const Compared&)) {
   ComparisonObserver observer(comparison);
   bool found = false;
-  for_each_value(observed(formula, sizes, inputs, no_bounds, observer), [&] {
+  for_each_value({formula.program(), sizes, inputs, no_bounds, &observer}, [&] {
     found = std::ranges::any_of(observer.seen, test);
     observer.seen.clear();
     return !found;

@@ -32,7 +32,9 @@ double function_value(Function function, double a, double b) {
       .to_double();
 }
 
-double operation_value(const Step& step, double a, double b, double c) {
+}  // namespace
+
+double plain_value(const Operator& step, double a, double b, double c) {
   switch (step.op) {
     case Op::negate: return -a;
     case Op::abs: return std::abs(a);
@@ -59,8 +61,6 @@ double operation_value(const Step& step, double a, double b, double c) {
     default: return a;
   }
 }
-
-}  // namespace
 
 Probes::Probes(Formula formula) : formula_(std::move(formula)) {
   const Program& program = formula_.program();
@@ -129,7 +129,7 @@ Reading Probes::read(std::size_t probe, std::span<const double> item) const {
     switch (step.op) {
       case Op::literal: values[place] = program.literals[step.target].value.rough().to_double(); break;
       case Op::input: values[place] = item[step.target]; break;
-      default: values[place] = operation_value(step, operand(0), operand(1), operand(2));
+      default: values[place] = plain_value(step, operand(0), operand(1), operand(2));
     }
   }
   if (recipe.left < 0) return {values[recipe.value]};

@@ -2,6 +2,8 @@
 // moved by their own bounds, stays within `bound` of `value`.
 #pragma once
 
+#include <optional>
+
 #include <ulpgate/reference/formula/numbers/fast.hpp>
 
 namespace ulpgate::formula {
@@ -62,6 +64,21 @@ struct Terms {
     return Rough{count / 4} * one_rounding;
   }
 };
+
+/// Values of an input at a fixed distance.
+struct Run {
+  const double* first = nullptr;
+  std::ptrdiff_t stride = 0;
+};
+
+struct RunSum {
+  Fast value;
+  Terms terms;
+};
+
+/// The sum of `count` products, in one tight loop. Nothing if a value is infinite or NaN, or so large or
+/// small that it needs an exponent of its own.
+std::optional<RunSum> sum_of_products(Run a, Run b, std::ptrdiff_t count);
 
 /// With a unit of 0, these compute only values.
 template <class Number>

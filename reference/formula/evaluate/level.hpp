@@ -1,6 +1,7 @@
 // A formula's evaluator at one precision, as its callers see it, and what it is given.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -19,17 +20,17 @@ class Observer {
   virtual void compared(const Node& /*node*/, Rough /*left*/, Rough /*right*/, Rough /*margin*/) {}
 };
 
-/// What every level of one evaluation works on.
+/// What every level of one evaluation works on. The spans must outlive the levels.
 struct Arguments {
   const Program& program;
-  std::vector<std::size_t> sizes;
+  Sizes sizes;
   /// None if only what the sizes decide will be asked for.
-  std::vector<std::span<const double>> inputs;
+  Inputs inputs;
   Rounding rounding;
+  Observer* observer = nullptr;
   double most_work = limits::work;
   /// At the top level, numbers that cannot be told apart count as equal.
   bool admits_ties = false;
-  Observer* observer = nullptr;
 
   std::span<const double> remainders(std::size_t input) const {
     const std::size_t place = program.inputs.size() + input;
@@ -56,19 +57,31 @@ class Level {
   virtual std::size_t offset_in_input(const Node& element) = 0;
 };
 
-/// `arguments` must outlive it.
-std::unique_ptr<Level> make_fast_level(const Arguments& arguments);
-std::unique_ptr<Level> make_ball_level(const Arguments& arguments, int level);
-
 inline std::size_t product_of(const std::vector<std::size_t>& shape) {
   std::size_t result = 1;
   for (const std::size_t extent : shape) result *= extent;
   return result;
 }
 
-/// Throws InputError unless there is one size for each of the formula's, and one full span for each input.
+/// The levels of one call. Each is made when it is first asked for.
+class Levels {
+ public:
+  /// Throws InputError unless there is one size for each of the formula's.
+  explicit Levels(Arguments arguments);
+  Levels(const Levels&) = delete;
+  Levels& operator=(const Levels&) = delete;
+
+  Level& at(int level);
+  std::size_t positions(const Loops& loops) { return product_of(at(0).shape(loops.extents)); }
+  /// Throws InputError unless there is one full span for each input.
+  void check_inputs();
+
+ private:
+  Arguments arguments_;
+  std::array<std::unique_ptr<Level>, top_level + 1> made_;
+};
+
 void check_sizes(const Program& program, Sizes sizes);
-void check_inputs(const Arguments& arguments, Level& level);
 
 Value to_value(const Fast& x, Rough bound, bool either_zero, bool admits_nan);
 

@@ -1,5 +1,5 @@
-// Sums products with error-free steps, and counts the terms as it goes.
-#include <ulpgate/reference/formula/evaluate/strided.hpp>
+// The fast level's inner loop. It sums products with error-free steps, and counts the terms as it goes.
+#include <ulpgate/reference/formula/evaluate/cell.hpp>
 
 namespace ulpgate::formula {
 

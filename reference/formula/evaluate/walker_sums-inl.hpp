@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <ulpgate/reference/formula/evaluate/strided.hpp>
 #include <ulpgate/reference/formula/evaluate/walker.hpp>
 
 namespace ulpgate::formula {

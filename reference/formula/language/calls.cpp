@@ -84,9 +84,11 @@ int Checker::call_of_numbers(const Expression& expression) {
   for (const Expression& argument : expression.operands) values.push_back(number(argument));
 
   if (name == "pow") return power(values[0], values[1], span);
-  if (const std::optional<Function> function = function_named(name)) return add(*function, values, span);
+  if (const std::optional<Function> function = function_named(name))
+    return add(Op::function, values, span, 0, *function);
   if (plain.contains(name)) return add(plain.at(name), values, span);
-  if (name == "rsqrt") return add(Op::divide, {literal("1", span), add(Function::sqrt, values, span)}, span);
+  if (name == "rsqrt")
+    return add(Op::divide, {literal("1", span), add(Op::function, values, span, 0, Function::sqrt)}, span);
   if (name == "fma") return add(Op::add, {add(Op::multiply, {values[0], values[1]}, span), values[2]}, span);
   if (name == "fdim") {
     // A NaN fails the comparison and comes through the difference. Equal infinities give 0.
@@ -100,7 +102,8 @@ int Checker::call_of_numbers(const Expression& expression) {
 }
 
 int Checker::power(int base, int exponent, Span span) {
-  return constant(exponent) == 2 ? add(Op::square, {base}, span) : add(Function::pow, {base, exponent}, span);
+  return constant(exponent) == 2 ? add(Op::square, {base}, span)
+                                 : add(Op::function, {base, exponent}, span, 0, Function::pow);
 }
 
 // Several ranges are reductions inside one another.

@@ -75,8 +75,7 @@ class Checker {
   int power(int base, int exponent, Span span);
 
   // nodes.cpp
-  int add(Op op, std::vector<int> operands, Span span, int target = 0);
-  int add(Function function, std::vector<int> operands, Span span);
+  int add(Op op, std::vector<int> operands, Span span, int target = 0, Function function = {});
   int literal(const std::string& text, Span span);
   void infer(Node& node) const;
   std::optional<double> constant(int node) const;

@@ -58,9 +58,7 @@ void Checker::add_symbol(const Expression& name, Symbol symbol) {
 
 int Checker::add_array(const Expression& name, Role role, const std::vector<int>& extents) {
   const std::size_t place = program_.arrays.size();
-  if (place == limits::arrays) {
-    fail(name.span, fmt::format("a formula may have at most {} arrays", limits::arrays));
-  }
+  program_.source.limit(name.span, place + 1, limits::arrays, "a formula may have at most {} arrays");
   Array array{name.text, role};
   for (const int extent : extents) {
     const Node& node = program_.nodes[extent];
@@ -80,9 +78,8 @@ int Checker::add_array(const Expression& name, Role role, const std::vector<int>
 void Checker::declare_sizes(const Expression& extent) {
   for (const Expression& operand : extent.operands) declare_sizes(operand);
   if (extent.kind != Expression::Kind::name || symbols_.contains(extent.text)) return;
-  if (program_.sizes.size() == limits::sizes) {
-    fail(extent.span, fmt::format("a formula may have at most {} sizes", limits::sizes));
-  }
+  program_.source.limit(extent.span, program_.sizes.size() + 1, limits::sizes,
+                        "a formula may have at most {} sizes");
   add_symbol(extent, {Op::size, static_cast<int>(program_.sizes.size())});
   program_.sizes.push_back(extent.text);
 }
@@ -92,9 +89,6 @@ void Checker::declare(const Statement& statement) {
   if (statement.keyword.text != "inout") role = statement.keyword.text == "in" ? Role::in : Role::out;
   for (std::size_t i = 0; i < statement.subjects.size(); ++i) {
     const Expression& name = statement.subjects[i];
-    if (name.operands.size() > limits::axes) {
-      fail(name.span, fmt::format("an array may have at most {} axes", limits::axes));
-    }
     std::vector<int> extents;
     for (const Expression& extent : name.operands) {
       declare_sizes(extent);

@@ -6,7 +6,6 @@
 #include <random>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/reference/formula/exercise.hpp>
 #include <ulpgate/reference/formula/probes.hpp>
 #include <ulpgate/reference/formula/testing/call.hpp>
 

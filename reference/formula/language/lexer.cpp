@@ -1,10 +1,10 @@
 // Scans the text once, and names the mistakes that single characters show.
-#include <ulpgate/reference/formula/language/lexer.hpp>
-
 #include <fmt/format.h>
 
 #include <cctype>
 #include <utility>
+
+#include <ulpgate/reference/formula/language/syntax.hpp>
 
 namespace ulpgate::formula {
 namespace {
@@ -103,9 +103,8 @@ class Lexer {
   }
 
   void name() {
-    if (skip([](char c) { return is_letter(c) || is_digit(c); }) > longest_name) {
-      source_.fail(span(), fmt::format("a name may have at most {} characters", longest_name));
-    }
+    source_.limit(span(), skip([](char c) { return is_letter(c) || is_digit(c); }), longest_name,
+                  "a name may have at most {} characters");
     const std::string text = taken();
     add(text == "and" || text == "or" || text == "not" ? Token::Kind::symbol : Token::Kind::name, text);
   }
@@ -123,9 +122,7 @@ class Lexer {
       }
     }
     const std::string text = taken();
-    if (text.size() > longest_number) {
-      source_.fail(span(), fmt::format("a number may have at most {} characters", longest_number));
-    }
+    source_.limit(span(), text.size(), longest_number, "a number may have at most {} characters");
     // C's suffix changes nothing: a literal is exact.
     if (text.find_first_of(".eEpP") != std::string::npos) take("fF");
     if (is_letter(peek())) source_.fail({at_, at_, at_}, "a name follows a number; write '*' between them");

@@ -9,30 +9,21 @@ namespace ulpgate::formula {
 namespace {
 
 // Chains and some functions use an operand twice, so a short text could stand for a vast tree.
-constexpr double heaviest_expression = 1 << 16;
+constexpr std::size_t heaviest_expression = 1 << 16;
 // A chain of names may stand for a vast tree too. One that is heavier than this is no bound.
 constexpr double heaviest_folded_name = 1 << 10;
 constexpr double largest_integer_literal = 0x1p53;
 
 }  // namespace
 
-int Checker::add(Op op, std::vector<int> operands, Span span, int target) {
-  Node node{op, std::move(operands), target, span};
+int Checker::add(Op op, std::vector<int> operands, Span span, int target, Function function) {
+  Node node{{op, std::move(operands), target, span, function}};
   infer(node);
-  if (node.depth > limits::depth) {
-    fail(span, fmt::format("a value may be at most {} operations deep", limits::depth));
-  }
-  if (node.weight > heaviest_expression) {
-    fail(span, fmt::format("an expression may stand for at most {} operations", heaviest_expression));
-  }
+  program_.source.limit(span, node.depth, limits::depth, "a value may be at most {} operations deep");
+  program_.source.limit(span, node.weight, heaviest_expression,
+                        "an expression may stand for at most {} operations");
   program_.nodes.push_back(std::move(node));
   return static_cast<int>(program_.nodes.size() - 1);
-}
-
-int Checker::add(Function function, std::vector<int> operands, Span span) {
-  const int node = add(Op::function, std::move(operands), span);
-  program_.nodes[node].function = function;
-  return node;
 }
 
 int Checker::literal(const std::string& text, Span span) {
@@ -77,8 +68,7 @@ int Checker::folded(int place, const std::map<int, int>& arguments) {
   if (node.op == Op::not_equal && constant(node.operands[1]) == 0 &&
       condition_in(node.operands[0]) != node.operands[0])
     return condition_in(node.operands[0]);
-  const int copy = add(node.op, node.operands, node.span, node.target);
-  program_.nodes[copy].function = node.function;
+  const int copy = add(node.op, node.operands, node.span, node.target, node.function);
   if (node.op == Op::input && is_each_value(program_.nodes[copy])) bare_items_.push_back(copy);
   return copy;
 }

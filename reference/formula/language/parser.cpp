@@ -19,10 +19,8 @@ class Parser {
     while (true) {
       while (peek().kind == Token::Kind::separator) ++at_;
       if (peek().kind == Token::Kind::end) return result;
-      if (result.size() == limits::statements) {
-        source_.fail(peek().span,
-                     fmt::format("a formula may have at most {} statements", limits::statements));
-      }
+      source_.limit(peek().span, result.size() + 1, limits::statements,
+                    "a formula may have at most {} statements");
       result.push_back(statement());
       if (peek().kind != Token::Kind::separator && peek().kind != Token::Kind::end) {
         expected(sees({"="}) ? "'==' to compare, or a new statement" : "an operator or the statement's end");
@@ -64,9 +62,7 @@ class Parser {
       result.span.begin = std::min(result.span.begin, operand.span.begin);
       result.depth = std::max(result.depth, operand.depth + 1);
     }
-    if (result.depth > limits::depth) {
-      source_.fail(token.span, fmt::format("an expression may be at most {} operations deep", limits::depth));
-    }
+    source_.limit(token.span, result.depth, limits::depth, "an expression may be at most {} operations deep");
     return result;
   }
 
@@ -118,14 +114,13 @@ class Parser {
       append_list(indices, &Parser::expression);
       expect("]");
     }
+    source_.limit(token.span, indices.size(), limits::axes, "an array may have at most {} axes");
     const Kind kind = indices.empty() ? Kind::name : Kind::element;
     return make(kind, token, std::move(indices));
   }
 
   Expression nested(Rule rule) {
-    if (++nesting_ > limits::nesting) {
-      source_.fail(peek().span, fmt::format("a formula may nest at most {} levels", limits::nesting));
-    }
+    source_.limit(peek().span, ++nesting_, limits::nesting, "a formula may nest at most {} levels");
     Expression result = (this->*rule)();
     --nesting_;
     return result;

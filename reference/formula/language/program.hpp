@@ -49,15 +49,20 @@ std::vector<Place> places_in(const std::bitset<size>& set) {
   return places;
 }
 
-struct Node {
+/// What a node and its step have in common.
+struct Operator {
   Op op = Op::literal;
   std::vector<int> operands;
   /// Which literal, size, index, input or definition. For a reduction, the index that it runs over.
   int target = 0;
   Span span;
   Function function = Function::sqrt;
-
   bool integer = false;
+  /// Those that it depends on, through intermediates too.
+  InputSet inputs;
+};
+
+struct Node : Operator {
   /// It, or something that it depends on, is a number that need not be whole.
   bool follows_real = false;
   /// It is the opposite of the condition that `span` shows.
@@ -69,13 +74,12 @@ struct Node {
   bool follows_reduction = false;
   /// What it depends on, through intermediates too.
   IndexSet indices;
-  InputSet inputs;
   SizeSet sizes;
   /// Those of its indices from which an integer is computed, as a window's position is in x[i + k].
   IndexSet computed_with;
   std::size_t depth = 1;
   /// How many nodes it would have as a tree, and how many with the intermediates folded in.
-  double weight = 1;
+  std::size_t weight = 1;
   double folded_weight = 1;
 
   /// None if no output and no requirement depends on its value.
@@ -98,18 +102,9 @@ struct Node {
 };
 
 /// One value, for any values of its indices. The screen and the probes run an elementwise formula's steps.
-struct Step {
-  /// `defined` remains only for a read at a computed position, and has the value that is read as its last
-  /// operand.
-  Op op = Op::literal;
-  std::vector<int> operands;
-  /// These are as in its first node. Only a literal, a size and an input have a target.
-  int target = 0;
-  Span span;
-  Function function = Function::sqrt;
-  bool integer = false;
-  InputSet inputs;
-
+/// Only a literal, a size and an input keep their target. `defined` remains only for a read at a computed
+/// position, and has the value that is read as its last operand.
+struct Step : Operator {
   bool reaches_output = false;
   /// A sum of products of `extreme` values, which a kernel must scale, so that no sum of them is exact.
   bool scaled = false;
@@ -153,6 +148,7 @@ struct Limit {
   enum class Kind { lower, upper, least_magnitude, most_magnitude, pin };
   Kind kind = Kind::lower;
   bool strict = false;
+  std::size_t array = 0;
   int element = 0;
   int limit = 0;
   /// The side of an `or` on which alone it holds.
@@ -182,7 +178,7 @@ struct Program {
   /// For each condition.
   std::vector<Requirement> condition_tests;
   /// For each condition that is a side: those of its parts that read no array.
-  std::vector<std::vector<int>> size_links;
+  std::vector<std::vector<Requirement>> size_links;
   int indices = 0;
   int memos = 0;
   int runnings = 0;
@@ -195,9 +191,9 @@ struct Program {
   std::optional<std::size_t> item_size;
   bool admits_nan = false;
   bool integer_outputs = false;
-  bool general_requirement = false;
 
   const Array& input(int place) const { return arrays[inputs[place]]; }
+  const Definition& output(std::size_t place) const { return definitions[output_definitions.at(place)]; }
   const std::vector<int>& extents_of(const Node& element) const {
     return element.op == Op::input ? extents[inputs[element.target]]
                                    : definitions[element.target].loops.extents;
@@ -218,5 +214,8 @@ struct Program {
     return steps[step].op == Op::literal && literals[steps[step].target].text == text;
   }
 };
+
+/// An operation on these operands in double arithmetic, for what only guides a search or an estimate.
+double plain_value(const Operator& step, double a, double b = 0, double c = 0);
 
 }  // namespace ulpgate::formula

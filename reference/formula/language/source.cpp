@@ -1,6 +1,8 @@
 // Quotes a formula's text in messages, and finds the name that a misspelt one is nearest to.
 #include <ulpgate/reference/formula/language/source.hpp>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -48,6 +50,10 @@ void Source::fail(Span span, const std::string& cause) const {
   const std::size_t column = indent.size() - std::ranges::count_if(indent, continues_character);
   throw InputError(name, 1 + std::ranges::count(before, '\n'),
                    cause + "\n    " + line + "\n    " + std::string(column, ' ') + "^");
+}
+
+void Source::limit(Span span, std::size_t count, std::size_t most, std::string_view cause) const {
+  if (count > most) fail(span, fmt::format(fmt::runtime(cause), most));
 }
 
 std::string nearest_name(std::string_view name, const std::vector<std::string>& names) {

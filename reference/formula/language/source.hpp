@@ -23,6 +23,8 @@ struct Source {
   std::string excerpt(Span span) const;
   /// Throws InputError with the line and a caret.
   [[noreturn]] void fail(Span span, const std::string& cause) const;
+  /// Fails if `count` is past `most`, which goes in the place of the {} in `cause`.
+  void limit(Span span, std::size_t count, std::size_t most, std::string_view cause) const;
 };
 
 /// "; the nearest name is 'x'", or nothing if there are no names.

@@ -87,9 +87,6 @@ Loops Checker::written_loops(const Expression& left, const Symbol* declared) {
     fail(left.span, fmt::format("'{}' has the shape [{}], but {} indices are given", left.text,
                                 spelling(declared->extents), left.operands.size()));
   }
-  if (left.operands.size() > limits::axes) {
-    fail(left.span, fmt::format("an array may have at most {} axes", limits::axes));
-  }
   Loops loops;
   for (std::size_t axis = 0; axis < left.operands.size(); ++axis) {
     const Expression& index = left.operands[axis];
@@ -173,9 +170,7 @@ Loops Checker::loops_over(const std::vector<int>& extents, Span span) {
 }
 
 int Checker::new_index(Span span) {
-  if (program_.indices == limits::indices) {
-    fail(span, fmt::format("a formula may have at most {} indices", limits::indices));
-  }
+  program_.source.limit(span, program_.indices + 1, limits::indices, "a formula may have at most {} indices");
   return program_.indices++;
 }
 

@@ -1,13 +1,25 @@
-// The statements and expressions that the parser gives, before any name is resolved.
+// The tokens that the lexer gives, and the statements that the parser makes of them, before any name is
+// resolved.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <ulpgate/reference/formula/language/lexer.hpp>
+#include <ulpgate/reference/formula/language/source.hpp>
 
 namespace ulpgate::formula {
+
+struct Token {
+  enum class Kind { name, number, symbol, separator, end };
+  Kind kind = Kind::end;
+  /// In its one spelling: `**` is "^", and `&&` is "and".
+  std::string text;
+  Span span;
+};
+
+/// The last token is `end`. A newline separates statements, except inside brackets or after an operator.
+std::vector<Token> tokenize(const Source& source);
 
 struct Expression {
   /// An element is `x[i, j]`. A chain is `a < b <= c`. A reduction's operands are its ranges, then its term.

@@ -23,7 +23,7 @@ bool add_limit(Program& program, const Requirement& requirement, int comparison,
   if (read.op != Op::input) return false;
 
   const auto add = [&](Limit::Kind kind) {
-    program.limits.push_back({kind, op == Op::less, element, limit, side});
+    program.limits.push_back({kind, op == Op::less, program.inputs[read.target], element, limit, side});
   };
   if (std::ranges::find(requirement.items, element) == requirement.items.end()) {
     const auto fixed = [&](int index) { return program.nodes[index].inputs.none(); };
@@ -70,12 +70,9 @@ std::size_t add_condition(Program& program, Requirement test, std::optional<std:
   const std::string text = program.source.excerpt(node.span);
   program.conditions.push_back(
       {node.negates_its_text ? "not " + text : text, places_in(node.inputs), side_of});
-  std::vector<int>& size_links = program.size_links.emplace_back();
-  if (side_of) {
-    size_links = links_of(program, test.condition, Op::both);
-    std::erase_if(size_links, [&](int link) { return program.nodes[link].inputs.any(); });
-    // A value of `also` waives a requirement, and does not show that a side was met.
-    test.items.clear();
+  std::vector<Requirement>& size_links = program.size_links.emplace_back();
+  for (const int link : links_of(program, test.condition, Op::both)) {
+    if (side_of && program.nodes[link].inputs.none()) size_links.push_back({{}, link});
   }
   program.condition_tests.push_back(std::move(test));
   return program.conditions.size() - 1;
@@ -86,10 +83,11 @@ void find_limits(Program& program) {
     if (program.nodes[requirement.condition].inputs.none()) continue;
     for (const int root : links_of(program, without_not(program, requirement.condition, false), Op::both)) {
       if (program.nodes[root].inputs.any() && add_limit(program, requirement, root)) continue;
-      program.general_requirement = requirement.general = true;
+      requirement.general = true;
       const std::size_t whole = add_condition(program, {requirement.loops, root, requirement.items}, {});
       if (program.nodes[root].op != Op::either) continue;
       for (const int alternative : links_of(program, root, Op::either)) {
+        // It has no items: a value of `also` waives a requirement, and does not show that a side was met.
         const std::size_t side = add_condition(program, {requirement.loops, alternative}, whole);
         for (const int link : links_of(program, alternative, Op::both))
           add_limit(program, requirement, link, side);

@@ -45,19 +45,12 @@ class WorkEstimate {
       case Op::literal: return program_.literals[node.target].value.high;
       case Op::size: return static_cast<double>(sizes_[node.target]);
       case Op::index: return middles_[node.target];
-      case Op::negate: return -operand(0);
-      case Op::abs: return std::abs(operand(0));
-      case Op::square: return std::pow(operand(0), 2);
-      case Op::add: return operand(0) + operand(1);
-      case Op::subtract: return operand(0) - operand(1);
-      case Op::multiply: return operand(0) * operand(1);
-      case Op::quotient: return std::floor(operand(0) / operand(1));
       case Op::modulo: return std::min(operand(0), operand(1));
-      case Op::max: return std::max(operand(0), operand(1));
-      case Op::min: return std::min(operand(0), operand(1));
       case Op::choose: return std::max(operand(1), operand(2));
-      default: return largest_;
+      default: break;
     }
+    if (is_element(node.op) || is_reduction(node.op)) return largest_;
+    return plain_value(node, operand(0), node.operands.size() > 1 ? operand(1) : 0);
   }
 
   double reduction_cost(const Node& node, double times) {

@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include <ulpgate/reference/formula/builtin.hpp>
 #include <ulpgate/reference/formula/evaluation.hpp>
 
 namespace ulpgate::formula::testing {
