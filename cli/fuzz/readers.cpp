@@ -18,7 +18,7 @@
 #include <ulpgate/readers/phylo/problem.hpp>
 #include <ulpgate/readers/phylo/readers.hpp>
 #include <ulpgate/readers/runs/finished_run.hpp>
-#include <ulpgate/reference/formula/exercise.hpp>
+#include <ulpgate/reference/formula/formula.hpp>
 #include <ulpgate/reports/record/files.hpp>
 #include <ulpgate/reports/verdict/baseline.hpp>
 #include <ulpgate/reports/writers/folder.hpp>

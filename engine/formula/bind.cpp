@@ -8,7 +8,7 @@
 
 #include <ulpgate/engine/formula/layout.hpp>
 #include <ulpgate/engine/formula/matching.hpp>
-#include <ulpgate/reference/formula/builtin.hpp>
+#include <ulpgate/reference/formula/formula.hpp>
 
 namespace ulpgate::derived {
 namespace {

@@ -14,7 +14,7 @@
 #include <ulpgate/engine/formula/blas_contract.hpp>
 #include <ulpgate/engine/formula/layout.hpp>
 #include <ulpgate/engine/formula/standard_names.hpp>
-#include <ulpgate/reference/formula/builtin.hpp>
+#include <ulpgate/reference/formula/formula.hpp>
 #include <ulpgate/reports/record/message.hpp>
 
 namespace ulpgate {

@@ -10,7 +10,7 @@
 #include <ulpgate/engine/execute/screen/tile.hpp>
 #include <ulpgate/engine/formula/specification.hpp>
 #include <ulpgate/engine/judge/trial.hpp>
-#include <ulpgate/reference/formula/builtin.hpp>
+#include <ulpgate/reference/formula/formula.hpp>
 
 namespace ulpgate {
 namespace {
