@@ -23,7 +23,7 @@ class Domain : public Levels {
   }
 
   bool holds(const Requirement& requirement) {
-    const std::size_t count = positions(requirement.loops);
+    const std::size_t count = positions(requirement.loops.extents);
     for (std::size_t offset = 0; offset < count; ++offset) {
       if (!holds(requirement, offset)) return false;
     }
@@ -96,8 +96,8 @@ bool Also::admits(double value) const {
 bool Formula::admits(Sizes sizes) const {
   try {
     Domain domain(*program_, sizes);
-    for (const std::vector<int>& extents : program_->extents) domain.at(0).shape(extents);
-    for (const Definition& definition : program_->definitions) domain.positions(definition.loops);
+    for (const std::vector<int>& extents : program_->extents) domain.positions(extents);
+    for (const Definition& definition : program_->definitions) domain.positions(definition.loops.extents);
     return meets(*program_, sizes, [](const Node&) { return true; });
   } catch (const InputError&) {
     return false;
@@ -168,12 +168,8 @@ std::size_t Formula::extent(std::size_t array, std::size_t axis, Sizes sizes) co
   }
 }
 
-std::vector<std::size_t> Formula::shape(std::size_t array, Sizes sizes) const {
-  return Domain(*program_, sizes).at(0).shape(program_->extents.at(array));
-}
-
 std::size_t Formula::elements(std::size_t array, Sizes sizes) const {
-  return product_of(shape(array, sizes));
+  return Domain(*program_, sizes).positions(program_->extents.at(array));
 }
 
 Bounds Formula::bounds(std::size_t array, Sizes sizes, std::span<const std::size_t> sides) const {
@@ -241,7 +237,7 @@ bool Formula::admits_side(std::size_t side, Sizes sizes) const {
 std::vector<bool> Formula::where_met(std::size_t condition, Sizes sizes, Inputs inputs) const {
   const Requirement& test = program_->condition_tests.at(condition);
   Domain domain(*program_, sizes, inputs);
-  std::vector<bool> met(domain.positions(test.loops));
+  std::vector<bool> met(domain.positions(test.loops.extents));
   try {
     for (std::size_t offset = 0; offset < met.size(); ++offset) met[offset] = domain.holds(test, offset);
   } catch (const InputError&) {

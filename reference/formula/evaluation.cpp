@@ -34,7 +34,7 @@ Value Evaluation::at(std::size_t output, std::size_t offset, int level) {
 }
 
 std::vector<Value> Evaluation::all(std::size_t output, int level) {
-  std::vector<Value> values(levels_->positions(formula_.program().output(output).loops));
+  std::vector<Value> values(levels_->positions(formula_.program().output(output).loops.extents));
   levels_->at(level).fill(formula_.program().output(output), 0, values);
   return values;
 }

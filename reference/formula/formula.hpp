@@ -54,7 +54,7 @@ struct Also {
 };
 
 struct Axis {
-  /// As written, without spaces: "cols", "3", "n+1". Formula::shape evaluates it.
+  /// As written, without spaces: "cols", "3", "n+1". Formula::extent evaluates it.
   std::string extent;
   /// Its place in Formula::sizes(), if the extent is just a size's name.
   std::optional<std::size_t> size;
@@ -157,8 +157,7 @@ class Formula {
   /// One extent of an array, at sizes that need not be valid. It is 0 where it would be less, or has no
   /// value.
   std::size_t extent(std::size_t array, std::size_t axis, Sizes sizes) const;
-  /// `array` is a place in arrays(). These throw InputError if an extent is negative or too large.
-  std::vector<std::size_t> shape(std::size_t array, Sizes sizes) const;
+  /// `array` is a place in arrays(). Throws InputError if an extent is negative or too large.
   std::size_t elements(std::size_t array, Sizes sizes) const;
   /// Where the given sides, which are places in conditions(), hold too.
   Bounds bounds(std::size_t array, Sizes sizes, std::span<const std::size_t> sides = {}) const;

@@ -28,7 +28,7 @@ void for_each_value(const Arguments& arguments, Visitor visit) {
   std::array<Value, values_at_once> values;
   for (const int output : arguments.program.output_definitions) {
     const Definition& definition = arguments.program.definitions[output];
-    const std::size_t count = levels.positions(definition.loops);
+    const std::size_t count = levels.positions(definition.loops.extents);
     for (std::size_t first = 0; first < count; first += values_at_once) {
       levels.at(0).fill(definition, first, std::span(values).first(std::min(values_at_once, count - first)));
       if (!visit()) return;
@@ -143,7 +143,7 @@ std::vector<Compared> compared_for(const Formula& formula, const Comparison& com
   Levels levels({program, sizes, inputs, no_bounds, &observer});
   for (const int output : program.output_definitions) {
     const Definition& definition = program.definitions[output];
-    const std::size_t count = levels.positions(definition.loops);
+    const std::size_t count = levels.positions(definition.loops.extents);
     Value value;
     if (count > 0)
       levels.at(0).fill(definition, static_cast<std::size_t>(place * static_cast<double>(count)),

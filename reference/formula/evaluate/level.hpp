@@ -72,7 +72,7 @@ class Levels {
   Levels& operator=(const Levels&) = delete;
 
   Level& at(int level);
-  std::size_t positions(const Loops& loops) { return product_of(at(0).shape(loops.extents)); }
+  std::size_t positions(const std::vector<int>& extents) { return product_of(at(0).shape(extents)); }
   /// Throws InputError unless there is one full span for each input.
   void check_inputs();
 

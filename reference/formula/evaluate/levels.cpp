@@ -40,7 +40,7 @@ void Levels::check_inputs() {
   }
   for (std::size_t i = 0; i < program.inputs.size(); ++i) {
     const std::size_t array = program.inputs[i];
-    const std::size_t wanted = product_of(at(0).shape(program.extents[array]));
+    const std::size_t wanted = positions(program.extents[array]);
     if (arguments_.inputs[i].size() == wanted) continue;
     throw InputError(program.source.name,
                      fmt::format("'{}' should have {} values, not {}", program.arrays[array].name, wanted,

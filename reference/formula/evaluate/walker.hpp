@@ -28,7 +28,7 @@ class Walker final : public Level {
 
   void fill(const Definition& definition, std::size_t first, std::span<Value> values) override;
   Answer holds(const Requirement& requirement, std::size_t offset) override;
-  Value constant(int node) override;
+  Value constant(int node) override { return to_value(value(node).value.narrow(), {}, false, false); }
   std::int64_t extent(int node) override { return index(node); }
   std::vector<std::size_t> shape(const std::vector<int>& extents) override;
   std::size_t offset_in_input(const Node& element) override;
@@ -104,7 +104,7 @@ class Walker final : public Level {
   std::size_t locate(const Node& element, const std::vector<std::size_t>& shape, Indices& found);
   [[noreturn]] void fail_outside(const Node& element, std::size_t axis, Index index,
                                  std::size_t extent) const;
-  void move_to(const Loops& loops, const std::vector<std::size_t>& shape, std::size_t offset);
+  void move_to(const Loops& loops, std::size_t offset);
   /// `terms` is for an element that gathers.
   Bounded defined(const Node& element, Terms* terms = nullptr);
   Bounded remembered(const Node& node);

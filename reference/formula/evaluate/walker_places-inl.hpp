@@ -50,9 +50,11 @@ std::vector<std::size_t> Walker<Number>::shape(const std::vector<int>& extents) 
 }
 
 template <class Number>
-void Walker<Number>::move_to(const Loops& loops, const std::vector<std::size_t>& shape, std::size_t offset) {
-  for (std::size_t axis = shape.size(); axis-- > 0; offset /= shape[axis]) {
-    indices_[loops.indices[axis]] = static_cast<Index>(offset % shape[axis]);
+void Walker<Number>::move_to(const Loops& loops, std::size_t offset) {
+  for (std::size_t axis = loops.extents.size(); axis-- > 0;) {
+    const auto extent = static_cast<std::size_t>(index(loops.extents[axis]));
+    indices_[loops.indices[axis]] = static_cast<Index>(offset % extent);
+    offset /= extent;
   }
 }
 
@@ -62,7 +64,7 @@ void Walker<Number>::fill(const Definition& definition, std::size_t first, std::
   if (first + values.size() > product_of(extents))
     throw std::out_of_range("no such value of " + definition.name);
   if (values.empty()) return;
-  move_to(definition.loops, extents, first);
+  move_to(definition.loops, first);
   for (Value& result : values) {
     const Bounded cell = value(definition.root);
     result = to_value(cell.value.narrow(), cell.bound, cell.either_zero, program_.admits_nan);
@@ -77,22 +79,13 @@ void Walker<Number>::fill(const Definition& definition, std::size_t first, std::
 
 template <class Number>
 Answer Walker<Number>::holds(const Requirement& requirement, std::size_t offset) {
-  for (std::size_t axis = requirement.loops.extents.size(); axis-- > 0;) {
-    const auto extent = static_cast<std::size_t>(index(requirement.loops.extents[axis]));
-    indices_[requirement.loops.indices[axis]] = static_cast<Index>(offset % extent);
-    offset /= extent;
-  }
+  move_to(requirement.loops, offset);
   for (const int item : requirement.items) {
     const int place = nodes_[item].target;
     if (program_.input(place).also.admits(arguments_.inputs[place][offset_in_input(nodes_[item])]))
       return Answer::yes;
   }
   return truth(requirement.condition).answer;
-}
-
-template <class Number>
-Value Walker<Number>::constant(int node) {
-  return to_value(value(node).value.narrow(), {}, false, false);
 }
 
 template <class Number>

@@ -21,10 +21,6 @@ std::vector<std::string> type_names(bool only_floating) {
 const std::vector<std::string> floating_types = type_names(true);
 const std::vector<std::string> all_types = type_names(false);
 
-bool holds(const std::vector<std::string>& names, const std::string& name) {
-  return std::ranges::find(names, name) != names.end();
-}
-
 // The names of arrays, in the order of the text. What stands in brackets or ranges is an index or a size.
 void collect_names(const Expression& expression, std::vector<const Expression*>& names,
                    std::set<std::string>& indices) {
@@ -94,7 +90,7 @@ void Checker::declare(const Statement& statement) {
       declare_sizes(extent);
       extents.push_back(integer(extent));
       const Node& node = program_.nodes[extents.back()];
-      if (node.inputs.any() || node.reduces) {
+      if (node.inputs.any() || node.follows_reduction) {
         fail(extent.span, "an extent is made of sizes and numbers; a size is not declared with `in`");
       }
       const double length = constant(extents.back()).value_or(0);
@@ -106,10 +102,10 @@ void Checker::declare(const Statement& statement) {
     const int array = add_array(name, role, extents);
     add_symbol(name, {role == Role::out ? Op::defined : Op::input, input, extents, array});
     if (const std::optional<Token>& type = statement.types[i]) {
-      if (!holds(all_types, type->text))
+      if (std::ranges::count(all_types, type->text) == 0)
         fail(type->span, "unknown type" + nearest_name(type->text, all_types));
       program_.arrays[array].type = type->text;
-      program_.arrays[array].integer = !holds(floating_types, type->text);
+      program_.arrays[array].integer = std::ranges::count(floating_types, type->text) == 0;
     }
   }
 }
@@ -193,7 +189,7 @@ void Checker::set(const Statement& statement) {
     }
     program_.measure = word == "ulps" ? Measure::ulps : Measure::derived;
   } else if (keyword == "compute") {
-    if (!holds(floating_types, word)) {
+    if (std::ranges::count(floating_types, word) == 0) {
       fail(value.span, "`compute` takes a floating type" + nearest_name(word, floating_types));
     }
     program_.compute = word;

@@ -86,26 +86,28 @@ bool Checker::is_each_value(const Node& element) const {
 }
 
 void Checker::infer(Node& node) const {
+  const auto depend_on = [&](const Node& other) {
+    node.inputs |= other.inputs;
+    node.sizes |= other.sizes;
+    node.follows_reduction |= other.follows_reduction;
+    node.follows_real |= other.follows_real;
+    node.depth = std::max(node.depth, other.depth + 1);
+    node.folded_weight += other.folded_weight;
+  };
   bool integers = true;
   bool verbatim = true;
   for (const int place : node.operands) {
     const Node& operand = program_.nodes[place];
+    depend_on(operand);
     node.indices |= operand.indices;
     node.computed_with |= operand.computed_with;
-    node.inputs |= operand.inputs;
-    node.sizes |= operand.sizes;
-    node.reduces |= operand.reduces;
-    node.follows_reduction |= operand.follows_reduction;
-    node.follows_real |= operand.follows_real;
-    node.depth = std::max(node.depth, operand.depth + 1);
     node.weight += operand.weight;
-    node.folded_weight += operand.folded_weight;
     integers &= operand.integer || is_condition(operand.op);
     verbatim &= operand.verbatim;
   }
   if (is_reduction(node.op)) {
     node.indices.reset(node.target);
-    node.reduces = node.follows_reduction = true;
+    node.follows_reduction = true;
   }
   switch (node.op) {
     case Op::literal: {
@@ -140,12 +142,7 @@ void Checker::infer(Node& node) const {
         // The extent decides whether a computed position exists.
         if (index.op != Op::index) node.sizes |= program_.nodes[definition.loops.extents[axis]].sizes;
       }
-      node.inputs |= root.inputs;
-      node.sizes |= root.sizes;
-      node.follows_reduction |= root.follows_reduction;
-      node.follows_real |= root.follows_real;
-      node.depth = std::max(node.depth, root.depth + 1);
-      node.folded_weight += root.folded_weight;
+      depend_on(root);
       node.integer = root.integer;
       node.verbatim = root.verbatim;
       break;

@@ -140,9 +140,7 @@ class Parser {
 
   Expression prefix(Rule rule) {
     const Token& token = tokens_[at_++];
-    std::vector<Expression> operands;
-    operands.push_back(nested(rule));
-    return make(Kind::prefix, token, std::move(operands));
+    return make(Kind::prefix, token, {nested(rule)});
   }
 
   Expression expression() { return nested(&Parser::disjunction); }

@@ -75,8 +75,7 @@ class ItemCheck {
     }
     if (node.op == Op::input) return true;
     const int inner = passed_on(program_, node, index);
-    return !seen_.emplace(node.target, inner).second ||
-           keeps_to(inner, program_.definitions[node.target].root);
+    return !seen_.emplace(node.target, inner).second || keeps_to(inner, program_.root_of(place));
   }
 
   const Program& program_;
@@ -100,7 +99,7 @@ bool keeps_to_position(const Program& program, std::vector<int> indices, int pla
   if (node.op == Op::defined) {
     for (int& index : indices) index = passed_on(program, node, index);
     return !seen.emplace(node.target, indices).second ||
-           keeps_to_position(program, indices, program.definitions[node.target].root, seen);
+           keeps_to_position(program, indices, program.root_of(place), seen);
   }
   return std::ranges::all_of(node.operands,
                              [&](int operand) { return keeps_to_position(program, indices, operand, seen); });

@@ -50,9 +50,11 @@ std::string derived_from(const Formula& formula, unsigned seed) {
       text += fmt::format("{} within {}\n", value.high, value.bound);
     }
   }
-  // With no smallest number, since the fast level may leave a trace where sums cancel exactly.
+  // On whole numbers, since the fast level's own error, which may hide a tie, differs for a sum read in runs.
+  const Call whole(formula, sizes, draw_inputs(formula, sizes, 2 * seed));
   for (const double largest : {0x1p34, 0x1p37, 0x1p40})
-    text += fmt::format("room {}\n", leaves_room(formula, sizes, call.spans, {0x1p-24, 0, largest, largest}));
+    text += fmt::format("room {}\n",
+                        leaves_room(formula, sizes, whole.spans, {0x1p-24, 0x1p-126, largest, largest}));
   // One comparison in an intermediate is written once for each read when that is folded in.
   std::set<std::vector<std::size_t>> compared;
   for (const Comparison& comparison : comparisons_of(formula)) compared.insert(comparison.inputs);
@@ -162,6 +164,13 @@ TEST(Spelling, FindsABoundThroughANameOnlyIfThatCoversTheInput) {
   EXPECT_EQ(upper("t[i < n] = abs(x[i // 2])"), INFINITY);
 }
 
+TEST(Spelling, WaivesARequirementOnANameForAValueOfAlso) {
+  const Formula formula("t = x - y; z = exp(t); require t < 0; also x: inf");
+  const std::vector<std::size_t> sizes{1};
+  EXPECT_TRUE(formula.meets_general_requirements(sizes, one_item(formula, {INFINITY, 1}).spans));
+  EXPECT_FALSE(formula.meets_general_requirements(sizes, one_item(formula, {2, 1}).spans));
+}
+
 // Why a sum is open however often it is read: a sound kernel needs the room.
 TEST(Spelling, AdmitsAKernelThatAccumulatesInOneBranch) {
   const Floats x(4096, 0.7F);
@@ -209,6 +218,7 @@ TEST(Spelling, CostsNoMoreForNamesThatAreReadOftenOrDeeply) {
   std::string text = "in x[n]; out y[n]; t0[i < n] = sum(j <= i: x[j]) + x[i]\n";
   for (int i = 1; i < 60; ++i) text += fmt::format("t{0} = if(x > 0, t{1} + 1, t{1} * 2)\n", i, i - 1);
   EXPECT_EQ(Call(Formula(text + "y = t59"), {2}, {{1, 1}}).settled()[1].high, 62);
+  EXPECT_TRUE(Formula(text + "y = t59; require t59 > 0").has_general_requirement());
   const Formula gather("in x[n]; out y[n]; t[k < 2] = sum(j < n: x[j] * k); y[i] = t[i % 2] + x[i]");
   EXPECT_EQ(Call(gather, {20000}, {Values(20000, 1)}).evaluation.all(0).back().high, 20001);
 }

@@ -47,7 +47,7 @@ void plan(Program& program, int place, IndexSet around) {
     plan(program, node.operands[i], is_term ? IndexSet(around).set(node.target) : around);
     node.reduces |= program.nodes[node.operands[i]].reduces;
   }
-  node.reduces |= node.gathers;
+  node.reduces |= node.gathers || is_reduction(node.op);
   if (is_reduction(node.op)) plan_reduction(program, node);
 }
 
