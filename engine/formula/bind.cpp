@@ -8,7 +8,7 @@
 
 #include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/formula/signature.hpp>
-#include <ulpgate/reference/formula/builtin.hpp>
+#include <ulpgate/reference/formula/formula.hpp>
 
 namespace ulpgate::derived {
 namespace {

@@ -13,7 +13,7 @@
 #include <ulpgate/engine/formula/bind.hpp>
 #include <ulpgate/engine/formula/signature.hpp>
 #include <ulpgate/engine/formula/standard_names.hpp>
-#include <ulpgate/reference/formula/builtin.hpp>
+#include <ulpgate/reference/formula/formula.hpp>
 #include <ulpgate/reports/record/message.hpp>
 
 namespace ulpgate {
