@@ -62,7 +62,8 @@ Trial::Trial(const Operation& operation, const Call& call, Oracle& oracle, const
   }
   const bool is_whole = !decoded_.empty() && outcome_.unwritten.empty() && counts_.left_out.empty();
   for (const Rule& rule : operation.rules) {
-    if (rule.scope == Scope::item || !is_whole || obeys(rule, 0)) continue;
+    // A rule on the whole call reads its columns.
+    if (rule.scope == Scope::item || !is_whole || obeys(rule, written_out(operation, call), 0)) continue;
     outcome_.faults.push_back(
         {.kind = rule.name, .detail = fmt::format("got {}; wanted that {}", raw_outputs(0), rule.meaning)});
   }
@@ -176,14 +177,14 @@ void Trial::add_faults(std::size_t result) {
         {.kind = kind_of_error(result), .result = result, .error = score.error, .budget = score.budget});
   }
   for (const Rule& rule : operation_.rules) {
-    if (rule.scope == Scope::item && !obeys(rule, result))
+    if (rule.scope == Scope::item && !obeys(rule, call_, result))
       outcome_.faults.push_back({.kind = rule.name, .result = result});
   }
 }
 
-bool Trial::obeys(const Rule& rule, std::size_t result) const {
+bool Trial::obeys(const Rule& rule, const Call& inputs, std::size_t result) const {
   return std::ranges::all_of(raw_.empty() ? decoded_ : raw_, [&](const Call& outputs) {
-    return rule.holds(Item(call_, result), Item(outputs, result));
+    return rule.holds(Item(inputs, result), Item(outputs, result));
   });
 }
 

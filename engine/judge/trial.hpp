@@ -60,7 +60,7 @@ class Trial {
   void confirm_worst();
   void note_doubts();
   void add_faults(std::size_t result);
-  bool obeys(const Rule& rule, std::size_t result) const;
+  bool obeys(const Rule& rule, const Call& inputs, std::size_t result) const;
   const char* kind_of_error(std::size_t result) const;
   std::string raw_outputs(std::size_t result) const;
 
