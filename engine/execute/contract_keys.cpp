@@ -20,9 +20,9 @@ bool has_several_items(const Operation& operation) {
   return operation.has_item_results() && operation.sizes[0].most > 1;
 }
 
-// A formula's tolerance admits every order of adding, and has no part for the length to leave out.
+// A derived tolerance admits every order of adding, and has no part for the length to leave out.
 bool has_sums_apart(const Operation& operation) {
-  return operation.formula.empty() || operation.input_space != nullptr;
+  return !operation.measure.is_derived || operation.input_space != nullptr;
 }
 
 bool has_padded_array(const Operation& operation) { return std::ranges::any_of(operation.arrays, is_padded); }
