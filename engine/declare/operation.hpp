@@ -238,6 +238,7 @@ struct Operation {
   Sizes listed_sizes(const Sizes& of, std::size_t distinct) const {
     return splits_items() ? with_count(of, std::min(of[0], distinct)) : of;
   }
+  Sizes sizes_of_one_item(const Sizes& of) const { return splits_items() ? with_count(of, 1) : of; }
   /// Whether any shape depends on a size, beyond the axis of the items.
   bool has_sized_shapes() const;
   /// The format in which an array's special values are drawn and its errors counted.

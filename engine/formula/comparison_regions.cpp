@@ -150,7 +150,7 @@ void add_comparison_regions(const SharedDomain& domain, Operation& operation) {
                                        domain->signature.view_sizes(item.call()),
                                        domain->signature.view_inputs(item), is_near);
     };
-    const Sizes sizes = operation.listed_sizes(equal_sizes(operation, usual_size), 1);
+    const Sizes sizes = operation.sizes_of_one_item(equal_sizes(operation, usual_size));
     const double cases = std::clamp(work_for_all_cases / work_of(operation, sizes), fewest_cases, most_cases);
     operation.regions.push_back(
         {.name = name,

@@ -122,7 +122,7 @@ class FarFiller {
     if (const Region* first = shapes_.first_region(scope)) first->generate(random, item);
   }
 
-  Call one_item(const Sizes& sizes) const { return blank_call(shapes_, shapes_.listed_sizes(sizes, 1)); }
+  Call one_item(const Sizes& sizes) const { return blank_call(shapes_, shapes_.sizes_of_one_item(sizes)); }
 
   // Otherwise each of the call's items would be drawn again and again, in vain.
   bool leaves_room_for_items(const Call& call, Random& random) const {

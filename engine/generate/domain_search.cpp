@@ -43,7 +43,7 @@ DomainSearch::DomainSearch(const Operation& operation, const std::vector<Region>
 }
 
 void DomainSearch::gather(std::uint64_t seed) {
-  Call call = blank_call(operation_, operation_.listed_sizes(searched_sizes(operation_), 1));
+  Call call = blank_call(operation_, operation_.sizes_of_one_item(searched_sizes(operation_)));
   const Draft item(call, 0);
   if (const auto shared = std::ranges::find(regions_, Scope::call, &Region::scope);
       shared != regions_.end()) {

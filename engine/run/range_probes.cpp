@@ -25,7 +25,7 @@ constexpr int most_octaves_of_scaling = 64;
 
 // Of a call whose items are all alike.
 bool can_be_probed(const Operation& operation, const Sizes& sizes) {
-  const Sizes listed = operation.listed_sizes(sizes, 1);
+  const Sizes listed = operation.sizes_of_one_item(sizes);
   return values_in(operation, sizes) <= most_probe_values &&
          values_in(operation, listed) <= most_distinct_values &&
          work_of(operation, listed) <= most_call_work / 2;
@@ -87,7 +87,7 @@ std::vector<RangeProbes::Probe> RangeProbes::backgrounds(const Sizes& sizes, boo
 }
 
 std::optional<Call> RangeProbes::background_of(const Probe& probe) const {
-  Batch batch = sweep_.sample(probe.region, operation_.listed_sizes(probe.sizes, 1));
+  Batch batch = sweep_.sample(probe.region, operation_.sizes_of_one_item(probe.sizes));
   if (batch.regions.empty()) return {};
   for (std::size_t input = 0; input < extremes_.size() && probe.others != Others::drawn; ++input) {
     const auto [least, largest] = extremes_[input];

@@ -22,7 +22,7 @@ Program compile(Source source) {
   if (source.text.starts_with(byte_order_mark)) source.text.erase(0, byte_order_mark.size());
   Program program{std::move(source)};
   Checker(program).check(parse(program.source));
-  for (const auto pass : {lower, mark_idioms, describe_inputs, find_items, open_sums, schedule})
+  for (const auto pass : {lower, mark_idioms, describe_inputs, find_items, find_windows, open_sums, schedule})
     pass(program);
   return program;
 }

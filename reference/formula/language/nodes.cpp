@@ -100,7 +100,6 @@ void Checker::infer(Node& node) const {
     const Node& operand = program_.nodes[place];
     depend_on(operand);
     node.indices |= operand.indices;
-    node.computed_with |= operand.computed_with;
     node.weight += operand.weight;
     integers &= operand.integer || is_condition(operand.op);
     verbatim &= operand.verbatim;
@@ -131,14 +130,11 @@ void Checker::infer(Node& node) const {
     case Op::defined: {
       const Definition& definition = program_.definitions[node.target];
       const Node& root = program_.nodes[definition.root];
-      node.indices = node.computed_with = {};
+      node.indices = {};
       for (std::size_t axis = 0; axis < node.operands.size(); ++axis) {
         const Node& index = program_.nodes[node.operands[axis]];
         // An intermediate may only repeat one value along an axis.
-        if (const int own = definition.loops.indices[axis]; root.indices[own]) {
-          node.indices |= index.indices;
-          node.computed_with |= root.computed_with[own] ? index.indices : index.computed_with;
-        }
+        if (root.indices[definition.loops.indices[axis]]) node.indices |= index.indices;
         // The extent decides whether a computed position exists.
         if (index.op != Op::index) node.sizes |= program_.nodes[definition.loops.extents[axis]].sizes;
       }
@@ -162,7 +158,6 @@ void Checker::infer(Node& node) const {
       node.integer = integers && node.op != Op::divide && node.op != Op::function && node.op != Op::stored &&
                      !is_condition(node.op);
   }
-  if (node.integer && node.op != Op::index && node.op != Op::defined) node.computed_with = node.indices;
   node.follows_real |= !node.integer && !is_condition(node.op);
 }
 

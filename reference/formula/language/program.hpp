@@ -75,8 +75,6 @@ struct Node : Operator {
   /// What it depends on, through intermediates too.
   IndexSet indices;
   SizeSet sizes;
-  /// Those of its indices from which an integer is computed, as a window's position is in x[i + k].
-  IndexSet computed_with;
   std::size_t depth = 1;
   /// How many nodes it would have as a tree, and how many with the intermediates folded in.
   std::size_t weight = 1;
@@ -87,6 +85,8 @@ struct Node : Operator {
   /// It asks whether a condition, which was made a number to be given a name, is not 0. Its step is that
   /// condition.
   bool recalls_condition = false;
+  /// A reduction whose terms read values that the reductions inside them read for other terms.
+  bool rereads = false;
   /// It is a sum, with any factors and addends that it takes in through the operands in `takes_in`.
   bool gathers = false;
   std::bitset<3> takes_in;

@@ -104,7 +104,7 @@ class Opener {
       case Op::defined: return ranks_[program_.definitions[node.target].root];
       case Op::sum: {
         const int rise = program_.value_of(operand(2).step).op == Op::sum ? 1 : rise_for_weighted_window;
-        const int rank = rank_of(2).value_or(0) + (operand(2).computed_with[node.target] ? rise : 0);
+        const int rank = rank_of(2).value_or(0) + (node.rereads ? rise : 0);
         take_in(2, rank);
         return node.takes_in.any() ? rank : 0;
       }

@@ -18,6 +18,8 @@ void mark_idioms(Program& program);
 void describe_inputs(Program& program);
 /// Finds whether the formula is elementwise, and its Formula::item_size.
 void find_items(Program& program);
+/// Sets Node::rereads.
+void find_windows(Program& program);
 /// Decides which sums take in the factors and addends around them. It may add nodes after their uses.
 void open_sums(Program& program);
 /// Decides what is computed once, and which sums are read in runs. That changes no value and no bound.

@@ -200,10 +200,29 @@ TEST(Spelling, AdmitsAKernelThatAddsNeighbouringSumsInOneAccumulator) {
   EXPECT_LT(std::abs(dot(x, x, dot(x, x, c)) - wanted.high), 4 * wanted.bound);
 }
 
+TEST(Spelling, AdmitsOneAccumulatorOverRangesThatReadEachValueOnce) {
+  const Floats x(4096, 0.7F);
+  for (const char* text :
+       {"in x[4096], w[8]; y = sum(a < 64, b < 2, c < 2, d < 2, e < 8: x[a * 64 + b * 32 + c * 16 + d * 8 + "
+        "e]^2)",
+        "in x[4096], w[8]; y = sum(e < 8, d < 2, c < 2, b < 2, a < 64: x[a * 64 + b * 32 + c * 16 + d * 8 + "
+        "e]^2)",
+        "in x[4096], w[8]; y = sum(a < 8: w[a] * sum(b < 8, c < 8, d < 8: x[((a * 8 + b) * 8 + c) * 8 + "
+        "d]^2))",
+        "in x[8, 8, 8, 8], w[8]; t[i < 1] = sum(a < 8: w[a] * sum(b < 8: w[b] * sum(c < 8: w[c] *\n"
+        "  sum(d < 8: x[i + a, i + b, i + c, i + d]^2)))); y = t[0]"}) {
+    const Formula formula(std::string("out y; ") + text);
+    const Value wanted = Call(formula, {}, {{x.begin(), x.end()}, Values(8, 1)}).settled()[0];
+    EXPECT_GT(wanted.bound / wanted.high / in_f32.unit, 4096 / 4) << text;
+    EXPECT_LT(std::abs(dot(x, x, 0) - wanted.high), 4 * wanted.bound) << text;
+  }
+}
+
 TEST(Spelling, KeepsTheAllowanceOfChainedStencilsSmall) {
   for (const char* stencil :
        {"(t{0}[i] + t{0}[(i + 1) % n]) / 2", "sum(k < 4: t{0}[(i + k) % n] / 4)",
-        "sum(k < 2: t{0}[(i + k) % n])", "(t{0}[(i - 1) % n] + t{0}[i] + t{0}[(i + 1) % n]) / 3"}) {
+        "sum(k < 2: t{0}[(i + k) % n])", "sum(k < 2: t{0}[(i + 3 * k) % n])",
+        "sum(i <= k < i + 2: t{0}[k % n])", "(t{0}[(i - 1) % n] + t{0}[i] + t{0}[(i + 1) % n]) / 3"}) {
     std::string text = "in x[n]; out y[n]; t0[i < n] = sum(j < 8: x[(i + j) % n]) / 8\n";
     for (int stage = 1; stage <= 30; ++stage) {
       text += fmt::format(fmt::runtime(std::string("t{1}[i < n] = ") + stencil + "\n"), stage - 1, stage);
