@@ -105,6 +105,10 @@ void set_keyword(const Command& command, const std::string& keyword, const Json&
   const auto is_named = [&](const Option& one) { return one.name == name || one.name == "--" + name; };
   auto option = std::ranges::find_if(command.options, is_named);
   std::string word = value.is_string() ? value.get<std::string>() : spelling_of(value);
+  if (value.contains("bytes")) {
+    const auto bytes = value["bytes"].get<std::vector<unsigned char>>();
+    word.assign(bytes.begin(), bytes.end());
+  }
   if (option == command.options.end()) {
     option = std::ranges::find(command.options, "--contract", &Option::name);
     word = keyword + " = " + spelling_of(value);

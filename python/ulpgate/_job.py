@@ -18,7 +18,8 @@ MOST_NUMPY_WORKERS = 4
 def _for_json(value: object) -> object:
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
+    # A file's name need not be UTF-8.
+    return {"bytes": list(os.fsencode(value))} if isinstance(value, os.PathLike) else value
 
 
 def job_record(options: Options, files: dict[str, object]) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """A keyword means what the option or the key of its name does."""
 
 import json
+import os
 import re
 import subprocess
 
@@ -66,3 +67,9 @@ def test_a_wrong_value_is_refused(options, message):
 def test_a_job_that_would_lose_a_setting_is_refused(job, tmp_path):
     (tmp_path / "job.json").write_text(job)
     assert subprocess.run([_native.PROGRAM, "--job", tmp_path / "job.json"], capture_output=True).returncode == 2
+
+
+def test_a_folder_may_have_a_name_that_is_no_utf8(tmp_path):
+    out = tmp_path / os.fsdecode(b"caf\xe9")
+    assert quick(lambda x: 2 * x, DOUBLE, out=out).passed
+    assert (out / "report.json").exists()
