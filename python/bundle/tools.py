@@ -1,5 +1,6 @@
 """The programs that say what a binary was made from, and what it loads."""
 
+import os
 import re
 import subprocess
 from collections.abc import Iterator
@@ -35,8 +36,10 @@ def _linked_parts(build: Path, target: str) -> Iterator[str]:
     for word in set(_ninja(build, "commands", "-s", target).split()) - {target}:
         if word.endswith(".a") and not word.startswith("/"):
             yield from _linked_parts(build, word)
-        elif word.endswith((".a", ".o")):
+        elif word.endswith(".a"):
             yield word
+        elif word.endswith(".o"):
+            yield os.path.relpath(build / word, build)
 
 
 def compiled_into(build: Path, target: str) -> set[Path]:

@@ -126,3 +126,9 @@ def test_a_stand_in_lets_a_library_load_and_answers_no_call():
     call = subprocess.run([sys.executable, "-c", f"import ctypes; ctypes.CDLL('{user}').other()"], capture_output=True)
     assert call.returncode == -signal.SIGABRT
     assert b"convert is not in the wheel" in call.stderr
+
+
+def test_this_build_records_the_sources_of_what_the_wheel_holds():
+    build = Path(sys.prefix).parent
+    for target in ("bin/ulpgate", "lib/libulpgate_python.so"):
+        assert "guards.cpp" in {file.name for file in compiled_into(build, target)}
