@@ -37,7 +37,7 @@ def language_flags(source):
     if source.suffix == ".cu":
         cache = (BUILD / "CMakeCache.txt").read_text()
         cuda = Path(re.search(r"^CMAKE_CUDA_COMPILER:\w+=(.*)$", cache, re.M)[1]).resolve().parent.parent
-        flags += ["-isystem", f"{cuda}/include", f"-I{BUILD}/include/kernels", "-include", str(CUDA_SHIM)]
+        flags += ["-isystem", f"{cuda}/include", f"-I{BUILD}/include/core", "-include", str(CUDA_SHIM)]
     return flags
 
 

@@ -58,6 +58,7 @@ struct DoubleDouble {
   DoubleDouble& operator*=(DoubleDouble b) { return *this = *this * b; }
   DoubleDouble& operator/=(DoubleDouble b) { return *this = *this / b; }
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): it sees a 0 here
   friend std::partial_ordering operator<=>(DoubleDouble a, DoubleDouble b) = default;
   friend DoubleDouble abs(DoubleDouble a) { return a.high < 0 ? -a : a; }
   friend DoubleDouble sqrt(DoubleDouble a) {

@@ -99,7 +99,7 @@ struct Stride {
   ArrayId array{};
   std::size_t axis = 0;
   std::int64_t step = 0;
-  auto operator<=>(const Stride&) const = default;
+  auto operator<=>(const Stride&) const = default;  // NOLINT(modernize-use-nullptr): it sees a 0 here
 };
 
 /// The inputs or the outputs of one call. The columns of the other role are empty.

@@ -60,7 +60,8 @@ void disown(link_map* file) {
   if (stat(file->l_name, &status) != 0) return;
   const std::array<std::uint64_t, 2> identity{status.st_dev, status.st_ino};
   const std::span words(reinterpret_cast<std::uint64_t*>(file), most_record_words);
-  std::ranges::fill(std::ranges::search(words, identity), 0);
+  const auto found = std::search(words.begin(), words.end(), identity.begin(), identity.end());
+  if (found != words.end()) std::fill_n(found, identity.size(), 0);
   file->l_name = strdup(("/." + std::string(file->l_name)).c_str());
 }
 
@@ -75,7 +76,7 @@ class GlobalScope {
     gates_list_ = {gates_files_.data(), list_->count};
 
     const std::ptrdiff_t slot = find_slot(loaded_file(LIBC_SO));
-    find_flag(unused, slot * sizeof(SearchList*));
+    find_flag(unused, slot * sizeof(void*));
     // Most of the gate's calls are bound only when they are first made.
     for (link_map* file : gates_files_) {
       if (SearchList*& searched = words_of(file)[slot]; searched == list_) searched = &gates_list_;

@@ -15,6 +15,7 @@
 // ARB and MOVES are explained in functions.cpp, and the other helpers in function_helpers.hpp. Whoever
 // includes this file defines ROW, to take the columns that it needs.
 
+// NOLINTBEGIN(bugprone-branch-clone): rows with no vector form make equal cases
 // Roots, exponentials and logarithms.
 ROW(sqrt, 1, vector, cuda, .lower = {0}, .upper = {inf, inf}, .at_zero = 0, .odd = true,
     .arb = ARB(arb_sqrt(y, x, bits)), .libm = sqrtl, .fast = fast_sqrt, .screened_at_any_size = true)
@@ -122,3 +123,4 @@ ROW(hypot, 2, u35, cuda, .grows_with_magnitude = true, .on_nan = OnNan::may_igno
     .fast_of_two = fast_hypot)
 
 #undef ROW
+// NOLINTEND(bugprone-branch-clone)
