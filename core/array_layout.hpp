@@ -18,7 +18,8 @@ inline std::size_t product_of(std::span<const std::size_t> extents) {
   return std::accumulate(extents.begin(), extents.end(), std::size_t{1}, std::multiplies<>());
 }
 
-/// Steps and offsets count elements. Axes may lie in any order and direction, but no two values in one place.
+/// Steps and offsets count elements. Axes may lie in any order and direction. No two values lie in one
+/// place, except along an axis whose step is 0.
 struct ArrayLayout {
   std::vector<std::size_t> extents;
   std::vector<std::int64_t> steps;
@@ -47,7 +48,7 @@ struct ArrayLayout {
     return offset;
   }
 
-  /// In order of address.
+  /// In order of address, and only the first entry of an axis whose step is 0.
   template <class Visitor>
   void for_each_run(Visitor visit) const {
     if (values() == 0) return;
@@ -76,7 +77,7 @@ struct ArrayLayout {
     if (axes.empty()) return visit(run);
     const std::size_t axis = axes[0];
     const std::size_t inner = product_of(std::span(extents).subspan(axis + 1));
-    for (std::size_t slot = 0; slot < extents[axis]; ++slot) {
+    for (std::size_t slot = 0; slot < (steps[axis] == 0 ? 1 : extents[axis]); ++slot) {
       const std::size_t entry = steps[axis] < 0 ? extents[axis] - 1 - slot : slot;
       visit_along(axes.subspan(1),
                   {run.offset + slot * distance(axis), run.index + entry * inner, run.length}, visit);

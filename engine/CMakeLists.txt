@@ -6,13 +6,13 @@ ulpgate_room(gate
   FRONT gate.hpp gtest.hpp
   SOURCES
     support/blame.cpp support/cgroup.cpp support/numbers.cpp support/parallel.cpp support/random.cpp
-    support/nans.cpp
+    support/nans.cpp support/memory_use.cpp support/stop.cpp
     declare/answer.cpp declare/call.cpp declare/catalog.cpp declare/check_declaration.cpp
     declare/inputs.cpp declare/low_bits.cpp declare/make_kernel.cpp declare/measures.cpp declare/operation.cpp declare/pattern_regions.cpp declare/patterns.cpp
     declare/region_helpers.cpp declare/same_declaration.cpp declare/wording.cpp
     generate/added_regions.cpp generate/cutoffs.cpp generate/domain_search.cpp generate/plan.cpp
     generate/plan_sizes.cpp generate/planner.cpp generate/range_ends.cpp generate/enough_cases.cpp generate/sizes.cpp generate/valid_sizes.cpp generate/strides.cpp
-    generate/few_shapes.cpp generate/plan_paths.cpp generate/sweep.cpp
+    generate/few_shapes.cpp generate/plan_paths.cpp generate/sweep.cpp generate/large.cpp generate/plan_large.cpp generate/ration.cpp
     execute/channel.cpp execute/local_runner.cpp execute/process.cpp execute/read_outcome.cpp execute/request.cpp
     execute/contract_keys.cpp execute/cpp_runtime.cpp
     execute/runner.cpp execute/worker_runner.cpp execute/workspace.cpp
@@ -21,16 +21,16 @@ ulpgate_room(gate
     execute/screen/tile.cpp execute/worker/listed_calls.cpp
     execute/worker/elf_exports.cpp execute/worker/guards.cpp execute/worker/library_loader.cpp execute/worker/loader_records.cpp
     execute/worker/kernel_watch.cpp execute/worker/placed_array.cpp execute/worker/plugin.cpp
-    execute/worker/serve.cpp
+    execute/worker/serve.cpp execute/worker/large_array.cpp execute/worker/large_call.cpp execute/worker/fold.cpp
     judge/examine.cpp judge/invariance.cpp judge/oracle.cpp judge/by_bounds.cpp judge/by_precisions.cpp
     judge/plotted.cpp judge/score.cpp judge/stray_doubles.cpp judge/tally.cpp judge/trial.cpp
     files/call_folder.cpp files/case_file.cpp files/config.cpp files/config_entry.cpp files/config_kernels.cpp
     files/describe.cpp files/npy.cpp files/stub.cpp
     search/call_ways.cpp search/way_trial.cpp
     search/enumerate.cpp search/extra_calls.cpp search/hidden_cutoffs.cpp search/result_changes.cpp
-    search/failing_call.cpp search/hunt.cpp search/locate.cpp search/shrink.cpp
+    search/failing_call.cpp search/hunt.cpp search/locate.cpp search/shrink.cpp search/shrink_large.cpp
     ${retrying} ${explaining}
-    run/embedded.cpp run/exchange.cpp run/range_probes.cpp run/replay.cpp run/safe_range.cpp run/verify.cpp
+    run/climber.cpp run/embedded.cpp run/exchange.cpp run/range_probes.cpp run/replay.cpp run/safe_range.cpp run/verify.cpp
   PUBLIC ulpgate::reports Boost::boost MPFR::MPFR
   PRIVATE ulpgate::reference hwy::hwy
           FFI::FFI SLEEF::SLEEF fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,13 +1,17 @@
 // `ulpgate verify`, which Python's `verify` runs too. It gives each sweep to engine/run/verify.cpp.
 #include <fmt/format.h>
 
+#include <fmt/ranges.h>
 #include <algorithm>
+#include <set>
 
 #include <ulpgate/cli/support/progress.hpp>
 #include <ulpgate/cli/support/publish.hpp>
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/files/call_folder.hpp>
 #include <ulpgate/engine/search/enumerate.hpp>
+#include <ulpgate/engine/support/stop.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 
 namespace ulpgate {
@@ -27,6 +31,7 @@ class VerifyCommand {
     if (!job.inputs.empty()) read_inputs();
     runners_ = subjects_.backends.open(catalog);
     check_required();
+    for (const NamedShape& shape : settings_.named_shapes) check_shape(shape);
     for (const Operation* operation : operations_) {
       if (job.exhaustive && is_offered(*operation, runners_)) require_exhaustible(*operation);
     }
@@ -62,6 +67,23 @@ class VerifyCommand {
       throw InputError("one shard cannot be compared with a baseline; give --baseline to `merge`");
     if (has_old_build && (job_.plugins.size() != 1 || !job_.backends.empty() || !job_.baseline.empty()))
       throw InputError("--against needs exactly one --plugin, and neither --backend nor --baseline");
+  }
+
+  void check_shape(const NamedShape& shape) const {
+    if (!given_.empty()) throw InputError("--inputs has its own shapes, so --at cannot go with it");
+    std::set<std::string> known;
+    bool is_used = false;
+    for (const Operation* operation : operations_) {
+      if (!is_offered(*operation, runners_)) continue;
+      for (const SizeSpec& size : operation->sizes) known.insert(size.name);
+      if (!has_sizes(*operation, shape)) continue;
+      sizes_at(*operation, shape);
+      is_used = true;
+    }
+    if (!is_used && !known.empty())
+      throw InputError(fmt::format("--at: no operation has the sizes {}; there are {}",
+                                   fmt::join(mapped(shape, &NamedNumber::name), ", "),
+                                   fmt::join(known, ", ")));
   }
 
   void read_inputs() {
@@ -165,6 +187,9 @@ class VerifyCommand {
 };
 
 int run_verify(const Job& job, Context& context) {
+  if (job.time_limit) check_seconds("--time-limit", *job.time_limit);
+  stop_after(job.time_limit.value_or(HUGE_VAL));
+  stop_on_interrupt();
   Publisher publisher(job);
   Run run = VerifyCommand(job, context.catalog, publisher).run();
   return publisher.finish(run, context);

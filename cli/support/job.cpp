@@ -5,13 +5,29 @@
 #include <fmt/ranges.h>
 
 #include <cstdio>
+#include <regex>
 
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/core/lists.hpp>
 
 namespace ulpgate {
 namespace {
 
 constexpr std::uint64_t most_threads = 4096;
+
+NamedShape parse_shape(const std::string& text) {
+  static const std::regex size(R"(\s*(\w+)\s*=\s*(\d{1,12})\s*(,|$))");
+  NamedShape shape;
+  std::smatch match;
+  for (std::string rest = text; !rest.empty(); rest = match.suffix()) {
+    if (!std::regex_search(rest, match, size, std::regex_constants::match_continuous))
+      throw InputError("--at needs sizes by name, as in m=4096,n=4096, and got '" + text + "'");
+    if (std::ranges::count(shape, match.str(1), &NamedNumber::name) > 0)
+      throw InputError(fmt::format("--at gives {} twice", match.str(1)));
+    shape.push_back({match.str(1), std::stoll(match.str(2))});
+  }
+  return shape;
+}
 
 std::vector<Option> options_of(Job::Part part, Job& job) {
   using Part = Job::Part;
@@ -47,6 +63,9 @@ std::vector<Option> options_of(Job::Part part, Job& job) {
     case Part::sweep:
       return {{"--exhaustive", &job.exhaustive, "",
                "Also try every input of an elementwise formula with at most 32 bits of them"},
+              {"--at", &job.at, "SIZES",
+               "Also judge this shape, as in m=4096,n=4096, or be inconclusive; repeatable"},
+              {"--time-limit", &job.time_limit, "S", "Stop after so many seconds, and report what was found"},
               {"--require", &job.required, "A,B",
                "Backends or operations that must run, or the result is inconclusive"},
               {"--inputs", &job.inputs, "DIR", "Judge on these .npy inputs instead of the sweep"},
@@ -103,6 +122,7 @@ VerifyOptions Job::verify_options() const {
       (std::sscanf(shard.c_str(), "%6d/%6d%c", &settings.shard, &settings.shards, &rest) != 2 ||
        settings.shard < 1 || settings.shard > settings.shards))
     throw InputError("--shard needs I/N with I from 1 to N, and got '" + shard + "'");
+  settings.named_shapes = mapped(at, parse_shape);
   return settings;
 }
 

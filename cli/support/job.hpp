@@ -52,6 +52,8 @@ struct Job {
   std::string inputs;
   std::string against;
   std::string shard;
+  std::vector<std::string> at;
+  std::optional<double> time_limit;
 
   std::string baseline;
   double factor = 2;

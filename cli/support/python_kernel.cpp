@@ -19,10 +19,12 @@ struct PythonArray {
   std::string name;
   /// Empty for the formula's own.
   std::string type;
+  /// It may be any view, or have gaps only between the entries of its first axis.
   bool is_strided = false;
+  bool has_row_gaps = false;
   bool is_fixed = false;
   double value = 0;
-  ULPGATE_FIELDS(name, type, is_strided, is_fixed, value)
+  ULPGATE_FIELDS(name, type, is_strided, has_row_gaps, is_fixed, value)
 };
 
 /// What `kernel_record` in ulpgate/_job.py writes.
@@ -34,12 +36,16 @@ struct PythonKernel {
   std::size_t most_workers = 1;
   /// The most distinct shapes in a sweep, or 0 for no limit.
   std::size_t most_shapes = 0;
-  /// Every array that has an axis may have gaps.
+  /// The same for every array that has an axis.
   bool is_strided = false;
+  bool has_row_gaps = false;
+  /// Its framework's steps count bytes.
+  bool has_byte_steps = false;
   std::string compute;
   std::vector<PythonArray> arrays;
   std::vector<SizeChoice> sizes;
-  ULPGATE_FIELDS(command, client, most_workers, most_shapes, is_strided, compute, arrays, sizes)
+  ULPGATE_FIELDS(command, client, most_workers, most_shapes, is_strided, has_row_gaps, has_byte_steps,
+                 compute, arrays, sizes)
 };
 
 // With no format a formula is declared in f64 and then in f32, and the latter is meant.
@@ -58,7 +64,8 @@ void require_name(const char* what, const std::string& name, const std::vector<s
         fmt::format("the formula has no {} '{}'; it has {}", what, name, fmt::join(known, ", ")));
 }
 
-ArrayChoice choice_for(const formula::Array& array, const PythonArray& given, Format format) {
+ArrayChoice choice_for(const formula::Array& array, const PythonArray& given, Format format,
+                       bool has_byte_steps) {
   Element element = array.type.empty() ? working_element(format) : derived::element_named(array.type);
   if (!given.type.empty()) {
     element = working_element(format_in("/" + given.type).value());
@@ -74,9 +81,12 @@ ArrayChoice choice_for(const formula::Array& array, const PythonArray& given, Fo
         fmt::format("'{}' is not a single input number, so it cannot be a constant", array.name));
   return {.name = array.name,
           .element = element,
-          .is_strided = given.is_strided && !array.axes.empty(),
+          .is_strided = (given.is_strided || given.has_row_gaps) && !array.axes.empty(),
           .is_fixed = given.is_fixed,
-          .value = given.value};
+          .value = given.value,
+          .strided_axes = given.is_strided ? std::max<std::size_t>(array.axes.size(), 1) : 1,
+          .may_broadcast = given.is_strided,
+          .may_be_a_field = given.is_strided && has_byte_steps};
 }
 
 void choose_arrays(const PythonKernel& python, const formula::Formula& formula, Specification& specification,
@@ -85,10 +95,11 @@ void choose_arrays(const PythonKernel& python, const formula::Formula& formula, 
   for (const formula::Array& array : formula.arrays()) {
     names.push_back(array.name);
     const auto listed = std::ranges::find(python.arrays, array.name, &PythonArray::name);
-    if (listed == python.arrays.end() && !python.is_strided) continue;
+    if (listed == python.arrays.end() && !python.is_strided && !python.has_row_gaps) continue;
     PythonArray given = listed == python.arrays.end() ? PythonArray() : *listed;
     given.is_strided |= python.is_strided;
-    specification.arrays.push_back(choice_for(array, given, specification.format));
+    given.has_row_gaps |= python.has_row_gaps;
+    specification.arrays.push_back(choice_for(array, given, specification.format, python.has_byte_steps));
     if (given.is_fixed) notes.push_back(fmt::format("{} is always {}", array.name, given.value));
   }
   for (const PythonArray& array : python.arrays) require_name("array", array.name, names);
@@ -98,7 +109,7 @@ void choose_sizes(const PythonKernel& python, const formula::Formula& formula, S
                   std::vector<std::string>& notes) {
   for (const SizeChoice& size : python.sizes) {
     require_name("size", size.name, formula.sizes());
-    specification.sizes.push_back(size);
+    specification.sizes.push_back({size.name, size.least, size.most, size.most != SizeSpec::unlimited});
     notes.push_back(size.least == size.most ? fmt::format("{} is always {}", size.name, size.least)
                     : size.most == SizeSpec::unlimited
                         ? fmt::format("{} is at least {}", size.name, size.least)

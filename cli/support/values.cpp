@@ -104,6 +104,10 @@ void set_keyword(const Command& command, const std::string& keyword, const Json&
   std::ranges::replace(name, '_', '-');
   const auto is_named = [&](const Option& one) { return one.name == name || one.name == "--" + name; };
   auto option = std::ranges::find_if(command.options, is_named);
+  if (option != command.options.end() && value.is_array()) {
+    for (const Json& entry : value) set_keyword(command, keyword, entry);
+    return;
+  }
   std::string word = value.is_string() ? value.get<std::string>() : spelling_of(value);
   if (value.contains("bytes")) {
     const auto bytes = value["bytes"].get<std::vector<unsigned char>>();

@@ -100,6 +100,8 @@ struct Arguments {
   const std::int64_t* const* steps = nullptr;
   /// For each input, its first values in the host's memory, from which a number can be passed by value.
   const void* const* host_inputs = nullptr;
+  /// For each array, the bytes of one step. If null, those of its element.
+  const std::size_t* pitches = nullptr;
 
   std::size_t count() const { return sizes[0]; }
   std::int64_t stride(ArrayId array, std::size_t axis = 0) const {

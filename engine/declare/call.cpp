@@ -44,6 +44,12 @@ std::size_t ArraySpec::size(const Sizes& sizes) const {
   return values;
 }
 
+double ArraySpec::values(const Sizes& sizes) const {
+  double values = 1;
+  for (const Extent& axis : axes) values *= static_cast<double>(axis.of(sizes));
+  return values;
+}
+
 std::string element_name(const std::string& array, std::span<const std::size_t> extents, std::size_t index) {
   std::string indices;
   for (std::size_t axis = extents.size(); axis > 1; --axis) {
@@ -68,6 +74,12 @@ ArrayLayout Call::layout(ArrayId array, const ArraySpec& spec) const {
               static_cast<std::int64_t>(layout.extents[axis]);
   }
   return layout;
+}
+
+std::size_t Call::pitch(ArrayId array, const ArraySpec& spec) const {
+  const auto given = std::ranges::find_if(
+      strides, [&](const Stride& one) { return one.array == array && one.axis == spec.axes.size(); });
+  return given != strides.end() ? static_cast<std::size_t>(given->step) : size_of(spec.element);
 }
 
 void Column::set_exact(Element element, std::size_t index, long double value) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -45,6 +46,12 @@ struct ArraySpec {
   bool is_total = false;
   /// Set if the kernel takes a stride after the array: the integer type that every offset must fit.
   std::optional<Element> stride_type;
+  /// With a stride: how many of its axes, from the first, have a step of their own. Those may lie in any
+  /// order.
+  std::size_t strided_axes = 1;
+  /// With a stride: it may be a view that repeats one entry along an axis, or one field of records.
+  bool may_broadcast = false;
+  bool may_be_a_field = false;
   /// Its stride is positive whatever a contract says, as a leading dimension is.
   bool has_positive_stride = false;
   /// For an output: the input that it overwrites. The kernel then has no argument of its own for it.
@@ -66,6 +73,8 @@ struct ArraySpec {
   /// The values in one item, or in the whole array if it has no items. A fixed shape needs no sizes.
   std::size_t size(const Sizes& sizes = {}) const;
   std::size_t length(const Sizes& sizes) const { return (has_items ? sizes[0] : 1) * size(sizes); }
+  /// In floating point, so that no sizes make it wrap around.
+  double values(const Sizes& sizes) const;
   std::size_t seen_length(const Sizes& sizes) const { return is_split ? size(sizes) : length(sizes); }
   std::size_t bytes(const Sizes& sizes) const { return length(sizes) * size_of(element); }
 };
@@ -94,12 +103,31 @@ struct Column {
   void set_exact(Element element, std::size_t index, long double value);
 };
 
-/// The elements from one entry of an axis to the next, in the kernel's memory.
+/// The elements from one entry of an axis to the next, in the kernel's memory. With 0, all entries are one.
+/// One axis past the last stands for the bytes of the records of which each element is a field.
 struct Stride {
   ArrayId array{};
   std::size_t axis = 0;
   std::int64_t step = 0;
   auto operator<=>(const Stride&) const = default;  // NOLINT(modernize-use-nullptr): it sees a 0 here
+};
+
+/// One value of an array.
+struct Place {
+  ArrayId array{};
+  std::size_t index = 0;
+};
+
+/// What makes a call large. The reference sees only the call itself. The kernel gets these sizes, with the
+/// call's values repeated along each axis that is longer.
+struct Enlargement {
+  Sizes sizes;
+  /// For each array: the ascending positions within one result that are judged, or none for all.
+  std::vector<std::vector<std::size_t>> samples;
+  /// The one among those that was seen to fail.
+  std::optional<Place> watched;
+
+  bool is_sampled() const { return !std::ranges::all_of(samples, &std::vector<std::size_t>::empty); }
 };
 
 /// The inputs or the outputs of one call. The columns of the other role are empty.
@@ -111,7 +139,18 @@ struct Call {
   /// If not 0, the columns list only this many items, and the others repeat them in turn. So neither the
   /// gate's memory nor the reference's work grows with a long call. `written_out` lists them all.
   std::size_t period = 0;
+  /// A large call has no strides and no period.
+  std::shared_ptr<const Enlargement> large;
 
+  /// The sizes that the kernel is given.
+  const Sizes& whole_sizes() const { return large ? large->sizes : sizes; }
+  std::span<const std::size_t> sample_of(ArrayId array) const {
+    return large ? large->samples[static_cast<std::size_t>(array)] : std::span<const std::size_t>();
+  }
+  /// How many values of one result are judged in an output.
+  std::size_t judged_values(ArrayId array, const ArraySpec& spec) const {
+    return sample_of(array).empty() ? spec.seen_length(sizes) : sample_of(array).size();
+  }
   std::size_t count() const { return sizes[0]; }
   std::size_t listed_items() const { return period > 0 ? period : count(); }
   /// The listed item that an item repeats.
@@ -121,6 +160,8 @@ struct Call {
   /// The sizes of what the columns hold.
   Sizes listed_sizes() const { return with_count(sizes, listed_items()); }
   ArrayLayout layout(ArrayId array, const ArraySpec& spec) const;
+  /// The bytes of one step of that layout.
+  std::size_t pitch(ArrayId array, const ArraySpec& spec) const;
 
   Column& column(ArrayId array) { return columns[static_cast<std::size_t>(array)]; }
   const Column& column(ArrayId array) const { return columns[static_cast<std::size_t>(array)]; }

@@ -42,6 +42,11 @@ struct SizeSpec {
   std::function<bool(std::size_t)> fits;
   /// Only the count of items can be other than joint.
   Coupling coupling = Coupling::joint;
+  /// It is one axis of every output, and only chooses slices of the inputs. A large call may then repeat
+  /// those.
+  bool repeats = false;
+  /// The user has named `most`, so a pass must reach it.
+  bool is_named = false;
 };
 
 /// The length of one axis: a number, a size, or arithmetic on those.

@@ -152,7 +152,7 @@ Call select_items(const Operation& operation, const Call& call, std::span<const 
 
 Call call_of_result(const Operation& operation, const Call& call, std::size_t result) {
   const bool stands_alone =
-      operation.has_item_results() && sizes_are_valid(operation, with_count(call.sizes, 1));
+      !call.large && operation.has_item_results() && sizes_are_valid(operation, with_count(call.sizes, 1));
   return stands_alone ? select_items(operation, call, std::array{result}) : call;
 }
 
@@ -208,6 +208,22 @@ void append_items(const Operation& operation, const Call& source, Call& call) {
                 [&](const auto& from, auto& to) { std::ranges::copy(from, to.data() + before); });
   }
   call.sizes[0] += source.count();
+}
+
+bool is_constant_along(const ArraySpec& array, const Call& call, ArrayId id, std::size_t axis) {
+  Call constant = call;
+  make_constant_along(array, constant, id, axis);
+  return std::ranges::equal(std::as_bytes(std::span(call[id])), std::as_bytes(std::span(constant[id]))) &&
+         call.column(id).remainders == constant.column(id).remainders;
+}
+
+void make_constant_along(const ArraySpec& array, Call& call, ArrayId id, std::size_t axis) {
+  const std::vector<std::size_t> extents = array.extents(call.listed_sizes());
+  const std::size_t inner = product_of(std::span(extents).subspan(axis + 1));
+  for (std::vector<double>* part : {&call.column(id).values, &call.column(id).remainders}) {
+    for (std::size_t i = 0; i < part->size(); ++i)
+      (*part)[i] = (*part)[i - i / inner % extents[axis] * inner];
+  }
 }
 
 void clear_inputs(const Operation& operation, Draft item, Scope scope) {
@@ -269,7 +285,7 @@ void narrow_to(Operation& operation, const Quantity& quantity, double low, doubl
 }
 
 bool settle_call(const Operation& operation, Call& call) {
-  if (!sizes_are_valid(operation, call.sizes)) return false;
+  if (!sizes_are_valid(operation, call.whole_sizes())) return false;
   settle_inputs(operation, Draft(call, 0), Scope::call);
   for (std::size_t i = 0; i < operation.views(call.listed_sizes()); ++i) {
     const Draft item(call, i);

@@ -42,6 +42,10 @@ enum class KeptEnd { front, back };
 /// zeros.
 Call crop(const Operation& operation, const Call& call, const Sizes& sizes, KeptEnd kept);
 
+/// Whether each entry of an input along one axis has the bits of the first, and a way to make it so.
+bool is_constant_along(const ArraySpec& array, const Call& call, ArrayId id, std::size_t axis);
+void make_constant_along(const ArraySpec& array, Call& call, ArrayId id, std::size_t axis);
+
 void clear_inputs(const Operation& operation, Draft item, Scope scope);
 
 /// Rounds the inputs of one scope to their elements. An item is then repaired, and rounded again.

@@ -46,6 +46,8 @@ struct Region {
   bool walks = false;
   /// It aims at a value that is derived from whole rows, which no one input's range can keep away.
   bool aims_at_a_derived_value = false;
+  /// Making a case computes all of its outputs, which no large call can afford.
+  bool evaluates = false;
 };
 
 /// A number that describes an input. Reports plot the error against its magnitude from `low` to `high`.
@@ -169,6 +171,9 @@ class BoundedReference {
 
 struct InputSpace;
 
+/// For each output, how many positions are judged along each axis.
+using Counts = std::vector<std::vector<std::size_t>>;
+
 /// Everything that the gate knows about one operation in one format.
 struct Operation {
   Operation(std::string operation_name, Format number_format, Kind kind = Kind::map);
@@ -228,6 +233,7 @@ struct Operation {
   bool sums_items() const { return sizes[0].coupling == Coupling::summed; }
   /// Whether regions, the domain and the reference see one item at a time, so that items may repeat.
   bool splits_items() const { return sizes[0].coupling != Coupling::joint; }
+  bool may_repeat(std::size_t size) const { return sizes[size].repeats || (size == 0 && splits_items()); }
   /// How many Items those see of a call.
   std::size_t views(const Sizes& of) const { return splits_items() ? of[0] : 1; }
   /// How many results a call has. A result is what the measure sees at once.
@@ -278,6 +284,8 @@ struct Operation {
   std::function<bool(const Sizes&)> sizes_fit = [](const Sizes&) { return true; };
   /// What a call costs the reference, in terms of MPFR arithmetic. Without it, each value counts as one.
   std::function<double(const Sizes&)> work;
+  /// If the reference can give some outputs without the others: the operations that it then takes.
+  std::function<double(const Sizes&, const Counts&)> work_of_part;
   /// The inputs that have a region of special values.
   std::vector<ArrayId> special_inputs;
   std::vector<WeakerContract> weaker_contracts;

@@ -25,7 +25,7 @@ std::string stated_difference(const Operation& a, const Operation& b) {
     std::vector<std::optional<std::size_t>> shape;
     for (const Extent& axis : array.axes) shape.push_back(axis.fixed());
     return std::tuple(array.name, shape, array.element, array.scope, array.role, array.stride_type,
-                      array.updates, array.admitted.size());
+                      array.strided_axes, array.updates, array.admitted.size());
   };
   const auto size_key = [](const SizeSpec& size) {
     return std::tie(size.name, size.least, size.most, size.coupling);

@@ -37,7 +37,7 @@ std::string result_value_name(const Operation& operation, std::size_t value) {
 std::string sizes_text(const Operation& operation, const Call& call) {
   std::vector<std::string> sizes;
   for (std::size_t i = 0; i < operation.sizes.size(); ++i)
-    sizes.push_back(fmt::format("{} = {}", operation.sizes[i].name, call.sizes[i]));
+    sizes.push_back(fmt::format("{} = {}", operation.sizes[i].name, call.whole_sizes()[i]));
   return fmt::format("{}", fmt::join(sizes, ", "));
 }
 
@@ -67,8 +67,16 @@ std::vector<std::string> describe_inputs(const Operation& operation, const Call&
     if (!call[id].empty())
       lines.push_back(describe_values(operation[id], call[id], call.sizes, call.column(id).remainders));
   }
-  for (const Stride& stride : call.strides)
-    lines.push_back(fmt::format("{}_stride = {}", operation[stride.array].name, stride.step));
+  for (std::size_t i = 0; i < call.sizes.size(); ++i) {
+    if (call.sizes[i] < call.whole_sizes()[i])
+      lines.push_back(fmt::format("these repeat along {} after {}", operation.sizes[i].name, call.sizes[i]));
+  }
+  for (const auto& [array, axis, step] : call.strides) {
+    const std::string& name = operation[array].name;
+    lines.push_back(axis == operation[array].axes.size()
+                        ? fmt::format("{} is a field of records of {} bytes", name, step)
+                        : fmt::format("{}_stride{} = {}", name, axis > 0 ? fmt::to_string(axis) : "", step));
+  }
   for (const Quantity& quantity : operation.quantities) {
     const bool is_shown = std::ranges::count(operation.arrays, quantity.name, &ArraySpec::name) > 0 ||
                           std::ranges::count(operation.sizes, quantity.name, &SizeSpec::name) > 0;

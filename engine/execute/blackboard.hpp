@@ -32,6 +32,14 @@ struct Whereabouts {
   std::uintptr_t end;
 };
 
+/// A value outside a large call's sample that is not finite.
+struct Stray {
+  std::uint64_t is_found;
+  std::uint64_t position;
+  std::uint64_t listed_position;
+  double value;
+};
+
 /// What a worker leaves of one call, which the gate can still read after it has died. A stray write can reach
 /// it too, so every member is a plain integer, and the gate trusts none as an index.
 struct CallNotes {
@@ -44,6 +52,18 @@ struct CallNotes {
   /// A process that the kernel forked came back from it as well.
   std::uint64_t returned_twice;
   std::uint64_t lacked_address_space;
+  /// A bad access leaves no room for the signal's handler only if it has used up the stack.
+  std::uint64_t handled_signal;
+  /// These are of a large call.
+  std::uint64_t lacked_memory;
+  std::uint64_t kernel_nanoseconds;
+  std::uint64_t kernel_bytes;
+  std::array<Stray, most_arrays> strays;
+
+  void note(Guard guard, std::size_t array, std::int64_t value) {
+    GuardNote& first = broken[static_cast<std::size_t>(guard)];
+    if (first.is_broken == 0) first = {1, array, value};
+  }
 };
 
 /// What an interpreter says of a call's first status: a traceback, or what was wrong with a returned array.

@@ -36,7 +36,7 @@ class LocalRunner final : public Runner {
     write_payload(request, call, payload_);
     CallNotes notes{};
     guards_.serve_call(payload_, notes);
-    return read_outcome(operation, info().contract, request, notes, payload_, {});
+    return read_outcome(operation, info().contract, call, request, notes, payload_, {});
   }
 
   std::mutex mutex_;

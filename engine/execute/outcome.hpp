@@ -1,6 +1,7 @@
 // What a backend did with one call: its outputs, and the faults that the guards saw.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cmath>
@@ -30,6 +31,12 @@ inline constexpr std::array all{accuracy,     sign,          not_finite,    unwr
                                 crash,        hang,          invariance,    floating_point_state};
 }  // namespace fault_kind
 
+/// What a kind of fault is grouped under. A wrong sign, a broken rule and a bias are all wrong values.
+inline std::string symptom_class(const std::string& kind) {
+  const bool is_the_engines = std::ranges::count(fault_kind::all, std::string_view(kind)) > 0;
+  return is_the_engines && kind != fault_kind::sign ? kind : fault_kind::accuracy;
+}
+
 /// One thing that is wrong in one call.
 struct Fault {
   std::string kind;
@@ -41,9 +48,12 @@ struct Fault {
   std::string detail;
 };
 
-struct Place {
-  ArrayId array{};
-  std::size_t index = 0;
+/// A value of a large call that is not finite, and lies outside its sample.
+struct UnsampledValue {
+  /// Among the listed values, and in the whole array.
+  Place place;
+  std::size_t position = 0;
+  double value = 0;
 };
 
 /// What a backend did with one call.
@@ -61,6 +71,16 @@ struct Outcome {
   Invariance invariance;
   /// The call ended its worker, and the next one has to start another.
   bool lost_worker = false;
+
+  /// A large call's `outputs` are the least and the greatest of the values that repeat each listed one. For
+  /// each of those and each array, where in the whole array they lay.
+  std::vector<std::vector<std::vector<std::uint64_t>>> positions;
+  std::vector<UnsampledValue> unsampled;
+  /// What the kernel took for it, beside its arrays.
+  double kernel_seconds = 0;
+  double kernel_bytes = 0;
+  /// It had no room for its arrays, its own memory or its stack, which its faults then come of.
+  bool ran_out_of_memory = false;
 };
 
 }  // namespace ulpgate

@@ -17,6 +17,7 @@
 
 #include <ulpgate/engine/execute/cpp_runtime.hpp>
 #include <ulpgate/engine/execute/protocol.hpp>
+#include <ulpgate/engine/support/stop.hpp>
 #include <ulpgate/reports/record/message.hpp>
 
 namespace ulpgate {
@@ -111,6 +112,8 @@ int WorkerProcess::reap() {
 WorkerProcess::Wait WorkerProcess::wait_for_reply(Message message, double timeout) {
   std::uint64_t last_ticks = 0;
   double stalled = 0;
+  // The calls after a stop are those that save the findings.
+  const bool may_stop = message == Message::call && !must_stop();
   while (!readable(channel_->socket(), poll_milliseconds)) {
     // A process that the kernel started may hold the socket open after the worker has died.
     siginfo_t child{};
@@ -119,6 +122,7 @@ WorkerProcess::Wait WorkerProcess::wait_for_reply(Message message, double timeou
     const std::uint64_t ticks = channel_->blackboard().ticks;
     stalled = ticks == last_ticks ? stalled + poll_milliseconds / 1e3 : 0;
     last_ticks = ticks;
+    if (may_stop && must_stop()) return Wait::stop;
     const bool is_timed = ticks % 2 == 1 || message == Message::open;
     if (is_timed ? stalled > timeout
                  : message == Message::call && stalled > timeout + seconds_between_kernels)
@@ -141,6 +145,10 @@ Ending WorkerProcess::ending_by_death() {
 Ending WorkerProcess::request(Message message, double timeout) {
   channel_->send(message);
   const Wait wait = wait_for_reply(message, timeout);
+  if (wait == Wait::stop) {
+    reap();
+    return {Ending::Way::stopped};
+  }
   if (wait == Wait::timeout) {
     reap();
     return {Ending::Way::hung, 0, fmt::format("did not return within {:g} s", timeout)};

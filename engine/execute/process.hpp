@@ -20,7 +20,7 @@ struct WorkerOptions {
 
 /// How a request to a worker ended.
 struct Ending {
-  enum class Way { done, crashed, hung };
+  enum class Way { done, crashed, hung, stopped };
   Way way = Way::done;
   int signal = 0;
   std::string detail;
@@ -41,7 +41,7 @@ class WorkerProcess {
   Ending request(Message message, double timeout);
 
  private:
-  enum class Wait { reply, death, timeout };
+  enum class Wait { reply, death, timeout, stop };
   Wait wait_for_reply(Message message, double timeout);
   Ending ending_by_death();
   int reap();

@@ -28,7 +28,9 @@ struct BoundValue {
   bool lowest_address = false;
   /// For that rule: the size that is the array's length.
   std::size_t length = 0;
-  ULPGATE_FIELDS(of, index, element, as_bits, by_address, constant, item_bytes, lowest_address, length)
+  /// Of a stride.
+  std::size_t axis = 0;
+  ULPGATE_FIELDS(of, index, element, as_bits, by_address, constant, item_bytes, lowest_address, length, axis)
 };
 
 /// How to call one function of a library as an operation's kernel. It is data, so that a worker needs no

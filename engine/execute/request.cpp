@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 
+#include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/execute/blackboard.hpp>
 #include <ulpgate/reports/record/message.hpp>
 
@@ -16,34 +17,62 @@ constexpr std::size_t request_bytes = 16'384;
 // Far strides times much padding would pass what a process can reserve.
 constexpr double most_spanned_bytes = 0x1p40;
 
+// The shortest steps first, since their gaps widen the least step of the others.
+std::vector<std::int64_t> admitted_steps(const ArraySpec& array, const Contract& contract, const Call& call,
+                                         ArrayId id) {
+  ArrayLayout layout = call.layout(id, array);
+  std::vector<std::size_t> axes = places_below(array.strided_axes);
+  std::ranges::sort(axes, {}, [&](std::size_t axis) {
+    return std::pair(std::abs(layout.steps[axis]), array.strided_axes - axis);
+  });
+  auto tight = std::max<std::int64_t>(
+      static_cast<std::int64_t>(product_of(std::span(layout.extents).subspan(array.strided_axes))), 1);
+  for (const std::size_t axis : axes) {
+    std::int64_t& step = layout.steps[axis];
+    if (step == 0 && contract.padding == 1 && is_constant_along(array, call, id, axis)) continue;
+    const auto entries = static_cast<std::int64_t>(
+        round_up(std::max<std::size_t>(layout.extents[axis], 1), axis == 0 ? contract.padding : 1));
+    // A kernel may also work out where the entry after the last would begin, so that offset fits as well.
+    const std::int64_t most = contract.int_offsets ? INT32_MAX / entries : INT64_MAX;
+    const std::int64_t size = std::max(std::min(std::abs(step), most), tight);
+    const double span = static_cast<double>(size) * static_cast<double>(entries);
+    const bool fits = span * static_cast<double>(size_of(array.element)) <= most_spanned_bytes &&
+                      static_cast<double>(size) <= type_of(array.stride_type.value()).largest;
+    step = !fits ? tight : step < 0 && contract.negative_strides ? -size : size;
+    tight = std::abs(step) * entries;
+  }
+  return layout.steps;
+}
+
 }  // namespace
 
 bool is_padded(const ArraySpec& array) { return !array.axes.empty() && !array.axes[0].fixed(); }
 
-// Inner axes first, since their gaps widen the least step of the outer ones.
 std::vector<Stride> admitted_strides(const Operation& operation, const Contract& contract, const Call& call) {
   Call admitted{call.sizes};
-  for (auto stride = call.strides.rbegin(); stride != call.strides.rend(); ++stride) {
-    const ArraySpec& array = operation[stride->array];
-    const ArrayLayout tight = admitted.layout(stride->array, array);
-    const auto entries = static_cast<std::int64_t>(
-        round_up(std::max<std::size_t>(tight.extents[stride->axis], 1), contract.padding));
-    // A kernel may also work out where the entry after the last would begin, so that offset fits as well.
-    const std::int64_t most = contract.int_offsets ? INT32_MAX / entries : INT64_MAX;
-    const std::int64_t size = std::max(std::min(std::abs(stride->step), most), tight.steps[stride->axis]);
-    const double span = static_cast<double>(size) * static_cast<double>(entries);
-    const bool fits = span * static_cast<double>(size_of(array.element)) <= most_spanned_bytes &&
-                      static_cast<double>(size) <= type_of(array.stride_type.value()).largest;
-    const std::int64_t step = stride->step < 0 && contract.negative_strides ? -size : size;
-    if (fits && step != tight.steps[stride->axis])
-      admitted.strides.insert(admitted.strides.begin(), {stride->array, stride->axis, step});
+  for (std::size_t i = 0; i < operation.arrays.size(); ++i) {
+    const ArraySpec& array = operation.arrays[i];
+    if (std::ranges::count(call.strides, ArrayId{i}, &Stride::array) == 0) continue;
+    const std::vector<std::int64_t> steps = admitted_steps(array, contract, call, ArrayId{i});
+    for (std::size_t axis = array.strided_axes; axis-- > 0;) {
+      if (steps[axis] != admitted.layout(ArrayId{i}, array).steps[axis])
+        admitted.strides.push_back({ArrayId{i}, axis, steps[axis]});
+    }
+    if (const std::size_t pitch = call.pitch(ArrayId{i}, array);
+        pitch > size_of(array.element) && contract.alignment == 0)
+      admitted.strides.push_back({ArrayId{i}, array.axes.size(), static_cast<std::int64_t>(pitch)});
   }
+  std::ranges::sort(admitted.strides);
   return admitted.strides;
 }
 
 CallRequest make_request(const Operation& operation, const Contract& contract, const Call& call) {
-  CallRequest request{.operation = operation.key(), .sizes = call.sizes};
-  const Call admitted{.sizes = call.sizes, .strides = admitted_strides(operation, contract, call)};
+  CallRequest request{
+      .operation = operation.key(),
+      .sizes = call.whole_sizes(),
+      .is_large = call.large != nullptr,
+      .keeps_items_whole = operation.decode || !operation.rules.empty() || operation.measure.complex};
+  const Call admitted{.sizes = request.sizes, .strides = admitted_strides(operation, contract, call)};
   const Sizes listed = call.listed_sizes();
   request.arrays.reserve(operation.arrays.size());
   for (std::size_t i = 0; i < operation.arrays.size(); ++i) {
@@ -53,7 +82,10 @@ CallRequest make_request(const Operation& operation, const Contract& contract, c
     const std::size_t values = layout.values();
     if (is_padded(array)) layout.extents[0] = round_up(layout.extents[0], contract.padding);
     request.arrays.push_back({array.element, array.role, std::move(layout), values, array.length(listed),
-                              static_cast<std::size_t>(home)});
+                              static_cast<std::size_t>(home), admitted.pitch(home, array)});
+    if (!call.large) continue;
+    request.arrays.back().listed_extents = call.layout(home, array).extents;
+    request.arrays.back().sampled = call.sample_of(ArrayId{i}).size() * operation.results(listed);
   }
   return request;
 }
@@ -63,8 +95,9 @@ PayloadLayout::PayloadLayout(const CallRequest& request) : bytes_(request_bytes)
     const ArrayRequest& array = request.arrays[i];
     const bool is_input = array.role == Role::input;
     offsets_.at(i) = bytes_;
-    steps_[i] = round_up((is_input ? array.listed_values : array.values) * array.width(), cache_line);
-    bytes_ += steps_[i] * (is_input ? 1 : placements);
+    const std::size_t width = !is_input && request.is_large ? sizeof(std::uint64_t) : array.width();
+    steps_[i] = round_up((is_input ? array.listed_values : array.kept()) * width, cache_line);
+    bytes_ += steps_[i] * (is_input ? 1 : placements + (request.is_large ? 1 : 0));
   }
 }
 
@@ -76,6 +109,12 @@ void write_payload(const CallRequest& request, const Call& call, std::span<std::
   const PayloadLayout layout(request);
   for (std::size_t i = 0; i < request.arrays.size(); ++i) {
     const ArrayRequest& array = request.arrays[i];
+    const std::span<const std::size_t> sample = call.sample_of(ArrayId{i});
+    for (std::size_t k = 0; k < array.sampled; ++k) {
+      const std::size_t result = array.listed_values / (array.sampled / sample.size());
+      const std::uint64_t position = k / sample.size() * result + sample[k % sample.size()];
+      std::memcpy(&payload[layout.sample_offset(i) + k * sizeof position], &position, sizeof position);
+    }
     if (array.role == Role::output) continue;
     const Column& column = call.columns[i];
     store_elements(array.element, column.values, payload.data() + layout.offset(i));

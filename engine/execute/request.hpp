@@ -22,12 +22,20 @@ struct ArrayRequest {
   std::size_t listed_values = 0;
   /// The array whose memory it has: its own, or that of the input which it overwrites.
   std::size_t home = 0;
-  ULPGATE_FIELDS(element, role, layout, values, listed_values, home)
+  /// The bytes of one step of its layout.
+  std::size_t pitch = 0;
+  /// In a large call: the extents of what is listed, and how many of an output's values are in the sample.
+  std::vector<std::size_t> listed_extents;
+  std::size_t sampled = 0;
+  ULPGATE_FIELDS(element, role, layout, values, listed_values, home, pitch, listed_extents, sampled)
+
+  /// How many of an output's values go back to the gate.
+  std::size_t kept() const { return listed_extents.empty() ? values : sampled > 0 ? sampled : listed_values; }
 
   std::size_t width() const { return size_of(element); }
   std::size_t bytes() const { return values * width(); }
-  std::size_t span_bytes() const { return layout.span() * width(); }
-  std::size_t origin_bytes() const { return layout.origin() * width(); }
+  std::size_t span_bytes() const { return layout.span() == 0 ? 0 : (layout.span() - 1) * pitch + width(); }
+  std::size_t origin_bytes() const { return layout.origin() * pitch; }
 };
 
 struct CallRequest {
@@ -39,7 +47,10 @@ struct CallRequest {
   /// One placement will do, unless it leaves poison in an output.
   bool brief = false;
   std::vector<ArrayRequest> arrays;
-  ULPGATE_FIELDS(operation, form, sizes, brief, arrays)
+  bool is_large = false;
+  /// The values of one of its items have a meaning only together.
+  bool keeps_items_whole = false;
+  ULPGATE_FIELDS(operation, form, sizes, brief, arrays, is_large, keeps_items_whole)
 };
 
 /// Whether a contract's padding extends the array: its first axis is one of the call's sizes.
@@ -59,6 +70,9 @@ class PayloadLayout {
   std::size_t offset(std::size_t array, std::size_t run = 0) const {
     return offsets_[array] + run * steps_[array];
   }
+  /// An output of a large call has two runs, then the positions of their values, and then its sample.
+  std::size_t positions_offset(std::size_t array, std::size_t run) const { return offset(array, 2 + run); }
+  std::size_t sample_offset(std::size_t array) const { return offset(array, placements); }
 
  private:
   std::array<std::size_t, most_arrays> offsets_{};
@@ -81,7 +95,8 @@ bool holds_poison(Element element, const std::byte* array, std::size_t index, st
 
 /// Reads what a guarded call left, whether or not the worker survived it. Every size and index comes from the
 /// gate's own `request`, so no damage to the notes or the payload can lead outside them.
-Outcome read_outcome(const Operation& operation, const Contract& contract, const CallRequest& request,
-                     const CallNotes& notes, std::span<const std::byte> payload, const Ending& ending);
+Outcome read_outcome(const Operation& operation, const Contract& contract, const Call& call,
+                     const CallRequest& request, const CallNotes& notes, std::span<const std::byte> payload,
+                     const Ending& ending);
 
 }  // namespace ulpgate

@@ -24,6 +24,11 @@ void add_variant(Outcome& outcome, Outcome other, const std::string& variant) {
     outcome.faults.push_back({.kind = fault.kind, .detail = fault.detail + ", " + variant});
   }
   outcome.unwritten.insert(outcome.unwritten.end(), other.unwritten.begin(), other.unwritten.end());
+  std::ranges::move(other.positions, std::back_inserter(outcome.positions));
+  outcome.unsampled.insert(outcome.unsampled.end(), other.unsampled.begin(), other.unsampled.end());
+  outcome.kernel_seconds += other.kernel_seconds;
+  outcome.kernel_bytes = std::max(outcome.kernel_bytes, other.kernel_bytes);
+  outcome.ran_out_of_memory |= other.ran_out_of_memory;
   outcome.queued += other.queued;
   outcome.lost_worker |= other.lost_worker;
   outcome.untried = std::max(outcome.untried, other.untried);
@@ -81,10 +86,14 @@ Outcome Runner::call(const Operation& operation, const Call& call, const CallOpt
     const auto [output, input] = *places;
     CallRequest shared = request;
     shared.arrays[output].home = input;
-    // Without a stride of its own, the output can only follow an input that has no gaps.
-    std::vector<std::int64_t>& steps = shared.arrays[input].layout.steps;
-    if (!operation.arrays[output].stride_type) steps = shared.arrays[output].layout.steps;
-    shared.arrays[output].layout.steps = steps;
+    // The output can follow the input only as far as it has strides of its own.
+    const ArraySpec& written = operation.arrays[output];
+    ArrayRequest& from = shared.arrays[input];
+    ArrayRequest& to = shared.arrays[output];
+    if (!written.stride_type || written.strided_axes < operation.arrays[input].strided_axes ||
+        std::ranges::count(from.layout.steps, 0) > 0)
+      std::tie(from.layout.steps, from.pitch) = std::tie(to.layout.steps, to.pitch);
+    std::tie(to.layout.steps, to.pitch) = std::tie(from.layout.steps, from.pitch);
     add_variant(outcome, run(operation, call, shared, options.patience),
                 fmt::format("when {} is {}", pair.output, pair.input));
   }

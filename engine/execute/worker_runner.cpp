@@ -31,6 +31,15 @@ void explain_status(const Explanation& explanation, Outcome& outcome) {
   }
 }
 
+// As C++, Python and the frameworks word it.
+bool tells_of_no_memory(const Fault& fault) {
+  constexpr std::array words{"bad_alloc", "MemoryError", "out of memory", "can't allocate memory",
+                             "RESOURCE_EXHAUSTED"};
+  return fault.kind == fault_kind::crash && std::ranges::any_of(words, [&](const char* word) {
+           return fault.detail.find(word) != std::string::npos;
+         });
+}
+
 class WorkerRunner final : public Runner {
  public:
   WorkerRunner(const Catalog& catalog, BackendSource backend, WorkerOptions worker_options)
@@ -166,9 +175,11 @@ class WorkerRunner final : public Runner {
     const Ending ending = loan.worker().request(Message::call, options().timeout * patience);
     // A copy, since a process that the kernel forked may still be writing.
     const CallNotes notes = channel.blackboard().call;
-    Outcome outcome = read_outcome(operation, info().contract, request, notes, channel.resize(bytes), ending);
+    Outcome outcome =
+        read_outcome(operation, info().contract, call, request, notes, channel.resize(bytes), ending);
     outcome.queued = queued;
     if (is_python()) explain_status(channel.blackboard().explanation, outcome);
+    outcome.ran_out_of_memory |= request.is_large && std::ranges::any_of(outcome.faults, tells_of_no_memory);
     // A kernel on host pointers may open the GPU in its first call.
     if (channel.blackboard().uses_gpu != 0) uses_gpu_ = true;
     if (bytes > most_kept_payload) channel.release_payload();

@@ -148,10 +148,14 @@ class Explainer {
     std::vector<std::string> conditions;
     for (const auto& [array, axis, stride] : call.strides) {
       const std::string& name = operation_[array].name;
-      conditions.push_back(stride < 0 ? name + " has a negative stride"
-                           : stride < far_stride
-                               ? name + " has gaps"
-                               : fmt::format("{} has a stride as large as {}", name, stride));
+      std::string condition = stride < 0 ? name + " has a negative stride"
+                              : stride < far_stride
+                                  ? name + " has gaps"
+                                  : fmt::format("{} has a stride as large as {}", name, stride);
+      if (axis > 0 && stride > 0) condition = fmt::format("axis {} of {} has a step of its own", axis, name);
+      if (axis == operation_[array].axes.size()) condition = name + "'s steps are no whole number of items";
+      if (stride == 0) condition = name + " is broadcast";
+      conditions.push_back(std::move(condition));
     }
     return conditions;
   }
@@ -294,7 +298,8 @@ class Explainer {
 }  // namespace
 
 void explain(const Sweep& sweep, Runner& runner, Unsteadiness unsteadiness, Result& result) {
-  if (result.findings.empty() || !sweep.generates()) return;
+  if (!sweep.generates() || !sweep.has_plain_calls() || std::ranges::all_of(result.findings, is_large))
+    return;
   const SteadyCalls steady(sweep.operation(), runner, unsteadiness);
   Explainer explainer(sweep, unsteadiness.any() ? steady.runner() : runner, !unsteadiness.any());
   // An experiment that missed failures would draw false intervals.

@@ -12,11 +12,6 @@ constexpr double experiment_patience = 0.25;
 
 }  // namespace
 
-std::string symptom_class(const std::string& kind) {
-  const bool is_the_engines = std::ranges::count(fault_kind::all, std::string_view(kind)) > 0;
-  return is_the_engines && kind != fault_kind::sign ? kind : fault_kind::accuracy;
-}
-
 bool is_of_values(const std::string& symptom) {
   return symptom == fault_kind::accuracy || symptom == fault_kind::not_finite;
 }

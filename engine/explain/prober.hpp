@@ -9,8 +9,6 @@
 
 namespace ulpgate {
 
-/// What a kind of fault is grouped under. A wrong sign, a broken rule and a bias are all wrong values.
-std::string symptom_class(const std::string& kind);
 /// Whether the class belongs to single results, and not to a call as a whole.
 bool is_of_values(const std::string& symptom);
 

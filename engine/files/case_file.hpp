@@ -7,6 +7,10 @@
 
 namespace ulpgate {
 
+/// A large array whose values repeat after so many is saved as those. A prime, which falls in step with no
+/// axis.
+inline constexpr std::size_t values_of_a_round = 1021;
+
 SavedCase save_case(const Operation& operation, const Call& call);
 
 /// Fills in a finding's case with this very call.

@@ -37,6 +37,7 @@ void advise_on_rounding(const Operation& operation, Report& report) {
 void advise_on_offsets(const Operation& operation, Report& report) {
   const auto passes_an_int = [&](const Finding& finding) {
     return std::ranges::any_of(finding.saved.strides, [&](const NamedNumber& stride) {
+      if (stride.name.find(':') != std::string::npos) return false;
       const ArraySpec& array = *std::ranges::find(operation.arrays, stride.name, &ArraySpec::name);
       Sizes sizes(operation.sizes.size(), finding.saved.n);
       std::ranges::transform(finding.saved.sizes, sizes.begin(), &NamedNumber::value);

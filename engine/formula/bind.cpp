@@ -134,7 +134,8 @@ class Binder {
                      .element = declared.type.element.value_or(Element::u64),
                      .as_bits = declared.type.is_wrapped,
                      .by_address = declared.is_pointer && match.of != Of::pointer && match.of != Of::stream,
-                     .constant = declared.constant.value_or(0)};
+                     .constant = declared.constant.value_or(0),
+                     .axis = match.axis};
     if (match.of == Of::constant && declared.is_pointer &&
         (!declared.type.element || (value.constant == 0 && !declared.is_const)))
       return {.of = Of::constant, .element = Element::u64};
@@ -217,9 +218,13 @@ void specify(const Prototype& prototype, std::optional<Format> format, Specifica
                        .value = match.declarator->constant.value_or(0)};
     for (const Match& stride : matches) {
       if (stride.of != Of::stride || stride.array != match.array) continue;
+      const Element type = *stride.declarator->type.element;
+      if (!choice.is_strided || type_of(type).largest < type_of(choice.stride_type).largest)
+        choice.stride_type = type;
       choice.is_strided = true;
-      choice.stride_type = *stride.declarator->type.element;
-      choice.has_positive_stride = needs_positive_stride(specification.formula, *match.array);
+      choice.strided_axes = std::max(choice.strided_axes, stride.axis + 1);
+      choice.has_positive_stride |= needs_positive_stride(specification.formula, *match.array) ||
+                                    (stride.axis > 0 && type_of(type).lowest == 0);
     }
     specification.arrays.push_back(choice);
   }

@@ -16,6 +16,8 @@ struct Match {
   std::string name;
   const Declarator* declarator = nullptr;
   const formula::Array* array = nullptr;
+  /// Of a stride.
+  std::size_t axis = 0;
 
   bool carries_array() const { return of == BoundValue::Of::pointer || of == BoundValue::Of::number; }
 };

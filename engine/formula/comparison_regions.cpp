@@ -160,7 +160,8 @@ void add_comparison_regions(const SharedDomain& domain, Operation& operation) {
          .least_cases = static_cast<std::size_t>(scope == Scope::item ? cases : fewest_cases),
          .only_least_cases = true,
          .optional = true,
-         .aims_at_a_derived_value = true});
+         .aims_at_a_derived_value = true,
+         .evaluates = true});
   }
 }
 

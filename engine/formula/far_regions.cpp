@@ -173,7 +173,8 @@ void add_far_regions(const SharedDomain& domain, Operation& operation) {
                        .generate = [filler](Random& random, Draft item) { filler->fill(random, item); },
                        .contains = [filler](Item item) { return filler->shows(item); },
                        .scope = scope,
-                       .optional = true});
+                       .optional = true,
+                       .evaluates = true});
     }
   }
   std::ranges::move(added, std::back_inserter(operation.regions));

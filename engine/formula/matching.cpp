@@ -37,6 +37,9 @@ class Matcher {
       if (!array.axes.empty())
         meanings_.push_back({(array.axes.size() == 1 ? "inc" : "ld") + array.name,
                              {Of::stride, array.name, nullptr, &array}});
+      for (std::size_t axis = 0; axis < array.axes.size(); ++axis)
+        meanings_.push_back(
+            {fmt::format("{}_stride{}", array.name, axis), {Of::stride, array.name, nullptr, &array, axis}});
     }
   }
 
@@ -47,6 +50,14 @@ class Matcher {
       if (match.of == Of::pointer && !parameter.is_pointer) match.of = Of::number;
       check(match);
       matches_.push_back(match);
+    }
+    for (const Match& match : matches_) {
+      const auto is_before = [&](const Match& other) {
+        return other.of == Of::stride && other.array == match.array && other.axis + 1 == match.axis;
+      };
+      if (match.axis > 0 && std::ranges::none_of(matches_, is_before))
+        fail(*match.declarator, fmt::format("the axis before this one needs a step too: {}_stride{}",
+                                            match.name, match.axis - 1));
     }
     matches_.push_back(returned());
     for (const formula::Array& array : formula_.arrays()) {
@@ -111,7 +122,8 @@ class Matcher {
   void check(const Match& match) const {
     const Declarator& parameter = *match.declarator;
     const auto is_same = [&](const Match& other) {
-      return other.name == match.name && (other.of == Of::stride) == (match.of == Of::stride);
+      return other.name == match.name && (other.of == Of::stride) == (match.of == Of::stride) &&
+             other.axis == match.axis;
     };
     if (!match.name.empty() && std::ranges::any_of(matches_, is_same))
       fail(parameter, "an earlier parameter already stands for this");

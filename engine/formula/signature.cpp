@@ -26,6 +26,7 @@ void declare_sizes(const Specification& specification, Signature& signature, Ope
     operation.sizes[place] = {formula.sizes()[order[place]], least,
                               most == formula::limits::elements ? SizeSpec::unlimited : most,
                               formula.size_landmarks(order[place])};
+    operation.sizes[place].repeats = formula.may_repeat(order[place]);
     if (!operation.sizes[place].landmarks.empty())
       operation.sizes[place].fits = [formula, size = order[place]](std::size_t value) {
         return formula.admits_size(size, value);
@@ -37,6 +38,7 @@ void declare_sizes(const Specification& specification, Signature& signature, Ope
     if (choice == specification.sizes.end()) continue;
     size.least = std::max(size.least, choice->least);
     size.most = std::min(size.most, choice->most);
+    size.is_named = choice->is_named;
   }
   operation.sizes_fit = [formula, places = signature.size_places](const Sizes& sizes) {
     return formula.admits(reordered(sizes, places));
@@ -80,6 +82,9 @@ ArrayId declare_array(const Specification& specification, const Signature& signa
   if (is_chosen && choice->is_strided) {
     spec.stride_type = choice->stride_type;
     spec.has_positive_stride = choice->has_positive_stride;
+    spec.strided_axes = choice->strided_axes;
+    spec.may_broadcast = choice->may_broadcast;
+    spec.may_be_a_field = choice->may_be_a_field;
   }
   return id;
 }

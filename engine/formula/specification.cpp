@@ -100,6 +100,14 @@ Operation declare_formula(const Specification& specification) {
     return values_in(shapes, sizes) +
            domain->signature.formula.work(domain->signature.formula_sizes(sizes)) / fast_operations_a_term;
   };
+  operation.work_of_part = [domain](const Sizes& sizes, const Counts& counts) {
+    const derived::Signature& own = domain->signature;
+    // A formula with no size knows nothing of items.
+    if (own.size_places.empty()) return static_cast<double>(sizes[0]) * own.formula.work({});
+    Counts in_its_order(counts.size());
+    for (std::size_t i = 0; i < counts.size(); ++i) in_its_order[own.output_places[i]] = counts[i];
+    return own.formula.work(own.formula_sizes(sizes), in_its_order);
+  };
   derived::set_tolerance(specification, signature, operation);
   set_domain(domain, operation);
   add_quantities(signature, operation);

@@ -16,7 +16,12 @@ struct ArrayChoice {
   /// The prototype gives this input a constant.
   bool is_fixed = false;
   double value = 0;
-  ULPGATE_FIELDS(name, element, is_strided, stride_type, has_positive_stride, is_fixed, value)
+  /// As in ArraySpec.
+  std::size_t strided_axes = 1;
+  bool may_broadcast = false;
+  bool may_be_a_field = false;
+  ULPGATE_FIELDS(name, element, is_strided, stride_type, has_positive_stride, is_fixed, value, strided_axes,
+                 may_broadcast, may_be_a_field)
 };
 
 /// What a prototype leaves of a size, by its type or by a constant.
@@ -24,7 +29,9 @@ struct SizeChoice {
   std::string name;
   std::size_t least = 0;
   std::size_t most = SizeSpec::unlimited;
-  ULPGATE_FIELDS(name, least, most)
+  /// The user has named `most`, so a pass must reach it.
+  bool is_named = false;
+  ULPGATE_FIELDS(name, least, most, is_named)
 };
 
 /// A formula under a name. `source` is what its errors are blamed on.

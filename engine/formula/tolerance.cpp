@@ -98,11 +98,15 @@ class FormulaReference final : public BoundedReference {
     Evaluations(const FormulaReference& reference, const Call& call, const formula::Rounding& rounding)
         : reference_(reference), signature_(reference.signature_), call_(call), rounding_(rounding) {
       const Sizes sizes = call.sizes;
-      for (const ArraySpec& output : signature_.outputs)
-        result_size_ += part_sizes_.emplace_back(output.size(sizes));
+      for (const ArraySpec& output : signature_.outputs) {
+        const ArrayId id{signature_.inputs.size() + parts_.size()};
+        parts_.push_back({output.size(sizes), call.sample_of(id)});
+        result_size_ += parts_.back().judged();
+      }
       if (signature_.size_places.empty()) return;
       inputs_ = signature_.call_inputs(call);
-      evaluation_.emplace(signature_.formula, signature_.formula_sizes(sizes), inputs_, rounding_);
+      evaluation_.emplace(signature_.formula, signature_.formula_sizes(sizes), inputs_, rounding_,
+                          call.large ? HUGE_VAL : formula::limits::work);
     }
 
     struct Place {
@@ -113,13 +117,15 @@ class FormulaReference final : public BoundedReference {
 
     Place place_of(std::size_t value) const {
       Place place{.result = value / result_size_, .offset = value % result_size_};
-      while (place.offset >= part_sizes_[place.part]) place.offset -= part_sizes_[place.part++];
+      while (place.offset >= parts_[place.part].judged()) place.offset -= parts_[place.part++].judged();
+      if (const Part& part = parts_[place.part]; !part.sample.empty())
+        place.offset = part.sample[place.offset];
       return place;
     }
 
     formula::Value value_at(Place place, int level) {
       if (!signature_.size_places.empty()) {
-        place.offset += place.result * part_sizes_[place.part];
+        place.offset += place.result * parts_[place.part].size;
       } else if (!evaluation_ || place.result != evaluated_item_) {
         // A formula with no size knows nothing of items.
         inputs_ = signature_.view_inputs(Item(call_, evaluated_item_ = place.result));
@@ -136,6 +142,14 @@ class FormulaReference final : public BoundedReference {
     }
 
    private:
+    /// One output's values in a result.
+    struct Part {
+      std::size_t size = 0;
+      std::span<const std::size_t> sample;
+
+      std::size_t judged() const { return sample.empty() ? size : sample.size(); }
+    };
+
     double underflow_allowance(Item item, std::size_t offset) const {
       if (reference_.underflow_ == 0) return 0;
       std::array<double, formula::limits::arrays> point{};
@@ -154,7 +168,7 @@ class FormulaReference final : public BoundedReference {
     const Signature& signature_;
     const Call& call_;
     formula::Rounding rounding_;
-    std::vector<std::size_t> part_sizes_;
+    std::vector<Part> parts_;
     std::size_t result_size_ = 0;
     std::vector<std::span<const double>> inputs_;
     std::optional<formula::Evaluation> evaluation_;

@@ -73,7 +73,6 @@ void add_in_shape(PlannedCall call, const Sizes& shape, std::size_t views, std::
     const auto part = std::span(items).subspan(first, std::min(at_once, items.size() - first));
     call.items.assign(part.begin(), part.end());
     calls.push_back(call);
-    call.first_case += part.size();
   }
 }
 

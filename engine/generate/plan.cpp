@@ -145,8 +145,6 @@ std::vector<PlannedCall> plan_sweep(const Operation& operation, const std::vecto
   append(ValuePlan(operation, regions).make(effort));
   append(plan_sizes(operation, regions, added, effort));
   append(plan_paths(operation, regions, effort));
-  std::size_t cases = 0;
-  for (PlannedCall& call : calls) call.first_case = std::exchange(cases, cases + call.items.size());
   return calls;
 }
 

@@ -8,7 +8,7 @@ namespace ulpgate {
 
 /// Raise it when a release makes other calls, or judges them more sharply. A baseline of another version
 /// cannot tell a new fault from one that is newly seen.
-inline constexpr int sweep_version = 4;
+inline constexpr int sweep_version = 5;
 
 /// One case: the `index`th of a region.
 struct Draw {
@@ -45,6 +45,9 @@ struct PlannedCall {
   /// Its regions are searched for within the configured domain, where their own generators may never land.
   bool searches_domain = false;
   Handling handling;
+  /// Only for a large call: the sizes that are listed, and how dense a sample of its outputs is.
+  Sizes listed;
+  double allowance = 1;
 };
 
 struct AddedRegions;
@@ -57,6 +60,11 @@ std::vector<PlannedCall> plan_sweep(const Operation& operation, const std::vecto
 /// Holds a plan to the operation's limit, if it has one. Every case is still made, in a call of another
 /// shape.
 std::vector<PlannedCall> with_few_shapes(const Operation& operation, std::vector<PlannedCall> plan);
+
+/// Thins a plan that would take longer than its effort promises, and makes large calls of those that cannot
+/// be listed whole.
+std::vector<PlannedCall> within_ration(const Operation& operation, const std::vector<Region>& regions,
+                                       std::vector<PlannedCall> plan, Effort effort);
 
 /// The strides of a planned call, as `Call::strides` holds them. A backend whose contract admits no negative
 /// stride gets its size, and one with `int_offsets` the largest within that limit.

@@ -38,7 +38,11 @@ std::span<PlannedCall> Planner::add(const std::optional<Sizes>& sizes, std::size
   PlannedCall call{*sizes};
   if (!shared_regions.empty())
     call.shared = draw(shared_region ? *shared_region : shared_regions[random.below(shared_regions.size())]);
-  const Sizes listed = operation_.listed_sizes(*sizes, distinct);
+  // A prime. Only a count that cannot be less is ever longer with all its items different.
+  constexpr std::size_t most_distinct_items = 4093;
+  const Sizes listed = operation_.listed_sizes(*sizes, operation_.sizes[0].least > most_distinct_items
+                                                           ? std::min(distinct, most_distinct_items)
+                                                           : distinct);
   const std::size_t draws = operation_.views(listed);
   for (std::size_t i = 0; i < draws; ++i) call.items.push_back(draw(region_at(i)));
   cases += draws;

@@ -34,6 +34,7 @@ class Planner {
   /// Empty if the operation has no shared arrays.
   std::optional<std::uint32_t> realistic_shared() const;
 
+  Draw draw(std::uint32_t region) { return {region, first_draw_ + drawn[region]++}; }
   std::vector<PlannedCall> take() { return std::move(calls_); }
 
   /// Regions by their use: of items, of items that may be mixed, and of shared arrays.
@@ -45,7 +46,6 @@ class Planner {
   Random random;
 
  private:
-  Draw draw(std::uint32_t region) { return {region, first_draw_ + drawn[region]++}; }
   void push_within_memory(PlannedCall call);
 
   const Operation& operation_;

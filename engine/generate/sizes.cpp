@@ -51,11 +51,7 @@ Sizes usual_sizes(const Operation& operation, Random& random) {
 
 double values_in(const Operation& operation, const Sizes& sizes) {
   double values = 0;
-  for (const ArraySpec& array : operation.arrays) {
-    double length = 1;
-    for (const std::size_t extent : array.extents(sizes)) length *= static_cast<double>(extent);
-    values += length;
-  }
+  for (const ArraySpec& array : operation.arrays) values += array.values(sizes);
   return values;
 }
 

@@ -7,6 +7,7 @@
 #include <ulpgate/engine/generate/added_regions.hpp>
 #include <ulpgate/engine/generate/cutoffs.hpp>
 #include <ulpgate/engine/generate/domain_search.hpp>
+#include <ulpgate/engine/generate/large.hpp>
 #include <ulpgate/engine/generate/plan.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/engine/support/blame.hpp>
@@ -28,7 +29,9 @@ Sweep::Sweep(const Operation& operation, std::uint64_t seed, Effort effort)
     : operation_(operation), declared_(all_regions(operation)), regions_(declared_) {
   blaming_declaration(operation.key(), [&] {
     const AddedRegions added(operation);
-    plan_ = with_few_shapes(operation, plan_sweep(operation, declared_, added, effort));
+    plan_ =
+        within_ration(operation, declared_,
+                      with_few_shapes(operation, plan_sweep(operation, declared_, added, effort)), effort);
     regions_.insert(regions_.end(), added.regions.begin(), added.regions.end());
     for (Call call : operation.known_cases) {
       if (settle_call(operation, call)) given_.push_back(std::move(call));
@@ -75,8 +78,12 @@ std::uint64_t Sweep::digest() const {
 
 std::size_t Sweep::memory_of(std::size_t index) const {
   if (index < given_.size()) return memory_for(operation_, given_[index].sizes, given_[index].count());
-  const PlannedCall& planned = plan_[index - given_.size()];
-  return memory_for(operation_, planned.sizes, planned.items.size());
+  return memory_of(plan_[index - given_.size()]);
+}
+
+std::size_t Sweep::memory_of(const PlannedCall& planned) const {
+  return planned.listed.empty() ? memory_for(operation_, planned.sizes, planned.items.size())
+                                : memory_of_large(operation_, planned.listed);
 }
 
 Batch Sweep::batch(std::size_t index) const {
@@ -158,11 +165,30 @@ void Sweep::draw_items(const PlannedCall& planned, Batch& batch) const {
   }
 }
 
+// The items may leave their regions by it, or the domain. Values that stay unlike get a stride after all.
+void Sweep::broadcast(Batch& batch) const {
+  if (batch.regions.empty() || std::ranges::count(batch.call.strides, 0, &Stride::step) == 0) return;
+  Call call = batch.call;
+  for (const auto& [array, axis, step] : batch.call.strides) {
+    if (step == 0) make_constant_along(operation_[array], call, array, axis);
+  }
+  if (!settle_call(operation_, call)) return;
+  const Batch found = classify(call);
+  for (std::size_t i = 0; i < batch.regions.size(); ++i) {
+    if (!regions_[batch.regions[i]].contains(Item(call, i))) batch.regions[i] = found.regions[i];
+  }
+  if (batch.shared_region && found.shared_region && !regions_[*batch.shared_region].contains(Item(call, 0)))
+    batch.shared_region = found.shared_region;
+  batch.call = std::move(call);
+}
+
 Batch Sweep::make(const PlannedCall& planned) const {
-  Sizes sizes = planned.sizes;
+  const bool is_large = !planned.listed.empty();
+  Sizes sizes = is_large ? planned.listed : planned.sizes;
   if (operation_.splits_items()) {
     sizes[0] = planned.items.size();
-  } else if (const Draw draw = planned.items[0]; regions_[draw.region].count && !planned.searches_domain) {
+  } else if (const Draw draw = planned.items[0];
+             regions_[draw.region].count && !planned.searches_domain && !is_large) {
     Random random(~keys_[draw.region], draw.index);
     sizes[0] = regions_[draw.region].count(random);
   }
@@ -181,9 +207,15 @@ Batch Sweep::make(const PlannedCall& planned) const {
     sizes[0] = batch.regions.size();
     batch.call = crop(operation_, batch.call, sizes, KeptEnd::front);
   }
+  if (is_large) {
+    batch.is_void = batch.regions.empty();
+    if (!batch.is_void) enlarge(operation_, batch.call, planned.sizes, planned.allowance);
+    return batch;
+  }
   if (operation_.splits_items() && !planned.straddled && batch.call.count() < planned.sizes[0])
     batch.call = repeat_items(operation_, batch.call, planned.sizes[0]);
   batch.call.strides = choose_strides(operation_, batch.call.sizes, planned);
+  broadcast(batch);
   batch.is_void =
       !sizes_are_valid(operation_, batch.call.sizes) ||
       (!operation_.splits_items() && batch.regions.empty() && !settle_call(operation_, batch.call));

@@ -40,16 +40,19 @@ class Sweep {
   std::optional<std::uint32_t> find_region(std::string_view name) const;
   std::size_t size() const { return given_.size() + plan_.size(); }
   /// False if it has only given calls.
-  bool generates() const { return !plan_.empty(); }
+  bool generates() const { return !keys_.empty(); }
   /// How many cases it sets out to make.
   std::size_t planned_cases() const {
-    return generates() ? plan_.back().first_case + plan_.back().items.size() : 0;
+    return !plan_.empty() ? plan_.back().first_case + plan_.back().items.size() : 0;
   }
   /// Equal for two sweeps that make the same calls, if their regions mean the same.
   std::uint64_t digest() const;
 
   /// About the bytes that a call takes, from its making to its verdict.
   std::size_t memory_of(std::size_t index) const;
+  std::size_t memory_of(const PlannedCall& planned) const;
+  /// Whether some of its own calls can have strides.
+  bool has_plain_calls() const { return std::ranges::any_of(plan_, &Sizes::empty, &PlannedCall::listed); }
   Batch batch(std::size_t index) const;
   Batch make(const PlannedCall& planned) const;
   /// A call whose items all come from one region, with the realistic shared arrays unless told otherwise.
@@ -72,6 +75,7 @@ class Sweep {
   std::optional<std::uint32_t> draw_or_stand_in(Draw draw, bool searches, Draft item, Batch& batch) const;
   bool try_straddle(std::size_t cutoff, Draw draw, Draft below, Draft above) const;
   void draw_items(const PlannedCall& planned, Batch& batch) const;
+  void broadcast(Batch& batch) const;
 
   const Operation& operation_;
   /// Those of `all_regions`, which a sweep's own begin with.

@@ -25,6 +25,7 @@ class ByBounds final : public Evaluator {
         is_shown_(answers.values.size()) {
     if (answers.slots.size() < answers.operation.results(answers.call.sizes)) {
       distinct_ = select_items(answers.operation, answers.call, mapped(answers.slots, &Answers::Slot::item));
+      distinct_->large = answers.call.large;
     }
     if (answers.values.empty()) return;
     reference_.screen(call(), answers.values);
@@ -32,6 +33,9 @@ class ByBounds final : public Evaluator {
         values_where([&](std::size_t value) { return !is_sharp(value, judged_share); });
     refine(vague, judged_share);
     for (const std::size_t value : vague) is_shown_[value] = answers.values[value].radius == 0;
+    // In a large call, one value in balls may take as long as all others did.
+    for (std::size_t value = 0; value < is_shown_.size() && answers.call.large; ++value)
+      is_shown_[value] = is_shown_[value] || is_sharp(value, judged_share);
   }
 
   // Its own bound is as good a check as the next precision would be.
@@ -46,7 +50,7 @@ class ByBounds final : public Evaluator {
 
   bool confirm_sample(std::span<const Lot> lots) override {
     std::vector<std::size_t> values;
-    for (const auto& [slot, lot] : lots) {
+    for (const auto& [slot, lot] : answers_.call.large ? lots.first(0) : lots) {
       for (std::size_t i = 0; i < std::min(answers_.size, most_sampled_values); ++i)
         values.push_back(slot * answers_.size + (lot + i) % answers_.size);
     }

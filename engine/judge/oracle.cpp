@@ -12,10 +12,10 @@ namespace ulpgate {
 
 Answers::Answers(const Operation& of, const Call& on) : operation(of), call(on) {
   for (const ArrayId id : operation.measured_outputs()) {
-    parts.push_back({id, size, operation[id].seen_length(call.sizes), operation.array_format(id)});
+    parts.push_back({id, size, call.judged_values(id, operation[id]), operation.array_format(id)});
     size += parts.back().size;
   }
-  const std::size_t views = operation.views(call.sizes);
+  const std::size_t views = operation.views(call.whole_sizes());
   const std::size_t listed = operation.views(call.listed_sizes());
   std::unordered_multimap<std::uint64_t, std::size_t> by_hash;
   for (std::size_t index = 0; index < listed; ++index) {

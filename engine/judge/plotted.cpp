@@ -25,7 +25,7 @@ void mark(ErrorMap& map, std::size_t x, std::size_t y, char grade) {
 // A sum of several items has no one value of a quantity, so only calls of one item are plotted.
 ProfileBins profile_bins(const Operation& operation, const Batch& batch) {
   ProfileBins places;
-  if (operation.sums_items() && batch.call.count() != 1) return places;
+  if (operation.sums_items() && batch.call.whole_sizes()[0] != 1) return places;
   for (const Quantity& quantity : operation.quantities) {
     const Profile profile{.low = quantity.low, .high = quantity.high};
     std::vector<std::uint8_t>& row = places.emplace_back();
@@ -87,7 +87,7 @@ void tally_plots(const Batch& batch, const ProfileBins& places, const Trial& tri
       note(*fault.result, nullptr);
     }
   }
-  const Sizes& sizes = batch.call.sizes;
+  const Sizes& sizes = batch.call.whole_sizes();
   auto map = result.maps.begin();
   for (std::size_t x = 1; x < std::min(sizes.size(), most_mapped_sizes); ++x) {
     for (std::size_t y = 0; y < x; ++y)

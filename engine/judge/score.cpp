@@ -83,6 +83,7 @@ Score Scorer::score_against(std::span<const Call> runs, std::size_t result,
 // Empty if the result has no subnormal input.
 std::vector<Wanted> Scorer::wanted_if_flushed(std::size_t result) const {
   Call flushed = operation_.has_item_results() ? select_items(operation_, call_, std::array{result}) : call_;
+  flushed.large = call_.large;
   bool changed = false;
   for (const ArrayId id : operation_.arrays_of(Role::input)) {
     for (double& value : flushed[id]) {

@@ -91,7 +91,7 @@ TEST(Outcome, NotesThatWereOverwrittenAreAFinding) {
     CallNotes notes;
     std::memset(static_cast<void*>(&notes), byte, sizeof notes);
     EXPECT_THAT(
-        read_outcome(op, {}, request, notes, payload, {}).faults,
+        read_outcome(op, {}, blank_call(op, 3), request, notes, payload, {}).faults,
         testing::Contains(testing::Field(&Fault::detail, testing::HasSubstr("the gate's own notes"))));
   }
 }

@@ -66,6 +66,16 @@ void tally_scores(const Sweep& sweep, std::size_t call, const Batch& batch, cons
   keep_worst_case(result, worst);
 }
 
+void tally_reach(const Operation& operation, const Call& call, Result& result) {
+  Reach reach{.is_sampled = call.large && call.large->is_sampled()};
+  for (std::size_t i = 0; i < operation.sizes.size(); ++i)
+    reach.sizes.push_back({operation.sizes[i].name, static_cast<std::int64_t>(call.whole_sizes()[i])});
+  reach.largest_call = reach.sizes;
+  reach.volume = 1;
+  for (const std::size_t size : call.whole_sizes()) reach.volume *= static_cast<double>(size);
+  merge_into(result.reach, reach);
+}
+
 void tally_cases(const Operation& operation, const Batch& batch, const Trial& trial, Result& result) {
   const bool is_map = operation.has_item_results();
   Scorer::Zeros zeros = Scorer::Zeros::are_right;
@@ -84,6 +94,7 @@ void tally_cases(const Operation& operation, const Batch& batch, const Trial& tr
       region.blunt_cases += zeros == Scorer::Zeros::pass || is_under_floor ? 1 : 0;
     }
   }
+  if (reaches_its_sizes(trial)) tally_reach(operation, batch.call, result);
   for (const std::size_t left_out : trial.counts().left_out) {
     ++result.left_out;
     for (const auto region : {sole_region(operation, batch, left_out), batch.shared_region}) {
@@ -203,6 +214,13 @@ Result blank_result(const Sweep& sweep, const std::string& backend, const Backen
   return result;
 }
 
+bool reaches_its_sizes(const Trial& trial) {
+  for (std::size_t i = 0; i < trial.scores().size(); ++i) {
+    if (trial.scores()[i].judged && trial.zeros(i) != Scorer::Zeros::pass) return true;
+  }
+  return !trial.faults().empty();
+}
+
 void tally_exclusions(const Batch& batch, Result& result) {
   for (const std::uint32_t region : batch.excluded) result.regions[region].coverage = Coverage::excluded;
 }
@@ -215,7 +233,7 @@ void tally(const Sweep& sweep, std::size_t call, const Batch& batch, const Profi
   tally_outputs(trial, result);
   tally_faults(sweep, call, batch, trial, result);
   if (batch.straddled) tally_jumps(trial, result.cutoffs[*batch.straddled]);
-  for (std::size_t i = 0; i < result.pools.size(); ++i) {
+  for (std::size_t i = 0; i < result.pools.size() && !batch.call.large; ++i) {
     tally_pool(sweep, sweep.operation().pools[i], batch, trial, result.pools[i]);
   }
   result.unsettled += trial.counts().unsettled;

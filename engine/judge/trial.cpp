@@ -60,7 +60,8 @@ Trial::Trial(const Operation& operation, const Call& call, Oracle& oracle, const
     }
     own_faults[result] = {first, faults().size()};
   }
-  const bool is_whole = !decoded_.empty() && outcome_.unwritten.empty() && counts_.left_out.empty();
+  const bool is_whole = !decoded_.empty() && outcome_.unwritten.empty() && counts_.left_out.empty() &&
+                        call.whole_sizes() == call.sizes;
   for (const Rule& rule : operation.rules) {
     // A rule on the whole call reads its columns.
     if (rule.scope == Scope::item || !is_whole || obeys(rule, written_out(operation, call), 0)) continue;
@@ -94,7 +95,7 @@ void Trial::note_unwritten(std::vector<bool>& skipped) {
     if (worst_fault(fault_kind::unwritten) != nullptr) continue;
     outcome_.faults.push_back(
         {.kind = fault_kind::unwritten,
-         .detail = element_name(array, place.index, call_.sizes) + " was not written, or only added to"});
+         .detail = name_of_value(place, decoded_.size() > 1 ? 1 : 0) + " was not written, or only added to"});
   }
 }
 
@@ -188,6 +189,19 @@ bool Trial::obeys(const Rule& rule, const Call& inputs, std::size_t result) cons
   });
 }
 
+std::string Trial::name_of_value(Place place, std::size_t run) const {
+  if (call_.large) place.index = outcome_.positions[run][static_cast<std::size_t>(place.array)][place.index];
+  return element_name(operation_[place.array], place.index, call_.whole_sizes());
+}
+
+std::optional<Place> Trial::place_of(const Fault& fault) const {
+  if (!fault.result || !fault.detail.empty() || oracle_.wanted(*fault.result).empty()) return {};
+  const std::size_t value = scores_[*fault.result].value;
+  const ResultPart& part = oracle_.part_of(value);
+  const std::span<const std::size_t> sample = call_.sample_of(part.array);
+  return Place{part.array, sample.empty() ? value - part.first : sample[value - part.first]};
+}
+
 std::string Trial::raw_outputs(std::size_t result) const {
   const Item outputs(raw_.empty() ? decoded_[0] : raw_[0], result);
   std::string text;
@@ -223,7 +237,7 @@ std::string Trial::explain(const Fault& fault) const {
   const Wanted& wanted = oracle_.wanted(result)[score.value];
   const std::size_t index = result * part.size + score.value - part.first;
   const ArraySpec& array = operation_[part.array];
-  std::string text = element_name(array, index, call_.sizes) + (operation_.decode ? " decoded" : "");
+  std::string text = name_of_value({part.array, index}, score.run) + (operation_.decode ? " decoded" : "");
   if (const Column& column = decoded_[score.run].columns[static_cast<std::size_t>(part.array)];
       !column.remainders.empty()) {
     text += fmt::format(": got {:.0f}, wanted {:.0f}", column.exact(index),
@@ -278,6 +292,8 @@ void Trial::sample(const Pool& pool, std::size_t result, std::vector<double>& sa
 }
 
 void Trial::judge_pools() {
+  // The extremes of many repeats are no fair sample.
+  if (call_.large) return;
   for (const Pool& pool : operation_.pools) {
     const Region& region = *std::ranges::find(operation_.regions, pool.region, &Region::name);
     std::vector<double> samples;

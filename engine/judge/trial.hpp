@@ -43,6 +43,8 @@ class Trial {
   const Fault* worst_fault(std::string_view kind,
                            std::string (*class_of)(const std::string&) = nullptr) const;
   std::string explain(const Fault& fault) const;
+  /// Which value of its result a fault of measure is about.
+  std::optional<Place> place_of(const Fault& fault) const;
   /// The value that a score is of, as the kernel gave it.
   double got(std::size_t result, const Score& score) const;
   /// Whether each of its values is within half an ulp of the exact one.
@@ -62,6 +64,7 @@ class Trial {
   void add_faults(std::size_t result);
   bool obeys(const Rule& rule, const Call& inputs, std::size_t result) const;
   const char* kind_of_error(std::size_t result) const;
+  std::string name_of_value(Place place, std::size_t run) const;
   std::string raw_outputs(std::size_t result) const;
 
   const Operation& operation_;

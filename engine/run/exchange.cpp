@@ -93,6 +93,7 @@ void for_each_exported_batch(const Sweep& sweep, const std::function<void(const 
   };
   for (std::size_t i = 0; i < sweep.size(); ++i) {
     const Batch batch = sweep.batch(i);
+    if (batch.call.large) continue;
     if (!joinable) {
       // A call that only repeats few items at yet another length says little in files, and takes much room.
       const bool is_filler =

@@ -15,6 +15,7 @@
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/engine/judge/examine.hpp>
 #include <ulpgate/engine/judge/tally.hpp>
+#include <ulpgate/engine/run/climber.hpp>
 #include <ulpgate/engine/run/safe_range.hpp>
 #include <ulpgate/engine/search/diagnosis.hpp>
 #include <ulpgate/engine/search/enumerate.hpp>
@@ -22,6 +23,7 @@
 #include <ulpgate/engine/search/shrink.hpp>
 #include <ulpgate/engine/support/blame.hpp>
 #include <ulpgate/engine/support/memory_quota.hpp>
+#include <ulpgate/engine/support/stop.hpp>
 #include <ulpgate/reports/verdict/merge.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
 
@@ -31,9 +33,12 @@ namespace {
 // Past these a backend's sweep is abandoned, which no baseline or waiver excuses.
 constexpr int most_hangs = 3;
 constexpr double most_seconds_lost_to_crashes = 60;
-// The calls around found cut-offs are numbered after the plan's, and those of an enumeration after this many
-// more.
-constexpr std::size_t most_cutoff_calls = 1U << 16U;
+// After the plan's own calls come this many numbers for those around found cut-offs, as many for large calls,
+// and then those of an enumeration.
+constexpr std::size_t numbers_of_a_stage = 1U << 16U;
+// For all findings in large calls, and for any one of them.
+constexpr double seconds_to_shrink_large = 24;
+constexpr std::pair seconds_to_shrink_one{2.0, 8.0};
 
 // One backend's part in one sweep.
 struct Entrant {
@@ -47,8 +52,10 @@ struct Entrant {
   std::atomic<double> seconds_lost = 0;
   std::atomic<int> crashes = 0;
   std::atomic<bool> abandoned = false;
+  std::atomic<bool> was_stopped = false;
   /// The calls outside the plan that a finding or the worst case may lie in.
   std::map<std::size_t, Batch> extra_calls;
+  std::map<std::size_t, PlannedCall> large_calls;
   std::mutex mutex;
   Unsteadiness unsteadiness;
   Stretches failures;
@@ -80,6 +87,8 @@ class Verification {
         [&](std::size_t call, std::size_t thread) { make_call(call, thread, thread_fingerprints[thread]); });
     for (Entrant& entrant : entrants_) {
       if (options_.mode == Mode::replay) break;
+      if (options_.mode == Mode::full || options_.mode == Mode::first_fault)
+        climb(entrant, thread_fingerprints);
       try_hidden_cutoffs(entrant, thread_fingerprints[0]);
       if (options_.mode != Mode::discover) enumerate(entrant);
     }
@@ -88,7 +97,7 @@ class Verification {
     std::vector<std::function<void()>> follow_ups;
     for (Entrant& entrant : entrants_) finish(entrant, follow_ups);
     parallel_for(follow_ups.size(), options_.threads, [&](std::size_t i, std::size_t) { follow_ups[i](); });
-    if (options_.mode != Mode::full || !options_.explains) return;
+    if (options_.mode != Mode::full || !options_.explains || must_stop()) return;
     parallel_for(entrants_.size(), options_.threads, [&](std::size_t i, std::size_t) {
       Entrant& entrant = entrants_[i];
       const auto original_of = [&](const Finding& finding) { return batch_of(entrant, finding); };
@@ -104,7 +113,10 @@ class Verification {
     if (options_.mode != Mode::full || options_.shards > 1 || options_.exhaustive) return ranges;
     for (const Entrant& entrant : entrants_) {
       // No range of inputs keeps chance or an earlier call away.
-      if (entrant.abandoned || entrant.unsteadiness.any() || entrant.tallies[0].findings.empty()) continue;
+      const std::vector<Finding>& findings = entrant.tallies[0].findings;
+      if (entrant.abandoned || entrant.unsteadiness.any() || findings.empty()) continue;
+      // A fresh sweep would not come near them.
+      if (must_stop() || std::ranges::any_of(findings, is_large) || !sweep_.has_plain_calls()) continue;
       const auto fresh_sweep = [&](const Operation& narrowed, Effort effort, Stretches& failures,
                                    Stretches& tried) {
         return count_if_passing(narrowed, effort, entrant.runner, failures, tried);
@@ -140,9 +152,14 @@ class Verification {
     return run.report.verdict == Status::pass ? std::optional(run.report.results[0].cases) : std::nullopt;
   }
 
+  // To be asked only where there is more to do.
+  static bool is_out(Entrant& entrant) {
+    if (must_stop()) entrant.was_stopped = true;
+    return entrant.abandoned || entrant.was_stopped;
+  }
+
   void make_call(std::size_t call, std::size_t thread, Fingerprints& fingerprints) {
-    const auto is_out = [](const Entrant& entrant) { return entrant.abandoned.load(); };
-    if (!is_in_shard(call) || std::ranges::all_of(entrants_, is_out)) return;
+    if (!is_in_shard(call) || std::ranges::count_if(entrants_, is_out) == std::ssize(entrants_)) return;
 
     const MemoryQuota::Hold hold(memory_, sweep_.memory_of(call));
     const Batch batch = sweep_.batch(call);
@@ -154,18 +171,19 @@ class Verification {
     options_.mode == Mode::replay ? void(oracle.confirm_all(Depth::next)) : oracle.confirm_sample(call);
     add_fingerprints(sweep_, batch, fingerprints);
     for (Entrant& entrant : entrants_) {
-      if (!is_out(entrant)) try_batch(call, batch, bins, oracle, entrant, entrant.tallies[thread]);
+      if (!is_out(entrant))
+        try_batch(call, batch, bins, oracle, entrant, entrant.runner, entrant.tallies[thread]);
     }
     if (options_.progress && !options_.exhaustive)
       options_.progress(static_cast<double>(call + 1) / static_cast<double>(sweep_.size()));
   }
 
   void try_batch(std::size_t call, const Batch& batch, const ProfileBins& bins, Oracle& oracle,
-                 Entrant& entrant, Result& result,
+                 Entrant& entrant, Runner& runner, Result& result,
                  const std::function<void(const Trial&)>& inspect = {}) const {
     const auto start = std::chrono::steady_clock::now();
     Trial trial = examine(
-        operation_, batch.call, oracle, entrant.runner,
+        operation_, batch.call, oracle, runner,
         {.call = {.brief = batch.handling.brief}, .measures_invariance = batch.handling.measures_invariance});
     if (options_.mode == Mode::replay && options_.judges_pools) trial.judge_pools();
     tally(sweep_, call, batch, bins, trial, result);
@@ -182,16 +200,59 @@ class Verification {
       entrant.abandoned = true;
   }
 
+  void climb(Entrant& entrant, std::vector<Fingerprints>& fingerprints) {
+    if (!sweep_.generates()) return;
+    const std::vector<Climb> climbs =
+        plan_large(sweep_, options_.effort, capacity_of(operation_, entrant.runner), options_.named_shapes);
+    std::vector<std::size_t> first_calls;
+    for (const Climb& climb : climbs) {
+      first_calls.push_back(sweep_.size() + numbers_of_a_stage + entrant.large_calls.size());
+      for (std::size_t i = 0; i < climb.calls.size(); ++i)
+        entrant.large_calls[first_calls.back() + i] = climb.calls[i];
+    }
+    Climber climber(operation_, entrant.runner, options_.effort);
+    parallel_for(climbs.size(), options_.threads, [&](std::size_t index, std::size_t thread) {
+      if (!is_in_shard(index)) return;
+      const Climb& climb = climbs[index];
+      Result& result = entrant.tallies[thread];
+      bool is_reached = false;
+      const std::string obstacle = climber.run(climb, [&](std::size_t place, Runner& runner) {
+        if (is_out(entrant)) return false;
+        const std::size_t call = first_calls[index] + place;
+        const MemoryQuota::Hold hold(memory_, memory_of(entrant, call));
+        Batch batch = batch_at(entrant, call);
+        if (batch.is_void) return true;
+        batch.first_case = sweep_.planned_cases();
+        Oracle oracle(operation_, batch.call);
+        oracle.confirm_sample(call);
+        add_fingerprints(sweep_, batch, fingerprints[thread]);
+        bool lost_worker = false;
+        try_batch(call, batch, profile_bins(operation_, batch), oracle, entrant, runner, result,
+                  [&](const Trial& trial) {
+                    lost_worker = trial.outcome().lost_worker;
+                    is_reached |=
+                        batch.call.whole_sizes() == climb.calls.back().sizes && reaches_its_sizes(trial);
+                  });
+        return !lost_worker;
+      });
+      result.reach.obstacle = std::max(result.reach.obstacle, obstacle);
+      if (climb.name.empty() || is_reached) return;
+      result.untried = std::max(
+          result.untried, fmt::format("the shape {} was not reached: {}", climb.name,
+                                      obstacle.empty() ? "no call of it could be judged sharply" : obstacle));
+    });
+  }
+
   ExtraJudge extra_judge(Entrant& entrant, std::size_t thread, std::size_t first_call) const {
     return [this, &entrant, thread, first_call](const Batch& batch, std::size_t number, bool confirms) {
       // An abandoned sweep is incomplete whatever these would show.
       std::vector<ItemVerdict> verdicts(batch.regions.size());
-      if (entrant.abandoned) return verdicts;
+      if (is_out(entrant)) return verdicts;
       const std::size_t call = first_call + number;
       Result& result = entrant.tallies[thread];
       Oracle oracle(operation_, batch.call);
       confirms ? void(oracle.confirm_all(Depth::next)) : oracle.confirm_sample(call);
-      try_batch(call, batch, profile_bins(operation_, batch), oracle, entrant, result,
+      try_batch(call, batch, profile_bins(operation_, batch), oracle, entrant, entrant.runner, result,
                 [&](const Trial& trial) { note_verdicts(trial, verdicts); });
       const std::scoped_lock lock(entrant.mutex);
       if (result.worst_call == call || std::ranges::count(result.findings, call, &Finding::call) > 0)
@@ -201,7 +262,7 @@ class Verification {
   }
 
   void try_hidden_cutoffs(Entrant& entrant, Fingerprints& fingerprints) const {
-    if (options_.shard != 1 || entrant.abandoned || !seeks_hidden_cutoffs(sweep_, entrant.runner)) return;
+    if (options_.shard != 1 || !seeks_hidden_cutoffs(sweep_, entrant.runner) || is_out(entrant)) return;
     Result& result = entrant.tallies[0];
     std::vector<FoundCutoffs> found = find_cutoffs(sweep_, entrant.runner);
     for (std::size_t i = 0; options_.earlier != nullptr && i < options_.earlier->results.size(); ++i) {
@@ -224,9 +285,9 @@ class Verification {
     for (Result& tally : entrant.tallies) tally.enumeration = enumerator.blank();
     std::atomic<std::size_t> done = 0;
     parallel_for(enumerator.units(), options_.threads, [&](std::size_t unit, std::size_t thread) {
-      if (!is_in_shard(unit) || entrant.abandoned) return;
+      if (!is_in_shard(unit) || is_out(entrant)) return;
       const Enumeration part =
-          enumerator.run(unit, extra_judge(entrant, thread, sweep_.size() + most_cutoff_calls));
+          enumerator.run(unit, extra_judge(entrant, thread, sweep_.size() + 2 * numbers_of_a_stage));
       merge_into(entrant.tallies[thread].enumeration, part);
       if (options_.progress && options_.exhaustive)
         options_.progress(static_cast<double>(++done) * options_.shards /
@@ -239,9 +300,13 @@ class Verification {
   }
 
   Batch batch_at(const Entrant& entrant, std::size_t call) const {
+    if (entrant.large_calls.contains(call)) return sweep_.make(entrant.large_calls.at(call));
     return call < sweep_.size() ? sweep_.batch(call) : entrant.extra_calls.at(call);
   }
-  std::size_t memory_of(std::size_t call) const { return call < sweep_.size() ? sweep_.memory_of(call) : 0; }
+  std::size_t memory_of(const Entrant& entrant, std::size_t call) const {
+    if (entrant.large_calls.contains(call)) return sweep_.memory_of(entrant.large_calls.at(call));
+    return call < sweep_.size() ? sweep_.memory_of(call) : 0;
+  }
 
   // A pool's finding has no call of its own, so it starts from one with enough samples.
   Batch batch_of(const Entrant& entrant, const Finding& finding) const {
@@ -255,10 +320,21 @@ class Verification {
     for (std::size_t thread = 1; thread < options_.threads; ++thread)
       merge_into(result, entrant.tallies[thread]);
     result.abandoned = entrant.abandoned;
+    const auto has_stride = [](const ArraySpec& array) { return array.stride_type.has_value(); };
+    if (sweep_.generates() && !sweep_.has_plain_calls() && std::ranges::any_of(operation_.arrays, has_stride))
+      result.untried = "no stride was tried, since even the smallest call is a large one";
+    if (entrant.was_stopped) result.untried = reason_for_stop();
+    const auto is_of_a_large_call = [&](const Finding& finding) {
+      return entrant.large_calls.contains(finding.call);
+    };
+    const double seconds =
+        std::clamp(seconds_to_shrink_large /
+                       static_cast<double>(1 + std::ranges::count_if(result.findings, is_of_a_large_call)),
+                   seconds_to_shrink_one.first, seconds_to_shrink_one.second);
     add_pool_findings(result);
     if (!result.worst_confirmed) {
       follow_ups.emplace_back([this, &entrant, &result] {
-        const MemoryQuota::Hold hold(memory_, memory_of(result.worst_call));
+        const MemoryQuota::Hold hold(memory_, memory_of(entrant, result.worst_call));
         confirm_worst_case(operation_, batch_at(entrant, result.worst_call), result);
       });
     }
@@ -266,11 +342,13 @@ class Verification {
       if (options_.mode == Mode::replay)
         attach_case(operation_, result.backend, sweep_.batch(finding.call).call, finding);
       if (options_.mode != Mode::full) continue;
-      follow_ups.emplace_back([this, &entrant, &finding] {
-        // The shrinker holds the call, and a smaller one beside it.
-        const MemoryQuota::Hold hold(memory_, 2 * memory_of(finding.call));
-        shrink(sweep_, entrant.runner, batch_of(entrant, finding), finding);
-      });
+      const bool is_realistic = finding.origin == result.realistic_region;
+      follow_ups.emplace_back(
+          [this, &entrant, &finding, own = is_realistic ? seconds_to_shrink_one.second : seconds] {
+            // The shrinker holds the call, and a smaller one beside it.
+            const MemoryQuota::Hold hold(memory_, 2 * memory_of(entrant, finding.call));
+            shrink(sweep_, entrant.runner, batch_of(entrant, finding), finding, own);
+          });
     }
   }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <ulpgate/engine/execute/runner.hpp>
+#include <ulpgate/engine/generate/plan_large.hpp>
 #include <ulpgate/engine/generate/sweep.hpp>
 #include <ulpgate/engine/support/parallel.hpp>
 #include <ulpgate/reports/verdict/merge.hpp>
@@ -40,6 +41,9 @@ struct VerifyOptions {
   bool explains = true;
   /// Whether a replay judges pools too.
   bool judges_pools = true;
+  /// Further calls, for the operations that have these sizes. A result is inconclusive unless it reaches
+  /// them.
+  std::vector<NamedShape> named_shapes;
 };
 
 /// For a case of that kind. Only a pool's own case keeps its numbers, and a mean over simplified ones is

@@ -6,8 +6,10 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/execute/request.hpp>
+#include <ulpgate/engine/generate/large.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/engine/judge/examine.hpp>
+#include <ulpgate/engine/support/stop.hpp>
 
 namespace ulpgate {
 namespace {
@@ -18,19 +20,22 @@ constexpr double work_of_a_call = 3'000;
 constexpr double work_of_copying_an_item = 1.0 / 16;
 constexpr double work_of_a_new_worker = 80'000;
 constexpr auto time_limit = std::chrono::seconds(30);
+constexpr double patience_with_a_large_call = 30;
 constexpr int hang_limit = 12;
 // So many budgets are no matter of opinion, however much worse the call was that the sweep met.
 constexpr double clear_failure = 8;
 
 }  // namespace
 
-FailingCall::FailingCall(const Sweep& sweep, Runner& runner, Batch batch, Finding& finding)
+FailingCall::FailingCall(const Sweep& sweep, Runner& runner, Batch batch, Finding& finding,
+                         double seconds_if_large)
     : sweep_(sweep),
       operation_(sweep.operation()),
       runner_(runner),
       finding_(finding),
       call_(std::move(batch.call)),
-      deadline_(Clock::now() + time_limit) {
+      deadline_(Clock::now() +
+                (call_.large ? std::chrono::milliseconds(std::lround(1e3 * seconds_if_large)) : time_limit)) {
   call_.strides = admitted_strides(operation_, runner.info().contract, call_);
   // The error may fall as the input gets simpler, but not to where it is a matter of opinion.
   const double used = budget_used(finding.error, finding.budget);
@@ -42,16 +47,18 @@ FailingCall::FailingCall(const Sweep& sweep, Runner& runner, Batch batch, Findin
 
 bool FailingCall::exhausted() const {
   return work_ > work_for_each_size * static_cast<double>(operation_.sizes.size()) || hangs_ >= hang_limit ||
-         Clock::now() > deadline_;
+         Clock::now() > deadline_ || must_stop();
 }
 
 bool FailingCall::shows_fault(const Call& call, std::string& detail) {
   work_ += work_of_a_call + static_cast<double>(call.count()) +
-           (operation_.has_sized_shapes() ? work_of(operation_, call.listed_sizes()) : 0);
+           (operation_.has_sized_shapes() && !call_.large ? work_of(operation_, call.listed_sizes()) : 0);
   const bool is_hang = finding_.kind == fault_kind::hang;
   Oracle oracle(operation_, call);
-  Trial trial =
-      examine(operation_, call, oracle, runner_, {{.patience = is_hang ? patience_with_a_hang : 1}});
+  Trial trial = examine(operation_, call, oracle, runner_,
+                        {{.patience = is_hang      ? patience_with_a_hang
+                                      : call.large ? patience_with_a_large_call
+                                                   : 1}});
   // Other findings share the GPU, and their number must not decide how far this one shrinks.
   deadline_ += trial.outcome().queued;
   trial.judge_pools();
@@ -68,12 +75,14 @@ bool FailingCall::shows_fault(const Call& call, std::string& detail) {
       suspects_.push_back(*other.result);
   }
   if (!is_hang) detail = trial.explain(*fault);
+  failing_place_ = trial.place_of(*fault);
   return true;
 }
 
 bool FailingCall::repeats() {
   if (finding_.kind == fault_kind::hang) return true;
   if (!shows_fault(call_, finding_.detail)) return false;
+  if (call_.large && failing_place_) watch(call_, *failing_place_);
   std::stable_partition(suspects_.begin(), suspects_.end(), [&](std::size_t item) {
     return sweep_.regions()[regions_[item]].name == finding_.origin;
   });
@@ -86,8 +95,26 @@ bool FailingCall::shown_by(const Call& other) {
 }
 
 bool FailingCall::take_if_failing(Call call) {
+  call.strides = admitted_strides(operation_, runner_.info().contract, call);
   if (exhausted() || !shows_fault(call, finding_.detail)) return false;
+  take(std::move(call));
+  return true;
+}
+
+void FailingCall::take(Call call) {
+  if (call.large && failing_place_) watch(call, *failing_place_);
+  if (call_.large) {
+    regions_.resize(std::min(regions_.size(), call.listed_items()));
+    for (std::size_t i = 0; regions_.size() < operation_.views(call.sizes); ++i)
+      regions_.push_back(regions_[i]);
+  }
+  if (call_.large && !call.large) std::tie(work_, deadline_) = std::pair(0, Clock::now() + time_limit);
   call_ = std::move(call);
+}
+
+bool FailingCall::insist_on(Call simpler, bool unseen) {
+  if (!unseen && !shows_fault(simpler, finding_.detail)) return false;
+  take(std::move(simpler));
   return true;
 }
 
@@ -117,8 +144,9 @@ bool FailingCall::keep_only(const std::vector<std::size_t>& items) {
 bool FailingCall::resize(const Sizes& sizes) {
   if (exhausted() || !sizes_are_valid(operation_, sizes)) return false;
   for (const KeptEnd kept : {KeptEnd::front, KeptEnd::back}) {
-    Call smaller = crop(operation_, call_, sizes, kept);
-    smaller.strides = admitted_strides(operation_, runner_.info().contract, smaller);
+    // A large call takes long to try.
+    if (call_.large && kept == KeptEnd::back) break;
+    Call smaller = call_.large ? resized(operation_, call_, sizes) : crop(operation_, call_, sizes, kept);
     if (settle_call(operation_, smaller) && take_if_failing(std::move(smaller))) return true;
   }
   return false;

@@ -45,8 +45,8 @@ class RecurrenceCheck {
         original_of_(original_of),
         process_(operation_, runner) {
     for (Finding& finding : findings) {
-      // A pool's finding is of no one call.
-      if (finding.saved.operation.empty() || operation_.has_pool(finding.kind)) continue;
+      // A pool's finding is of no one call, and a large call cannot be made often.
+      if (finding.saved.operation.empty() || operation_.has_pool(finding.kind) || is_large(finding)) continue;
       entries_.push_back({&finding, load_case(operation_, finding.saved, "a finding's case")});
     }
     // The cases that could most easily set up one another come last: short ones, and those with odd values.

@@ -46,22 +46,24 @@ std::vector<std::size_t> likely_sizes_below(std::size_t limit) {
 
 class Shrinker {
  public:
-  Shrinker(const Sweep& sweep, Runner& runner, Batch batch, Finding& finding)
+  Shrinker(const Sweep& sweep, Runner& runner, Batch batch, Finding& finding, double seconds_if_large)
       : sweep_(sweep),
         operation_(sweep.operation()),
         backend_(runner.name()),
         finding_(finding),
-        best_(sweep, runner, std::move(batch), finding) {}
+        best_(sweep, runner, std::move(batch), finding, seconds_if_large) {}
 
   void run() {
-    if (best_.repeats()) {
+    const bool repeats = best_.repeats();
+    const bool stays_large = call().large && shrink_large(sweep_, repeats, best_, finding_);
+    if (repeats && !stays_large) {
       close_gaps();
       reduce_sizes();
       close_gaps();
       name_region();
       // A mean over simple numbers is one-sided in a right kernel too.
       if (!operation_.has_pool(finding_.kind)) simplify_numbers();
-    } else {
+    } else if (!repeats) {
       finding_.detail += " (it did not happen again, so this case is not shrunk)";
     }
     attach_case(operation_, backend_, call(), finding_);
@@ -70,13 +72,19 @@ class Shrinker {
  private:
   const Call& call() const { return best_.call(); }
 
-  // No gap, or else a gap of one, or else the stride that it has.
+  // No gap in an array, or else none on one axis, or else a gap of one, or else the stride that it has.
   void close_gaps() {
     for (const Stride& stride : std::vector(call().strides)) {
+      if (std::ranges::count(call().strides, stride) == 0) continue;
       Call tight = call();
+      const bool has_others =
+          std::erase_if(tight.strides, [&](Stride one) { return one.array == stride.array; }) > 1;
+      if (has_others && best_.replace(tight)) continue;
+      tight.strides = call().strides;
       std::erase(tight.strides, stride);
-      const std::int64_t row = tight.layout(stride.array, operation_[stride.array]).steps[stride.axis];
-      if (best_.replace(std::move(tight))) continue;
+      const std::vector<std::int64_t> steps = tight.layout(stride.array, operation_[stride.array]).steps;
+      if (best_.replace(std::move(tight)) || has_others || stride.axis == steps.size()) continue;
+      const std::int64_t row = steps[stride.axis];
       for (const std::int64_t simpler : {row + 1, stride.step < 0 ? -row : stride.step}) {
         Call other = call();
         std::ranges::find(other.strides, stride)->step = simpler;
@@ -214,8 +222,8 @@ class Shrinker {
 
 }  // namespace
 
-void shrink(const Sweep& sweep, Runner& runner, Batch batch, Finding& finding) {
-  Shrinker(sweep, runner, std::move(batch), finding).run();
+void shrink(const Sweep& sweep, Runner& runner, Batch batch, Finding& finding, double seconds_if_large) {
+  Shrinker(sweep, runner, std::move(batch), finding, seconds_if_large).run();
 }
 
 }  // namespace ulpgate

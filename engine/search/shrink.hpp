@@ -13,7 +13,7 @@ inline constexpr double patience_with_a_hang = 0.1;
 /// domain, and always shows the finding's kind of fault by a clear margin.
 class FailingCall {
  public:
-  FailingCall(const Sweep& sweep, Runner& runner, Batch batch, Finding& finding);
+  FailingCall(const Sweep& sweep, Runner& runner, Batch batch, Finding& finding, double seconds_if_large);
 
   const Call& call() const { return call_; }
   /// The region that each item came from.
@@ -31,6 +31,8 @@ class FailingCall {
   bool keep_only(const std::vector<std::size_t>& items);
   bool resize(const Sizes& sizes);
   bool replace(Call simpler);
+  /// As `replace`, but whatever effort is left, and with `unseen` even if it does not fail.
+  bool insist_on(Call simpler, bool unseen);
   /// A copy of the call to change. It counts as work even if it is never tried, as when it leaves the domain.
   Call draft();
 
@@ -38,6 +40,7 @@ class FailingCall {
   using Clock = std::chrono::steady_clock;
 
   bool shows_fault(const Call& call, std::string& detail);
+  void take(Call call);
   bool take_if_failing(Call call);
 
   const Sweep& sweep_;
@@ -47,6 +50,7 @@ class FailingCall {
   Call call_;
   std::vector<std::uint32_t> regions_;
   std::vector<std::size_t> suspects_;
+  std::optional<Place> failing_place_;
   double least_budget_used_ = 1;
   double work_ = 0;
   int hangs_ = 0;
@@ -54,6 +58,10 @@ class FailingCall {
 };
 
 /// Fills in a finding's case: the smallest call found within `batch` that still shows its kind of fault.
-void shrink(const Sweep& sweep, Runner& runner, Batch batch, Finding& finding);
+/// A large call may take that many seconds to come down.
+void shrink(const Sweep& sweep, Runner& runner, Batch batch, Finding& finding, double seconds_if_large = 8);
+
+/// The first part of that for a large call. True if it stays large, and the finding then has its evidence.
+bool shrink_large(const Sweep& sweep, bool repeats, FailingCall& best, Finding& finding);
 
 }  // namespace ulpgate

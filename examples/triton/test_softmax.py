@@ -7,7 +7,7 @@ import triton.language as tl
 import ulpgate
 
 # A row is one block, and Triton compiles very long blocks slowly.
-ON_THE_GPU = {"arrays": "torch", "device": "cuda", "sizes": {"cols": (1, 16384)}, "strides": True}
+ON_THE_GPU = {"arrays": "torch", "device": "cuda", "sizes": {"cols": (1, 16384)}, "row_strides": True}
 
 
 @triton.jit

@@ -8,6 +8,7 @@
 #include <ulpgate/engine/support/numbers.hpp>
 #include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
+#include <ulpgate/reports/verdict/verdict.hpp>
 #include <ulpgate/reports/writers/folder.hpp>
 #include <ulpgate/reports/writers/output_folder.hpp>
 
@@ -38,12 +39,13 @@ Json inputs_of(SavedCase saved, const Operation& operation, const fs::path& file
                  {"inputs", Json::object()},
                  {"times", saved.times}};
   for (std::size_t i = 0; i < operation.sizes.size(); ++i)
-    described["sizes"][operation.sizes[i].name] = call.sizes[i];
+    described["sizes"][operation.sizes[i].name] = call.whole_sizes()[i];
   for (const NamedNumber& stride : strides) described["strides"][stride.name] = stride.value;
   for (const ArrayId id : operation.arrays_of(Role::input)) {
     const ArraySpec& array = operation[id];
     described["inputs"][array.name] = {{"element", name_of(array.element)},
-                                       {"shape", array.extents(call.sizes)}};
+                                       {"shape", array.extents(call.sizes)},
+                                       {"whole_shape", array.extents(call.whole_sizes())}};
     std::vector<std::byte> bytes(call[id].size() * size_of(array.element));
     store_elements(array.element, call[id], bytes.data());
     store_remainders(call.column(id).remainders, bytes.data());
@@ -107,6 +109,11 @@ void add_run(const std::string& test, const fs::path& folder, Report& all) {
 /// Describes each call of a case file, the earlier ones first, and hands over their inputs in the same order.
 extern "C" const char* ulpgate_read_case(const char* file, TakeBytes take) {
   return reply_with([=] { return calls_of(file, take); });
+}
+
+/// A result's reach, as every report words it.
+extern "C" const char* ulpgate_word_reach(const char* reach) {
+  return reply_with([=] { return remark_on_reach(decode<Reach>(parse_json(reach, "a reach"), "a reach")); });
 }
 
 /// An object from each element's name to the one that NumPy, PyTorch and JAX share.

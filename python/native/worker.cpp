@@ -12,7 +12,8 @@ namespace {
 
 /// Given the signature as JSON. Returns why the kernel cannot be loaded, or null.
 using OpenKernel = const char* (*)(const char* signature);
-/// Given the sizes, and then each array's address, stride and axes. Returns 0, or 1 after `ulpgate_explain`.
+/// Given the sizes, and then each array's address, extents and steps in bytes. Returns 0, or 1 after
+/// `ulpgate_explain`.
 using CallKernel = int (*)(const std::int64_t* words, std::size_t count);
 
 std::atomic<Blackboard*> board = nullptr;
@@ -48,8 +49,11 @@ std::vector<std::int64_t> words_of(const Operation& operation, const Arguments& 
   for (std::size_t i = 0; i < operation.arrays.size(); ++i) {
     const ArraySpec& array = operation.arrays[i];
     const void* address = is_number(operation, i) ? arguments.host_inputs[i] : arguments.arrays[i];
-    words.insert(words.end(), {reinterpret_cast<std::intptr_t>(address), arguments.stride(ArrayId{i})});
+    words.push_back(reinterpret_cast<std::intptr_t>(address));
     std::ranges::copy(array.extents(sizes), std::back_inserter(words));
+    const std::size_t pitch = arguments.pitches != nullptr ? arguments.pitches[i] : size_of(array.element);
+    for (std::size_t axis = 0; axis < array.axes.size(); ++axis)
+      words.push_back(arguments.stride(ArrayId{i}, axis) * static_cast<std::int64_t>(pitch));
   }
   return words;
 }

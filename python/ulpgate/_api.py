@@ -13,7 +13,7 @@ from ulpgate import _test_run
 from ulpgate._case import load_case
 from ulpgate._errors import UsageError
 from ulpgate._job import job_record, kernel_record
-from ulpgate._options import File, Options, ReplayOptions, checked
+from ulpgate._options import File, Options, ReplayOptions, checked, has_strides
 from ulpgate._parcel import pack
 from ulpgate._process import REFUSAL_FILE, run_program
 from ulpgate._read_report import read_report
@@ -49,7 +49,7 @@ def replay(kernel: Kernel, case: File | Finding, **options: Unpack[ReplayOptions
     settings = checked(options, ReplayOptions)
     _require_callable(kernel)
     saved = load_case(case.case if isinstance(case, Finding) else case)
-    settings["strides"] = list({name: None for call in (saved, *saved.earlier_calls) for name in call.strides})
+    settings["strides"] = list({name.partition(":")[0]: None for call in (saved, *saved.earlier_calls) for name in call.strides})
     others = {name: element for name, element in saved.types.items() if element != saved.format}
     if others:
         settings["types"] = {**others, **settings.get("types", {})}
@@ -69,10 +69,10 @@ def _verify(kernel: Kernel, formula: File, given: Options) -> Report:
     if "against" in options and "baseline" in options:
         raise UsageError("give either 'against' or 'baseline'")
     # Without strides, the promise would go unchecked.
-    if options.get("negative_strides") and not options.setdefault("strides", True):
+    if options.get("negative_strides") and not (has_strides(options) or options.setdefault("strides", True)):
         raise UsageError("negative_strides needs an array with strides")
     # Only a view is less aligned than this, and a GPU cannot load a vector from one.
-    if options.get("device", "cpu") != "cpu" and options.get("arrays") != "jax" and not options.get("strides"):
+    if options.get("device", "cpu") != "cpu" and options.get("arrays") != "jax" and not has_strides(options):
         options.setdefault("alignment", GPU_VECTOR_BYTES)
     text = os.fspath(formula)
     is_name = isinstance(formula, str) and "=" not in text and not text.endswith(".formula")

@@ -96,12 +96,13 @@ class Caller:
         return passed
 
     def __call__(self, words: list[int]) -> None:
-        """`words` are the sizes, and then each array's address, stride and axes."""
+        """`words` are the sizes, and then each array's address, extents and steps in bytes."""
         places = []
         at = len(self._sizes)
         for slot, dtype in self._slots:
-            places.append(Place(slot.element, dtype, words[at], words[at + 1], words[at + 2 : at + 2 + slot.rank]))
-            at += 2 + slot.rank
+            steps = at + 1 + slot.rank
+            places.append(Place(slot.element, dtype, words[at], words[at + 1 : steps], words[steps : steps + slot.rank]))
+            at = steps + slot.rank
         view = self._framework.view
         arguments = [host_view(places[i]).item() if slot.is_number else view(places[i]) for i, slot in self._inputs]
         keywords = {}

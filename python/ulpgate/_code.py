@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ulpgate._case import Case
+from ulpgate._case import Case, LargeInputs
 from ulpgate._formats import Array, framework_name
 
 MOST_LISTED_VALUES = 100
@@ -55,15 +55,25 @@ def _array(case: Case, name: str, array: Array, arrays: str, device: str) -> str
     return f"{module}.{'tensor' if arrays == 'torch' else 'array'}({values}, {keywords})"
 
 
+def _step(key: str, step: int) -> str:
+    axis = key.partition(":")[2]
+    if axis == "bytes":
+        return f"items are a field of records of {step} bytes"
+    return f"stride on axis {axis} is {step} elements" if axis else f"first stride is {step} elements"
+
+
 def input_code(case: Case, arrays: str, device: str) -> str:
     lines = []
-    for name, array in case.inputs.items():
-        if array.ndim == 0:
+    is_large = isinstance(case.inputs, LargeInputs)
+    for name, array in (case.inputs.listed if isinstance(case.inputs, LargeInputs) else case.inputs).items():
+        if array.ndim > 0 and is_large:
+            line = f"{name} = ulpgate.load_case({str(case.path)!r}).inputs[{name!r}]  # a large NumPy array"
+        elif array.ndim == 0:
             line = f"{name} = {_number(array.tolist(), np.dtype(float))}"
         else:
             line = f"{name} = {_array(case, name, array, arrays, device)}"
-        if name in case.strides:
-            line += f"  # in a view whose first stride is {case.strides[name]} elements"
+        if view := [_step(key, step) for key, step in case.strides.items() if key.partition(":")[0] == name]:
+            line += f"  # in a view whose {' and whose '.join(view)}"
         lines.append(line)
     if case.earlier_calls:
         lines.append(f"# It fails only after the calls in ulpgate.load_case({str(case.path)!r}).earlier_calls")

@@ -2,7 +2,6 @@
 
 import ctypes
 import importlib
-import math
 import os
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -21,28 +20,23 @@ _memory_at = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_ssize
 
 
 class Place(NamedTuple):
-    """Where an array lies. Only its first axis has gaps, and its stride is in elements."""
+    """Where an array lies. Its steps count bytes."""
 
     element: str
     dtype: np.dtype[Any]
     address: int
-    stride: int
     shape: list[int]
-
-    def strides(self, unit: int) -> list[int]:
-        steps = [unit] * len(self.shape)
-        for axis in range(len(steps) - 2, 0, -1):
-            steps[axis] = steps[axis + 1] * max(self.shape[axis + 1], 1)
-        if steps:
-            steps[0] = self.stride * unit
-        return steps
+    steps: list[int]
 
     def extent(self) -> tuple[int, int]:
         """The lowest address, and the bytes from there to the end."""
         if 0 in self.shape:
             return self.address, 0
-        last_row = (self.shape[0] - 1) * self.stride * self.dtype.itemsize if self.shape else 0
-        return self.address + min(last_row, 0), abs(last_row) + math.prod(self.shape[1:]) * self.dtype.itemsize
+        start, size = self.address, self.dtype.itemsize
+        for length, step in zip(self.shape, self.steps, strict=True):
+            start += min(step, 0) * (length - 1)
+            size += abs(step) * (length - 1)
+        return start, size
 
 
 def host_view(place: Place) -> Array:
@@ -50,7 +44,7 @@ def host_view(place: Place) -> Array:
     if size == 0:
         return np.empty(place.shape, place.dtype)
     memory = _memory_at(start, size, WRITABLE)
-    return np.ndarray(place.shape, place.dtype, memory, place.address - start, place.strides(place.dtype.itemsize))
+    return np.ndarray(place.shape, place.dtype, memory, place.address - start, place.steps)
 
 
 def gpu_number(device: str) -> int:
@@ -111,7 +105,7 @@ class CuPy(NumPy):
             return self._cupy.empty(place.shape, place.dtype)
         cuda = self._cupy.cuda
         pointer = cuda.MemoryPointer(cuda.UnownedMemory(start, size, None, self._number), place.address - start)
-        return self._cupy.ndarray(place.shape, place.dtype, pointer, place.strides(place.dtype.itemsize))
+        return self._cupy.ndarray(place.shape, place.dtype, pointer, place.steps)
 
     def as_array(self, value: Any) -> Any:
         return self._cupy.asarray(value) if isinstance(value, self._cupy.ndarray | np.ndarray | np.generic) else None
@@ -142,7 +136,8 @@ class Torch(NumPy):
             interface = {"shape": (lead + size,), "typestr": "|u1", "data": (start - lead, False), "version": 2}
             storage = torch.as_tensor(SimpleNamespace(__cuda_array_interface__=interface)).view(dtype)
         # Detached, or torch.compile would specialise on the storage's length too.
-        return storage.as_strided(place.shape, place.strides(1), lead // place.dtype.itemsize).detach()
+        width = place.dtype.itemsize
+        return storage.as_strided(place.shape, [step // width for step in place.steps], lead // width).detach()
 
     def as_array(self, value: Any) -> Any:
         return value.detach() if isinstance(value, self._torch.Tensor) else None

@@ -3,13 +3,14 @@
 import math
 import os
 import sys
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from ulpgate._errors import UsageError
 from ulpgate._options import Options
 
 # Every other keyword goes into the job under its own name, where the program checks it.
-KERNEL_KEYWORDS = {"arrays", "device", "compile_timeout", "types", "compute", "strides", "constants", "sizes", "shapes"}
+KERNEL_KEYWORDS = {"arrays", "device", "compile_timeout", "types", "compute", "strides", "row_strides", "constants", "sizes", "shapes"}
 COMPILING_FRAMEWORKS = ("torch", "jax")
 MOST_SHAPES = {"quick": 32, "standard": 128, "deep": 512}
 MOST_NUMPY_WORKERS = 4
@@ -22,9 +23,19 @@ def _for_json(value: object) -> object:
     return {"bytes": list(os.fsencode(value))} if isinstance(value, os.PathLike) else value
 
 
+def _shapes(at: object) -> list[str]:
+    """As --at spells them."""
+    shapes = at if isinstance(at, list | tuple) else [at]
+    if not all(isinstance(shape, Mapping) for shape in shapes):
+        raise UsageError(f"at takes the sizes by name, as in [{{'n': 4096}}], and got {at!r}")
+    return [",".join(f"{name}={value}" for name, value in shape.items()) for shape in shapes]
+
+
 def job_record(options: Options, files: dict[str, object]) -> dict[str, object]:
     """The record Job of cli/support/job.hpp. `files` names the subject, the kernels' files and the output folder."""
     keywords = {key: value for key, value in options.items() if key not in KERNEL_KEYWORDS and key != "name"}
+    if "at" in options:
+        keywords["at"] = _shapes(options["at"])
     return {key: _for_json(value) for key, value in (keywords | files).items()}
 
 
@@ -56,10 +67,14 @@ def _constant(name: str, given: float) -> float:
     return value
 
 
+def _names(given: bool | Collection[str]) -> list[str]:
+    return [] if isinstance(given, bool) else [given] if isinstance(given, str) else list(given)
+
+
 def kernel_record(options: Options) -> dict[str, Any]:
     """The record PythonKernel of cli/support/python_kernel.cpp."""
-    strides = options.get("strides", False)
-    strided = [] if isinstance(strides, bool) else [strides] if isinstance(strides, str) else list(strides)
+    strides, row_strides = options.get("strides", False), options.get("row_strides", False)
+    strided, with_row_gaps = _names(strides), _names(row_strides)
     types, constants = options.get("types", {}), options.get("constants", {})
     # The worker must find what this process finds, this package included.
     path = [os.path.abspath(folder) for folder in sys.path]
@@ -71,16 +86,19 @@ def kernel_record(options: Options) -> dict[str, Any]:
         "most_workers": _most_workers(options),
         "most_shapes": _most_shapes(options),
         "is_strided": strides is True,
+        "has_row_gaps": row_strides is True,
+        "has_byte_steps": options.get("arrays", "numpy") == "numpy",
         "compute": options.get("compute", ""),
         "arrays": [
             {
                 "name": name,
                 "type": types.get(name, ""),
                 "is_strided": name in strided,
+                "has_row_gaps": name in with_row_gaps,
                 "is_fixed": name in constants,
                 "value": _constant(name, constants.get(name, 0)),
             }
-            for name in dict.fromkeys([*strided, *types, *constants])
+            for name in dict.fromkeys([*strided, *with_row_gaps, *types, *constants])
         ],
         "sizes": [_size_entry(name, given) for name, given in options.get("sizes", {}).items()],
     }

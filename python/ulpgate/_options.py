@@ -3,7 +3,7 @@
 import difflib
 import os
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Literal, TypedDict, cast
 
 import numpy as np
@@ -46,8 +46,11 @@ class Options(ReplayOptions, total=False):
     exhaustive: bool
     seed: int
     strides: bool | Collection[str]
+    row_strides: bool | Collection[str]
     constants: Mapping[str, float]
     sizes: Mapping[str, int | tuple[int, int | None]]
+    at: Mapping[str, int] | Sequence[Mapping[str, int]]
+    time_limit: float
     shapes: int | Literal["all"]
     threads: int
     inputs: File
@@ -75,6 +78,10 @@ def _without_numpy(value: object) -> object:
     return value
 
 
+def has_strides(options: Options) -> bool:
+    return bool(options.get("strides") or options.get("row_strides"))
+
+
 def checked(given: Mapping[str, object], kind: type) -> Options:
     """Refuses what is unknown or cannot work, leaves out what is None, and names the device."""
     known = kind.__annotations__
@@ -92,7 +99,7 @@ def checked(given: Mapping[str, object], kind: type) -> Options:
         raise UsageError(f"device must be cpu, cuda or cuda:N, and got {device!r}")
     if arrays == ("cupy" if device == "cpu" else "numpy"):
         raise UsageError(f"{arrays} has no arrays on {device}; see the keyword 'arrays'")
-    if (options.get("strides") or options.get("negative_strides")) and arrays == "jax":
+    if (has_strides(options) or options.get("negative_strides")) and arrays == "jax":
         raise UsageError("JAX's arrays have no strides")
     if options.get("negative_strides") and arrays == "torch":
         raise UsageError("PyTorch's tensors have no negative strides")

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from ulpgate import _native
 from ulpgate._case import load_case
 from ulpgate._code import input_code
 from ulpgate._float_mode import default_float_mode
@@ -67,19 +68,21 @@ def read_report(folder: Path, options: Options, timing: Timing, is_kept: bool) -
     changes = [f"{change['trend']}: {change['subject']}: {change['detail']}" for change in record["changes"]]
     contract = [f"calling contract: {result['contract']}"] if result["contract"] else []
     undefined = [f"{result['undefined']:,} undefined values were not judged"] if result["undefined"] else []
+    reach = [_native.ask("ulpgate_word_reach", json.dumps(result["reach"]))] if result["reach"]["sizes"] else []
     return Report(
         status=record["verdict"],
         operation=result["operation"],
         format=result["number_format"],
         reason=result["reason"],
         cases=result["cases"],
+        reach={size["name"]: size["value"] for size in result["reach"]["sizes"]},
         worst_error=float(result["worst_error"]),
         budget=float(result["budget"]),
         causes=tuple(_read_cause(cause, findings, folder, options) for cause in result["causes"]),
         findings=findings,
         safe_ranges=tuple(map(_read_safe_range, record["safe_ranges"])),
         untested=tuple(region["name"] for region in result["regions"] if region["coverage"] == "untested"),
-        notes=(*record["configuration"], *map(_in_python_terms, record["notes"]), *contract, *changes, *undefined),
+        notes=(*record["configuration"], *map(_in_python_terms, record["notes"]), *contract, *changes, *undefined, *reach),
         timing=timing,
         seed=record["seed"],
         effort=record["effort"],

@@ -2,6 +2,7 @@
 
 import html
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import indent
@@ -34,7 +35,7 @@ class Finding:
     got: float | None
     wanted: float | None
     sizes: dict[str, int]
-    inputs: dict[str, Array]
+    inputs: Mapping[str, Array]
     code: str = field(repr=False)
     """Python that makes the inputs, as the kernel takes them."""
     case: Path
@@ -78,6 +79,8 @@ class Report:
     reason: str
     """Why the sweep is incomplete, if it is."""
     cases: int
+    reach: dict[str, int]
+    """The largest value of each size that was judged."""
     worst_error: float
     budget: float
     causes: tuple[Cause, ...]

@@ -43,6 +43,7 @@ std::optional<double> Formula::floor() const { return program_->floor; }
 const std::string& Formula::compute() const { return program_->compute; }
 bool Formula::elementwise() const { return program_->elementwise; }
 std::optional<std::size_t> Formula::item_size() const { return program_->item_size; }
+bool Formula::may_repeat(std::size_t size) const { return program_->repeating[size]; }
 bool Formula::admits_nan() const { return program_->admits_nan; }
 bool Formula::has_general_requirement() const { return !program_->conditions.empty(); }
 
@@ -61,9 +62,9 @@ bool Formula::seeks_extremes() const {
   return std::ranges::any_of(program_->steps, is_extreme, &Step::op) || (exponentiates() && has_reduction());
 }
 
-double Formula::work(Sizes sizes) const {
+double Formula::work(Sizes sizes, std::span<const std::vector<std::size_t>> counts) const {
   check_sizes(*program_, sizes);
-  return estimate_work(*program_, sizes);
+  return estimate_work(*program_, sizes, counts);
 }
 
 // CMake turns the files in reference/formulas/ into this table.

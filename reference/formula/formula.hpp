@@ -26,7 +26,7 @@ inline constexpr std::size_t sizes = 8;
 inline constexpr std::size_t axes = 6;
 inline constexpr std::size_t indices = 256;
 /// Of one size, and of the values in one array or intermediate.
-inline constexpr std::size_t elements = std::size_t{1} << 31;
+inline constexpr std::size_t elements = std::size_t{1} << 40;
 /// Of Formula::work, for one call.
 inline constexpr double work = 0x1p34;
 }  // namespace limits
@@ -136,6 +136,8 @@ class Formula {
   /// of every output, and an item's results depend neither on the other items, nor on its place or their
   /// number.
   std::optional<std::size_t> item_size() const;
+  /// The same of any size, on any one axis of each output, such as a matrix product's columns.
+  bool may_repeat(std::size_t size) const;
   bool has_reduction() const;
   bool exponentiates() const;
   /// Whether a kernel looks for a largest or a smallest value: for a `max` or a `min` over a range, or to
@@ -176,7 +178,8 @@ class Formula {
   std::vector<bool> where_met(std::size_t condition, Sizes sizes, Inputs inputs) const;
 
   /// About how many operations one fast evaluation takes. A term of a plain sum or dot product counts 1.
-  double work(Sizes sizes) const;
+  /// `counts` may give, for each output, how many positions are wanted along each axis.
+  double work(Sizes sizes, std::span<const std::vector<std::size_t>> counts = {}) const;
 
   /// For an elementwise formula, given one value of each input: by how much the other factors of a result
   /// magnify what an intermediate loses when it underflows. 0 if nothing does.

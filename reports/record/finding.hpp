@@ -84,6 +84,8 @@ struct Finding {
                  case_, replay, waiver, common, at_found_cutoffs, evidence, recurrence)
 };
 
+inline bool is_large(const Finding& finding) { return !finding.saved.listed.empty(); }
+
 /// What tells a result's findings apart, in baselines and waivers too.
 struct FindingName {
   std::string kind;

@@ -126,6 +126,20 @@ struct Enumeration {
                  long_calls_only)
 };
 
+/// How large the calls were that a sweep judged.
+struct Reach {
+  /// The largest value of each size, in any call.
+  std::vector<NamedNumber> sizes;
+  /// The call with the largest product of sizes, that product, and whether only some of its outputs were
+  /// judged.
+  std::vector<NamedNumber> largest_call;
+  double volume = 0;
+  bool is_sampled = false;
+  /// What kept the kernel from larger calls, or empty.
+  std::string obstacle;
+  ULPGATE_FIELDS(sizes, largest_call, volume, is_sampled, obstacle)
+};
+
 struct Result {
   std::string operation;
   Format number_format = Format::f64;
@@ -183,11 +197,12 @@ struct Result {
   std::vector<OutputResult> outputs;
   /// With fewer distinct cases than this, the sweep has seen too little of the domain.
   std::uint64_t least_cases = 0;
+  Reach reach;
   ULPGATE_FIELDS(operation, number_format, backend, status, reason, contract, selector, sweep_version, cases,
                  least_cases, worst_error, budget, worst_call, worst_item, worst_confirmed, unsettled,
-                 rounded_in_double, undefined, left_out, realistic_region, untried, abandoned, invariance,
-                 build, inputs, plan, failed_calls, clearly_failed_calls, causes, findings, clues, regions,
-                 outputs, cutoffs, profiles, maps, pools, found_cutoffs, enumeration)
+                 rounded_in_double, undefined, left_out, realistic_region, untried, abandoned, reach,
+                 invariance, build, inputs, plan, failed_calls, clearly_failed_calls, causes, findings, clues,
+                 regions, outputs, cutoffs, profiles, maps, pools, found_cutoffs, enumeration)
 };
 
 /// Visits all of a result that may have a case file. Findings come first.

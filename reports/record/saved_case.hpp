@@ -23,7 +23,10 @@ struct SavedArray {
   std::string name;
   Element element = Element::f64;
   std::vector<std::string> values;
-  ULPGATE_FIELDS(name, element, values)
+  /// In a large call: how often each value stands in a row, if not once. The list is repeated as far as
+  /// needed.
+  std::vector<std::uint64_t> runs;
+  ULPGATE_FIELDS(name, element, values, runs)
 };
 
 /// What making a failing call again has shown.
@@ -44,7 +47,8 @@ struct SavedCase {
   std::vector<SavedArray> inputs;
   /// All sizes, the count included. Empty if `n` is the only one.
   std::vector<NamedNumber> sizes;
-  /// For each array with gaps.
+  /// For each array with gaps: "x" for its first axis, "x:1" for the next, and "x:bytes" for a field of
+  /// records.
   std::vector<NamedNumber> strides;
   /// If not 0, only this many items are listed, and the call repeats them in turn up to `n`.
   std::uint64_t period = 0;
@@ -58,8 +62,12 @@ struct SavedCase {
   /// For an earlier call: how often it is made.
   std::uint64_t times = 1;
   Recurrence recurrence = Recurrence::repeats;
+  /// Only for a large call: the sizes that `inputs` has. They repeat along each axis up to `sizes`.
+  std::vector<NamedNumber> listed;
+  /// Where only a sample of its outputs is judged: an output, and a place in one result that must be in it.
+  std::vector<NamedNumber> watched;
   ULPGATE_FIELDS(format, operation, number_format, backend, kind, region, n, sizes, strides, period, formula,
-                 function, contract, inputs, earlier_calls, times, recurrence)
+                 function, contract, inputs, earlier_calls, times, recurrence, listed, watched)
 };
 
 }  // namespace ulpgate

@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/reports/record/call_set.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
@@ -103,6 +104,19 @@ void merge_into(Invariance& invariance, const Invariance& other) {
   invariance.size |= other.size;
 }
 
+void merge_into(Reach& reach, const Reach& other) {
+  reach.obstacle = std::max(reach.obstacle, other.obstacle);
+  if (reach.sizes.empty()) reach.sizes = other.sizes;
+  for (std::size_t i = 0; i < std::min(reach.sizes.size(), other.sizes.size()); ++i)
+    reach.sizes[i].value = std::max(reach.sizes[i].value, other.sizes[i].value);
+  const auto rank = [](const Reach& one) {
+    return std::tuple(one.volume, mapped(one.largest_call, &NamedNumber::value), !one.is_sampled);
+  };
+  if (rank(other) > rank(reach))
+    std::tie(reach.largest_call, reach.volume, reach.is_sampled) =
+        std::tie(other.largest_call, other.volume, other.is_sampled);
+}
+
 void merge_into(Share& share, const Share& other) {
   share.failures += other.failures;
   share.clear_failures += other.clear_failures;
@@ -157,6 +171,7 @@ void merge_into(Result& result, const Result& other) {
   result.left_out += other.left_out;
   result.untried = std::max(result.untried, other.untried);
   result.abandoned |= other.abandoned;
+  merge_into(result.reach, other.reach);
   merge_into(result.invariance, other.invariance);
   merge_into(result.enumeration, other.enumeration);
   if (result.found_cutoffs.empty()) result.found_cutoffs = other.found_cutoffs;

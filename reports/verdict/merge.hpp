@@ -27,6 +27,7 @@ bool merge_into(Finding& finding, Finding other);
 void keep_worst_case(Result& result, const Result& other);
 void merge_into(Result& result, const Result& other);
 void merge_into(Invariance& invariance, const Invariance& other);
+void merge_into(Reach& reach, const Reach& other);
 void merge_into(Share& share, const Share& other);
 void merge_into(Fingerprints& fingerprints, const Fingerprints& other);
 

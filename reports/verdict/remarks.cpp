@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/merge.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
@@ -81,8 +82,19 @@ std::string remark_on_found_cutoffs(const Result& result) {
 
 }  // namespace
 
+std::string remark_on_reach(const Reach& reach) {
+  const auto number = [](const NamedNumber& size) { return grouped(static_cast<std::uint64_t>(size.value)); };
+  const auto bound = [&](const NamedNumber& size) { return size.name + " <= " + number(size); };
+  std::string text = fmt::format("reached {}", fmt::join(mapped(reach.sizes, bound), ", "));
+  if (reach.sizes.size() > 1)
+    text += fmt::format("; largest call {}", fmt::join(mapped(reach.largest_call, number), " x "));
+  if (reach.is_sampled) text += ", on a sample of its outputs";
+  return reach.obstacle.empty() ? text : text + "; " + reach.obstacle;
+}
+
 std::vector<std::string> remarks_on(const Result& result) {
   std::vector<std::string> remarks;
+  if (!result.reach.sizes.empty()) remarks.push_back(remark_on_reach(result.reach));
   // Chance and state would be blamed on whatever inputs they struck.
   const bool blames_inputs = !is_unsteady(result);
   if (const std::string causes = dependences_of(result.invariance); blames_inputs && !causes.empty())

@@ -20,6 +20,8 @@ int exit_status(Status verdict);
 
 /// What else a result has to say of its sweep, a sentence each.
 std::vector<std::string> remarks_on(const Result& result);
+/// The first of them.
+std::string remark_on_reach(const Reach& reach);
 
 /// Lists what changed since `baseline`, and makes the verdict depend on that instead of on the findings.
 /// An error has grown when it is more than `factor` times the old one, taken as at least one epsilon.

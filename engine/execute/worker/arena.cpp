@@ -35,7 +35,11 @@ void make_usable(std::byte* base, ByteRange part) {
 
 }  // namespace
 
-std::size_t Arena::guard_bytes() const { return device_ != nullptr ? 0 : host_guard_bytes; }
+Whereabouts Arena::whereabouts(const std::byte* origin) const {
+  const std::size_t guard = device_ != nullptr ? 0 : host_guard_bytes;
+  const auto begin = reinterpret_cast<std::uintptr_t>(address(0));
+  return {reinterpret_cast<std::uintptr_t>(origin), begin - guard, begin + size_ + guard};
+}
 
 void Arena::reserve(std::size_t bytes) {
   if (bytes <= size_ && !is_sparse_) return;

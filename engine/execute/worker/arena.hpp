@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <ulpgate/engine/declare/backend.hpp>
+#include <ulpgate/engine/execute/blackboard.hpp>
 
 namespace ulpgate {
 
@@ -21,8 +22,8 @@ class Arena {
 
   std::size_t size() const { return size_; }
   std::byte* address(std::size_t offset) const { return memory_.get() + offset; }
-  /// The address space on either side in which every access faults.
-  std::size_t guard_bytes() const;
+  /// For an array in it, with the address space on either side in which every access faults.
+  Whereabouts whereabouts(const std::byte* origin) const;
 
   /// Chooses the parts that the host can see: the memory itself, or a copy for a device.
   void open_windows(std::vector<ByteRange> parts);

@@ -37,7 +37,7 @@ std::uint64_t word_of(const BoundValue& value, const Arguments& arguments, std::
   std::uint64_t word = 0;
   switch (value.of) {
     case Of::size: return arguments.sizes[value.index];
-    case Of::stride: return static_cast<std::uint64_t>(arguments.stride(ArrayId{value.index}));
+    case Of::stride: return static_cast<std::uint64_t>(arguments.stride(ArrayId{value.index}, value.axis));
     case Of::stream: return reinterpret_cast<std::uintptr_t>(arguments.stream);
     case Of::constant: store_elements(value.element, std::array{value.constant}, &word); return word;
     default: break;

@@ -190,7 +190,9 @@ class BulkServer::LongCalls {
     sizes[0] = cases() / way.row;
     const auto row = static_cast<std::int64_t>(way.row);
     std::array<const std::int64_t*, set_size> steps{};
-    steps.fill(&row);
+    // Of the later axes, at most one has more than one entry.
+    const std::array<std::int64_t, 6> row_steps{row, 1, 1, 1, 1, 1};
+    steps.fill(row_steps.data());
     std::array<std::uint32_t, screen::most_inputs> first_bits{};
     screen::inputs_at(program_, part_.first, first_bits.data());
     std::array<const void*, set_size> numbers{};

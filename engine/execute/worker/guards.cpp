@@ -16,21 +16,6 @@
 namespace ulpgate {
 namespace {
 
-// One word over and over, long enough to be copied quickly.
-class Filler {
- public:
-  explicit Filler(std::uint32_t word) { words_.fill(word); }
-  Filler(Element element, double value) {
-    const std::vector values(sizeof words_ / size_of(element), value);
-    store_elements(element, values, words_.data());
-  }
-
-  std::span<const std::byte> bytes() const { return std::as_bytes(std::span(words_)); }
-
- private:
-  alignas(double) std::array<std::uint32_t, 256> words_{};
-};
-
 class GuardedCall {
  public:
   GuardedCall(const CallRequest& request, const KernelForm& form, const Contract& contract, Device* device,
@@ -46,8 +31,6 @@ class GuardedCall {
     for (std::size_t i = 0; i < request.arrays.size(); ++i) {
       const ArrayRequest& array = request.arrays[i];
       canaries_.emplace_back(canary_for(array.width(), i));
-      steps_[i] = array.layout.steps.data();
-      host_inputs_[i] = array.role == Role::input ? input_rows(i).data() : nullptr;
       is_overwritten_[array.home] = array.role == Role::output;
     }
   }
@@ -84,24 +67,19 @@ class GuardedCall {
       if (array.role == Role::output) {
         const Filler poison(poison_for(array.width(), placement == Placement::at_start_again ? 1 : 0));
         placed.fill(poison.bytes(), poison.bytes(), canaries_[i].bytes());
-      } else if (array.layout.values() == array.values || std::isnan(contract_.padding_value)) {
+      } else if (array.layout.values() == array.values) {
         placed.fill(input_rows(i), canaries_[i].bytes(), canaries_[i].bytes());
       } else {
-        placed.fill(input_rows(i), Filler(array.element, contract_.padding_value).bytes(),
-                    canaries_[i].bytes());
+        placed.fill(input_rows(i), padding_for(array, i, contract_).bytes(), canaries_[i].bytes());
       }
     }
     return true;
   }
 
-  int call_kernel() {
+  bool call_kernel() {
     std::array<void*, most_arrays> arrays{};
     std::ranges::transform(placed_, arrays.begin(), &PlacedArray::origin);
-    void* stream = device_ != nullptr ? device_->stream() : nullptr;
-    const Return returned = call_watched(
-        form_, device_, {request_.sizes, arrays.data(), stream, steps_.data(), host_inputs_.data()});
-    if (returned.changed_state) note(Guard::floating_point_state, 0, 0);
-    return returned.status;
+    return call_noted(request_, payload_, form_, device_, arrays.data(), notes_);
   }
 
   void run(Placement placement, std::size_t slot) {
@@ -109,9 +87,7 @@ class GuardedCall {
     notes_.has_outputs[slot] = 0;
     if (!place(placement)) {
       notes_.lacked_address_space = 1;
-    } else if (const int status = call_kernel(); status != 0) {
-      note(Guard::status, 0, status);
-    } else {
+    } else if (call_kernel()) {
       inspect(slot);
     }
   }
@@ -125,14 +101,15 @@ class GuardedCall {
       const ArrayRequest& array = request_.arrays[i];
       if (array.home == i) {
         placed_[i].download();
-        if (const auto at = placed_[i].broken_canary(canaries_[i].bytes())) note(Guard::canary, i, *at);
+        if (const auto at = placed_[i].broken_canary(canaries_[i].bytes()))
+          notes_.note(Guard::canary, i, *at);
       }
       if (array.role == Role::output) {
         placed_[i].copy_rows_to(output(i, scratch));
         differs = differs || std::memcmp(output(i, 0), output(i, scratch), array.bytes()) != 0;
       } else if (const auto at =
                      is_overwritten_[i] ? std::nullopt : placed_[i].changed_value(input_rows(i))) {
-        note(Guard::input, i, static_cast<std::int64_t>(*at));
+        notes_.note(Guard::input, i, static_cast<std::int64_t>(*at));
       }
     }
     for (std::size_t i = 0; differs && scratch != slot && i < request_.arrays.size(); ++i) {
@@ -157,11 +134,6 @@ class GuardedCall {
     return false;
   }
 
-  void note(Guard guard, std::size_t array, std::int64_t value) {
-    GuardNote& first = notes_.broken[static_cast<std::size_t>(guard)];
-    if (first.is_broken == 0) first = {1, array, value};
-  }
-
   const CallRequest& request_;
   const KernelForm& form_;
   const Contract& contract_;
@@ -172,8 +144,6 @@ class GuardedCall {
   CallNotes& notes_;
   std::vector<Filler> canaries_;
   std::vector<PlacedArray> placed_;
-  std::array<const std::int64_t*, most_arrays> steps_{};
-  std::array<const void*, most_arrays> host_inputs_{};
   std::array<bool, most_arrays> is_overwritten_{};
 };
 
@@ -204,6 +174,31 @@ Return call_watched(const KernelForm& form, Device* device, const Arguments& arg
   return returned;
 }
 
+Filler padding_for(const ArrayRequest& array, std::size_t index, const Contract& contract) {
+  return std::isnan(contract.padding_value) ? Filler(canary_for(array.width(), index))
+                                            : Filler(array.element, contract.padding_value);
+}
+
+bool call_noted(const CallRequest& request, std::span<const std::byte> payload, const KernelForm& form,
+                Device* device, void* const* arrays, CallNotes& notes) {
+  const PayloadLayout layout(request);
+  std::array<const std::int64_t*, most_arrays> steps{};
+  std::array<const void*, most_arrays> host_inputs{};
+  std::array<std::size_t, most_arrays> pitches{};
+  for (std::size_t i = 0; i < request.arrays.size(); ++i) {
+    const ArrayRequest& array = request.arrays[i];
+    steps[i] = array.layout.steps.data();
+    host_inputs[i] = array.role == Role::input ? payload.data() + layout.offset(i) : nullptr;
+    pitches[i] = array.pitch;
+  }
+  void* stream = device != nullptr ? device->stream() : nullptr;
+  const Return returned = call_watched(
+      form, device, {request.sizes, arrays, stream, steps.data(), host_inputs.data(), pitches.data()});
+  if (returned.changed_state) notes.note(Guard::floating_point_state, 0, 0);
+  if (returned.status != 0) notes.note(Guard::status, 0, returned.status);
+  return returned.status == 0;
+}
+
 std::vector<KernelForm> forms_of(const Kernel& kernel) {
   std::vector<KernelForm> forms{{"", kernel.call, kernel.on_device}};
   if (kernel.prepare && kernel.call.target<RunAndFetch>() == nullptr)
@@ -223,7 +218,11 @@ void Guards::serve_call(std::span<std::byte> payload, CallNotes& notes) {
   Device* device = form.on_device ? &catalog_.device() : nullptr;
   std::vector<Arena>& arenas = form.on_device ? device_arenas_ : host_arenas_;
   arenas.resize(most_arrays, Arena(device));
-  GuardedCall(request, form, backend_.contract, device, arenas, payload, notes).run_all();
+  if (request.is_large) {
+    serve_large_call(request, form, backend_.contract, device, arenas, payload, notes);
+  } else {
+    GuardedCall(request, form, backend_.contract, device, arenas, payload, notes).run_all();
+  }
   for (Arena& arena : arenas) arena.trim();
 }
 

@@ -3,6 +3,7 @@
 
 #include <ulpgate/engine/declare/catalog.hpp>
 #include <ulpgate/engine/execute/blackboard.hpp>
+#include <ulpgate/engine/execute/request.hpp>
 #include <ulpgate/engine/execute/worker/arena.hpp>
 
 namespace ulpgate {
@@ -31,6 +32,33 @@ struct Return {
 
 /// Calls a kernel under the gate's clock, and waits for `device` if that is given.
 Return call_watched(const KernelForm& form, Device* device, const Arguments& arguments);
+
+/// One word over and over, long enough to be copied quickly.
+class Filler {
+ public:
+  explicit Filler(std::uint32_t word) { words_.fill(word); }
+  Filler(Element element, double value) {
+    const std::vector values(sizeof words_ / size_of(element), value);
+    store_elements(element, values, words_.data());
+  }
+
+  std::span<const std::byte> bytes() const { return std::as_bytes(std::span(words_)); }
+
+ private:
+  alignas(double) std::array<std::uint32_t, 256> words_{};
+};
+
+/// What lies past the last item of the input at this place, where a contract pads it.
+Filler padding_for(const ArrayRequest& array, std::size_t index, const Contract& contract);
+
+/// Calls the kernel on a request's arrays, and notes what it does wrong at once. False if it returns a
+/// status.
+bool call_noted(const CallRequest& request, std::span<const std::byte> payload, const KernelForm& form,
+                Device* device, void* const* arrays, CallNotes& notes);
+
+void serve_large_call(const CallRequest& request, const KernelForm& form, const Contract& contract,
+                      Device* device, std::vector<Arena>& arenas, std::span<std::byte> payload,
+                      CallNotes& notes);
 
 /// The worker's side of a call: runs a kernel in every placement, and notes each guard that it breaks.
 class Guards {

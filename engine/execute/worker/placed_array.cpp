@@ -15,6 +15,15 @@ constexpr std::size_t wrapped_offset = std::size_t{1} << 31U;
 // A misaligned array starts 1, 3, 5 or 7 units past a multiple of the widest alignment.
 constexpr std::size_t odd_offsets = 4;
 
+// The fields of records are no neighbours.
+template <class Visitor>
+void for_each_run(const ArrayRequest& array, Visitor visit) {
+  array.layout.for_each_run([&](ArrayLayout::Run run) {
+    if (array.pitch == array.width()) return visit(run);
+    for (std::size_t i = 0; i < run.length; ++i) visit({run.offset + i, run.index + i, 1});
+  });
+}
+
 // The part of a repeating pattern that a stretch begins with.
 std::span<const std::byte> pattern_at(std::span<const std::byte> pattern, std::size_t offset,
                                       std::size_t bytes) {
@@ -44,7 +53,7 @@ PlacedArray::PlacedArray(const ArrayRequest& array, Arena& arena, std::size_t al
     : array_(array), arena_(arena) {
   const std::size_t unit = std::max(alignment, array.width());
   const bool has_room_for_a_wide_gap =
-      (array.layout.span() - array.layout.values()) * array.width() > widest_filled_gap;
+      array.span_bytes() > array.layout.values() * array.width() + widest_filled_gap;
   if (!has_room_for_a_wide_gap || !place_far(unit)) place_near(unit, placement, variety);
 }
 
@@ -72,8 +81,8 @@ bool PlacedArray::place_far(std::size_t unit) {
   before_ = after_ = canary_bytes;
   std::vector<ByteRange> windows;
   std::size_t end = 0;
-  array_.layout.for_each_run([&](ArrayLayout::Run run) {
-    const std::size_t begin = start_ + run.offset * array_.width();
+  for_each_run(array_, [&](ArrayLayout::Run run) {
+    const std::size_t begin = start_ + run.offset * array_.pitch;
     if (begin - end > widest_filled_gap) windows.push_back({begin - before_});
     end = begin + run.length * array_.width();
     windows.back().bytes = end + after_ - windows.back().offset;
@@ -84,11 +93,7 @@ bool PlacedArray::place_far(std::size_t unit) {
   return true;
 }
 
-Whereabouts PlacedArray::whereabouts() const {
-  const auto begin = reinterpret_cast<std::uintptr_t>(arena_.address(0));
-  return {reinterpret_cast<std::uintptr_t>(origin()), begin - arena_.guard_bytes(),
-          begin + arena_.size() + arena_.guard_bytes()};
-}
+Whereabouts PlacedArray::whereabouts() const { return arena_.whereabouts(origin()); }
 
 // In order of address. Values without gaps are one stretch.
 template <class Visitor>
@@ -101,8 +106,8 @@ void PlacedArray::for_each_stretch(Visitor visit) {
   };
   const std::size_t width = array_.width();
   stretch(Holds::canary, before_);
-  array_.layout.for_each_run([&](ArrayLayout::Run run) {
-    const std::size_t begin = start_ + run.offset * width;
+  for_each_run(array_, [&](ArrayLayout::Run run) {
+    const std::size_t begin = start_ + run.offset * array_.pitch;
     if (begin - offset > widest_filled_gap) {
       stretch(Holds::canary, after_);
       ++window;

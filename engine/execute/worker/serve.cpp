@@ -39,6 +39,7 @@ void record_fault_addresses(CallNotes& notes) {
   struct sigaction action {};
   action.sa_sigaction = [](int signal, siginfo_t* info, void*) {
     notes_of_call->fault_address = reinterpret_cast<std::uintptr_t>(info->si_addr);
+    notes_of_call->handled_signal = 1;
     raise(signal);
   };
   action.sa_flags = static_cast<int>(SA_SIGINFO | SA_RESETHAND);

@@ -189,6 +189,7 @@ struct Program {
   std::string compute;
   bool elementwise = false;
   std::optional<std::size_t> item_size;
+  SizeSet repeating;
   bool admits_nan = false;
   bool integer_outputs = false;
 

@@ -1,4 +1,4 @@
-// Whether a formula falls into independent items: along the first axis of its outputs, or along all of them.
+// Whether a formula falls into independent items: along one axis of its outputs, or along all of them.
 // Both checks follow the outputs' indices into each intermediate, whichever of its axes they come to.
 #include <algorithm>
 #include <set>
@@ -36,8 +36,8 @@ class ItemCheck {
       return program_.nodes[one.condition].inputs.none() || is_local(one.loops, one.condition);
     };
     const auto is_sorted_across_items = [&](std::size_t array) {
-      return program_.arrays[array].sorted && program_.extents[array].size() == 1 &&
-             has_items(program_.extents[array]);
+      return program_.arrays[array].sorted && !program_.extents[array].empty() &&
+             counts_items(program_.extents[array].back());
     };
     return std::ranges::all_of(program_.extents, has_plain_shape) &&
            std::ranges::all_of(program_.output_definitions, is_local_output) &&
@@ -47,17 +47,20 @@ class ItemCheck {
 
  private:
   bool counts_items(int extent) const { return is(program_.nodes[extent], Op::size, size_); }
-  bool has_items(const std::vector<int>& extents) const {
-    return !extents.empty() && counts_items(extents[0]);
+  std::size_t axis_of_items(const std::vector<int>& extents) const {
+    return std::ranges::find_if(extents, [&](int extent) { return counts_items(extent); }) - extents.begin();
   }
+  bool has_items(const std::vector<int>& extents) const { return axis_of_items(extents) < extents.size(); }
 
   bool is_plain(const std::vector<int>& extents) const {
-    return std::none_of(extents.begin() + (has_items(extents) ? 1 : 0), extents.end(),
-                        [&](int extent) { return program_.nodes[extent].sizes[size_]; });
+    const auto depends = [&](int extent) { return program_.nodes[extent].sizes[size_]; };
+    return std::ranges::count_if(extents, depends) == (has_items(extents) ? 1 : 0);
   }
 
   bool is_local(const Loops& loops, int root) {
-    return is_plain(loops.extents) && keeps_to(has_items(loops.extents) ? loops.indices[0] : no_index, root);
+    const std::size_t axis = axis_of_items(loops.extents);
+    return is_plain(loops.extents) &&
+           keeps_to(axis < loops.indices.size() ? loops.indices[axis] : no_index, root);
   }
 
   // The item's index may only choose the item, and the count of items may not appear at all.
@@ -110,7 +113,14 @@ bool keeps_to_position(const Program& program, std::vector<int> indices, int pla
 void find_items(Program& program) {
   const std::vector<Axis>& shape = program.arrays[program.outputs[0]].axes;
   if (shape.empty()) return;
-  if (shape[0].size && ItemCheck(program, *shape[0].size).holds()) program.item_size = shape[0].size;
+  for (std::size_t size = 0; size < program.sizes.size(); ++size)
+    program.repeating[size] = ItemCheck(program, size).holds();
+  const auto has_it_first = [&](const Array& array) {
+    return array.axes.empty() ||
+           std::ranges::count(std::span(array.axes).subspan(1), shape[0].size, &Axis::size) == 0;
+  };
+  if (shape[0].size && program.repeating[*shape[0].size] && std::ranges::all_of(program.arrays, has_it_first))
+    program.item_size = shape[0].size;
   const auto fits = [&](const Array& array) {
     return (array.role == Role::in && array.axes.empty()) ||
            std::ranges::equal(array.axes, shape, {}, &Axis::extent, &Axis::extent);

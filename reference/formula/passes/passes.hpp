@@ -16,7 +16,7 @@ void mark_idioms(Program& program);
 
 /// Finds the limits of the inputs, and the axes that are reduced.
 void describe_inputs(Program& program);
-/// Finds whether the formula is elementwise, and its Formula::item_size.
+/// Finds whether the formula is elementwise, its Formula::item_size, and the sizes that may repeat.
 void find_items(Program& program);
 /// Sets Node::rereads.
 void find_windows(Program& program);
@@ -26,6 +26,6 @@ void open_sums(Program& program);
 void schedule(Program& program);
 
 /// See Formula::work.
-double estimate_work(const Program& program, Sizes sizes);
+double estimate_work(const Program& program, Sizes sizes, std::span<const std::vector<std::size_t>> counts);
 
 }  // namespace ulpgate::formula

@@ -1,6 +1,8 @@
-// Estimates the operations of one evaluation, with each index at the middle of its range.
+// Estimates the operations of one evaluation, with each index at the middle of its range. Where only some
+// outputs are wanted, an intermediate counts only as far as they read it.
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <ulpgate/reference/formula/passes/passes.hpp>
 
@@ -16,13 +18,21 @@ class WorkEstimate {
     for (const std::size_t size : sizes) largest_ = std::max(largest_, static_cast<double>(size));
   }
 
-  double of(const Loops& loops, int root) {
+  /// After all that read it.
+  double of(std::size_t place) {
+    const auto& [name, loops, root] = program_.definitions[place];
     double times = 1;
     for (std::size_t axis = 0; axis < loops.indices.size(); ++axis) {
-      times *= enter(loops.indices[axis], 0, typical(loops.extents[axis]));
+      const int index = loops.indices[axis];
+      enter(index, 0, typical(loops.extents[axis]));
+      if (!wanted.empty()) lengths_[index] = std::min(lengths_[index], wanted[place][axis]);
+      times *= lengths_[index];
     }
     return times + cost(root, times);
   }
+
+  /// For each definition, how many positions along each axis. Empty for all.
+  std::vector<std::array<double, limits::axes>> wanted;
 
  private:
   double enter(int index, double first, double length) {
@@ -80,6 +90,12 @@ class WorkEstimate {
     const Node& node = program_.nodes[place];
     if (node.memo >= 0 && node.reduces) times = std::min(times, combinations(node.key));
     if (times == 0 || node.operands.empty()) return 0;
+    for (std::size_t axis = 0; node.op == Op::defined && !wanted.empty() && axis < node.operands.size();
+         ++axis) {
+      const Node& position = program_.nodes[node.operands[axis]];
+      double& count = wanted[node.target][axis];
+      count = std::max(count, combinations(places_in<int>(position.indices)));
+    }
     if (is_reduction(node.op)) return reduction_cost(node, times);
     double total = times * (node.op == Op::function ? function_cost : 1);
     for (const int operand : node.operands) total += cost(operand, times);
@@ -95,11 +111,18 @@ class WorkEstimate {
 
 }  // namespace
 
-double estimate_work(const Program& program, Sizes sizes) {
+double estimate_work(const Program& program, Sizes sizes, std::span<const std::vector<std::size_t>> counts) {
   WorkEstimate estimate(program, sizes);
+  estimate.wanted.resize(counts.empty() ? 0 : program.definitions.size());
+  for (std::size_t output = 0; output < counts.size(); ++output)
+    std::ranges::copy(counts[output], estimate.wanted[program.output_definitions[output]].begin());
+  std::vector<std::size_t> order(program.definitions.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater<>(), [&](std::size_t place) {
+    return program.nodes[program.definitions[place].root].depth;
+  });
   double total = 0;
-  for (const Definition& definition : program.definitions)
-    total += estimate.of(definition.loops, definition.root);
+  for (const std::size_t place : order) total += estimate.of(place);
   return total;
 }
 

@@ -1,0 +1,37 @@
+// How little of a large call the reference need see: a few entries of each size that may repeat, and a sample
+// of the outputs along the other sizes. Costs are counted in the operations of a formula.
+#pragma once
+
+#include <optional>
+
+#include <ulpgate/engine/declare/inputs.hpp>
+
+namespace ulpgate {
+
+/// The sizes that the gate lists for a call. Empty if the reference cannot afford even the fewest.
+/// `allowance` scales what is spent on more than those.
+std::optional<Sizes> listing_for(const Operation& operation, const Sizes& whole, double allowance = 1);
+
+/// Makes a call of listed sizes stand for one of the whole sizes, and chooses its sample.
+void enlarge(const Operation& operation, Call& call, const Sizes& whole, double allowance = 1);
+/// Has one more value of each result judged, which the call's case file then names.
+void watch(Call& call, const Place& place);
+
+/// A large call at smaller sizes. It is an ordinary one where that can be afforded.
+Call resized(const Operation& operation, const Call& call, const Sizes& whole);
+
+/// What the gate spends on a large call.
+double price_of_large(const Operation& operation, const Sizes& whole, const Sizes& listed, double allowance);
+/// What it spends on listing sizes in full, apart from what the whole call adds to that.
+double price_of_listing(const Operation& operation, const Sizes& listed);
+/// About the bytes that the gate needs for one, beside the kernel's arrays.
+std::size_t memory_of_large(const Operation& operation, const Sizes& listed);
+
+/// The work of computing every output, which a kernel's time follows.
+double operations_in(const Operation& operation, const Sizes& sizes);
+/// The same with what moving the arrays adds to it.
+double work_of_kernel(const Operation& operation, const Sizes& sizes);
+/// The values in the longest array.
+double longest_array(const Operation& operation, const Sizes& sizes);
+
+}  // namespace ulpgate

@@ -1,0 +1,321 @@
+// Lists the large shapes in order of what they are likely to find, and spends the effort's purse on them:
+// first on realistic values at each shape, and then on patterns.
+#include <ulpgate/engine/generate/plan_large.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <ulpgate/core/error.hpp>
+#include <ulpgate/core/lists.hpp>
+#include <ulpgate/engine/declare/wording.hpp>
+#include <ulpgate/engine/generate/added_regions.hpp>
+#include <ulpgate/engine/generate/cutoffs.hpp>
+#include <ulpgate/engine/generate/large.hpp>
+#include <ulpgate/engine/generate/planner.hpp>
+#include <ulpgate/engine/support/bisect.hpp>
+
+namespace ulpgate {
+namespace {
+
+// Above the draws of plan_paths.cpp, and below those of stand-ins.
+constexpr std::uint32_t first_large_draw = 7U << 28U;
+
+struct Scale {
+  /// Of one size alone, of all sizes together, and of what the gate may spend.
+  std::size_t longest;
+  double operations;
+  double purse;
+  /// How much more work each step of a climb is than the one before.
+  double rise;
+};
+constexpr Scale on_a_cpu{std::size_t{1} << 22U, 0x1p31, 0x1p30, 16};
+constexpr Scale on_a_gpu{std::size_t{1} << 24U, 0x1p37, 0x1p31, 64};
+constexpr double most_values_of_an_array = 0x1p26;
+constexpr double deep_purses = 8;
+constexpr double work_of_a_first_step = 0x1p16;
+constexpr double allowance_of_a_step = 1.0 / 16;
+constexpr double allowance_of_a_named_shape = 2;
+
+constexpr std::size_t periods_that_mix_well = 32;
+
+constexpr std::size_t tile = 128;
+constexpr std::size_t past_many_tiles = 2048;
+constexpr std::size_t one_small_tile = 16;
+constexpr std::size_t middling = 64;
+// Widths of layers, and vocabularies.
+constexpr std::array<std::size_t, 7> customary_widths{4096, 128'256, 768, 32'000, 11'008, 262'144, 50'257};
+
+using Chosen = std::vector<std::size_t>;
+
+// Unlike for each size, and odd.
+std::size_t with_tail(std::size_t whole, std::size_t size) { return whole + 3 + 2 * size; }
+
+class LargePlan {
+ public:
+  LargePlan(const Sweep& sweep, Effort effort, const Capacity& capacity)
+      : sweep_(sweep),
+        operation_(sweep.operation()),
+        effort_(effort),
+        capacity_(capacity),
+        scale_(capacity.is_a_gpu ? on_a_gpu : on_a_cpu),
+        planner_(operation_, all_regions(operation_), sweep.regions().size(), first_large_draw),
+        all_(places_below(operation_.sizes.size())),
+        purse_(scale_.purse * (effort == Effort::deep ? deep_purses : 1)) {
+    std::erase_if(planner_.mixable_regions, [&](std::uint32_t region) { return !suits(region); });
+    std::erase_if(planner_.shared_regions, [&](std::uint32_t region) { return !suits(region); });
+  }
+
+  std::vector<Climb> make(const std::vector<NamedShape>& named) {
+    for (const NamedShape& shape : named) {
+      if (has_sizes(operation_, shape)) add_named(sizes_at(operation_, shape));
+    }
+    for (const std::size_t size : all_) add_named_bound(size);
+    if (effort_ != Effort::quick) add_shapes();
+    for (std::size_t round = 0; round < (effort_ == Effort::deep ? 16 : 4); ++round) {
+      for (Climb& climb : climbs_) add_pattern(climb, round);
+    }
+    return std::move(climbs_);
+  }
+
+ private:
+  bool suits(std::uint32_t region) const {
+    return !sweep_.regions()[region].evaluates && !sweep_.regions()[region].count;
+  }
+
+  void add_named(const Sizes& sizes) {
+    climbs_.push_back({calls_up_to(sizes, allowance_of_a_named_shape), sizes_text(operation_, {sizes})});
+  }
+
+  void add_named_bound(std::size_t size) {
+    const SizeSpec& spec = operation_.sizes[size];
+    if (!spec.is_named || spec.most == spec.least || spec.most <= last_small_size) return;
+    Sizes wanted(all_.size(), 2);
+    wanted[size] = spec.most;
+    if (const auto sizes = valid_sizes_near(operation_, wanted, size)) add_named(*sizes);
+  }
+
+  void add_shapes() {
+    const std::size_t count = all_.size();
+    add_largest(all_, scale_.longest * 16, 2, true);
+    if (capacity_.has_wide_offsets && (capacity_.is_a_gpu || effort_ == Effort::deep)) add_vast_arrays();
+    for (std::size_t size = 0; size < count && count > 1; ++size)
+      add_largest({size}, scale_.longest, 2, true);
+    for (std::size_t size = 0; size < count && count > 2; ++size) {
+      for (std::size_t other = 0; other < size; ++other)
+        add_largest({other, size}, past_many_tiles, one_small_tile + 1, true);
+    }
+    if (count == 1) {
+      add_largest(all_, scale_.longest / 4, 2, false);
+      return;
+    }
+    add_largest(all_, scale_.longest * 16, 2, false);
+    // A head's width, beside long sequences.
+    for (const auto& [width, has_tail] :
+         {std::pair(tile, true), {tile / 2, false}, {tile / 2, true}, {tile, false}}) {
+      for (const std::size_t size : all_) {
+        Chosen others = all_;
+        std::erase(others, size);
+        add_largest(others, capacity_.is_a_gpu ? 4 * past_many_tiles : past_many_tiles, width, has_tail);
+      }
+    }
+    for (const bool has_tail : {false, true}) {
+      for (const std::size_t width : customary_widths) {
+        for (const std::size_t size : all_) {
+          Sizes wanted(count, has_tail ? middling / 2 + 1 : middling);
+          wanted[size] = width + (has_tail ? 1 : 0);
+          if (const auto sizes = allowed_near(wanted, size)) add(*sizes);
+        }
+      }
+    }
+  }
+
+  std::optional<Sizes> allowed_near(const Sizes& wanted, std::size_t kept) const {
+    const std::optional<Sizes> sizes = valid_sizes_near(operation_, wanted, kept);
+    const double most_values = most_values_of_an_array * (capacity_.is_a_gpu ? 4.125 : 1.125);
+    const bool is_allowed = sizes && longest_array(operation_, *sizes) <= most_values &&
+                            operations_in(operation_, *sizes) <= 1.125 * scale_.operations &&
+                            listing_for(operation_, *sizes);
+    return is_allowed ? sizes : std::nullopt;
+  }
+
+  // The chosen sizes go as far towards `most` together as the work allows, in whole tiles.
+  void add_largest(const Chosen& chosen, std::size_t most, std::size_t others, bool has_tail) {
+    const auto shape_of = [&](std::size_t small_tiles) {
+      const std::size_t length = small_tiles * one_small_tile;
+      const std::size_t whole = length > 2 * tile ? length / tile * tile : length;
+      Sizes wanted(all_.size(), others);
+      for (const std::size_t size : chosen) wanted[size] = has_tail ? with_tail(whole, size) : whole;
+      return allowed_near(wanted, chosen[0]);
+    };
+    const std::size_t top = most / one_small_tile;
+    const auto is_allowed = [&](std::size_t tiles) { return shape_of(tiles).has_value(); };
+    const std::size_t tiles = is_allowed(top) ? top : bisect(std::size_t{0}, top, is_allowed).inside;
+    if (const auto sizes = tiles > 0 ? shape_of(tiles) : std::nullopt) add(*sizes);
+  }
+
+  // Each array in turn passes 32-bit offsets, by a size of its own that repeats.
+  void add_vast_arrays() {
+    const double wanted = 1.02 * (effort_ == Effort::deep ? 0x1p32 : 0x1p31);
+    for (const ArraySpec& array : operation_.arrays) {
+      const auto has_it = [&](const Sizes& sizes) { return array.values(sizes) >= wanted; };
+      if (std::ranges::any_of(shapes_, has_it)) continue;
+      const auto shapes_it = [&](std::size_t size) {
+        Sizes more(all_.size(), 2 * one_small_tile);
+        const double before = array.values(more);
+        more[size] *= 2;
+        return array.values(more) > before;
+      };
+      const auto grown = std::ranges::find_if(
+          all_, [&](std::size_t size) { return operation_.may_repeat(size) && shapes_it(size); });
+      if (grown == all_.end()) continue;
+      Sizes sizes =
+          mapped(all_, [&](std::size_t size) { return shapes_it(size) ? 8 * tile : one_small_tile; });
+      sizes = valid_sizes_near(operation_, sizes, *grown).value_or(sizes);
+      sizes[*grown] = with_tail(static_cast<std::size_t>(static_cast<double>(sizes[*grown]) * wanted /
+                                                         std::max(array.values(sizes), 1.0)),
+                                0);
+      const std::optional<Sizes> valid = valid_sizes_near(operation_, sizes, *grown);
+      if (valid && has_it(*valid) && longest_array(operation_, *valid) < 2 * wanted &&
+          operations_in(operation_, *valid) <= on_a_gpu.operations &&
+          (capacity_.has_wide_sizes || std::ranges::max(*valid) <= INT32_MAX))
+        add(*valid);
+    }
+  }
+
+  void add(const Sizes& sizes) {
+    if (std::ranges::count(shapes_, sizes) > 0 || work_at(sizes) < work_of_a_first_step) return;
+    std::vector<PlannedCall> calls = calls_up_to(sizes, 1);
+    double price = 0;
+    for (const PlannedCall& call : calls) price += price_of(call);
+    // A part is kept for the patterns.
+    if (calls.empty() || price > purse_ - scale_.purse / 4) return;
+    purse_ -= price;
+    shapes_.push_back(sizes);
+    climbs_.push_back({std::move(calls)});
+  }
+
+  double price_of(const PlannedCall& call) const {
+    return price_of_large(operation_, call.sizes, call.listed, call.allowance);
+  }
+  double work_at(const Sizes& sizes) const { return work_of_kernel(operation_, sizes); }
+
+  // The longest size is halved in turn, so the steps keep the proportions that the shape ends with.
+  std::vector<PlannedCall> calls_up_to(const Sizes& top, double allowance) {
+    std::vector<PlannedCall> calls;
+    const auto add_step = [&](const Sizes& sizes, double own_allowance) {
+      const std::optional<Sizes> listed = listing_for(operation_, sizes, own_allowance);
+      if (listed)
+        calls.push_back(call_of({.sizes = sizes, .listed = *listed, .allowance = own_allowance},
+                                {sweep_.realistic_region()}, planner_.realistic_shared()));
+      return listed.has_value();
+    };
+    if (!add_step(top, allowance)) return {};
+    for (Sizes wanted = top; work_at(calls.back().sizes) > work_of_a_first_step * scale_.rise / 4;) {
+      const auto room = [&](std::size_t size) {
+        return wanted[size] / 2 >= operation_.sizes[size].least ? wanted[size] : 0;
+      };
+      const std::size_t longest = *std::ranges::max_element(all_, {}, room);
+      if (room(longest) < 2 * one_small_tile) break;
+      wanted[longest] = wanted[longest] / 2 + wanted[longest] % 2;
+      const std::optional<Sizes> sizes = valid_sizes_near(operation_, wanted, longest);
+      if (sizes && 1.1 * work_at(calls.back().sizes) >= scale_.rise * work_at(*sizes))
+        add_step(*sizes, allowance_of_a_step);
+    }
+    std::ranges::reverse(calls);
+    return calls;
+  }
+
+  PlannedCall call_of(PlannedCall call, const std::vector<std::uint32_t>& regions,
+                      std::optional<std::uint32_t> shared) {
+    call.items.clear();
+    for (std::size_t item = 0; item < operation_.views(call.listed); ++item)
+      call.items.push_back(planner_.draw(regions[(turn_++) % regions.size()]));
+    if (shared) call.shared = planner_.draw(*shared);
+    call.handling.brief = true;
+    return call;
+  }
+
+  // The tolerance of a long sum is wide, so the patterns in which one lost term shows come first.
+  void add_pattern(Climb& climb, std::size_t round) {
+    if (climb.calls.empty() || planner_.mixable_regions.empty()) return;
+    const PlannedCall& top = climb.calls.back();
+    const bool is_free = !climb.name.empty() && round < (effort_ == Effort::quick ? 1 : 3);
+    if (!is_free && (effort_ == Effort::quick || price_of(top) > purse_ / 4)) return;
+    const auto exposing = [&](std::vector<std::uint32_t> regions) {
+      std::erase_if(regions, [&](std::uint32_t region) { return !sweep_.regions()[region].exposes_terms; });
+      return regions;
+    };
+    std::vector<std::uint32_t> items = exposing(planner_.mixable_regions);
+    const std::vector<std::uint32_t> shared = exposing(planner_.shared_regions);
+    if (const auto exact = sweep_.find_region(AddedRegions::exact_name)) items.push_back(*exact);
+    std::optional<std::uint32_t> shared_region = planner_.realistic_shared();
+    if (round % 2 == 0 && !items.empty()) {
+      // The last is the one with no zeros, in which every term counts.
+      const std::size_t choice = items.size() - 1 - round / 2 % items.size();
+      if (choice < shared.size()) shared_region = shared[choice];
+      items = {items[choice]};
+    } else {
+      // One call may hold every region.
+      if (round > (items.empty() ? 0 : 1) && operation_.has_item_results() && !shared_region &&
+          operation_.views(top.listed) >= periods_that_mix_well)
+        return;
+      items = planner_.mixable_regions;
+      // In a sum, one odd item would hide the next.
+      if (!operation_.has_item_results()) items = {items[turn_ % items.size()]};
+      if (round > 1 && shared_region)
+        shared_region = planner_.shared_regions[turn_ % planner_.shared_regions.size()];
+    }
+    purse_ -= is_free ? 0 : price_of(top);
+    climb.calls.push_back(call_of(top, items, shared_region));
+  }
+
+  const Sweep& sweep_;
+  const Operation& operation_;
+  Effort effort_;
+  Capacity capacity_;
+  Scale scale_;
+  Planner planner_;
+  Chosen all_;
+  double purse_;
+  std::size_t turn_ = 0;
+  std::vector<Sizes> shapes_;
+  std::vector<Climb> climbs_;
+};
+
+}  // namespace
+
+std::vector<Climb> plan_large(const Sweep& sweep, Effort effort, const Capacity& capacity,
+                              const std::vector<NamedShape>& named) {
+  return LargePlan(sweep, effort, capacity).make(named);
+}
+
+bool has_sizes(const Operation& operation, const NamedShape& shape) {
+  return std::ranges::all_of(shape, [&](const NamedNumber& size) {
+    return std::ranges::count(operation.sizes, size.name, &SizeSpec::name) > 0;
+  });
+}
+
+Sizes sizes_at(const Operation& operation, const NamedShape& shape) {
+  Operation pinned = operation;
+  bool is_within = true;
+  for (const auto& [name, value] : shape) {
+    SizeSpec& size = *std::ranges::find(pinned.sizes, name, &SizeSpec::name);
+    is_within &= std::cmp_less_equal(size.least, value) && std::cmp_less_equal(value, size.most);
+    size.least = size.most = static_cast<std::size_t>(value);
+  }
+  // The others give way where the reference could not follow.
+  std::optional<Sizes> sizes;
+  for (std::size_t others = middling; is_within && others > 0 && !(sizes && listing_for(operation, *sizes));
+       others /= 4)
+    sizes = valid_sizes_near(pinned, Sizes(operation.sizes.size(), others), 0);
+  if (sizes) return *sizes;
+  const auto text_of = [](const NamedNumber& size) { return fmt::format("{} = {}", size.name, size.value); };
+  throw InputError(fmt::format("{} has no call with {}; see `describe` for its sizes", operation.key(),
+                               fmt::join(mapped(shape, text_of), ", ")));
+}
+
+}  // namespace ulpgate
