@@ -30,7 +30,7 @@ ulpgate_room(gate
     search/enumerate.cpp search/extra_calls.cpp search/hidden_cutoffs.cpp search/result_changes.cpp
     search/failing_call.cpp search/hunt.cpp search/locate.cpp search/shrink.cpp search/shrink_large.cpp
     ${retrying} ${explaining}
-    run/climber.cpp run/embedded.cpp run/exchange.cpp run/range_probes.cpp run/replay.cpp run/safe_range.cpp run/verify.cpp
+    run/climber.cpp run/pace.cpp run/embedded.cpp run/exchange.cpp run/range_probes.cpp run/replay.cpp run/safe_range.cpp run/verify.cpp
   PUBLIC ulpgate::reports Boost::boost MPFR::MPFR
   PRIVATE ulpgate::reference hwy::hwy
           FFI::FFI SLEEF::SLEEF fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Threads::Threads ${CMAKE_DL_LIBS})

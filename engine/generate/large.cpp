@@ -30,7 +30,6 @@ constexpr std::size_t fewest_sampled = 4;
 constexpr double operations_of_an_mpfr_term = 64;
 constexpr double operations_to_draw = 8;
 constexpr double operations_to_judge = 24;
-constexpr double operations_to_pass_through = 1.0 / 16;
 
 double values_of(const Operation& operation, Role role, const Sizes& sizes) {
   double values = 0;
@@ -213,11 +212,10 @@ double price_of_listing(const Operation& operation, const Sizes& listed) {
          operations_for(operation, listed, all_positions(operation, listed));
 }
 
-double price_of_large(const Operation& operation, const Sizes& whole, const Sizes& listed, double allowance) {
+double price_of_large(const Operation& operation, const Sizes& listed, double allowance) {
   const Counts counts = sampled_positions(operation, listed, allowance);
   return operations_to_draw * values_of(operation, Role::input, listed) +
-         operations_to_judge * values_of(counts) + operations_for(operation, listed, counts) +
-         operations_to_pass_through * values_in(operation, whole);
+         operations_to_judge * values_of(counts) + operations_for(operation, listed, counts);
 }
 
 std::size_t memory_of_large(const Operation& operation, const Sizes& listed) {

@@ -20,9 +20,8 @@ void watch(Call& call, const Place& place);
 /// A large call at smaller sizes. It is an ordinary one where that can be afforded.
 Call resized(const Operation& operation, const Call& call, const Sizes& whole);
 
-/// What the gate spends on a large call.
-double price_of_large(const Operation& operation, const Sizes& whole, const Sizes& listed, double allowance);
-/// What it spends on listing sizes in full, apart from what the whole call adds to that.
+/// What the gate spends on the listed part of a large call, and on listed sizes that it judges in full.
+double price_of_large(const Operation& operation, const Sizes& listed, double allowance);
 double price_of_listing(const Operation& operation, const Sizes& listed);
 /// About the bytes that the gate needs for one, beside the kernel's arrays.
 std::size_t memory_of_large(const Operation& operation, const Sizes& listed);

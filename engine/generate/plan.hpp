@@ -48,6 +48,8 @@ struct PlannedCall {
   /// Only for a large call: the sizes that are listed, and how dense a sample of its outputs is.
   Sizes listed;
   double allowance = 1;
+  /// What the gate is expected to spend on it, in the operations of a formula.
+  double price = 0;
 };
 
 struct AddedRegions;

@@ -11,11 +11,13 @@
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/core/lists.hpp>
+#include <ulpgate/engine/declare/patterns.hpp>
 #include <ulpgate/engine/declare/wording.hpp>
 #include <ulpgate/engine/generate/added_regions.hpp>
 #include <ulpgate/engine/generate/cutoffs.hpp>
 #include <ulpgate/engine/generate/large.hpp>
 #include <ulpgate/engine/generate/planner.hpp>
+#include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/engine/support/bisect.hpp>
 
 namespace ulpgate {
@@ -31,16 +33,18 @@ struct Scale {
   double purse;
   /// How much more work each step of a climb is than the one before.
   double rise;
+  /// Of filling and checking one.
+  double price_of_a_value;
 };
-constexpr Scale on_a_cpu{std::size_t{1} << 22U, 0x1p31, 0x1p30, 16};
-constexpr Scale on_a_gpu{std::size_t{1} << 24U, 0x1p37, 0x1p31, 64};
+constexpr Scale on_a_cpu{std::size_t{1} << 22U, 0x1p31, 0x1p30, 16, 1.0 / 2};
+constexpr Scale on_a_gpu{std::size_t{1} << 24U, 0x1p37, 0x1p32, 64, 1.0 / 16};
 constexpr double most_values_of_an_array = 0x1p26;
 constexpr double deep_purses = 8;
 constexpr double work_of_a_first_step = 0x1p16;
 constexpr double allowance_of_a_step = 1.0 / 16;
 constexpr double allowance_of_a_named_shape = 2;
 
-constexpr std::size_t periods_that_mix_well = 32;
+constexpr std::size_t enough_to_mix = 32;
 
 constexpr std::size_t tile = 128;
 constexpr std::size_t past_many_tiles = 2048;
@@ -75,8 +79,9 @@ class LargePlan {
     }
     for (const std::size_t size : all_) add_named_bound(size);
     if (effort_ != Effort::quick) add_shapes();
-    for (std::size_t round = 0; round < (effort_ == Effort::deep ? 16 : 4); ++round) {
-      for (Climb& climb : climbs_) add_pattern(climb, round);
+    for (std::size_t round = 1; round < (effort_ == Effort::deep ? 16 : 4); ++round) {
+      for (Climb& climb : climbs_)
+        add_pattern(climb, round, !climb.name.empty() && round < 3 && effort_ != Effort::quick);
     }
     return std::move(climbs_);
   }
@@ -88,6 +93,7 @@ class LargePlan {
 
   void add_named(const Sizes& sizes) {
     climbs_.push_back({calls_up_to(sizes, allowance_of_a_named_shape), sizes_text(operation_, {sizes})});
+    add_pattern(climbs_.back(), 0, true);
   }
 
   void add_named_bound(std::size_t size) {
@@ -100,7 +106,8 @@ class LargePlan {
 
   void add_shapes() {
     const std::size_t count = all_.size();
-    add_largest(all_, scale_.longest * 16, 2, true);
+    // One size is reached with as little work as there can be, so it goes a little further.
+    add_largest(all_, 4 * scale_.longest, 2, true);
     if (capacity_.has_wide_offsets && (capacity_.is_a_gpu || effort_ == Effort::deep)) add_vast_arrays();
     for (std::size_t size = 0; size < count && count > 1; ++size)
       add_largest({size}, scale_.longest, 2, true);
@@ -112,7 +119,7 @@ class LargePlan {
       add_largest(all_, scale_.longest / 4, 2, false);
       return;
     }
-    add_largest(all_, scale_.longest * 16, 2, false);
+    add_largest(all_, scale_.longest, 2, false, 1.0 / 4);
     // A head's width, beside long sequences.
     for (const auto& [width, has_tail] :
          {std::pair(tile, true), {tile / 2, false}, {tile / 2, true}, {tile, false}}) {
@@ -133,27 +140,31 @@ class LargePlan {
     }
   }
 
-  std::optional<Sizes> allowed_near(const Sizes& wanted, std::size_t kept) const {
+  std::optional<Sizes> allowed_near(const Sizes& wanted, std::size_t kept, double share = 1) const {
     const std::optional<Sizes> sizes = valid_sizes_near(operation_, wanted, kept);
-    const double most_values = most_values_of_an_array * (capacity_.is_a_gpu ? 4.125 : 1.125);
+    const double most_values = share * most_values_of_an_array * (capacity_.is_a_gpu ? 4.125 : 1.125);
     const bool is_allowed = sizes && longest_array(operation_, *sizes) <= most_values &&
-                            operations_in(operation_, *sizes) <= 1.125 * scale_.operations &&
+                            operations_in(operation_, *sizes) <= 1.125 * share * scale_.operations &&
                             listing_for(operation_, *sizes);
     return is_allowed ? sizes : std::nullopt;
   }
 
   // The chosen sizes go as far towards `most` together as the work allows, in whole tiles.
-  void add_largest(const Chosen& chosen, std::size_t most, std::size_t others, bool has_tail) {
+  void add_largest(const Chosen& chosen, std::size_t most, std::size_t others, bool has_tail,
+                   double share = 1) {
     const auto shape_of = [&](std::size_t small_tiles) {
       const std::size_t length = small_tiles * one_small_tile;
       const std::size_t whole = length > 2 * tile ? length / tile * tile : length;
       Sizes wanted(all_.size(), others);
       for (const std::size_t size : chosen) wanted[size] = has_tail ? with_tail(whole, size) : whole;
-      return allowed_near(wanted, chosen[0]);
+      return allowed_near(wanted, chosen[0], share);
     };
     const std::size_t top = most / one_small_tile;
     const auto is_allowed = [&](std::size_t tiles) { return shape_of(tiles).has_value(); };
-    const std::size_t tiles = is_allowed(top) ? top : bisect(std::size_t{0}, top, is_allowed).inside;
+    // From below, since sizes that are far too large are valid only when some are made 0.
+    std::size_t beyond = 1;
+    while (beyond < top && is_allowed(beyond)) beyond = std::min(4 * beyond, top);
+    const std::size_t tiles = is_allowed(beyond) ? beyond : bisect(beyond / 4, beyond, is_allowed).inside;
     if (const auto sizes = tiles > 0 ? shape_of(tiles) : std::nullopt) add(*sizes);
   }
 
@@ -191,15 +202,20 @@ class LargePlan {
     std::vector<PlannedCall> calls = calls_up_to(sizes, 1);
     double price = 0;
     for (const PlannedCall& call : calls) price += price_of(call);
-    // A part is kept for the patterns.
-    if (calls.empty() || price > purse_ - scale_.purse / 4) return;
+    if (calls.empty()) return;
+    // An array of billions of values is there for its offsets alone.
+    const bool has_pattern = longest_array(operation_, sizes) < INT32_MAX;
+    price += has_pattern ? price_of(calls.back()) : 0;
+    // A part is kept for further patterns.
+    if (price > purse_ - scale_.purse / 8) return;
     purse_ -= price;
     shapes_.push_back(sizes);
     climbs_.push_back({std::move(calls)});
+    if (has_pattern) add_pattern(climbs_.back(), 0, true);
   }
 
   double price_of(const PlannedCall& call) const {
-    return price_of_large(operation_, call.sizes, call.listed, call.allowance);
+    return call.price + scale_.price_of_a_value * values_in(operation_, call.sizes);
   }
   double work_at(const Sizes& sizes) const { return work_of_kernel(operation_, sizes); }
 
@@ -236,41 +252,47 @@ class LargePlan {
       call.items.push_back(planner_.draw(regions[(turn_++) % regions.size()]));
     if (shared) call.shared = planner_.draw(*shared);
     call.handling.brief = true;
+    call.price = price_of_large(operation_, call.listed, call.allowance);
     return call;
   }
 
-  // The tolerance of a long sum is wide, so the patterns in which one lost term shows come first.
-  void add_pattern(Climb& climb, std::size_t round) {
+  // The tolerance of a long sum is wide, so every other round has a pattern in which one lost term shows.
+  void add_pattern(Climb& climb, std::size_t round, bool is_paid_for) {
     if (climb.calls.empty() || planner_.mixable_regions.empty()) return;
     const PlannedCall& top = climb.calls.back();
-    const bool is_free = !climb.name.empty() && round < (effort_ == Effort::quick ? 1 : 3);
-    if (!is_free && (effort_ == Effort::quick || price_of(top) > purse_ / 4)) return;
-    const auto exposing = [&](std::vector<std::uint32_t> regions) {
-      std::erase_if(regions, [&](std::uint32_t region) { return !sweep_.regions()[region].exposes_terms; });
-      return regions;
-    };
-    std::vector<std::uint32_t> items = exposing(planner_.mixable_regions);
-    const std::vector<std::uint32_t> shared = exposing(planner_.shared_regions);
+    // Each round is for cheaper calls than the one before.
+    const double affordable = purse_ / (effort_ == Effort::deep ? 4 : static_cast<double>(1 << 2 * round));
+    if (!is_paid_for && (effort_ == Effort::quick || price_of(top) > affordable)) return;
+    std::vector<std::uint32_t> items = exposing_among(planner_.mixable_regions);
+    const std::vector<std::uint32_t> shared = exposing_among(planner_.shared_regions);
     if (const auto exact = sweep_.find_region(AddedRegions::exact_name)) items.push_back(*exact);
     std::optional<std::uint32_t> shared_region = planner_.realistic_shared();
+    const bool mixes = operation_.has_item_results();
     if (round % 2 == 0 && !items.empty()) {
-      // The last is the one with no zeros, in which every term counts.
-      const std::size_t choice = items.size() - 1 - round / 2 % items.size();
+      const std::size_t choice = round / 2 % items.size();
       if (choice < shared.size()) shared_region = shared[choice];
-      items = {items[choice]};
+      if (shared_region || !mixes) items = {items[choice]};
     } else {
-      // One call may hold every region.
-      if (round > (items.empty() ? 0 : 1) && operation_.has_item_results() && !shared_region &&
-          operation_.views(top.listed) >= periods_that_mix_well)
+      // One call may have held every region.
+      if (round > (items.empty() ? 0 : 1) && mixes && !shared_region && top.items.size() >= enough_to_mix)
         return;
       items = planner_.mixable_regions;
       // In a sum, one odd item would hide the next.
-      if (!operation_.has_item_results()) items = {items[turn_ % items.size()]};
+      if (!mixes) items = {items[turn_ % items.size()]};
       if (round > 1 && shared_region)
         shared_region = planner_.shared_regions[turn_ % planner_.shared_regions.size()];
     }
-    purse_ -= is_free ? 0 : price_of(top);
+    purse_ -= is_paid_for ? 0 : price_of(top);
     climb.calls.push_back(call_of(top, items, shared_region));
+  }
+
+  // First the one in which every term counts.
+  std::vector<std::uint32_t> exposing_among(std::vector<std::uint32_t> regions) const {
+    std::erase_if(regions, [&](std::uint32_t region) { return !sweep_.regions()[region].exposes_terms; });
+    std::stable_partition(regions.begin(), regions.end(), [&](std::uint32_t region) {
+      return sweep_.regions()[region].name.ends_with(all_patterns().back().name);
+    });
+    return regions;
   }
 
   const Sweep& sweep_;

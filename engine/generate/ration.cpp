@@ -39,7 +39,8 @@ double fitted_price(const Operation& operation, const std::vector<Region>& regio
   if (price > dearest_plain_call && operation.has_sized_shapes() &&
       (std::ranges::any_of(call.items, evaluates) || (call.shared && evaluates(*call.shared))))
     return HUGE_VAL;
-  return price_of_any_call + price_of_large(operation, call.sizes, call.listed, call.allowance);
+  return price_of_any_call + price_of_large(operation, call.listed, call.allowance) +
+         values_in(operation, call.sizes) / 4;
 }
 
 // The most that each octave of prices may spend, if those that need less leave the rest to the others.
@@ -83,9 +84,10 @@ std::vector<PlannedCall> within_ration(const Operation& operation, const std::ve
     // turns.
     const double ahead = static_cast<double>(mix(0, i) % 1024) / 1024;
     double& own = credit[octave] += std::min(share / octaves[octave], 1.0);
-    if (own + ahead < 1 && std::ranges::none_of(cheapest, [i](const auto& one) { return one.second == i; }))
-      continue;
+    const bool is_needed = std::ranges::any_of(cheapest, [i](const auto& one) { return one.second == i; });
+    if (own + ahead < 1 && !is_needed) continue;
     own -= 1;
+    plan[i].price = is_needed ? 0 : prices[i];
     kept.push_back(std::move(plan[i]));
   }
   std::size_t cases = 0;

@@ -53,6 +53,10 @@ class Sweep {
   std::size_t memory_of(const PlannedCall& planned) const;
   /// Whether some of its own calls can have strides.
   bool has_plain_calls() const { return std::ranges::any_of(plan_, &Sizes::empty, &PlannedCall::listed); }
+  double price_of(std::size_t index) const {
+    return index < given_.size() ? 0 : plan_[index - given_.size()].price;
+  }
+
   Batch batch(std::size_t index) const;
   Batch make(const PlannedCall& planned) const;
   /// A call whose items all come from one region, with the realistic shared arrays unless told otherwise.

@@ -11,6 +11,7 @@
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/execute/contract_keys.hpp>
 #include <ulpgate/engine/generate/cutoffs.hpp>
+#include <ulpgate/engine/generate/large.hpp>
 #include <ulpgate/engine/generate/plan.hpp>
 #include <ulpgate/reports/record/call_set.hpp>
 
@@ -71,8 +72,7 @@ void tally_reach(const Operation& operation, const Call& call, Result& result) {
   for (std::size_t i = 0; i < operation.sizes.size(); ++i)
     reach.sizes.push_back({operation.sizes[i].name, static_cast<std::int64_t>(call.whole_sizes()[i])});
   reach.largest_call = reach.sizes;
-  reach.volume = 1;
-  for (const std::size_t size : call.whole_sizes()) reach.volume *= static_cast<double>(size);
+  reach.work = work_of_kernel(operation, call.whole_sizes());
   merge_into(result.reach, reach);
 }
 

@@ -48,7 +48,7 @@ Climber::Climber(const Operation& operation, Runner& runner, Effort effort)
       arrays_(room_) {}
 
 // `needs` comes as foretold, and leaves as measured.
-Outcome Climber::timed_call(const Call& call, Needs& needs, std::string& obstacle) {
+Outcome Climber::timed_call(const Call& call, double next_rise, Needs& needs, std::string& obstacle) {
   const double timeout = runner_.options().timeout;
   const CallOptions options{.patience = std::max(1.0, margin_for_caches * needs.seconds / timeout),
                             .brief = true};
@@ -61,7 +61,8 @@ Outcome Climber::timed_call(const Call& call, Needs& needs, std::string& obstacl
   }
   Needs measured{outcome.kernel_seconds, outcome.kernel_bytes};
   // A first call at a shape may have compiled, or tuned.
-  if (outcome.faults.empty() && measured.seconds > negligible_seconds + 2 * needs.seconds) {
+  const bool matters = measured.seconds * std::max(next_rise, margin_for_caches) > most_seconds_a_call_;
+  if (outcome.faults.empty() && matters && measured.seconds > 4 * needs.seconds) {
     const Outcome again = runner_.call(operation_, call, {.patience = 2 * options.patience, .brief = true});
     if (!again.outputs.empty())
       measured = {std::min(measured.seconds, again.kernel_seconds),
@@ -74,16 +75,21 @@ Outcome Climber::timed_call(const Call& call, Needs& needs, std::string& obstacl
 std::string Climber::run(const Climb& climb, const Judge& judge) {
   if (climb.calls.empty()) return "the reference cannot follow a call so large";
   const bool is_named = !climb.name.empty();
+  const auto rise_to = [&](std::size_t next) {
+    if (next == 0 || next == climb.calls.size()) return 1.0;
+    return work_of_kernel(operation_, climb.calls[next].sizes) /
+           work_of_kernel(operation_, climb.calls[next - 1].sizes);
+  };
+  std::size_t place = 0;
   Needs needs;
   std::string obstacle;
   const std::unique_ptr<Runner> timed =
       open_relay(runner_, [&](const Operation&, const Call& call, const CallOptions&) {
-        return timed_call(call, needs, obstacle);
+        return timed_call(call, rise_to(place + 1), needs, obstacle);
       });
-  for (std::size_t place = 0; place < climb.calls.size(); ++place) {
+  for (; place < climb.calls.size(); ++place) {
     const Sizes& sizes = climb.calls[place].sizes;
-    const Sizes& before = climb.calls[place > 0 ? place - 1 : 0].sizes;
-    const double rise = work_of_kernel(operation_, sizes) / work_of_kernel(operation_, before);
+    const double rise = rise_to(place);
     needs = {rise * needs.seconds, needs.bytes < least_telling_bytes ? 0 : rise * needs.bytes};
     double bytes = needs.bytes;
     for (const ArraySpec& array : operation_.arrays) {
@@ -94,7 +100,7 @@ std::string Climber::run(const Climb& climb, const Judge& judge) {
         is_named ? seconds_for_a_named_shape
                  : std::clamp(seconds_left_.load(), negligible_seconds, most_seconds_a_call_);
     // Further patterns on a shape that was reached lower no reach.
-    const bool is_at_the_top = place > 0 && before == sizes;
+    const bool is_at_the_top = place > 0 && climb.calls[place - 1].sizes == sizes;
     if (needs.seconds > (is_at_the_top && is_named ? most_seconds_a_call_ : most_seconds))
       obstacle = too_slow;
     if (bytes > static_cast<double>(room_)) obstacle = too_hungry;

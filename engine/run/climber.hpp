@@ -29,7 +29,7 @@ class Climber {
     double seconds = 0;
     double bytes = 0;
   };
-  Outcome timed_call(const Call& call, Needs& needs, std::string& obstacle);
+  Outcome timed_call(const Call& call, double next_rise, Needs& needs, std::string& obstacle);
 
   const Operation& operation_;
   Runner& runner_;

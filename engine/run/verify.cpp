@@ -16,6 +16,7 @@
 #include <ulpgate/engine/judge/examine.hpp>
 #include <ulpgate/engine/judge/tally.hpp>
 #include <ulpgate/engine/run/climber.hpp>
+#include <ulpgate/engine/run/pace.hpp>
 #include <ulpgate/engine/run/safe_range.hpp>
 #include <ulpgate/engine/search/diagnosis.hpp>
 #include <ulpgate/engine/search/enumerate.hpp>
@@ -36,6 +37,7 @@ constexpr double most_seconds_lost_to_crashes = 60;
 // After the plan's own calls come this many numbers for those around found cut-offs, as many for large calls,
 // and then those of an enumeration.
 constexpr std::size_t numbers_of_a_stage = 1U << 16U;
+constexpr const char* slow_reference = "some calls were left out, since the reference is slow";
 // For all findings in large calls, and for any one of them.
 constexpr double seconds_to_shrink_large = 24;
 constexpr std::pair seconds_to_shrink_one{2.0, 8.0};
@@ -63,10 +65,16 @@ struct Entrant {
   Stretches tried;
 };
 
+// What came of one large call.
+struct Step {
+  bool is_reached = false;
+  bool lost_worker = false;
+};
+
 class Verification {
  public:
   Verification(const Sweep& sweep, const std::vector<Runner*>& runners, const VerifyOptions& options)
-      : sweep_(sweep), operation_(sweep.operation()), options_(options) {
+      : sweep_(sweep), operation_(sweep.operation()), options_(options), pace_(operation_, options.effort) {
     for (Runner* runner : runners) {
       if (!runner->info().obstacle.empty() || !runner->offers(operation_)) continue;
       Result blank = blank_result(sweep, runner->name(), runner->info());
@@ -82,13 +90,18 @@ class Verification {
   void run(Fingerprints& fingerprints) {
     share_idle_heap(options_.threads);
     std::vector<Fingerprints> thread_fingerprints(options_.threads);
-    parallel_for(
-        options_.mode == Mode::discover ? 0 : sweep_.size(), options_.threads,
-        [&](std::size_t call, std::size_t thread) { make_call(call, thread, thread_fingerprints[thread]); });
+    parallel_for(options_.mode == Mode::discover ? 0 : sweep_.size(), options_.threads,
+                 [&](std::size_t call, std::size_t thread) {
+                   if (!is_in_shard(call) || pace_.attempt(sweep_.price_of(call), [&] {
+                         make_call(call, thread, thread_fingerprints[thread]);
+                       }))
+                     return;
+                   for (Entrant& entrant : entrants_) entrant.tallies[thread].reach.obstacle = slow_reference;
+                 });
     for (Entrant& entrant : entrants_) {
       if (options_.mode == Mode::replay) break;
       if (options_.mode == Mode::full || options_.mode == Mode::first_fault)
-        climb(entrant, thread_fingerprints);
+        make_large_calls(entrant, thread_fingerprints);
       try_hidden_cutoffs(entrant, thread_fingerprints[0]);
       if (options_.mode != Mode::discover) enumerate(entrant);
     }
@@ -159,7 +172,7 @@ class Verification {
   }
 
   void make_call(std::size_t call, std::size_t thread, Fingerprints& fingerprints) {
-    if (!is_in_shard(call) || std::ranges::count_if(entrants_, is_out) == std::ssize(entrants_)) return;
+    if (std::ranges::count_if(entrants_, is_out) == std::ssize(entrants_)) return;
 
     const MemoryQuota::Hold hold(memory_, sweep_.memory_of(call));
     const Batch batch = sweep_.batch(call);
@@ -200,7 +213,7 @@ class Verification {
       entrant.abandoned = true;
   }
 
-  void climb(Entrant& entrant, std::vector<Fingerprints>& fingerprints) {
+  void make_large_calls(Entrant& entrant, std::vector<Fingerprints>& fingerprints) {
     if (!sweep_.generates()) return;
     const std::vector<Climb> climbs =
         plan_large(sweep_, options_.effort, capacity_of(operation_, entrant.runner), options_.named_shapes);
@@ -211,29 +224,26 @@ class Verification {
         entrant.large_calls[first_calls.back() + i] = climb.calls[i];
     }
     Climber climber(operation_, entrant.runner, options_.effort);
+    // Each backend gets as much as the first.
+    Pace pace(pace_);
     parallel_for(climbs.size(), options_.threads, [&](std::size_t index, std::size_t thread) {
       if (!is_in_shard(index)) return;
       const Climb& climb = climbs[index];
       Result& result = entrant.tallies[thread];
+      Step last;
       bool is_reached = false;
       const std::string obstacle = climber.run(climb, [&](std::size_t place, Runner& runner) {
+        const PlannedCall& planned = climb.calls[place];
+        const auto judge = [&] {
+          last = make_large_call(first_calls[index] + place, entrant, runner, result, fingerprints[thread]);
+        };
         if (is_out(entrant)) return false;
-        const std::size_t call = first_calls[index] + place;
-        const MemoryQuota::Hold hold(memory_, memory_of(entrant, call));
-        Batch batch = batch_at(entrant, call);
-        if (batch.is_void) return true;
-        batch.first_case = sweep_.planned_cases();
-        Oracle oracle(operation_, batch.call);
-        oracle.confirm_sample(call);
-        add_fingerprints(sweep_, batch, fingerprints[thread]);
-        bool lost_worker = false;
-        try_batch(call, batch, profile_bins(operation_, batch), oracle, entrant, runner, result,
-                  [&](const Trial& trial) {
-                    lost_worker = trial.outcome().lost_worker;
-                    is_reached |=
-                        batch.call.whole_sizes() == climb.calls.back().sizes && reaches_its_sizes(trial);
-                  });
-        return !lost_worker;
+        if (!pace.attempt(climb.name.empty() ? planned.price : 0, judge)) {
+          result.reach.obstacle = slow_reference;
+          return false;
+        }
+        is_reached |= last.is_reached && planned.sizes == climb.calls.back().sizes;
+        return !last.lost_worker;
       });
       result.reach.obstacle = std::max(result.reach.obstacle, obstacle);
       if (climb.name.empty() || is_reached) return;
@@ -241,6 +251,23 @@ class Verification {
           result.untried, fmt::format("the shape {} was not reached: {}", climb.name,
                                       obstacle.empty() ? "no call of it could be judged sharply" : obstacle));
     });
+  }
+
+  Step make_large_call(std::size_t call, Entrant& entrant, Runner& runner, Result& result,
+                       Fingerprints& fingerprints) {
+    const MemoryQuota::Hold hold(memory_, memory_of(entrant, call));
+    Batch batch = batch_at(entrant, call);
+    Step step;
+    if (batch.is_void) return step;
+    batch.first_case = sweep_.planned_cases();
+    Oracle oracle(operation_, batch.call);
+    oracle.confirm_sample(call);
+    add_fingerprints(sweep_, batch, fingerprints);
+    try_batch(call, batch, profile_bins(operation_, batch), oracle, entrant, runner, result,
+              [&](const Trial& trial) {
+                step = {reaches_its_sizes(trial), trial.outcome().lost_worker};
+              });
+    return step;
   }
 
   ExtraJudge extra_judge(Entrant& entrant, std::size_t thread, std::size_t first_call) const {
@@ -355,6 +382,7 @@ class Verification {
   const Sweep& sweep_;
   const Operation& operation_;
   const VerifyOptions& options_;
+  Pace pace_;
   std::deque<Entrant> entrants_;
   MemoryQuota memory_{most_call_memory};
 };

@@ -130,14 +130,13 @@ struct Enumeration {
 struct Reach {
   /// The largest value of each size, in any call.
   std::vector<NamedNumber> sizes;
-  /// The call with the largest product of sizes, that product, and whether only some of its outputs were
-  /// judged.
+  /// The call that was the most work, about how much, and whether only some of its outputs were judged.
   std::vector<NamedNumber> largest_call;
-  double volume = 0;
+  double work = 0;
   bool is_sampled = false;
   /// What kept the kernel from larger calls, or empty.
   std::string obstacle;
-  ULPGATE_FIELDS(sizes, largest_call, volume, is_sampled, obstacle)
+  ULPGATE_FIELDS(sizes, largest_call, work, is_sampled, obstacle)
 };
 
 struct Result {

@@ -110,11 +110,11 @@ void merge_into(Reach& reach, const Reach& other) {
   for (std::size_t i = 0; i < std::min(reach.sizes.size(), other.sizes.size()); ++i)
     reach.sizes[i].value = std::max(reach.sizes[i].value, other.sizes[i].value);
   const auto rank = [](const Reach& one) {
-    return std::tuple(one.volume, mapped(one.largest_call, &NamedNumber::value), !one.is_sampled);
+    return std::tuple(one.work, mapped(one.largest_call, &NamedNumber::value), !one.is_sampled);
   };
   if (rank(other) > rank(reach))
-    std::tie(reach.largest_call, reach.volume, reach.is_sampled) =
-        std::tie(other.largest_call, other.volume, other.is_sampled);
+    std::tie(reach.largest_call, reach.work, reach.is_sampled) =
+        std::tie(other.largest_call, other.work, other.is_sampled);
 }
 
 void merge_into(Share& share, const Share& other) {

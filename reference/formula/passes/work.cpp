@@ -10,11 +10,18 @@ namespace ulpgate::formula {
 namespace {
 
 constexpr double function_cost = 4;
+// About how much of one intermediate the evaluator keeps.
+constexpr double kept_values = 0x1p14;
+constexpr double kept_sums = 0x1p20;
 
 class WorkEstimate {
  public:
   WorkEstimate(const Program& program, Sizes sizes)
-      : program_(program), sizes_(sizes), middles_(program.indices), lengths_(program.indices) {
+      : program_(program),
+        sizes_(sizes),
+        middles_(program.indices),
+        lengths_(program.indices),
+        misses_(program.definitions.size()) {
     for (const std::size_t size : sizes) largest_ = std::max(largest_, static_cast<double>(size));
   }
 
@@ -22,12 +29,15 @@ class WorkEstimate {
   double of(std::size_t place) {
     const auto& [name, loops, root] = program_.definitions[place];
     double times = 1;
+    around_.clear();
     for (std::size_t axis = 0; axis < loops.indices.size(); ++axis) {
       const int index = loops.indices[axis];
       enter(index, 0, typical(loops.extents[axis]));
       if (!wanted.empty()) lengths_[index] = std::min(lengths_[index], wanted[place][axis]);
       times *= lengths_[index];
+      around_.push_back(index);
     }
+    times = std::max(times, misses_[place]);
     return times + cost(root, times);
   }
 
@@ -78,7 +88,10 @@ class WorkEstimate {
     // A prefix sum passes once over the whole range, which is twice the typical one.
     if (node.running >= 0 && resumes(node))
       terms = combinations(node.running_key) * 2 * lengths_[node.target];
-    return times + terms + (node.strided.empty() ? cost(node.operands[2], terms) : 0);
+    around_.push_back(node.target);
+    const double of_terms = node.strided.empty() ? cost(node.operands[2], terms) : 0;
+    around_.pop_back();
+    return times + terms + of_terms;
   }
 
   // The state survives if the indices that it depends on are outside the one that moves the end.
@@ -86,18 +99,31 @@ class WorkEstimate {
     return node.running_key.empty() || node.running_key.back() < places_in<int>(node.indices).back();
   }
 
+  // An intermediate is computed again if more of it is read between two reads of a value than can be kept.
+  void note_read(const Node& read, double times) {
+    IndexSet moving;
+    for (std::size_t axis = 0; axis < read.operands.size(); ++axis) {
+      const IndexSet& indices = program_.nodes[read.operands[axis]].indices;
+      moving |= indices;
+      if (wanted.empty()) continue;
+      double& count = wanted[read.target][axis];
+      count = std::max(count, combinations(places_in<int>(indices)));
+    }
+    double between = 1;
+    auto index = std::ranges::find_if(around_, [&](int one) { return !moving[one] && lengths_[one] > 1; });
+    for (; index != around_.end(); ++index) between *= moving[*index] ? lengths_[*index] : 1;
+    const bool reduces = program_.nodes[program_.definitions[read.target].root].reduces;
+    if (between > (reduces ? kept_sums : kept_values)) misses_[read.target] += times;
+  }
+
   double cost(int place, double times) {
     const Node& node = program_.nodes[place];
     if (node.memo >= 0 && node.reduces) times = std::min(times, combinations(node.key));
     if (times == 0 || node.operands.empty()) return 0;
-    for (std::size_t axis = 0; node.op == Op::defined && !wanted.empty() && axis < node.operands.size();
-         ++axis) {
-      const Node& position = program_.nodes[node.operands[axis]];
-      double& count = wanted[node.target][axis];
-      count = std::max(count, combinations(places_in<int>(position.indices)));
-    }
+    if (node.op == Op::defined) note_read(node, times);
     if (is_reduction(node.op)) return reduction_cost(node, times);
-    double total = times * (node.op == Op::function ? function_cost : 1);
+    const bool divides_inputs = (node.op == Op::quotient || node.op == Op::modulo) && node.inputs.any();
+    double total = times * (node.op == Op::function || divides_inputs ? function_cost : 1);
     for (const int operand : node.operands) total += cost(operand, times);
     return total;
   }
@@ -107,6 +133,9 @@ class WorkEstimate {
   double largest_ = 1;
   std::vector<double> middles_;
   std::vector<double> lengths_;
+  std::vector<double> misses_;
+  /// The loops around the node, from the outermost.
+  std::vector<int> around_;
 };
 
 }  // namespace
