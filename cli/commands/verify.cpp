@@ -31,7 +31,12 @@ class VerifyCommand {
     if (!job.inputs.empty()) read_inputs();
     runners_ = subjects_.backends.open(catalog);
     check_required();
-    for (const NamedShape& shape : settings_.named_shapes) check_shape(shape);
+    if (!given_.empty() && !job.at.empty())
+      throw InputError("--inputs has its own shapes, so --at cannot go with it");
+    for (const NamedShape& shape : settings_.named_shapes) check_shape(shape, operations_);
+    for (const Operation* operation : operations_) {
+      for (const NamedShape& shape : listed_shapes(*operation)) check_shape(shape, {operation});
+    }
     for (const Operation* operation : operations_) {
       if (job.exhaustive && is_offered(*operation, runners_)) require_exhaustible(*operation);
     }
@@ -69,11 +74,15 @@ class VerifyCommand {
       throw InputError("--against needs exactly one --plugin, and neither --backend nor --baseline");
   }
 
-  void check_shape(const NamedShape& shape) const {
-    if (!given_.empty()) throw InputError("--inputs has its own shapes, so --at cannot go with it");
+  std::vector<NamedShape> listed_shapes(const Operation& operation) const {
+    const auto listed = subjects_.named_shapes.find(operation.key());
+    return listed != subjects_.named_shapes.end() ? listed->second : std::vector<NamedShape>();
+  }
+
+  void check_shape(const NamedShape& shape, const std::vector<const Operation*>& operations) const {
     std::set<std::string> known;
     bool is_used = false;
-    for (const Operation* operation : operations_) {
+    for (const Operation* operation : operations) {
       if (!is_offered(*operation, runners_)) continue;
       for (const SizeSpec& size : operation->sizes) known.insert(size.name);
       if (!has_sizes(*operation, shape)) continue;
@@ -81,7 +90,7 @@ class VerifyCommand {
       is_used = true;
     }
     if (!is_used && !known.empty())
-      throw InputError(fmt::format("--at: no operation has the sizes {}; there are {}",
+      throw InputError(fmt::format("a named shape has the sizes {}, and there are {}",
                                    fmt::join(mapped(shape, &NamedNumber::name), ", "),
                                    fmt::join(known, ", ")));
   }
@@ -153,6 +162,8 @@ class VerifyCommand {
     settings.earlier = earlier;
     for (std::size_t i = 0; i < operations_.size(); ++i) {
       const Operation& operation = *operations_[i];
+      settings.named_shapes = listed_shapes(operation);
+      std::ranges::copy(settings_.named_shapes, std::back_inserter(settings.named_shapes));
       settings.progress = [&](double done) {
         progress.show(operation.key(),
                       (static_cast<double>(i) + done) / static_cast<double>(operations_.size()));

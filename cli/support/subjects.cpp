@@ -108,6 +108,8 @@ void Subjects::bind(const std::vector<KernelEntry>& chosen, Formulas& formulas) 
                       std::back_inserter(backends.plugins));
     // A formula has its kernel's budget from its declaration, and any other operation gets it here.
     for (Operation& operation : catalog_.operations) {
+      if (is_kernel_for(kernel, operation))
+        std::ranges::copy(kernel.at, std::back_inserter(named_shapes[operation.key()]));
       if (kernel.terms.states("budget") && operation.formula.empty() && is_kernel_for(kernel, operation))
         operation.configured_budgets.push_back({kernel.terms.budget, [](Item) { return true; }, kernel.name});
     }

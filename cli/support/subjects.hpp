@@ -35,6 +35,8 @@ class Subjects {
   ConfigFile config;
   Configuration configuration;
   Backends backends;
+  /// Those of the listed kernels, by `Operation::key`.
+  std::map<std::string, std::vector<NamedShape>> named_shapes;
   /// The build that --against names, bound as the plug-in is.
   std::vector<BackendSource> old_plugins;
 

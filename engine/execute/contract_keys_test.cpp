@@ -60,7 +60,6 @@ TEST(ContractKeys, AKeyThatAppliesToNothingIsRefused) {
   expect_refusal(single, {.invariant = true}, "'invariant'");
   expect_refusal(dense, {.negative_strides = true}, "'negative_strides'");
   expect_refusal(shift_with_strides(Element::u32), {.negative_strides = true}, "'negative_strides'");
-  expect_refusal(dense, {.int_offsets = true}, "'int_offsets'");
   expect_refusal(dense, {.in_place = {{"y", "z"}}}, "'in_place'");
   Operation fixed = whole;
   for (ArraySpec& array : fixed.arrays) {

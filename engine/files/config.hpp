@@ -3,6 +3,7 @@
 
 #include <ulpgate/engine/declare/catalog.hpp>
 #include <ulpgate/engine/execute/contract_keys.hpp>
+#include <ulpgate/engine/generate/plan_large.hpp>
 #include <ulpgate/reports/record/record.hpp>
 
 namespace ulpgate {
@@ -19,6 +20,8 @@ struct KernelEntry {
   Terms terms;
   /// The terms may be for more than this run judges: for a whole family, or from a case file.
   bool has_wider_terms = false;
+  /// Shapes that its operations must be judged at.
+  std::vector<NamedShape> at;
 };
 
 struct OperationEntry {

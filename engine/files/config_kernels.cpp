@@ -49,16 +49,34 @@ std::string filter_of(const ConfigEntry& entry) {
   return format.empty() || operation.ends_with("/" + format) ? operation : operation + "/" + format;
 }
 
+std::vector<NamedShape> shapes_of(const ConfigEntry& entry) {
+  const auto require = [&](bool holds) {
+    if (!holds) entry.fail("at", "'at' lists shapes by their sizes, as in [{m = 4096, n = 4096}]");
+  };
+  std::vector<NamedShape> shapes;
+  if (!entry.table().contains("at")) return shapes;
+  require(entry.table()["at"].is_array_of_tables());
+  for (const toml::node& table : *entry.table()["at"].as_array()) {
+    NamedShape& shape = shapes.emplace_back();
+    for (const auto& [name, value] : *table.as_table()) {
+      shape.push_back({std::string(name.str()), value.value_exact<std::int64_t>().value_or(-1)});
+      require(shape.back().value >= 0);
+    }
+  }
+  return shapes;
+}
+
 KernelEntry kernel_of(const ConfigEntry& entry) {
   std::vector<std::string> keys = contract_key_names();
-  keys.insert(keys.end(), {"name", "operation", "format", "plugin", "function"});
+  keys.insert(keys.end(), {"name", "operation", "format", "plugin", "function", "at"});
   entry.allow_only(keys);
   KernelEntry kernel{.name = entry.text("name"),
                      .library = entry.text("plugin", true),
                      .operations = {filter_of(entry)},
                      .function = entry.text("function"),
                      .source = entry.place("function") + ": function",
-                     .terms = terms_of(entry)};
+                     .terms = terms_of(entry),
+                     .at = shapes_of(entry)};
   if (const std::string clash = clash_in(kernel.terms); !clash.empty()) entry.fail("padding_value", clash);
   return kernel;
 }

@@ -122,26 +122,6 @@ bool shorten_a_period(const Operation& operation, std::size_t least, Sizes& list
   return true;
 }
 
-// Each value of the longer arrays is the listed one at its position, modulo the listed extents.
-Call unfolded(const Operation& operation, const Call& call, const Sizes& whole) {
-  Call plain = blank_call(operation, operation.listed_sizes(whole, call.count()));
-  for (const ArrayId id : operation.arrays_of(Role::input)) {
-    const std::vector<std::size_t> from = operation[id].extents(call.sizes);
-    const std::vector<std::size_t> to = operation[id].extents(plain.sizes);
-    const Column& listed = call.column(id);
-    Column& column = plain.column(id);
-    if (!listed.remainders.empty()) column.remainders.resize(column.values.size());
-    for (std::size_t i = 0; i < column.values.size(); ++i) {
-      std::size_t source = 0;
-      for (std::size_t axis = to.size(), rest = i, step = 1; axis-- > 0; rest /= to[axis], step *= from[axis])
-        source += rest % to[axis] % from[axis] * step;
-      column.values[i] = listed.values[source];
-      if (!listed.remainders.empty()) column.remainders[i] = listed.remainders[source];
-    }
-  }
-  return plain.count() < whole[0] ? repeat_items(operation, plain, whole[0]) : plain;
-}
-
 }  // namespace
 
 std::optional<Sizes> listing_for(const Operation& operation, const Sizes& whole, double allowance) {
@@ -197,13 +177,32 @@ Call resized(const Operation& operation, const Call& call, const Sizes& whole) {
   Sizes listed = call.sizes;
   for (std::size_t size = 0; size < listed.size(); ++size) listed[size] = std::min(listed[size], whole[size]);
   Call smaller = crop(operation, call, listed, KeptEnd::front);
-  // The shrinker makes hundreds of calls of an ordinary one.
-  constexpr double part_of_the_limits = 4;
-  if (part_of_the_limits * static_cast<double>(memory_for(operation, whole, listed[0])) <= most_call_memory &&
-      part_of_the_limits * work_of(operation, operation.listed_sizes(whole, listed[0])) <= most_call_work)
-    return unfolded(operation, smaller, whole);
   enlarge(operation, smaller, whole);
   return smaller;
+}
+
+// Each value of the longer arrays is the listed one at its position, modulo the listed extents.
+std::optional<Call> unfolded(const Operation& operation, const Call& call, double share) {
+  const Sizes& whole = call.whole_sizes();
+  if (static_cast<double>(memory_for(operation, whole, call.count())) > share * most_call_memory ||
+      work_of(operation, operation.listed_sizes(whole, call.count())) > share * most_call_work)
+    return {};
+  Call plain = blank_call(operation, operation.listed_sizes(whole, call.count()));
+  for (const ArrayId id : operation.arrays_of(Role::input)) {
+    const std::vector<std::size_t> from = operation[id].extents(call.sizes);
+    const std::vector<std::size_t> to = operation[id].extents(plain.sizes);
+    const Column& listed = call.column(id);
+    Column& column = plain.column(id);
+    if (!listed.remainders.empty()) column.remainders.resize(column.values.size());
+    for (std::size_t i = 0; i < column.values.size(); ++i) {
+      std::size_t source = 0;
+      for (std::size_t axis = to.size(), rest = i, step = 1; axis-- > 0; rest /= to[axis], step *= from[axis])
+        source += rest % to[axis] % from[axis] * step;
+      column.values[i] = listed.values[source];
+      if (!listed.remainders.empty()) column.remainders[i] = listed.remainders[source];
+    }
+  }
+  return plain.count() < whole[0] ? repeat_items(operation, plain, whole[0]) : plain;
 }
 
 double price_of_listing(const Operation& operation, const Sizes& listed) {

@@ -17,8 +17,10 @@ void enlarge(const Operation& operation, Call& call, const Sizes& whole, double 
 /// Has one more value of each result judged, which the call's case file then names.
 void watch(Call& call, const Place& place);
 
-/// A large call at smaller sizes. It is an ordinary one where that can be afforded.
+/// A large call at smaller sizes.
 Call resized(const Operation& operation, const Call& call, const Sizes& whole);
+/// The same inputs as an ordinary call, unless that would take more than this share of the limits on one.
+std::optional<Call> unfolded(const Operation& operation, const Call& call, double share);
 
 /// What the gate spends on the listed part of a large call, and on listed sizes that it judges in full.
 double price_of_large(const Operation& operation, const Sizes& listed, double allowance);

@@ -92,6 +92,9 @@ class LargePlan {
   }
 
   void add_named(const Sizes& sizes) {
+    if (!capacity_.has_wide_sizes && std::ranges::max(sizes) > INT32_MAX)
+      throw InputError(fmt::format("{} has no call with {}, since its kernel may take a size as an int",
+                                   operation_.key(), sizes_text(operation_, {sizes})));
     climbs_.push_back({calls_up_to(sizes, allowance_of_a_named_shape), sizes_text(operation_, {sizes})});
     add_pattern(climbs_.back(), 0, true);
   }

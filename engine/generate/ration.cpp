@@ -20,10 +20,12 @@ constexpr double price_of_a_repeated_value = 2;
 constexpr double dearest_plain_call = 0x1p26;
 
 // A call that cannot be listed whole becomes a large one. Its price is infinite if it cannot be that either.
-double fitted_price(const Operation& operation, const std::vector<Region>& regions, PlannedCall& call) {
+double fitted_price(const Operation& operation, const std::vector<Region>& regions, bool is_never_small,
+                    PlannedCall& call) {
   const double price = price_of_listing(operation, operation.listed_sizes(call.sizes, call.items.size())) +
                        price_of_a_repeated_value * values_in(operation, call.sizes);
-  const bool fits = memory_for(operation, call.sizes, call.items.size()) <= most_call_memory;
+  const bool fits =
+      !is_never_small && memory_for(operation, call.sizes, call.items.size()) <= most_call_memory;
   if (fits && (price <= dearest_plain_call || !operation.work_of_part)) return price_of_any_call + price;
   const std::optional<Sizes> listed = listing_for(operation, call.sizes, call.allowance = 1.0 / 4);
   if (!listed) return HUGE_VAL;
@@ -58,12 +60,13 @@ double even_share(const std::map<int, double>& octaves, double ration) {
 
 std::vector<PlannedCall> within_ration(const Operation& operation, const std::vector<Region>& regions,
                                        std::vector<PlannedCall> plan, Effort effort) {
+  const bool is_never_small = values_in(operation, equal_sizes(operation, 1)) > 4 * most_distinct_values;
   std::vector<double> prices;
   std::map<int, double> octaves;
   // No region that a sweep must reach may lose its cheapest call.
   std::map<std::uint32_t, std::size_t> cheapest;
   for (std::size_t i = 0; i < plan.size(); ++i) {
-    if (std::isinf(prices.emplace_back(fitted_price(operation, regions, plan[i])))) continue;
+    if (std::isinf(prices.emplace_back(fitted_price(operation, regions, is_never_small, plan[i])))) continue;
     octaves[std::ilogb(prices[i])] += prices[i];
     const auto note = [&](Draw draw) {
       if (draw.region >= regions.size() || regions[draw.region].optional) return;

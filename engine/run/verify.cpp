@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include <ulpgate/core/lists.hpp>
+#include <ulpgate/engine/execute/contract_keys.hpp>
 #include <ulpgate/engine/explain/explain.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
@@ -347,8 +348,7 @@ class Verification {
     for (std::size_t thread = 1; thread < options_.threads; ++thread)
       merge_into(result, entrant.tallies[thread]);
     result.abandoned = entrant.abandoned;
-    const auto has_stride = [](const ArraySpec& array) { return array.stride_type.has_value(); };
-    if (sweep_.generates() && !sweep_.has_plain_calls() && std::ranges::any_of(operation_.arrays, has_stride))
+    if (sweep_.generates() && !sweep_.has_plain_calls() && has_stride(operation_))
       result.untried = "no stride was tried, since even the smallest call is a large one";
     if (entrant.was_stopped) result.untried = reason_for_stop();
     const auto is_of_a_large_call = [&](const Finding& finding) {

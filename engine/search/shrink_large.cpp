@@ -17,6 +17,11 @@
 namespace ulpgate {
 namespace {
 
+// Of the limits on an ordinary call. Up to the first, one is as cheap to try as a large one. Up to the
+// second, it can still be explained.
+constexpr double share_of_a_small_call = 1.0 / 256;
+constexpr double share_of_any_call = 1.0 / 4;
+
 // Whole tiles and tails, ascending, so that the tries which pass are cheap.
 std::vector<std::size_t> coarse_sizes_below(std::size_t limit) {
   std::vector<std::size_t> sizes{1, 2, 3};
@@ -71,11 +76,18 @@ bool shrink_large(const Sweep& sweep, bool repeats, FailingCall& best, Finding& 
   const auto size_now = [&](std::size_t size) { return best.call().whole_sizes()[size]; };
   const auto is_done = [&] { return !repeats || !best.call().large || best.exhausted(); };
   std::map<std::size_t, std::size_t> passing;
+  const auto unfold = [&](double share) {
+    if (std::optional<Call> plain = unfolded(operation, best.call(), share))
+      best.insist_on(std::move(*plain), false);
+  };
   const auto fails_at = [&](std::size_t size, std::size_t value) -> std::optional<bool> {
     Sizes sizes = best.call().whole_sizes();
     sizes[size] = value;
     if (is_done() || !sizes_are_valid(operation, sizes)) return {};
-    if (best.resize(sizes)) return true;
+    if (best.resize(sizes)) {
+      unfold(share_of_a_small_call);
+      return true;
+    }
     if (!best.exhausted()) passing[size] = value;
     return false;
   };
@@ -89,6 +101,7 @@ bool shrink_large(const Sweep& sweep, bool repeats, FailingCall& best, Finding& 
   }
   for (const auto& [size, value] : std::map(passing))
     bisect(size_now(size), value, [&, size = size](std::size_t middle) { return fails_at(size, middle); });
+  if (repeats && best.call().large) unfold(share_of_any_call);
   if (!best.call().large) return false;
   simplify_inputs(operation, repeats, best);
   const bool is_realistic =

@@ -49,7 +49,9 @@ def replay(kernel: Kernel, case: File | Finding, **options: Unpack[ReplayOptions
     settings = checked(options, ReplayOptions)
     _require_callable(kernel)
     saved = load_case(case.case if isinstance(case, Finding) else case)
-    settings["strides"] = list({name.partition(":")[0]: None for call in (saved, *saved.earlier_calls) for name in call.strides})
+    settings["strides"] = list(
+        {name.partition(":")[0]: None for call in (saved, *saved.earlier_calls) for name in call.strides}
+    )
     others = {name: element for name, element in saved.types.items() if element != saved.format}
     if others:
         settings["types"] = {**others, **settings.get("types", {})}

@@ -27,7 +27,9 @@ class LargeInputs(Mapping[str, Array]):
         array = self.listed[name]
         if array.size == 0 or array.ndim == 0:
             return array
-        return np.pad(array, [(0, whole - own) for whole, own in zip(self._shapes[name], array.shape, strict=True)], "wrap")
+        return np.pad(
+            array, [(0, whole - own) for whole, own in zip(self._shapes[name], array.shape, strict=True)], "wrap"
+        )
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.listed)

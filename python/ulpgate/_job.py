@@ -10,7 +10,18 @@ from ulpgate._errors import UsageError
 from ulpgate._options import Options
 
 # Every other keyword goes into the job under its own name, where the program checks it.
-KERNEL_KEYWORDS = {"arrays", "device", "compile_timeout", "types", "compute", "strides", "row_strides", "constants", "sizes", "shapes"}
+KERNEL_KEYWORDS = {
+    "arrays",
+    "device",
+    "compile_timeout",
+    "types",
+    "compute",
+    "strides",
+    "row_strides",
+    "constants",
+    "sizes",
+    "shapes",
+}
 COMPILING_FRAMEWORKS = ("torch", "jax")
 MOST_SHAPES = {"quick": 32, "standard": 128, "deep": 512}
 MOST_NUMPY_WORKERS = 4

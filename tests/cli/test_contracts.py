@@ -38,7 +38,7 @@ def first_case():
     return Path("out") / record("out/report.json")["results"][0]["findings"][0]["case"]
 
 
-@pytest.mark.parametrize("key", ["invariant", "negative_strides", "int_offsets", "compensated"])
+@pytest.mark.parametrize("key", ["invariant", "negative_strides", "compensated"])
 def test_an_idle_key_is_refused_by_every_route(key):
     build()
     assert f"'{key}'" in verify(*SCAN, "--contract", f"{key}=true", status=2)
