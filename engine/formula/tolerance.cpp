@@ -66,8 +66,7 @@ class FormulaReference final : public BoundedReference {
         signs_zeros_(signs_zeros(signature)) {}
 
   void screen(const Call& call, std::span<Wanted> wanted) const override {
-    Evaluations evaluations(*this, call, rounding_);
-    for (std::size_t value = 0; value < wanted.size(); ++value) wanted[value] = evaluations.at(value, 0);
+    Evaluations(*this, call, rounding_).screen(wanted);
   }
 
   void refine(const Call& call, std::span<const std::size_t> values,
@@ -124,21 +123,33 @@ class FormulaReference final : public BoundedReference {
     }
 
     formula::Value value_at(Place place, int level) {
-      if (!signature_.size_places.empty()) {
-        place.offset += place.result * parts_[place.part].size;
-      } else if (!evaluation_ || place.result != evaluated_item_) {
+      if (signature_.size_places.empty() && (!evaluation_ || place.result != evaluated_item_)) {
         // A formula with no size knows nothing of items.
         inputs_ = signature_.view_inputs(Item(call_, evaluated_item_ = place.result));
         evaluation_.emplace(signature_.formula, formula::Sizes(), inputs_, rounding_);
       }
-      return evaluation_->at(signature_.output_places[place.part], place.offset, level);
+      return evaluation_->at(signature_.output_places[place.part], offset_of(place), level);
     }
 
     Wanted at(std::size_t value, int level) {
       const Place place = place_of(value);
-      const double allowance =
-          reference_.floor_ + underflow_allowance(Item(call_, place.result), place.offset);
-      return reference_.wanted_of(value_at(place, level), signature_.outputs[place.part].element, allowance);
+      return wanted_at(place, value_at(place, level));
+    }
+
+    void screen(std::span<Wanted> wanted) {
+      if (signature_.size_places.empty()) {
+        for (std::size_t value = 0; value < wanted.size(); ++value) wanted[value] = at(value, 0);
+        return;
+      }
+      // A few results at a time, so that their outputs find the intermediates that they share still kept.
+      for (std::size_t first = 0, results = wanted.empty() ? 0 : wanted.size() / result_size_;
+           first < results;) {
+        const std::size_t end =
+            std::min(results, first + std::max<std::size_t>(most_at_once / result_size_, 1));
+        for (std::size_t part = 0, start = 0; part < parts_.size(); start += parts_[part++].judged())
+          screen_part(part, first, end, wanted.subspan(start));
+        first = end;
+      }
     }
 
    private:
@@ -150,8 +161,49 @@ class FormulaReference final : public BoundedReference {
       std::size_t judged() const { return sample.empty() ? size : sample.size(); }
     };
 
+    static constexpr std::size_t most_at_once = 512;
+
+    std::size_t offset_of(Place place) const {
+      return place.offset + (signature_.size_places.empty() ? 0 : place.result * parts_[place.part].size);
+    }
+
+    Wanted wanted_at(Place place, const formula::Value& value) const {
+      double allowance = reference_.floor_;
+      if (reference_.underflow_ != 0)
+        allowance += underflow_allowance(Item(call_, place.result), place.offset);
+      return reference_.wanted_of(value, signature_.outputs[place.part].element, allowance);
+    }
+
+    // `wanted` starts at this part of the call's first result.
+    void screen_part(std::size_t part, std::size_t first_result, std::size_t end_result,
+                     std::span<Wanted> wanted) {
+      const Part& judged = parts_[part];
+      struct Cursor {
+        std::size_t result;
+        std::size_t value = 0;
+      };
+      const auto advance = [&](Cursor& cursor) {
+        const Place place{cursor.result, part,
+                          judged.sample.empty() ? cursor.value : judged.sample[cursor.value]};
+        if (++cursor.value == judged.judged()) cursor = {cursor.result + 1};
+        return place;
+      };
+      Cursor asked{first_result};
+      Cursor answered{first_result};
+      for (std::size_t left = (end_result - first_result) * judged.judged(); left > 0;
+           left -= offsets_.size()) {
+        offsets_.resize(std::min(left, most_at_once));
+        values_.resize(offsets_.size());
+        for (std::size_t& offset : offsets_) offset = offset_of(advance(asked));
+        evaluation_->fill(signature_.output_places[part], offsets_, values_);
+        for (const formula::Value& value : values_) {
+          Wanted& answer = wanted[answered.result * result_size_ + answered.value];
+          answer = wanted_at(advance(answered), value);
+        }
+      }
+    }
+
     double underflow_allowance(Item item, std::size_t offset) const {
-      if (reference_.underflow_ == 0) return 0;
       std::array<double, formula::limits::arrays> point{};
       double largest = 0;
       for (std::size_t i = 0; i < signature_.inputs.size(); ++i) {
@@ -173,6 +225,8 @@ class FormulaReference final : public BoundedReference {
     std::vector<std::span<const double>> inputs_;
     std::optional<formula::Evaluation> evaluation_;
     std::size_t evaluated_item_ = 0;
+    std::vector<std::size_t> offsets_;
+    std::vector<formula::Value> values_;
   };
 
   // An infinite bound admits any finite result. It admits an infinity or NaN only if the rounding of what a

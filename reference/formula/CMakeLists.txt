@@ -4,11 +4,13 @@ set(passes passes/describe.cpp passes/idioms.cpp passes/items.cpp passes/lower.c
     passes/schedule.cpp passes/windows.cpp passes/work.cpp)
 ulpgate_room(formula
   SOURCES ${language} ${passes} domain.cpp evaluation.cpp exercise.cpp formula.cpp inspection.cpp probes.cpp underflow.cpp
-          evaluate/levels.cpp evaluate/strided.cpp evaluate/value.cpp
+          evaluate/blocks.cpp evaluate/lanes.cpp evaluate/levels.cpp evaluate/value.cpp
           numbers/ball.cpp numbers/ball_functions.cpp numbers/ball_pairs.cpp numbers/fast.cpp
           numbers/fast_functions.cpp numbers/functions.cpp numbers/rough.cpp
   PUBLIC ulpgate::core
-  PRIVATE Arb::Arb MPFR::MPFR fmt::fmt)
+  PRIVATE Arb::Arb MPFR::MPFR fmt::fmt hwy::hwy)
+# Highway includes this again for every target.
+ulpgate_separate_sources(evaluate/lanes.cpp)
 ulpgate_cold_sources(${language} ${passes} exercise.cpp formula.cpp)
 # Packing a number's few doubles into vectors only stalls the loads that follow.
 target_compile_options(ulpgate_formula PRIVATE -fno-tree-slp-vectorize)
@@ -25,9 +27,9 @@ file(CONFIGURE OUTPUT builtin_formulas.inc CONTENT "@entries@" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
 target_include_directories(ulpgate_formula SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-ulpgate_tests(formula_language SOURCES evaluation_test.cpp evaluate/tolerance_test.cpp language/language_test.cpp
-                                       passes/passes_test.cpp
-              LIBRARIES ulpgate::formula MPFR::MPFR Threads::Threads rapidcheck GTest::gtest_main)
+ulpgate_tests(formula_language SOURCES evaluation_test.cpp evaluate/blocks_test.cpp evaluate/tolerance_test.cpp
+                                       language/language_test.cpp passes/passes_test.cpp
+              LIBRARIES ulpgate::formula MPFR::MPFR hwy::hwy Threads::Threads rapidcheck GTest::gtest_main)
 if(ULPGATE_TESTS)
   add_executable(formula_speed EXCLUDE_FROM_ALL testing/speed.cpp)
   target_link_libraries(formula_speed PRIVATE ulpgate::formula fmt::fmt)

@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/reference/formula/evaluate/level.hpp>
 
@@ -33,9 +35,15 @@ Value Evaluation::at(std::size_t output, std::size_t offset, int level) {
   return value;
 }
 
+void Evaluation::fill(std::size_t output, std::span<const std::size_t> offsets, std::span<Value> values) {
+  levels_->at(0).fill_at(formula_.program().output(output), offsets, values);
+}
+
 std::vector<Value> Evaluation::all(std::size_t output, int level) {
   std::vector<Value> values(levels_->positions(formula_.program().output(output).loops.extents));
-  levels_->at(level).fill(formula_.program().output(output), 0, values);
+  std::vector<std::size_t> offsets(values.size());
+  std::iota(offsets.begin(), offsets.end(), 0);
+  levels_->at(level).fill_at(formula_.program().output(output), offsets, values);
   return values;
 }
 

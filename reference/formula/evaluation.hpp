@@ -88,6 +88,8 @@ class Evaluation {
   /// `output` is a place in Formula::outputs(), and `offset` a row-major position in that array.
   /// Ascending offsets are the fastest.
   Value at(std::size_t output, std::size_t offset, int level = 0);
+  /// At the fast level, and many times faster where offsets ascend along the last axis.
+  void fill(std::size_t output, std::span<const std::size_t> offsets, std::span<Value> values);
   std::vector<Value> all(std::size_t output, int level = 0);
 
  private:

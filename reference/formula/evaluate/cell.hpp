@@ -2,8 +2,6 @@
 // moved by their own bounds, stays within `bound` of `value`.
 #pragma once
 
-#include <optional>
-
 #include <ulpgate/reference/formula/numbers/fast.hpp>
 
 namespace ulpgate::formula {
@@ -65,20 +63,9 @@ struct Terms {
   }
 };
 
-/// Values of an input at a fixed distance.
-struct Run {
-  const double* first = nullptr;
-  std::ptrdiff_t stride = 0;
-};
-
-struct RunSum {
-  Fast value;
-  Terms terms;
-};
-
-/// The sum of `count` products, in one tight loop. Nothing if a value is infinite or NaN, or so large or
-/// small that it needs an exponent of its own.
-std::optional<RunSum> sum_of_products(Run a, Run b, std::ptrdiff_t count);
+/// While its argument's bound is below these, exp stays near its value, and moves almost in step with it.
+inline constexpr double exp_keeps_its_size = 0.5;
+inline constexpr double exp_is_nearly_linear = 0x1p-8;
 
 /// With a unit of 0, these compute only values.
 template <class Number>

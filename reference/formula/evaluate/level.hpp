@@ -47,6 +47,9 @@ class Level {
   virtual ~Level() = default;
 
   virtual void fill(const Definition& definition, std::size_t first, std::span<Value> values) = 0;
+  /// The same for any offsets, and in blocks where they ascend.
+  virtual void fill_at(const Definition& definition, std::span<const std::size_t> offsets,
+                       std::span<Value> values) = 0;
   /// At one row-major position of its loops.
   virtual Answer holds(const Requirement& requirement, std::size_t offset) = 0;
   /// These take nodes that only the sizes decide.

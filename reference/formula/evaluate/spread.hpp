@@ -98,10 +98,9 @@ class Spread {
 
   void through_exp(const Bounded& x) {
     const double bound = x.bound.to_double();
-    if (bound < 0.5) {
-      constexpr double nearly_linear = 0x1p-8;
+    if (bound < exp_keeps_its_size) {
       result_.bound =
-          least_ * (bound < nearly_linear ? x.bound * Rough{1 + bound / 2} : Rough{std::expm1(bound)});
+          least_ * (bound < exp_is_nearly_linear ? x.bound * Rough{1 + bound / 2} : Rough{std::expm1(bound)});
       return;
     }
     const auto exp_of = [](Rough t) { return Rough::two_to(t.to_double() * std::numbers::log2e); };

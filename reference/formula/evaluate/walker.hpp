@@ -5,9 +5,11 @@
 #include <array>
 #include <bitset>
 #include <map>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 
+#include <ulpgate/reference/formula/evaluate/blocks.hpp>
 #include <ulpgate/reference/formula/evaluate/cell.hpp>
 #include <ulpgate/reference/formula/evaluate/level.hpp>
 
@@ -27,6 +29,8 @@ class Walker final : public Level {
   Walker(const Arguments& arguments, int level);
 
   void fill(const Definition& definition, std::size_t first, std::span<Value> values) override;
+  void fill_at(const Definition& definition, std::span<const std::size_t> offsets,
+               std::span<Value> values) override;
   Answer holds(const Requirement& requirement, std::size_t offset) override;
   Value constant(int node) override { return to_value(value(node).value.narrow(), {}, false, false); }
   std::int64_t extent(int node) override { return index(node); }
@@ -34,6 +38,7 @@ class Walker final : public Level {
   std::size_t offset_in_input(const Node& element) override;
 
  private:
+  friend class Blocks;
   using Bounded = Cell<Number>;
   using Index = std::int64_t;
   using Indices = std::array<Index, limits::axes>;
@@ -84,6 +89,7 @@ class Walker final : public Level {
   Bounded function(const Node& node);
   Bounded extreme(Op op, const Bounded& a, const Bounded& b) const;
   Bounded stored(Bounded cell) const;
+  Rough stored_underflow() const { return Rough::of(arguments_.rounding.stored_smallest) * Rough{0.5}; }
   Bounded choose(const Node& node);
   Truth truth(int node);
   Truth compare(const Node& node);
@@ -92,8 +98,14 @@ class Walker final : public Level {
   Bounded gathered(const Node& node, Terms& terms);
   Bounded addend(const Node& node, int operand, Terms& terms);
   Partial reduce(const Node& node);
+  void finish_sum(const Node& node, Index length, Bounded& cell, Terms& terms) const;
+  void count_terms(const Node& node, Index count);
   void extend(const Node& node, Partial& partial, Index end);
+  void take_term(const Node& node, Partial& partial, Index position);
+  /// For a strided sum: each term's bound over its size.
+  Rough strided_ratio(const Node& node) const;
   bool extend_strided(const Node& node, Partial& partial, Index end);
+  bool extend_by_block(const Node& node, Partial& partial, std::size_t count);
 
   // walker_places-inl.hpp
   Index index(int node) {
@@ -105,6 +117,9 @@ class Walker final : public Level {
   [[noreturn]] void fail_outside(const Node& element, std::size_t axis, Index index,
                                  std::size_t extent) const;
   void move_to(const Loops& loops, std::size_t offset);
+  Value output(const Definition& definition);
+  /// The offsets ascend within one row, and the indices are at the first.
+  void fill_row(const Definition& definition, std::span<const std::size_t> offsets, std::span<Value> values);
   /// `terms` is for an element that gathers.
   Bounded defined(const Node& element, Terms* terms = nullptr);
   Bounded remembered(const Node& node);
@@ -125,6 +140,8 @@ class Walker final : public Level {
   std::vector<Store> stores_;
   std::vector<Memo> memos_;
   std::vector<Running> runnings_;
+  /// Only at the fast level, and not for an observer, who must see each value.
+  std::optional<Blocks> blocks_;
 };
 
 }  // namespace ulpgate::formula

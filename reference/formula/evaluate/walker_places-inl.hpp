@@ -21,6 +21,11 @@ Walker<Number>::Walker(const Arguments& arguments, int level)
       stores_(program_.definitions.size()),
       memos_(program_.memos),
       runnings_(program_.runnings) {
+  if constexpr (std::is_same_v<Number, Fast>) {
+    if (observer_ == nullptr && !arguments.inputs.empty()) blocks_.emplace(*this);
+  }
+  input_units_.reserve(program_.inputs.size());
+  input_shapes_.reserve(program_.inputs.size());
   for (std::size_t i = 0; i < program_.inputs.size(); ++i) {
     const Array& array = program_.arrays[program_.inputs[i]];
     const bool exact = array.exact || array.integer || (arguments.rounding.exact_inputs >> i & 1) != 0;
@@ -66,13 +71,61 @@ void Walker<Number>::fill(const Definition& definition, std::size_t first, std::
   if (values.empty()) return;
   move_to(definition.loops, first);
   for (Value& result : values) {
-    const Bounded cell = value(definition.root);
-    result = to_value(cell.value.narrow(), cell.bound, cell.either_zero, program_.admits_nan);
-    result.may_be_nan = cell.may_be_nan();
+    result = output(definition);
     for (std::size_t axis = extents.size(); axis-- > 0;) {
       Index& moved = indices_[definition.loops.indices[axis]];
       if (++moved < static_cast<Index>(extents[axis])) break;
       moved = 0;
+    }
+  }
+}
+
+template <class Number>
+Value Walker<Number>::output(const Definition& definition) {
+  const Bounded cell = value(definition.root);
+  Value result = to_value(cell.value.narrow(), cell.bound, cell.either_zero, program_.admits_nan);
+  result.may_be_nan = cell.may_be_nan();
+  return result;
+}
+
+template <class Number>
+void Walker<Number>::fill_at(const Definition& definition, std::span<const std::size_t> offsets,
+                             std::span<Value> values) {
+  const std::vector<std::size_t> extents = shape(definition.loops.extents);
+  const std::size_t row = extents.empty() ? 1 : extents.back();
+  for (std::size_t first = 0, end = 0; first < offsets.size(); first = end) {
+    if (offsets[first] >= product_of(extents)) throw std::out_of_range("no such value of " + definition.name);
+    const std::size_t row_end = (offsets[first] / row + 1) * row;
+    const std::size_t most = std::min(offsets.size(), first + most_lanes);
+    end = first + 1;
+    while (end < most && offsets[end - 1] < offsets[end] && offsets[end] < row_end) ++end;
+    move_to(definition.loops, offsets[first]);
+    fill_row(definition, offsets.subspan(first, end - first), values.subspan(first));
+  }
+}
+
+template <class Number>
+void Walker<Number>::fill_row(const Definition& definition, std::span<const std::size_t> offsets,
+                              std::span<Value> values) {
+  if (offsets.size() == 1) {
+    values[0] = output(definition);
+    return;
+  }
+  const int index = definition.loops.indices.back();
+  const Index first = indices_[index];
+  PerLane<Index> positions;
+  const Lanes lanes =
+      Lanes::at(offsets.size(), positions, [&](std::size_t lane) { return offsets[lane] - offsets[0]; });
+  Cells cells;
+  const bool has_block =
+      blocks_ && lanes.count >= fewest_lanes && blocks_->evaluate(definition.root, index, lanes, cells);
+  for (std::size_t lane = 0; lane < lanes.count; ++lane) {
+    if (has_block && cells.is_finite(lane)) {
+      values[lane] =
+          to_value(cells.value(lane), cells.bound_of(lane), cells.either_zero, program_.admits_nan);
+    } else {
+      indices_[index] = first + positions[lane];
+      values[lane] = output(definition);
     }
   }
 }

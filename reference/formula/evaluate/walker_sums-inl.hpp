@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <functional>
+
 #include <ulpgate/reference/formula/evaluate/walker.hpp>
 
 namespace ulpgate::formula {
@@ -29,13 +31,7 @@ Cell<Number> Walker<Number>::gathered(const Node& node, Terms& terms) {
   switch (node.op) {
     case Op::sum: {
       Partial sum = reduce(node);
-      terms = sum.terms;
-      const Step& step = program_.steps[node.step];
-      if (step.scaled || step.one_pass) terms.lowest_bit = -infinity;
-      if (step.one_pass) terms.count = std::max(terms.count, static_cast<double>(sum.end - sum.first));
-      // A kernel may start from either zero, or from its first term.
-      sum.cell.either_zero = true;
-      arithmetic_.round(sum.cell, node.integer);
+      finish_sum(node, sum.end - sum.first, sum.cell, terms = sum.terms);
       return std::move(sum.cell);
     }
     case Op::defined: return defined(node, &terms);
@@ -62,6 +58,16 @@ Cell<Number> Walker<Number>::gathered(const Node& node, Terms& terms) {
 }
 
 template <class Number>
+inline void Walker<Number>::finish_sum(const Node& node, Index length, Bounded& cell, Terms& terms) const {
+  const Step& step = program_.steps[node.step];
+  if (step.scaled || step.one_pass) terms.lowest_bit = -infinity;
+  if (step.one_pass) terms.count = std::max(terms.count, static_cast<double>(length));
+  // A kernel may start from either zero, or from its first term.
+  cell.either_zero = true;
+  arithmetic_.round(cell, node.integer);
+}
+
+template <class Number>
 typename Walker<Number>::Partial Walker<Number>::reduce(const Node& node) {
   const Index first = index(node.operands[0]);
   const Index end = std::max(first, index(node.operands[1]));
@@ -82,30 +88,53 @@ typename Walker<Number>::Partial Walker<Number>::reduce(const Node& node) {
 }
 
 template <class Number>
-void Walker<Number>::extend(const Node& node, Partial& partial, Index end) {
+void Walker<Number>::count_terms(const Node& node, Index count) {
   // The estimate that admitted the call is rough, and values may be asked for more than once.
   constexpr double leeway = 4;
-  terms_ += static_cast<double>(end - partial.end);
+  terms_ += static_cast<double>(count);
   if (terms_ > leeway * arguments_.most_work) {
     program_.source.fail(node.span,
                          fmt::format("a call may take at most {:.3g} operations", arguments_.most_work));
   }
+}
+
+template <class Number>
+void Walker<Number>::extend(const Node& node, Partial& partial, Index end) {
+  count_terms(node, end - partial.end);
   if (extend_strided(node, partial, end)) return;
+  while (partial.end < end) {
+    const std::size_t count = std::min<std::size_t>(end - partial.end, most_lanes);
+    const Index block_end = partial.end + static_cast<Index>(count);
+    if (!blocks_ || count < fewest_lanes || !extend_by_block(node, partial, count)) {
+      for (Index position = partial.end; position < block_end; ++position) take_term(node, partial, position);
+    }
+    partial.end = block_end;
+  }
+}
+
+template <class Number>
+void Walker<Number>::take_term(const Node& node, Partial& partial, Index position) {
   const int term = node.operands[2];
   Bounded& cell = partial.cell;
-  for (; partial.end < end; ++partial.end) {
-    indices_[node.target] = partial.end;
-    if (node.op == Op::sum) {
-      const Bounded next = addend(node, 2, partial.terms);
-      cell.value = cell.value + next.value;
-      cell.bound += next.bound;
-    } else if (node.op == Op::product) {
-      cell = arithmetic_.multiply(cell, value(term), node.integer);
-      observe(node, cell);
-    } else {
-      cell = extreme(node.op, cell, value(term));
-    }
+  indices_[node.target] = position;
+  if (node.op == Op::sum) {
+    const Bounded next = addend(node, 2, partial.terms);
+    cell.value = cell.value + next.value;
+    cell.bound += next.bound;
+  } else if (node.op == Op::product) {
+    cell = arithmetic_.multiply(cell, value(term), node.integer);
+    observe(node, cell);
+  } else {
+    cell = extreme(node.op, cell, value(term));
   }
+}
+
+template <class Number>
+Rough Walker<Number>::strided_ratio(const Node& node) const {
+  Rough inputs_ratio;
+  for (const int element : node.strided)
+    inputs_ratio += input_units_[nodes_[element].target] * (Rough{1} + inputs_ratio);
+  return (node.strided.size() == 2 ? arithmetic_.unit : Rough{}) + inputs_ratio;
 }
 
 template <class Number>
@@ -115,9 +144,6 @@ bool Walker<Number>::extend_strided(const Node& node, Partial& partial, Index en
     if (node.strided.empty() || count < 2) return false;
     static constexpr double one = 1;
     std::array<Run, 2> runs{Run{&one}, Run{&one}};
-    // Each term's bound over its size.
-    const Rough ratio = node.strided.size() == 2 ? arithmetic_.unit : Rough{};
-    Rough inputs_ratio;
     for (std::size_t i = 0; i < node.strided.size(); ++i) {
       // The indices are linear, so they stay in the array if both ends do.
       const Node& element = nodes_[node.strided[i]];
@@ -127,14 +153,43 @@ bool Walker<Number>::extend_strided(const Node& node, Partial& partial, Index en
       indices_[node.target] = end - 1;
       const auto last = static_cast<Index>(offset_in_input(element));
       runs[i] = {arguments_.inputs[element.target].data() + first, (last - first) / (count - 1)};
-      inputs_ratio += input_units_[element.target] * (Rough{1} + inputs_ratio);
     }
-    const std::optional<RunSum> sum = sum_of_products(runs[0], runs[1], count);
-    if (!sum) return false;
-    partial.cell.value = partial.cell.value + sum->value;
-    partial.cell.bound += (ratio + inputs_ratio) * sum->terms.total;
-    partial.terms.add(sum->terms);
+    const Tally tally = lane_arithmetic().sum_of_products(runs[0], runs[1], count);
+    if (!tally.is_in_range()) return false;
+    const RunSum sum = tally.sum();
+    partial.cell.value = partial.cell.value + sum.value;
+    partial.cell.bound += strided_ratio(node) * sum.terms.total;
+    partial.terms.add(sum.terms);
     partial.end = end;
+    return true;
+  }
+  return false;
+}
+
+template <class Number>
+bool Walker<Number>::extend_by_block(const Node& node, Partial& partial, std::size_t count) {
+  if constexpr (std::is_same_v<Number, Fast>) {
+    if (node.op == Op::product || node.takes_in[2]) return false;
+    PerLane<Index> positions;
+    Cells cells;
+    indices_[node.target] = partial.end;
+    if (!blocks_->evaluate(node.operands[2], node.target, Lanes::at(count, positions, std::identity()),
+                           cells))
+      return false;
+    if (node.op != Op::sum) {
+      const std::bitset<most_lanes> rivals = cells.rivals(count, node.op == Op::largest);
+      for (std::size_t lane = 0; lane < count; ++lane) {
+        if (rivals[lane]) take_term(node, partial, partial.end + positions[lane]);
+      }
+      return true;
+    }
+    const auto [sum, bound, has_all] = lane_arithmetic().sum(cells, count);
+    partial.cell.value = partial.cell.value + sum.value;
+    partial.cell.bound += bound;
+    partial.terms.add(sum.terms);
+    for (std::size_t lane = 0; lane < count && !has_all; ++lane) {
+      if (!cells.is_finite(lane)) take_term(node, partial, partial.end + positions[lane]);
+    }
     return true;
   }
   return false;

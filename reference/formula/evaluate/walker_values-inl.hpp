@@ -183,7 +183,7 @@ Cell<Number> Walker<Number>::stored(Bounded cell) const {
   if (!arithmetic_.derives() || !cell.value.is_finite()) return cell;
   const Rough reach = cell.size() + cell.bound;
   // Among the subnormal numbers it moves by half their spacing, but never further than to 0.
-  const Rough underflow = std::min(reach, Rough::of(arguments_.rounding.stored_smallest) * Rough{0.5});
+  const Rough underflow = std::min(reach, stored_underflow());
   cell.bound += std::max(Rough::of(arguments_.rounding.stored_unit) * reach, underflow);
   cell.least = {};
   return cell;

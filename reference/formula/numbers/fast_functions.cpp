@@ -1,7 +1,5 @@
 // The fast level's functions. Each takes the ordinary arguments for which a bound is at hand, and leaves all
 // others, with every special value, to one Ball operation.
-#include <array>
-
 #include <ulpgate/reference/formula/numbers/function_helpers.hpp>
 
 namespace ulpgate::formula {
@@ -95,23 +93,28 @@ std::optional<Fast> fast_sqrt(const Fast& x) {
   return result.with_exponent(std::floor(result.exponent / exponent_step) * exponent_step).normalized();
 }
 
-// exp(x) = 2^(n / 256) exp(r), where |r| < 2^-9.4, by a table and six terms of the series, to 2^-68.
-std::optional<Fast> fast_exp(const Fast& x) {
-  constexpr int entries = 256;
-  constexpr DoubleDouble ln2_per_entry{0x1.62e42fefa39efp-9, 0x1.abc9e3b39803fp-64};
-  constexpr double largest_argument = 0x1p40;
-  static const std::array<Fast, entries> powers = [] {
-    std::array<Fast, entries> table;
-    for (int i = 0; i < entries; ++i) {
-      table[i] = apply(Function::exp2, Ball::of(static_cast<double>(i) / entries, delegate_bits)).narrow();
+const ExpTable& exp_table() {
+  static const ExpTable powers = [] {
+    ExpTable table{};
+    for (int i = 0; i < ExpTable::entries; ++i) {
+      const Fast power =
+          apply(Function::exp2, Ball::of(static_cast<double>(i) / ExpTable::entries, delegate_bits)).narrow();
+      table.high[i] = power.high;
+      table.low[i] = power.low;
     }
     return table;
   }();
+  return powers;
+}
 
+// exp(x) = 2^(n / 256) exp(r), where |r| < 2^-9.4, by a table and six terms of the series, to 2^-68.
+std::optional<Fast> fast_exp(const Fast& x) {
+  constexpr int entries = ExpTable::entries;
+  constexpr DoubleDouble ln2_per_entry = ExpTable::ln2_per_entry;
   if (!x.is_finite()) return std::nullopt;
   if (x.is_zero()) return Fast{1};
   const Fast t = x.exponent == 0 ? x : x.with_exponent(0);
-  if (!(std::abs(t.high) < largest_argument && t.radius < small_radius)) return Fast::unknown();
+  if (!(std::abs(t.high) < ExpTable::largest_argument && t.radius < small_radius)) return Fast::unknown();
   constexpr double rounder = 0x1.8p52;
   const double n = (t.high * (1 / ln2_per_entry.high) + rounder) - rounder;
   const DoubleDouble whole = DoubleDouble::product(n, ln2_per_entry.high);
@@ -122,12 +125,13 @@ std::optional<Fast> fast_exp(const Fast& x) {
       r.low + z * z * (1. / 2 + z * (1. / 6 + z * (1. / 24 + z * (1. / 120 + z * (1. / 720)))));
 
   const auto count = static_cast<std::int64_t>(n);
-  const Fast& power = powers[count & (entries - 1)];
+  const ExpTable& table = exp_table();
+  const DoubleDouble power{table.high[count & (entries - 1)], table.low[count & (entries - 1)]};
   const DoubleDouble linear = DoubleDouble::product(power.high, z);
   const DoubleDouble head = DoubleDouble::sum(power.high, linear.high);
   const DoubleDouble sum =
       DoubleDouble::sum(head.high, head.low + (linear.low + power.low + power.low * z + power.high * tail));
-  const double radius = sum.high * (0x1p-68 + std::abs(t.high) * Fast::rounding + 2 * t.radius);
+  const double radius = sum.high * (ExpTable::error + std::abs(t.high) * Fast::rounding + 2 * t.radius);
 
   const std::int64_t octave = (count - (count & (entries - 1))) / entries;
   const std::int64_t step = octave / static_cast<int>(exponent_step) * static_cast<int>(exponent_step);

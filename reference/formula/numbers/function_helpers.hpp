@@ -1,6 +1,8 @@
 // What the rows of function_table.inc name where one call of Arb or of the C library is not enough.
 #pragma once
 
+#include <array>
+
 #include <ulpgate/reference/formula/numbers/ball.hpp>
 
 namespace ulpgate::formula {
@@ -30,6 +32,18 @@ std::optional<Fast> fast_exp(const Fast& x);
 std::optional<Fast> fast_pow(const Fast& x, const Fast& y);
 std::optional<Fast> fast_atan2(const Fast& y, const Fast& x);
 std::optional<Fast> fast_hypot(const Fast& x, const Fast& y);
+
+/// 2^(i / entries), and what else `fast_exp` shares with its form for vectors.
+struct ExpTable {
+  static constexpr int entries = 256;
+  static constexpr DoubleDouble ln2_per_entry{0x1.62e42fefa39efp-9, 0x1.abc9e3b39803fp-64};
+  static constexpr double largest_argument = 0x1p40;
+  /// Of the result, relative to it.
+  static constexpr double error = 0x1p-68;
+
+  std::array<double, entries> high, low;
+};
+const ExpTable& exp_table();
 
 /// The fast level bounds a function's slope only in a ball this small.
 inline constexpr long double small_radius = 0x1p-20L;

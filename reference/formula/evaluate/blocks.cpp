@@ -1,0 +1,342 @@
+// Walks the nodes as the walker does, with a block of lanes in place of each number.
+#include <ulpgate/reference/formula/evaluate/blocks.hpp>
+
+#include <ulpgate/reference/formula/evaluate/walker_places-inl.hpp>
+#include <ulpgate/reference/formula/evaluate/walker_sums-inl.hpp>
+#include <ulpgate/reference/formula/evaluate/walker_values-inl.hpp>
+
+namespace ulpgate::formula {
+
+class Blocks::Block {
+ public:
+  Block(Blocks& blocks, int index, Lanes lanes)
+      : blocks_(blocks),
+        walker_(blocks.walker_),
+        nodes_(walker_.nodes_),
+        lanes_(lanes),
+        unit_(walker_.arguments_.rounding.unit) {
+    moving_.set(index);
+    blocks_.slopes_[index] = 1;
+  }
+
+  bool value(int place, Cells& cells) {
+    const Node& node = nodes_[place];
+    // An index must stay in its array, even if the intermediate does not depend on it.
+    const auto index_moves = [&](int operand) { return moves(nodes_[operand]); };
+    if (node.op == Op::defined && std::ranges::any_of(node.operands, index_moves)) {
+      return inside(node, [&](const Definition& definition) {
+        const auto compute = [&] { return value(definition.root, cells); };
+        return node.follows_reduction ? kept(definition.root, definition.loops.indices, cells, compute)
+                                      : compute();
+      });
+    }
+    if (!moves(node)) return repeat(walker_.value(place), cells);
+    const auto compute = [&] { return computed(node, cells); };
+    return node.memo >= 0 && node.reduces ? kept(~place, node.key, cells, compute) : compute();
+  }
+
+ private:
+  using Index = std::int64_t;
+  using LaneTerms = PerLane<Terms>;
+
+  /// An integer in the first lane, and how far it moves with the position.
+  struct Line {
+    Index first = 0;
+    double slope = 0;
+  };
+
+  bool moves(const Node& node) const { return (node.indices & moving_).any(); }
+
+  bool repeat(const Cell<Fast>& cell, Cells& cells) const {
+    cells.set(0, cell.value, cell.bound);
+    arithmetic_.repeat_first(cells, lanes_.count);
+    cells.either_zero = cell.either_zero;
+    cells.lacks_least = !cell.least.is_zero();
+    return !std::isnan(cells.high[0]);
+  }
+
+  bool computed(const Node& node, Cells& cells) {
+    if (node.op == Op::input) return input(node, cells);
+    if (node.integer || --operations_left_ < 0) return false;
+    if (node.gathers) return closed_sum(node, cells);
+    const auto operand = [&](int i) { return value(node.operands[i], cells); };
+    switch (node.op) {
+      case Op::negate:
+      case Op::abs:
+      case Op::square:
+      case Op::stored: return operand(0) && apply(node.op, cells);
+      case Op::function: return node.function == Function::exp && operand(0) && apply(node.op, cells);
+      case Op::add:
+      case Op::subtract:
+      case Op::multiply:
+      case Op::divide: {
+        Cells second;
+        return operand(0) && value(node.operands[1], second) && apply(node.op, cells, second);
+      }
+      case Op::choose: {
+        const std::optional<bool> holds = truth(node.operands[0]);
+        return holds && operand(*holds ? 1 : 2);
+      }
+      default: return false;
+    }
+  }
+
+  bool apply(Op op, Cells& cells) const {
+    const std::size_t count = lanes_.count;
+    if (op == Op::square) return apply(Op::multiply, cells, cells);
+    if (op == Op::negate) arithmetic_.negate(cells, count);
+    if (op == Op::function) arithmetic_.exp(cells, count, unit_);
+    if (op == Op::abs) {
+      arithmetic_.abs(cells, count);
+      cells.either_zero = false;
+    }
+    if (op == Op::stored && unit_ != 0)
+      arithmetic_.store(cells, count, walker_.arguments_.rounding.stored_unit, walker_.stored_underflow());
+    return true;
+  }
+
+  bool apply(Op op, Cells& cells, Cells& second) const {
+    if (op == Op::divide && second.lacks_least) return false;
+    if (op == Op::subtract) arithmetic_.negate(second, lanes_.count);
+    const auto operation =
+        op == Op::multiply ? arithmetic_.multiply : (op == Op::divide ? arithmetic_.divide : arithmetic_.add);
+    operation(cells, second, lanes_.count, unit_);
+    cells.either_zero |= second.either_zero;
+    cells.lacks_least = false;
+    return true;
+  }
+
+  // The answer, if all lanes and all sound kernels share it.
+  std::optional<bool> truth(int place) {
+    const Node& node = nodes_[place];
+    if (!moves(node)) {
+      const auto [answer, either] = walker_.truth(place);
+      if (either || (answer != Answer::yes && answer != Answer::no)) return std::nullopt;
+      return answer == Answer::yes;
+    }
+    if (node.op == Op::both || node.op == Op::either) {
+      const std::optional<bool> first = truth(node.operands[0]);
+      return first == (node.op == Op::both) ? truth(node.operands[1]) : first;
+    }
+    if ((node.op != Op::less && node.op != Op::less_equal) || node.follows_real || node.inputs.any())
+      return std::nullopt;
+    const double slope = slope_of(node.operands[0]) - slope_of(node.operands[1]);
+    if (!(std::abs(slope) < limits::elements)) return std::nullopt;
+    const Index first = walker_.index(node.operands[0]) - walker_.index(node.operands[1]);
+    const Index last = first + static_cast<Index>(slope) * lanes_.last();
+    const Index limit = node.op == Op::less ? 0 : 1;
+    return (first < limit) == (last < limit) ? std::optional(first < limit) : std::nullopt;
+  }
+
+  // NaN unless the integer is linear, and its parts move so little that a double holds their slopes.
+  double slope_of(int place) {
+    const Node& node = nodes_[place];
+    if (!moves(node)) return 0;
+    if (node.op == Op::index) return blocks_.slopes_[node.target];
+    double slope = not_a_number;
+    if (node.op == Op::add) slope = slope_of(node.operands[0]) + slope_of(node.operands[1]);
+    if (node.op == Op::subtract) slope = slope_of(node.operands[0]) - slope_of(node.operands[1]);
+    for (int i = 0; i < 2 && node.op == Op::multiply; ++i) {
+      if (!moves(nodes_[node.operands[i]]))
+        slope = static_cast<double>(walker_.index(node.operands[i])) * slope_of(node.operands[1 - i]);
+    }
+    return std::abs(slope) < limits::elements ? slope : not_a_number;
+  }
+
+  std::optional<Line> line_within(int place, std::size_t extent) {
+    const double slope = slope_of(place);
+    if (std::isnan(slope)) return std::nullopt;
+    const Index first = walker_.index(place);
+    const Index last = first + static_cast<Index>(slope) * lanes_.last();
+    if (static_cast<std::size_t>(first) >= extent || static_cast<std::size_t>(last) >= extent)
+      return std::nullopt;
+    return Line{first, slope};
+  }
+
+  std::optional<Runs> runs_of(const Node& element) {
+    if (!walker_.arguments_.remainders(element.target).empty()) return std::nullopt;
+    const std::vector<std::size_t>& shape = walker_.input_shapes_[element.target];
+    Index offset = 0;
+    Index slope = 0;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      const std::optional<Line> line = line_within(element.operands[axis], shape[axis]);
+      if (!line) return std::nullopt;
+      offset = offset * static_cast<Index>(shape[axis]) + line->first;
+      slope = slope * static_cast<Index>(shape[axis]) + static_cast<Index>(line->slope);
+    }
+    return Runs{{walker_.arguments_.inputs[element.target].data() + offset}, slope};
+  }
+
+  bool input(const Node& element, Cells& cells) {
+    const std::optional<Runs> runs = runs_of(element);
+    if (runs) arithmetic_.read(cells, lanes_, *runs, walker_.input_units_[element.target].to_double());
+    cells.either_zero = cells.lacks_least = false;
+    return runs.has_value();
+  }
+
+  // Gives an intermediate's indices the values at which `element` reads it, while `compute` runs.
+  template <class Compute>
+  bool inside(const Node& element, Compute compute) {
+    const Definition& definition = walker_.program_.definitions[element.target];
+    std::array<Line, limits::axes> lines;
+    for (std::size_t axis = 0; axis < element.operands.size(); ++axis) {
+      const Index extent = std::max<Index>(walker_.index(definition.loops.extents[axis]), 0);
+      const std::optional<Line> line = line_within(element.operands[axis], extent);
+      if (!line) return false;
+      lines[axis] = *line;
+    }
+    const IndexSet outside = std::exchange(moving_, {});
+    for (std::size_t axis = 0; axis < element.operands.size(); ++axis) {
+      const int index = definition.loops.indices[axis];
+      walker_.indices_[index] = lines[axis].first;
+      blocks_.slopes_[index] = lines[axis].slope;
+      moving_[index] = lines[axis].slope != 0;
+    }
+    const bool done = compute(definition);
+    moving_ = outside;
+    return done;
+  }
+
+  template <class Compute>
+  bool kept(int name, const std::vector<int>& indices, Cells& cells, Compute compute) {
+    constexpr std::size_t most_kept = 1 << 12;
+    std::vector<Index> key{name, lanes_.last()};
+    key.reserve(2 + 2 * indices.size());
+    for (const int index : indices) {
+      key.push_back(walker_.indices_[index]);
+      key.push_back(moving_[index] ? static_cast<Index>(blocks_.slopes_[index]) : 0);
+    }
+    if (lanes_.last() >= static_cast<Index>(lanes_.count))
+      key.insert(key.end(), lanes_.positions, lanes_.positions + lanes_.count);
+    if (const auto found = blocks_.kept_.find(key); found != blocks_.kept_.end()) {
+      cells = found->second;
+      ++sums_;
+      return true;
+    }
+    const int sums_before = sums_;
+    if (!compute()) return false;
+    if (sums_ == sums_before) return true;
+    if (blocks_.kept_.size() == most_kept) blocks_.kept_.clear();
+    blocks_.kept_.emplace(std::move(key), cells);
+    return true;
+  }
+
+  bool closed_sum(const Node& node, Cells& cells) {
+    LaneTerms terms;
+    if (!gathered(node, cells, terms)) return false;
+    for (std::size_t lane = 0; lane < lanes_.count; ++lane) {
+      if (!cells.is_finite(lane)) continue;
+      cells.set(lane, cells.value(lane),
+                cells.bound_of(lane) + terms[lane].allowance(walker_.arithmetic_.unit));
+    }
+    arithmetic_.admit(cells, lanes_.count);
+    return true;
+  }
+
+  bool addend(const Node& node, int operand, Cells& cells, LaneTerms& terms) {
+    if (node.takes_in[operand]) return gathered(nodes_[node.operands[operand]], cells, terms);
+    if (!value(node.operands[operand], cells)) return false;
+    for (std::size_t lane = 0; lane < lanes_.count; ++lane) {
+      if (cells.is_finite(lane)) terms[lane].add(cells.value(lane));
+    }
+    return true;
+  }
+
+  // `terms` start empty.
+  bool gathered(const Node& node, Cells& cells, LaneTerms& terms) {
+    if (node.integer || !moves(node) || --operations_left_ < 0) return false;
+    if (node.op == Op::sum) return strided_sum(node, cells, terms);
+    if (node.op == Op::defined)
+      return inside(node, [&](const Definition& definition) {
+        return gathered(nodes_[definition.root], cells, terms);
+      });
+    if (node.op == Op::negate) return addend(node, 0, cells, terms) && apply(node.op, cells);
+    Cells second;
+    if (node.op == Op::add || node.op == Op::subtract) {
+      LaneTerms more;
+      if (!addend(node, 0, cells, terms) || !addend(node, 1, second, more)) return false;
+      for (std::size_t lane = 0; lane < lanes_.count; ++lane) terms[lane].add(more[lane]);
+      return apply(node.op, cells, second);
+    }
+    const int sum = node.takes_in[0] ? 0 : 1;
+    if (!value(node.operands[1 - sum], second) || !addend(node, sum, cells, terms)) return false;
+    const bool varies = moves(nodes_[node.operands[1 - sum]]);
+    Fast factor;
+    for (std::size_t lane = 0; lane < lanes_.count; ++lane) {
+      if (lane == 0 || varies)
+        factor = node.op == Op::divide ? Fast{1} / second.value(lane) : second.value(lane);
+      terms[lane].multiply(factor);
+    }
+    return apply(node.op, cells, second);
+  }
+
+  // A row of a matrix product.
+  bool strided_sum(const Node& node, Cells& cells, LaneTerms& terms) {
+    if (node.strided.empty() || moves(nodes_[node.operands[0]]) || moves(nodes_[node.operands[1]]))
+      return false;
+    const Index first = walker_.index(node.operands[0]);
+    const Index length = walker_.index(node.operands[1]) - first;
+    if (length < 1) return false;
+    static constexpr double one = 1;
+    std::array<Runs, 2> runs{Runs{{&one}}, Runs{{&one}}};
+    for (std::size_t i = 0; i < node.strided.size(); ++i) {
+      walker_.indices_[node.target] = first;
+      const std::optional<Runs> start = runs_of(nodes_[node.strided[i]]);
+      walker_.indices_[node.target] = first + length - 1;
+      const std::optional<Runs> end = runs_of(nodes_[node.strided[i]]);
+      if (!start || !end || start->slope != end->slope) return false;
+      runs[i] = {{start->first, (end->first - start->first) / std::max<Index>(length - 1, 1)}, start->slope};
+    }
+    walker_.count_terms(node, length * static_cast<Index>(lanes_.count));
+    PerLane<Tally> tallies;
+    arithmetic_.sums_of_products(tallies.data(), lanes_, runs[0], runs[1], length);
+    const Rough ratio = walker_.strided_ratio(node);
+    for (std::size_t lane = 0; lane < lanes_.count; ++lane) {
+      const RunSum sum = tallies[lane].is_in_range() ? tallies[lane].sum() : RunSum{Fast::unknown()};
+      Cell<Fast> cell{sum.value, ratio * sum.terms.total};
+      walker_.finish_sum(node, length, cell, terms[lane] = sum.terms);
+      cells.set(lane, cell.value, cell.bound);
+      cells.either_zero = cell.either_zero;
+    }
+    arithmetic_.admit(cells, lanes_.count);
+    cells.lacks_least = false;
+    ++sums_;
+    return true;
+  }
+
+  Blocks& blocks_;
+  Walker<Fast>& walker_;
+  const Node* nodes_;
+  const LaneArithmetic& arithmetic_ = lane_arithmetic();
+  Lanes lanes_;
+  double unit_;
+  IndexSet moving_;
+  /// Intermediates are computed again for each read, which a long chain of them would multiply.
+  int operations_left_ = 64;
+  int sums_ = 0;
+};
+
+std::bitset<most_lanes> Cells::rivals(std::size_t count, bool largest) const {
+  // Covers `low` and the radius.
+  constexpr double slack = 0x1p-18;
+  const double sign = largest ? 1 : -1;
+  const auto is_plain = [&](std::size_t lane) { return is_finite(lane) && exponent[lane] == 0; };
+  double best = -infinity;
+  for (std::size_t lane = 0; lane < count; ++lane) {
+    if (is_plain(lane)) best = std::max(best, sign * high[lane]);
+  }
+  best -= slack * std::abs(best);
+  std::bitset<most_lanes> result;
+  for (std::size_t lane = 0; lane < count; ++lane) {
+    const double reach = is_plain(lane) ? bound[lane] + slack * (std::abs(high[lane]) + bound[lane]) : 0;
+    if (!(sign * high[lane] + reach < best) || (is_finite(lane) && !is_plain(lane))) result.set(lane);
+  }
+  return result;
+}
+
+bool Blocks::evaluate(int node, int index, Lanes lanes, Cells& cells) {
+  slopes_.resize(walker_.indices_.size());
+  return Block(*this, index, lanes).value(node, cells);
+}
+
+}  // namespace ulpgate::formula
