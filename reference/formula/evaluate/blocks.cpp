@@ -25,15 +25,18 @@ class Blocks::Block {
     const auto index_moves = [&](int operand) { return moves(nodes_[operand]); };
     if (node.op == Op::defined && std::ranges::any_of(node.operands, index_moves)) {
       return inside(node, [&](const Definition& definition) {
-        const auto compute = [&] { return value(definition.root, cells); };
-        return node.follows_reduction ? kept(definition.root, definition.loops.indices, cells, compute)
-                                      : compute();
+        if (!node.follows_reduction) return value(definition.root, cells);
+        return kept(definition.root, definition.loops.indices, cells,
+                    [&] { return within_quota(node.target, cells); });
       });
     }
     if (!moves(node)) return repeat(walker_.value(place), cells);
     const auto compute = [&] { return computed(node, cells); };
     return node.memo >= 0 && node.reduces ? kept(~place, node.key, cells, compute) : compute();
   }
+
+  /// If `value` failed because a condition changes: how many lanes come before that.
+  std::size_t lanes_alike() const { return lanes_alike_; }
 
  private:
   using Index = std::int64_t;
@@ -43,6 +46,13 @@ class Blocks::Block {
   struct Line {
     Index first = 0;
     double slope = 0;
+  };
+
+  /// Of a sum.
+  struct Range {
+    int index = 0;
+    Index first = 0;
+    Index length = 0;
   };
 
   bool moves(const Node& node) const { return (node.indices & moving_).any(); }
@@ -123,9 +133,12 @@ class Blocks::Block {
     const double slope = slope_of(node.operands[0]) - slope_of(node.operands[1]);
     if (!(std::abs(slope) < limits::elements)) return std::nullopt;
     const Index first = walker_.index(node.operands[0]) - walker_.index(node.operands[1]);
-    const Index last = first + static_cast<Index>(slope) * lanes_.last();
-    const Index limit = node.op == Op::less ? 0 : 1;
-    return (first < limit) == (last < limit) ? std::optional(first < limit) : std::nullopt;
+    const auto holds_at = [&](Index position) {
+      return first + static_cast<Index>(slope) * position < (node.op == Op::less ? 0 : 1);
+    };
+    if (holds_at(0) == holds_at(lanes_.last())) return holds_at(0);
+    while (holds_at(lanes_.positions[lanes_alike_]) == holds_at(0)) ++lanes_alike_;
+    return std::nullopt;
   }
 
   // NaN unless the integer is linear, and its parts move so little that a double holds their slopes.
@@ -206,8 +219,7 @@ class Blocks::Block {
       key.push_back(walker_.indices_[index]);
       key.push_back(moving_[index] ? static_cast<Index>(blocks_.slopes_[index]) : 0);
     }
-    if (lanes_.last() >= static_cast<Index>(lanes_.count))
-      key.insert(key.end(), lanes_.positions, lanes_.positions + lanes_.count);
+    if (!lanes_.are_consecutive()) key.insert(key.end(), lanes_.positions, lanes_.positions + lanes_.count);
     if (const auto found = blocks_.kept_.find(key); found != blocks_.kept_.end()) {
       cells = found->second;
       ++sums_;
@@ -219,6 +231,21 @@ class Blocks::Block {
     if (blocks_.kept_.size() == most_kept) blocks_.kept_.clear();
     blocks_.kept_.emplace(std::move(key), cells);
     return true;
+  }
+
+  // Overlapping windows would compute the same sums again and again. The walker keeps single values, and
+  // takes over.
+  bool within_quota(int place, Cells& cells) {
+    constexpr double most_passes = 4;
+    const Definition& definition = walker_.program_.definitions[place];
+    double values = 1;
+    for (const int extent : definition.loops.extents) values *= static_cast<double>(walker_.index(extent));
+    double& summed = blocks_.summed_lanes_[place];
+    if (summed > most_passes * values) return false;
+    const int sums_before = sums_;
+    const bool done = value(definition.root, cells);
+    if (sums_ > sums_before) summed += static_cast<double>(lanes_.count);
+    return done;
   }
 
   bool closed_sum(const Node& node, Cells& cells) {
@@ -245,7 +272,7 @@ class Blocks::Block {
   // `terms` start empty.
   bool gathered(const Node& node, Cells& cells, LaneTerms& terms) {
     if (node.integer || !moves(node) || --operations_left_ < 0) return false;
-    if (node.op == Op::sum) return strided_sum(node, cells, terms);
+    if (node.op == Op::sum) return contraction(node, cells, terms);
     if (node.op == Op::defined)
       return inside(node, [&](const Definition& definition) {
         return gathered(nodes_[definition.root], cells, terms);
@@ -271,36 +298,85 @@ class Blocks::Block {
   }
 
   // A row of a matrix product.
-  bool strided_sum(const Node& node, Cells& cells, LaneTerms& terms) {
-    if (node.strided.empty() || moves(nodes_[node.operands[0]]) || moves(nodes_[node.operands[1]]))
-      return false;
+  bool contraction(const Node& node, Cells& cells, LaneTerms& terms) {
+    if (moves(nodes_[node.operands[0]]) || moves(nodes_[node.operands[1]])) return false;
     const Index first = walker_.index(node.operands[0]);
-    const Index length = walker_.index(node.operands[1]) - first;
-    if (length < 1) return false;
-    static constexpr double one = 1;
-    std::array<Runs, 2> runs{Runs{{&one}}, Runs{{&one}}};
-    for (std::size_t i = 0; i < node.strided.size(); ++i) {
-      walker_.indices_[node.target] = first;
-      const std::optional<Runs> start = runs_of(nodes_[node.strided[i]]);
-      walker_.indices_[node.target] = first + length - 1;
-      const std::optional<Runs> end = runs_of(nodes_[node.strided[i]]);
-      if (!start || !end || start->slope != end->slope) return false;
-      runs[i] = {{start->first, (end->first - start->first) / std::max<Index>(length - 1, 1)}, start->slope};
-    }
-    walker_.count_terms(node, length * static_cast<Index>(lanes_.count));
-    PerLane<Tally> tallies;
-    arithmetic_.sums_of_products(tallies.data(), lanes_, runs[0], runs[1], length);
-    const Rough ratio = walker_.strided_ratio(node);
-    for (std::size_t lane = 0; lane < lanes_.count; ++lane) {
-      const RunSum sum = tallies[lane].is_in_range() ? tallies[lane].sum() : RunSum{Fast::unknown()};
-      Cell<Fast> cell{sum.value, ratio * sum.terms.total};
-      walker_.finish_sum(node, length, cell, terms[lane] = sum.terms);
+    const Range range{node.target, first, walker_.index(node.operands[1]) - first};
+    const auto finish = [&](std::size_t lane, const RunSum& sum, Rough bound) {
+      Cell<Fast> cell{sum.value, bound};
+      walker_.finish_sum(node, range.length, cell, terms[lane] = sum.terms);
       cells.set(lane, cell.value, cell.bound);
       cells.either_zero = cell.either_zero;
-    }
+    };
+    if (range.length < 1 ||
+        !(node.strided.empty() ? weighted_sums(node, range, finish) : strided_sums(node, range, finish)))
+      return false;
     arithmetic_.admit(cells, lanes_.count);
     cells.lacks_least = false;
     ++sums_;
+    return true;
+  }
+
+  std::optional<Runs> runs_over(const Range& range, const Node& element) {
+    walker_.indices_[range.index] = range.first;
+    const std::optional<Runs> start = runs_of(element);
+    walker_.indices_[range.index] = range.first + range.length - 1;
+    const std::optional<Runs> end = runs_of(element);
+    if (!start || !end || start->slope != end->slope) return std::nullopt;
+    return Runs{{start->first, (end->first - start->first) / std::max<Index>(range.length - 1, 1)},
+                start->slope};
+  }
+
+  template <class Finish>
+  bool strided_sums(const Node& node, const Range& range, Finish finish) {
+    static constexpr double one = 1;
+    const std::optional<Runs> a = runs_over(range, nodes_[node.strided[0]]);
+    const std::optional<Runs> b =
+        node.strided.size() == 1 ? Runs{{&one}} : runs_over(range, nodes_[node.strided[1]]);
+    if (!a || !b) return false;
+    walker_.count_terms(node, range.length * static_cast<Index>(lanes_.count));
+    PerLane<Tally> tallies;
+    arithmetic_.sums_of_products(tallies.data(), lanes_, *a, *b, range.length, unit_);
+    const Rough ratio = walker_.strided_ratio(node);
+    for (std::size_t lane = 0; lane < lanes_.count; ++lane) {
+      const RunSum sum = tallies[lane].is_in_range() ? tallies[lane].sum() : RunSum{Fast::unknown()};
+      finish(lane, sum, ratio * sum.terms.total);
+    }
+    return true;
+  }
+
+  // The lanes share one factor of each term, as they share the weights of attention.
+  template <class Finish>
+  bool weighted_sums(const Node& node, const Range& range, Finish finish) {
+    if (!node.weighted || moves(nodes_[node.weighted->weight]) || unit_ < least_unit_for_double) return false;
+    const Node& element = nodes_[node.weighted->element];
+    std::optional<Runs> runs = runs_over(range, element);
+    if (!runs) return false;
+    const double* const start = runs->first;
+    WeightedSums sums;
+    PerLane<Index> positions;
+    Cells weights;
+    for (Index done = 0; done < range.length;) {
+      walker_.indices_[range.index] = range.first + done;
+      const Lanes steps =
+          Lanes::at(std::min<std::size_t>(range.length - done, most_lanes), positions, std::identity());
+      const std::size_t count = blocks_.evaluate(node.weighted->weight, range.index, steps, weights);
+      runs->first = start + done * runs->stride;
+      if (count == 0 || !arithmetic_.add_weighted(sums, lanes_, weights, count, *runs,
+                                                  walker_.input_units_[element.target].to_double(), unit_))
+        return false;
+      walker_.count_terms(node, static_cast<Index>(count * lanes_.count));
+      done += static_cast<Index>(count);
+    }
+    for (std::size_t lane = 0; lane < lanes_.count; ++lane) {
+      const double total = sums.total[lane];
+      const bool has_terms = sums.count[lane] > 0;
+      const bool is_in_range = total <= most_leading && (total >= least_leading || !has_terms);
+      finish(lane,
+             {is_in_range ? Fast{sums.value[lane], 0, sums.radius[lane]} : Fast::unknown(),
+              {sums.count[lane], Rough::of(total), has_terms ? -infinity : infinity}},
+             Rough::of(sums.bound[lane]));
+    }
     return true;
   }
 
@@ -314,6 +390,7 @@ class Blocks::Block {
   /// Intermediates are computed again for each read, which a long chain of them would multiply.
   int operations_left_ = 64;
   int sums_ = 0;
+  std::size_t lanes_alike_ = 0;
 };
 
 std::bitset<most_lanes> Cells::rivals(std::size_t count, bool largest) const {
@@ -334,9 +411,16 @@ std::bitset<most_lanes> Cells::rivals(std::size_t count, bool largest) const {
   return result;
 }
 
-bool Blocks::evaluate(int node, int index, Lanes lanes, Cells& cells) {
+std::size_t Blocks::evaluate(int node, int index, Lanes lanes, Cells& cells) {
   slopes_.resize(walker_.indices_.size());
-  return Block(*this, index, lanes).value(node, cells);
+  summed_lanes_.resize(walker_.program_.definitions.size());
+  PerLane<std::int64_t> fewer;
+  while (lanes.count > 0) {
+    Block block(*this, index, lanes);
+    if (block.value(node, cells)) break;
+    lanes = Lanes::at(block.lanes_alike(), fewer, [&](std::size_t lane) { return lanes.positions[lane]; });
+  }
+  return lanes.count;
 }
 
 }  // namespace ulpgate::formula

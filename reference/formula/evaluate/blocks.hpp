@@ -21,9 +21,10 @@ class Blocks {
  public:
   explicit Blocks(Walker<Fast>& walker) : walker_(walker) {}
 
-  /// The lanes add their positions to the value that `index` has in the walker. Returns false if the node has
-  /// an operation that lanes lack, or an index that is not linear or leaves its array.
-  bool evaluate(int node, int index, Lanes lanes, Cells& cells);
+  /// The lanes add their positions to the value that `index` has in the walker. Returns how many it computed:
+  /// those before the first at which a condition changes, or none if the node has an operation that lanes
+  /// lack, or an index that is not linear or leaves its array.
+  std::size_t evaluate(int node, int index, Lanes lanes, Cells& cells);
 
  private:
   class Block;
@@ -31,6 +32,8 @@ class Blocks {
   Walker<Fast>& walker_;
   /// For each index that moves: how far, as the position grows by 1.
   std::vector<double> slopes_;
+  /// For each intermediate: how many of its values have taken sums to compute.
+  std::vector<double> summed_lanes_;
   /// Blocks that took sums to compute, by their node, indices and positions.
   std::map<std::vector<std::int64_t>, Cells> kept_;
 };

@@ -62,10 +62,9 @@ std::string difference(const Value& got, const Value& walked, const Value& ball)
   if (!is_near(got, ball)) return "the value";
   // Where a level's own error hides a zero or a sign, the bound is a matter of chance.
   if (walked.radius > 0x1p-30 * std::abs(walked.high)) return "";
-  if (got.radius >
-      0x1p-80 * std::max(std::abs(got.high), 0x1p53 * got.bound) + 0x1p10 * walked.radius + 0x1p-1000)
+  if (got.radius > 0x1p10 * walked.radius + 0x1p-80 * std::abs(got.high) + 0x1p-24 * got.bound + 0x1p-1000)
     return "the radius";
-  if (got.bound != walked.bound && !(std::abs(got.bound - walked.bound) <= 1e-9 * walked.bound + 0x1p-1070))
+  if (got.bound != walked.bound && !(std::abs(got.bound - walked.bound) <= 1e-6 * walked.bound + 0x1p-1070))
     return "the bound";
   const bool same_zero = got.either_zero == walked.either_zero && got.below_range == walked.below_range &&
                          (got.either_zero || std::signbit(got.high) == std::signbit(walked.high));
@@ -139,6 +138,10 @@ std::string expression(int depth, bool reads_t, std::mt19937_64& random) {
                                                "sum(p < k: v[p, j])",
                                                "sum(p < k: u[i, p]^2)",
                                                "tanh(c)",
+                                               "sum(p < k: exp(u[i, p]) * v[p, j])",
+                                               "sum(p < k: w[j, p] * (u[i, p] / 3))",
+                                               "sum(p < k: w[j, p] * u[i, p])",
+                                               "sum(p < k: abs(u[i, p]) * v[k - 1 - p, j])",
                                                "t[i, j]",
                                                "t[i, n - 1 - j]",
                                                "t[0, j]"};
@@ -174,11 +177,11 @@ RC_GTEST_PROP(Blocks, MatchTheWalkerOnGeneratedFormulas, ()) {
     const std::string intermediate = expression(static_cast<int>(random() % 3), false, random);
     const std::string output = expression(1 + static_cast<int>(random() % 3), true, random);
     const Formula formula(
-        fmt::format("in a[m, n], b[n, m], x[n], u[m, k], v[k, n], c; t[i < m, j < n] = {}\n{}", intermediate,
-                    fmt::format(fmt::runtime(outputs[random() % outputs.size()]), output)));
+        fmt::format("in a[m, n], b[n, m], x[n], u[m, k], v[k, n], w[n, k], c; t[i < m, j < n] = {}\n{}",
+                    intermediate, fmt::format(fmt::runtime(outputs[random() % outputs.size()]), output)));
     const std::size_t n = random() % 8 == 0 ? 140 : 4 + random() % 20;
-    RC_ASSERT(first_difference(formula, {2, n, 1 + random() % 10}, static_cast<Flavour>(round), random) ==
-              "");
+    RC_ASSERT(first_difference(formula, {2, n, 1 + random() % (random() % 4 == 0 ? 50 : 10)},
+                               static_cast<Flavour>(round), random) == "");
   }
 }
 

@@ -48,11 +48,6 @@ struct Run {
   std::ptrdiff_t stride = 0;
 };
 
-/// An input's values: lane l starts at `first[slope * positions[l]]`, and goes on by `stride`.
-struct Runs : Run {
-  std::ptrdiff_t slope = 0;
-};
-
 /// Which lanes are in use. Their positions rise from 0, and the last one is repeated to the end of its group.
 struct Lanes {
   std::size_t count = 0;
@@ -67,6 +62,14 @@ struct Lanes {
     return {count, room.data()};
   }
   std::int64_t last() const { return positions[count - 1]; }
+  bool are_consecutive() const { return last() < static_cast<std::int64_t>(count); }
+};
+
+/// An input's values: lane l starts at `first[slope * positions[l]]`, and goes on by `stride`.
+struct Runs : Run {
+  std::ptrdiff_t slope = 0;
+
+  Run in(Lanes lanes, std::size_t lane) const { return {first + slope * lanes.positions[lane], stride}; }
 };
 
 struct RunSum {
@@ -103,6 +106,14 @@ struct CellSum {
   bool has_all = false;
 };
 
+/// From here on, the errors of a sum in double are nothing beside its bound.
+inline constexpr double least_unit_for_double = 0x1p-24;
+
+/// In each lane, a sum in double of terms that are inexact, with their number and the sum of their sizes.
+struct WeightedSums {
+  PerLane<double> value{}, radius{}, bound{}, count{}, total{};
+};
+
 /// The operations for this processor. Each leaves its result in its first cells. `unit` is Arithmetic's.
 struct LaneArithmetic {
   void (*admit)(Cells&, std::size_t count);
@@ -117,9 +128,13 @@ struct LaneArithmetic {
   void (*exp)(Cells&, std::size_t count, double unit);
   void (*store)(Cells&, std::size_t count, double stored_unit, Rough underflow);
   CellSum (*sum)(const Cells&, std::size_t count);
-  /// In each lane, the sum of `length` products.
-  void (*sums_of_products)(Tally*, Lanes, Runs, Runs, std::ptrdiff_t length);
   Tally (*sum_of_products)(Run, Run, std::ptrdiff_t length);
+  /// The same in each lane, and in double where that decides.
+  void (*sums_of_products)(Tally*, Lanes, Runs, Runs, std::ptrdiff_t length, double unit);
+  /// Adds each of `length` weights times its value of each lane's run. Returns false if a weight is vast, or
+  /// is exact and not 0, since the sums might then be exact too.
+  bool (*add_weighted)(WeightedSums&, Lanes, const Cells& weights, std::size_t length, Runs, double runs_unit,
+                       double unit);
 };
 
 const LaneArithmetic& lane_arithmetic();

@@ -105,7 +105,8 @@ class Walker final : public Level {
   /// For a strided sum: each term's bound over its size.
   Rough strided_ratio(const Node& node) const;
   bool extend_strided(const Node& node, Partial& partial, Index end);
-  bool extend_by_block(const Node& node, Partial& partial, std::size_t count);
+  /// Returns how many of the next `count` terms it took.
+  std::size_t extend_by_block(const Node& node, Partial& partial, std::size_t count);
 
   // walker_places-inl.hpp
   Index index(int node) {
@@ -118,8 +119,9 @@ class Walker final : public Level {
                                  std::size_t extent) const;
   void move_to(const Loops& loops, std::size_t offset);
   Value output(const Definition& definition);
-  /// The offsets ascend within one row, and the indices are at the first.
-  void fill_row(const Definition& definition, std::span<const std::size_t> offsets, std::span<Value> values);
+  /// The offsets ascend within one row, and the indices are at the first. Returns how many it filled.
+  std::size_t fill_row(const Definition& definition, std::span<const std::size_t> offsets,
+                       std::span<Value> values);
   /// `terms` is for an element that gathers.
   Bounded defined(const Node& element, Terms* terms = nullptr);
   Bounded remembered(const Node& node);

@@ -93,23 +93,23 @@ void Walker<Number>::fill_at(const Definition& definition, std::span<const std::
                              std::span<Value> values) {
   const std::vector<std::size_t> extents = shape(definition.loops.extents);
   const std::size_t row = extents.empty() ? 1 : extents.back();
-  for (std::size_t first = 0, end = 0; first < offsets.size(); first = end) {
+  for (std::size_t first = 0; first < offsets.size();) {
     if (offsets[first] >= product_of(extents)) throw std::out_of_range("no such value of " + definition.name);
     const std::size_t row_end = (offsets[first] / row + 1) * row;
     const std::size_t most = std::min(offsets.size(), first + most_lanes);
-    end = first + 1;
+    std::size_t end = first + 1;
     while (end < most && offsets[end - 1] < offsets[end] && offsets[end] < row_end) ++end;
     move_to(definition.loops, offsets[first]);
-    fill_row(definition, offsets.subspan(first, end - first), values.subspan(first));
+    first += fill_row(definition, offsets.subspan(first, end - first), values.subspan(first));
   }
 }
 
 template <class Number>
-void Walker<Number>::fill_row(const Definition& definition, std::span<const std::size_t> offsets,
-                              std::span<Value> values) {
+std::size_t Walker<Number>::fill_row(const Definition& definition, std::span<const std::size_t> offsets,
+                                     std::span<Value> values) {
   if (offsets.size() == 1) {
     values[0] = output(definition);
-    return;
+    return 1;
   }
   const int index = definition.loops.indices.back();
   const Index first = indices_[index];
@@ -117,17 +117,26 @@ void Walker<Number>::fill_row(const Definition& definition, std::span<const std:
   const Lanes lanes =
       Lanes::at(offsets.size(), positions, [&](std::size_t lane) { return offsets[lane] - offsets[0]; });
   Cells cells;
-  const bool has_block =
-      blocks_ && lanes.count >= fewest_lanes && blocks_->evaluate(definition.root, index, lanes, cells);
-  for (std::size_t lane = 0; lane < lanes.count; ++lane) {
-    if (has_block && cells.is_finite(lane)) {
+  const std::size_t in_block =
+      blocks_ && lanes.count >= fewest_lanes ? blocks_->evaluate(definition.root, index, lanes, cells) : 0;
+  const std::size_t count = in_block > 0 ? in_block : lanes.count;
+  for (std::size_t lane = 0; lane < count; ++lane) {
+    if (in_block == 0 || !cells.is_finite(lane)) {
+      indices_[index] = first + positions[lane];
+      values[lane] = output(definition);
+    } else if (cells.exponent[lane] != 0) {
       values[lane] =
           to_value(cells.value(lane), cells.bound_of(lane), cells.either_zero, program_.admits_nan);
     } else {
-      indices_[index] = first + positions[lane];
-      values[lane] = output(definition);
+      Value& plain = values[lane] = {};
+      plain.high = cells.high[lane];
+      plain.low = cells.low[lane];
+      plain.radius = cells.radius[lane];
+      plain.bound = cells.bound[lane];
+      plain.either_zero = cells.either_zero && plain.high == 0;
     }
   }
+  return count;
 }
 
 template <class Number>

@@ -104,11 +104,9 @@ void Walker<Number>::extend(const Node& node, Partial& partial, Index end) {
   if (extend_strided(node, partial, end)) return;
   while (partial.end < end) {
     const std::size_t count = std::min<std::size_t>(end - partial.end, most_lanes);
-    const Index block_end = partial.end + static_cast<Index>(count);
-    if (!blocks_ || count < fewest_lanes || !extend_by_block(node, partial, count)) {
-      for (Index position = partial.end; position < block_end; ++position) take_term(node, partial, position);
-    }
-    partial.end = block_end;
+    const std::size_t taken = blocks_ && count >= fewest_lanes ? extend_by_block(node, partial, count) : 0;
+    partial.end += static_cast<Index>(taken);
+    for (std::size_t i = 0; taken == 0 && i < count; ++i) take_term(node, partial, partial.end++);
   }
 }
 
@@ -167,21 +165,21 @@ bool Walker<Number>::extend_strided(const Node& node, Partial& partial, Index en
 }
 
 template <class Number>
-bool Walker<Number>::extend_by_block(const Node& node, Partial& partial, std::size_t count) {
+std::size_t Walker<Number>::extend_by_block(const Node& node, Partial& partial, std::size_t count) {
   if constexpr (std::is_same_v<Number, Fast>) {
-    if (node.op == Op::product || node.takes_in[2]) return false;
+    if (node.op == Op::product || node.takes_in[2]) return 0;
     PerLane<Index> positions;
     Cells cells;
     indices_[node.target] = partial.end;
-    if (!blocks_->evaluate(node.operands[2], node.target, Lanes::at(count, positions, std::identity()),
-                           cells))
-      return false;
+    const Lanes lanes = Lanes::at(count, positions, std::identity());
+    count = blocks_->evaluate(node.operands[2], node.target, lanes, cells);
+    if (count == 0) return 0;
     if (node.op != Op::sum) {
       const std::bitset<most_lanes> rivals = cells.rivals(count, node.op == Op::largest);
       for (std::size_t lane = 0; lane < count; ++lane) {
         if (rivals[lane]) take_term(node, partial, partial.end + positions[lane]);
       }
-      return true;
+      return count;
     }
     const auto [sum, bound, has_all] = lane_arithmetic().sum(cells, count);
     partial.cell.value = partial.cell.value + sum.value;
@@ -190,9 +188,9 @@ bool Walker<Number>::extend_by_block(const Node& node, Partial& partial, std::si
     for (std::size_t lane = 0; lane < count && !has_all; ++lane) {
       if (!cells.is_finite(lane)) take_term(node, partial, partial.end + positions[lane]);
     }
-    return true;
+    return count;
   }
-  return false;
+  return 0;
 }
 
 }  // namespace ulpgate::formula

@@ -99,6 +99,12 @@ struct Node : Operator {
   std::vector<int> running_key;
   /// For a sum of inputs' values or of their products, read at fixed strides: the one or two elements.
   std::vector<int> strided;
+  /// For another sum of products, if one factor is such an element.
+  struct Weighted {
+    int weight = 0;
+    int element = 0;
+  };
+  std::optional<Weighted> weighted;
 };
 
 /// One value, for any values of its indices. The screen and the probes run an elementwise formula's steps.

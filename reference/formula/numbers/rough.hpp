@@ -21,10 +21,12 @@ inline double scaled(double x, double exponent) {
   constexpr int bias = 1023;
   constexpr int fraction_bits = 52;
   constexpr double saturating = 4096;
-  if (exponent == 0) return x;
+  if (exponent == 0 || x == 0) return x;
   if (std::abs(exponent) < bias) {
     return x * std::bit_cast<double>((static_cast<std::int64_t>(exponent) + bias) << fraction_bits);
   }
+  // The C library is slow to underflow.
+  if (exponent < -saturating / 2 && std::abs(x) < most_leading) return x * 0;
   return std::ldexp(x, static_cast<int>(std::clamp(exponent, -saturating, saturating)));
 }
 

@@ -32,7 +32,13 @@ void plan_reduction(Program& program, Node& node) {
              return is_linear(program, index, node.target);
            });
   };
-  if (!term.integer && std::ranges::all_of(factors, is_strided)) node.strided = factors;
+  if (term.integer) return;
+  if (std::ranges::all_of(factors, is_strided)) {
+    node.strided = factors;
+  } else if (term.op == Op::multiply && !term.gathers && std::ranges::any_of(factors, is_strided)) {
+    if (is_strided(factors[0])) std::swap(factors[0], factors[1]);
+    node.weighted = Node::Weighted{factors[0], factors[1]};
+  }
 }
 
 void plan(Program& program, int place, IndexSet around) {
