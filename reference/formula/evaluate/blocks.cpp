@@ -210,6 +210,7 @@ class Blocks::Block {
     return done;
   }
 
+  // Only a block that took sums to compute is worth its memory.
   template <class Compute>
   bool kept(int name, const std::vector<int>& indices, Cells& cells, Compute compute) {
     constexpr std::size_t most_kept = 1 << 12;
@@ -317,6 +318,11 @@ class Blocks::Block {
     return true;
   }
 
+  // Toward the limit on work, a group of lanes counts as one.
+  void count_terms(const Node& node, Index length) {
+    walker_.count_terms(node, length * static_cast<Index>((lanes_.count + lane_group - 1) / lane_group));
+  }
+
   std::optional<Runs> runs_over(const Range& range, const Node& element) {
     walker_.indices_[range.index] = range.first;
     const std::optional<Runs> start = runs_of(element);
@@ -334,7 +340,7 @@ class Blocks::Block {
     const std::optional<Runs> b =
         node.strided.size() == 1 ? Runs{{&one}} : runs_over(range, nodes_[node.strided[1]]);
     if (!a || !b) return false;
-    walker_.count_terms(node, range.length * static_cast<Index>(lanes_.count));
+    count_terms(node, range.length);
     PerLane<Tally> tallies;
     arithmetic_.sums_of_products(tallies.data(), lanes_, *a, *b, range.length, unit_);
     const Rough ratio = walker_.strided_ratio(node);
@@ -365,7 +371,7 @@ class Blocks::Block {
       if (count == 0 || !arithmetic_.add_weighted(sums, lanes_, weights, count, *runs,
                                                   walker_.input_units_[element.target].to_double(), unit_))
         return false;
-      walker_.count_terms(node, static_cast<Index>(count * lanes_.count));
+      count_terms(node, static_cast<Index>(count));
       done += static_cast<Index>(count);
     }
     for (std::size_t lane = 0; lane < lanes_.count; ++lane) {

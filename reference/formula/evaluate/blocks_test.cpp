@@ -185,6 +185,29 @@ RC_GTEST_PROP(Blocks, MatchTheWalkerOnGeneratedFormulas, ()) {
   }
 }
 
+// Each inner sum is 1, though double cannot tell, and so the outer sum is exact.
+TEST(Blocks, FindExactSumsThatDoubleHides) {
+  Values a;
+  for (int row = 0; row < 16; ++row) a.insert(a.end(), {0x1p-60, 1, -0x1p-60});
+  Call call(Formula("in a[m, n]; out y; y = sum(i < m: abs(sum(j < n: a[i, j])))"), {16, 3}, {a});
+  const Value value = call.evaluation.at(0, 0);
+  EXPECT_EQ(value.radius, 0);
+  EXPECT_FLOAT_EQ(static_cast<float>(value.bound), static_cast<float>(call.evaluation.at(0, 0, 1).bound));
+}
+
+TEST(Blocks, MatchTheWalkerOnChainsAndWindowsOfSums) {
+  const std::string layer = "in x[m, k], a[k, n], b[n, k]; h[i < m, j < n] = sum(p < k: x[i, p] * a[p, j])\n";
+  std::mt19937_64 random(4);
+  for (const char* rest : {"out y[m, k]; y[i, p] = sum(j < n: h[i, j] / (1 + exp(-h[i, j])) * b[j, p])",
+                           "out y[m, k]; y[i, p] = sum(j < n: if(j < 2 * i + 5, exp(h[i, j]), 0) * b[j, p])",
+                           "out y[m, n - 15]; y[i, j] = max(q < 16: h[i, j + q])",
+                           "out y[m, n]; y[i, j] = x[i, 0] * abs(sum(p < k: b[j, p]))"}) {
+    for (int flavour = 0; flavour < static_cast<int>(Flavour::count); ++flavour)
+      EXPECT_EQ(first_difference(Formula(layer + rest), {3, 40, 150}, static_cast<Flavour>(flavour), random),
+                "");
+  }
+}
+
 TEST(Blocks, ExpIsWithinItsRadius) {
   std::mt19937_64 random(2);
   Values x(20000);
