@@ -24,6 +24,8 @@ constexpr double least_magnifying_input = 0x1p6;
 constexpr double least_with_whole_low = 0x1p-1000;
 // Further past the largest double than this many tolerances, only infinity is right.
 constexpr double clearly_overflowed = 0x1p20;
+// Two levels that derive one bound differ by less than this part of it.
+constexpr double rounding_of_bounds = 0x1p-30;
 
 double smallest_of(Element element, bool flushes) {
   return smallest_normal(element) * (flushes ? 1 : epsilon(element));
@@ -73,8 +75,12 @@ class FormulaReference final : public BoundedReference {
               const std::function<bool(std::size_t)>& suffices, std::span<Wanted> wanted) const override {
     Evaluations evaluations(*this, call, rounding_);
     for (const std::size_t value : values) {
+      const double screened = wanted[value].scale;
       for (int level = 1; level <= formula::top_level; ++level) {
         wanted[value] = evaluations.at(value, level);
+        // Equal errors must stay equal, or each in turn would be the worst and be refined.
+        if (std::abs(wanted[value].scale - screened) < rounding_of_bounds * screened)
+          wanted[value].scale = screened;
         if (suffices(value)) break;
       }
     }
