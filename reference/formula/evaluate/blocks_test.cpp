@@ -57,6 +57,8 @@ bool is_near(const Value& a, const Value& b) {
 std::string difference(const Value& got, const Value& walked, const Value& ball) {
   if (std::isinf(got.radius)) return std::isinf(walked.radius) || !walked.settled() ? "" : "nothing is known";
   if (std::isinf(walked.radius) || std::isinf(ball.radius)) return "";
+  // A quotient by a sum that is zero has either sign.
+  if (walked.kind != ball.kind) return "";
   if (got.kind != walked.kind) return "the kind";
   if (got.kind != Class::finite) return "";
   if (!is_near(got, ball)) return "the value";
