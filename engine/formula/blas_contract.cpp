@@ -12,7 +12,7 @@ namespace {
 // The flag counts as stated, so that a case file replays under the same contract.
 void assume_key(const std::string& name, const Operation& operation, BackendSource& source) {
   const ContractKey& key = *std::ranges::find(contract_keys(), name, &ContractKey::name);
-  if (source.terms.states(name) || !key.applies_to(operation)) return;
+  if (source.terms.states(name) || (key.applies_to != nullptr && !key.applies_to(operation))) return;
   source.terms.*std::get<bool Terms::*>(key.member) = true;
   source.terms.stated.push_back(name);
 }
@@ -41,7 +41,8 @@ void assume_fortran_offsets(const Operation& operation, BackendSource& source) {
   const auto is_int = [](const ArraySpec& array) {
     return array.stride_type.value_or(Element::i32) == Element::i32;
   };
-  if (std::ranges::all_of(operation.arrays, is_int)) assume_key("int_offsets", operation, source);
+  if (has_stride(operation) && std::ranges::all_of(operation.arrays, is_int))
+    assume_key("int_offsets", operation, source);
 }
 
 std::string assume_blas_contract(const Catalog& catalog, const Operation& operation, BackendSource& source) {

@@ -27,7 +27,8 @@ constexpr double most_inputs = 0x1.1p25;
 constexpr double most_operations = 0x1p28;
 constexpr std::size_t fewest_sampled = 4;
 
-constexpr double operations_of_an_mpfr_term = 64;
+constexpr double operations_of_an_mpfr_term = 8;
+constexpr double operations_of_an_mpfr_value = 64;
 constexpr double operations_to_draw = 8;
 constexpr double operations_to_judge = 24;
 
@@ -48,8 +49,9 @@ double values_of(const Counts& counts) {
 }
 
 double operations_for(const Operation& operation, const Sizes& listed, const Counts& counts) {
-  return operation.work_of_part ? operation.work_of_part(listed, counts)
-                                : operations_of_an_mpfr_term * work_of(operation, listed);
+  if (operation.work_of_part) return operation.work_of_part(listed, counts);
+  return (operation.work ? operations_of_an_mpfr_term : operations_of_an_mpfr_value) *
+         work_of(operation, listed);
 }
 
 // Halves the densest axis in turn. A long axis has more edges, and so keeps more positions.

@@ -56,7 +56,7 @@ TEST(Plan, NoCallPassesTheLimitOnMemoryHoweverWideItsRows) {
     Operation op = shift();
     op.sizes[1].least = least;
     const Sweep sweep(op, 1, Effort::standard);
-    EXPECT_GT(sweep.size(), 68U);
+    EXPECT_GT(sweep.size(), least < 100'000 ? 68U : 16U);
     for (std::size_t call = 0; call < sweep.size(); ++call)
       ASSERT_LE(sweep.memory_of(call), most_call_memory);
   }

@@ -14,6 +14,7 @@ namespace {
 
 // For each effort, in the operations of a formula.
 constexpr std::array<double, 3> rations{0x1p29, 0x1p31, 0x1p34};
+constexpr double usual_cases = 24'000;
 constexpr double price_of_any_call = 0x1p11;
 constexpr double price_of_a_repeated_value = 2;
 // No call may take more of a quick ration, as long as sampling its outputs makes it cheaper.
@@ -77,7 +78,10 @@ std::vector<PlannedCall> within_ration(const Operation& operation, const std::ve
     std::ranges::for_each(plan[i].items, note);
     if (plan[i].shared) note(*plan[i].shared);
   }
-  const double share = even_share(octaves, rations.at(static_cast<std::size_t>(effort)));
+  // A declaration that asks for more cases than usual gets the time for them.
+  const double asked =
+      operation.work_of_part ? 1 : std::max(1.0, static_cast<double>(operation.cases) / usual_cases);
+  const double share = even_share(octaves, asked * rations.at(static_cast<std::size_t>(effort)));
   std::vector<PlannedCall> kept;
   std::map<int, double> credit;
   for (std::size_t i = 0; i < plan.size(); ++i) {

@@ -15,6 +15,8 @@ namespace {
 
 // A wrong sign is a kind of its own only where the value is this many budgets from zero.
 constexpr double budgets_from_zero = 64;
+// No answer that has stood a check is off by so much of the budget.
+constexpr double clearly_past = 1 + 1.0 / 64;
 // So many standard errors that a single call's mean is proof.
 constexpr double deviations_past_chance = 6;
 
@@ -123,6 +125,8 @@ void Trial::confirm_failures() {
       // Another result with the same inputs may have corrected the answer already.
       if (changed || !upheld || oracle_.first_equal(result) != result)
         score = scorer_.score(decoded_, result);
+      // Otherwise each of many values with the same error would be confirmed in turn.
+      if (!changed && score.error > clearly_past * score.budget) break;
     }
     upheld = upheld || (score.fails() && oracle_.settled(result));
   }

@@ -85,11 +85,12 @@ TEST(Planted, InInvariance) {
 }
 
 TEST(Invariance, IsMeasuredWhereItIsNotPromised) {
-  EXPECT_THAT(remarks_on(judge("array.pair", {"good-by-lane"})),
-              testing::ElementsAre("not invariant: an item's bits depend on its place"));
+  EXPECT_THAT(
+      remarks_on(judge("array.pair", {"good-by-lane"})),
+      testing::ElementsAre("reached n <= 4,097", "not invariant: an item's bits depend on its place"));
   const Result steady = judge("array.add", {"good"});
   EXPECT_GT(steady.invariance.items, 0U);
-  EXPECT_THAT(remarks_on(steady), testing::IsEmpty());
+  EXPECT_THAT(remarks_on(steady), testing::ElementsAre("reached n <= 4,097"));
 }
 
 }  // namespace

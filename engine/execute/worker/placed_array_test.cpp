@@ -18,6 +18,7 @@ Outcome copy_of(const std::vector<Stride>& strides, bool spills = false) {
   const Extent cols = op.size("cols");
   op.strided(op.input("source", {cols}));
   op.strided(op.output("target", {cols}));
+  for (ArraySpec& array : op.arrays) array.strided_axes = 2;
   op.references.assign(2, [](Item, std::span<Wanted>) { return true; });
   op.uniform_region("any", source, 0, 1);
   const auto copy = [spills](const Arguments& arguments) {
