@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <fstream>
+
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {
@@ -11,7 +13,14 @@ namespace {
 
 constexpr std::chrono::milliseconds least_interval{100};
 
+std::string& progress_file() {
+  static std::string file;
+  return file;
+}
+
 }  // namespace
+
+void Progress::write_to(const std::string& file) { progress_file() = file; }
 
 Progress::~Progress() {
   if (!activity_.empty()) std::fputs("\r\x1b[K", stderr);
@@ -19,8 +28,16 @@ Progress::~Progress() {
 
 void Progress::show(const std::string& activity, double fraction) {
   static const bool is_terminal = isatty(STDERR_FILENO) != 0;
-  if (!is_terminal) return;
+  const std::string& file = progress_file();
+  if (!is_terminal && file.empty()) return;
   const std::scoped_lock lock(mutex_);
+  if (!file.empty()) {
+    // Threads finish their calls out of order.
+    const auto percent = static_cast<int>(100 * fraction);
+    if (percent > written_percent_) std::ofstream(file, std::ios::app) << percent << '\n';
+    written_percent_ = std::max(written_percent_, percent);
+    return;
+  }
   const auto now = std::chrono::steady_clock::now();
   if (activity == activity_ && now - last_ < least_interval) return;
   last_ = now;

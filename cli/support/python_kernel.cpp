@@ -7,13 +7,23 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <filesystem>
+#include <set>
 
+#include <ulpgate/cli/support/progress.hpp>
 #include <ulpgate/engine/formula/signature.hpp>
+#include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/record/message.hpp>
 
 namespace ulpgate {
 namespace {
+
+// A kernel that compiles for this many similar shapes in a row compiles for each. torch.compile takes up to
+// three to see that the sizes vary.
+constexpr std::size_t telling_shapes = 5;
+constexpr std::size_t largest_probed_octave = 128;
+constexpr double most_probed_values = 0x1p18;
 
 struct PythonArray {
   std::string name;
@@ -36,6 +46,9 @@ struct PythonKernel {
   std::size_t most_workers = 1;
   /// The most distinct shapes in a sweep, or 0 for no limit.
   std::size_t most_shapes = 0;
+  /// That limit holds only if the kernel is seen to compile for each shape.
+  bool probes_compiling = false;
+  double timeout = WorkerOptions().timeout;
   /// The same for every array that has an axis.
   bool is_strided = false;
   bool has_row_gaps = false;
@@ -44,8 +57,8 @@ struct PythonKernel {
   std::string compute;
   std::vector<PythonArray> arrays;
   std::vector<SizeChoice> sizes;
-  ULPGATE_FIELDS(command, client, most_workers, most_shapes, is_strided, has_row_gaps, has_byte_steps,
-                 compute, arrays, sizes)
+  ULPGATE_FIELDS(command, client, most_workers, most_shapes, probes_compiling, timeout, is_strided,
+                 has_row_gaps, has_byte_steps, compute, arrays, sizes)
 };
 
 // With no format a formula is declared in f64 and then in f32, and the latter is meant.
@@ -133,6 +146,51 @@ void require_format_in_use(const Operation& operation) {
     throw InputError(fmt::format("the format is {}, and no array has that type", name_of(operation.format)));
 }
 
+// Odd sizes between the same two powers of two, which no compiler that merely specialises tells apart.
+std::set<Sizes> similar_shapes(const Operation& operation) {
+  // Fixed sizes may give even the smallest call many values.
+  const double most_values =
+      most_probed_values + 2 * telling_shapes * values_in(operation, equal_sizes(operation, 1));
+  std::set<Sizes> shapes;
+  for (std::size_t octave = largest_probed_octave; octave > 0 && shapes.size() < telling_shapes;
+       octave /= 2) {
+    if (values_in(operation, equal_sizes(operation, 2 * octave)) > most_values) continue;
+    const std::size_t step = std::max<std::size_t>(octave / 8, 2);
+    std::set<Sizes> own;
+    for (std::size_t i = 0; i < telling_shapes; ++i) {
+      Sizes sizes;
+      for (const SizeSpec& size : operation.sizes) {
+        // Counted from the least, where a size cannot be as small as the octave.
+        sizes.push_back(std::min((size.least > octave ? size.least : octave) + 1 + i * step, size.most));
+      }
+      if (const auto valid = valid_sizes_near(operation, sizes, 0)) own.insert(*valid);
+    }
+    if (own.size() > shapes.size()) shapes = std::move(own);
+  }
+  return shapes;
+}
+
+// It counts compilations and reads no clock, so every run decides alike. Its worker is its own, so that the
+// sweep's has made no call.
+bool compiles_for_each_shape(const Catalog& catalog, const Operation& operation, const BackendSource& source,
+                             double timeout) {
+  const std::unique_ptr<Runner> runner = open_worker_runner(catalog, source, {.timeout = timeout});
+  if (!runner->info().obstacle.empty()) return false;
+  const Sweep sweep(operation, 1, Effort::quick);
+  std::size_t shapes = 0;
+  for (const Sizes& sizes : similar_shapes(operation)) {
+    if (!fits_in_memory(operation, sizes, 1)) continue;
+    const Batch batch = sweep.make(sweep.plan_sample(sweep.realistic_region(), sizes, 1, 0));
+    if (batch.is_void) continue;
+    const std::size_t before = runner->calls_that_compiled();
+    const Outcome outcome = runner->call(operation, batch.call, {.brief = true});
+    if (runner->calls_that_compiled() == before) return false;
+    ++shapes;
+    if (outcome.lost_worker) break;
+  }
+  return shapes > 1;
+}
+
 }  // namespace
 
 bool is_python_kernel(const std::string& library) { return library.ends_with(".pykernel"); }
@@ -145,6 +203,7 @@ BackendSource bind_python_kernel(const KernelEntry& kernel, Formulas& formulas, 
     throw InputError(kernel.library, "starts no worker");
   // The client starts the gate in a session of its own, which no signal to the client would reach.
   if (getppid() == python.client) prctl(PR_SET_PDEATHSIG, SIGKILL);
+  Progress::write_to(std::filesystem::path(kernel.library).replace_filename("progress"));
 
   Operation& operation = declare_one(kernel, formulas, catalog);
   Specification specification =
@@ -156,25 +215,29 @@ BackendSource bind_python_kernel(const KernelEntry& kernel, Formulas& formulas, 
   choose_sizes(python, formula, specification, notes);
   // Only its own older build may share the operation.
   const bool is_declared = to_message(specification) == operation.declaration;
-  if (!operation.backends.empty() && !(is_declared && operation.backends == std::vector{kernel.name}))
+  const bool is_second_build = !operation.backends.empty();
+  if (is_second_build && !(is_declared && operation.backends == std::vector{kernel.name}))
     throw InputError("a Python kernel is judged in a run of its own");
   if (!is_declared) operation = declare_formula(specification);
   require_format_in_use(operation);
   operation.backends = {kernel.name};
 
-  if (python.most_shapes > 0) {
+  BackendSource source{.name = kernel.name,
+                       .library = kernel.library,
+                       .bindings = {{.operation = operation.key()}},
+                       .terms = kernel.terms,
+                       .interpreter = python.command,
+                       .declaration = operation.declaration,
+                       .most_workers = python.most_workers};
+  // The first of two builds decides for both, since they share one sweep.
+  if (python.most_shapes > 0 && !is_second_build &&
+      (!python.probes_compiling || compiles_for_each_shape(catalog, operation, source, python.timeout))) {
     operation.most_shapes = python.most_shapes;
     notes.push_back(fmt::format(
-        "the sweep was held to {} shapes, since each may be compiled; shapes=\"all\" tries every one",
-        python.most_shapes));
+        "the sweep was held to {} shapes, since {}; shapes=\"all\" tries every one", python.most_shapes,
+        python.probes_compiling ? "the kernel compiles for each" : "each may be compiled"));
   }
-  return {.name = kernel.name,
-          .library = kernel.library,
-          .bindings = {{.operation = operation.key()}},
-          .terms = kernel.terms,
-          .interpreter = python.command,
-          .declaration = operation.declaration,
-          .most_workers = python.most_workers};
+  return source;
 }
 
 }  // namespace ulpgate

@@ -68,6 +68,22 @@ struct ByteRange {
   std::size_t bytes = 0;
 };
 
+struct DeviceCopy {
+  void* destination = nullptr;
+  void* source = nullptr;
+  std::size_t bytes = 0;
+};
+
+/// What a caller has on its stream around a kernel: a slow writer of its arrays, and a reader of its outputs.
+struct StreamTraffic {
+  std::vector<DeviceCopy> writes;
+  std::vector<DeviceCopy> reads;
+  /// The writer starts this long after the kernel has returned, so that other streams can run ahead.
+  double head_start = 0;
+  /// A kernel may wait for its stream, so after this many seconds the writer starts in any case.
+  double most_delay = 0;
+};
+
 class BulkScreen;
 
 /// A GPU as the engine sees it. Every member throws when the device reports an error.
@@ -86,6 +102,14 @@ class Device {
   /// Address space in which only the listed parts, in ascending order, need memory. Null if there is no room.
   virtual std::shared_ptr<std::byte> reserve(std::size_t bytes, std::span<const ByteRange> /*parts*/) {
     return allocate(bytes);
+  }
+  /// Gives `enqueue` a stream that has this traffic, and that the default stream does not wait for. Returns
+  /// whether the writer was delayed by all of `most_delay`.
+  virtual bool amid_traffic(const StreamTraffic& traffic, const std::function<void(void* stream)>& enqueue) {
+    for (const DeviceCopy& one : traffic.writes) copy(one.destination, one.source, one.bytes);
+    enqueue(stream());
+    for (const DeviceCopy& one : traffic.reads) copy(one.destination, one.source, one.bytes);
+    return false;
   }
   /// Null if the device cannot screen results itself. The host then does.
   virtual std::shared_ptr<BulkScreen> open_screen() { return nullptr; }

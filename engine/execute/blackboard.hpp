@@ -25,6 +25,9 @@ struct GuardNote {
   std::int64_t value;
 };
 
+/// How a kernel's work escaped the order of the stream that it was given.
+enum class StreamFault : std::uint64_t { none, ran_ahead, left_behind };
+
 /// Where an array lies: its item 0, and the address space around it that is its alone.
 struct Whereabouts {
   std::uintptr_t origin;
@@ -54,6 +57,7 @@ struct CallNotes {
   std::uint64_t lacked_address_space;
   /// A bad access leaves no room for the signal's handler only if it has used up the stack.
   std::uint64_t handled_signal;
+  StreamFault stream_fault;
   /// These are of a large call.
   std::uint64_t lacked_memory;
   std::uint64_t kernel_nanoseconds;
@@ -73,6 +77,16 @@ struct Explanation {
   std::array<char, 16'384> text;
 };
 
+/// A kernel with an autotuner is called once for each configuration, and only a call shows how many it has.
+struct Tuning {
+  /// The one that the gate asks for, counted from 0.
+  std::uint64_t chosen;
+  /// 0 if no autotuner ran.
+  std::uint64_t configurations;
+  /// Such as "with the configuration rows[BLOCK=64]".
+  std::array<char, 1024> variant;
+};
+
 struct Blackboard {
   /// Odd while a kernel runs.
   std::atomic<std::uint64_t> ticks;
@@ -80,6 +94,9 @@ struct Blackboard {
   std::uint64_t uses_gpu;
   CallNotes call;
   Explanation explanation;
+  Tuning tuning;
+  /// An interpreter saw its kernel compile during the call.
+  std::uint64_t has_compiled;
 };
 
 }  // namespace ulpgate

@@ -11,17 +11,18 @@
 #include <ulpgate/engine/execute/request.hpp>
 
 namespace ulpgate {
-namespace {
 
 void add_variant(Outcome& outcome, Outcome other, const std::string& variant) {
   outcome.variants.resize(outcome.outputs.size());
-  for (Call& outputs : other.outputs) {
-    outcome.outputs.push_back(std::move(outputs));
-    outcome.variants.push_back(variant);
-  }
+  other.variants.resize(other.outputs.size());
+  std::ranges::move(other.outputs, std::back_inserter(outcome.outputs));
+  for (const std::string& own : other.variants)
+    outcome.variants.push_back(own.empty() ? variant : fmt::format("{}, {}", own, variant));
   for (Fault& fault : other.faults) {
     if (std::ranges::count(outcome.faults, fault.kind, &Fault::kind) > 0) continue;
-    outcome.faults.push_back({.kind = fault.kind, .detail = fault.detail + ", " + variant});
+    // A traceback follows the first line.
+    fault.detail.insert(std::min(fault.detail.find('\n'), fault.detail.size()), ", " + variant);
+    outcome.faults.push_back({.kind = fault.kind, .detail = fault.detail});
   }
   outcome.unwritten.insert(outcome.unwritten.end(), other.unwritten.begin(), other.unwritten.end());
   std::ranges::move(other.positions, std::back_inserter(outcome.positions));
@@ -33,8 +34,6 @@ void add_variant(Outcome& outcome, Outcome other, const std::string& variant) {
   outcome.lost_worker |= other.lost_worker;
   outcome.untried = std::max(outcome.untried, other.untried);
 }
-
-}  // namespace
 
 bool Runner::offers(const Operation& operation) const {
   return std::ranges::count(info_.operations, operation.key()) > 0 &&

@@ -41,6 +41,8 @@ class Runner {
   virtual bool screen(const BulkRequest& request, BulkReply& reply) = 0;
   /// The floating-point numbers that the kernel's code may compare an input with.
   virtual std::vector<double> constants(const Operation& operation) = 0;
+  /// In how many calls so far an interpreter saw the kernel compile.
+  virtual std::size_t calls_that_compiled() const { return 0; }
 
  protected:
   Runner(BackendSource source, WorkerOptions options)
@@ -61,6 +63,12 @@ class Runner {
   WorkerOptions options_;
   BackendInfo info_;
 };
+
+/// The kind of fault of a kernel whose work is not in the order of the stream that it was given.
+inline constexpr const char* stream_fault_kind = "stream";
+
+/// Adds what another way to make the same call gave. `variant` words that way, as in "in its staged form".
+void add_variant(Outcome& outcome, Outcome other, const std::string& variant);
 
 using Runners = std::vector<std::unique_ptr<Runner>>;
 

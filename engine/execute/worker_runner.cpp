@@ -2,6 +2,7 @@
 #include <condition_variable>
 #include <mutex>
 
+#include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/execute/blackboard.hpp>
 #include <ulpgate/engine/execute/bulk.hpp>
 #include <ulpgate/engine/execute/cpp_runtime.hpp>
@@ -15,6 +16,9 @@ namespace {
 constexpr double seconds_to_open = 120;
 // Kept for the next call up to this size, since fresh pages are slow.
 constexpr std::size_t most_kept_payload = std::size_t{32} << 20U;
+
+// Only a stray write to the blackboard would ask for more.
+constexpr std::uint64_t most_configurations = 1U << 16U;
 
 // Processes take turns on a GPU in slices far longer than a call, so one worker at a time is fastest.
 std::mutex& gpu_mutex() {
@@ -38,6 +42,59 @@ bool tells_of_no_memory(const Fault& fault) {
   return fault.kind == fault_kind::crash && std::ranges::any_of(words, [&](const char* word) {
            return fault.detail.find(word) != std::string::npos;
          });
+}
+
+Fault fault_of_stream(StreamFault fault) {
+  return {.kind = stream_fault_kind,
+          .detail =
+              fault == StreamFault::left_behind
+                  ? "its outputs were not ready for the next work on its stream; it leaves work on another "
+                    "stream, and does not make the one that it is given wait for that"
+                  : "it did not wait for earlier work on its stream, which was still writing its arrays; it "
+                    "launches on the default stream, or on another that does not wait for the one that it "
+                    "is given"};
+}
+
+// Most configurations agree in every bit, and the gate need neither keep nor score those again.
+void drop_known_outputs(const Outcome& known, Outcome& outcome) {
+  const auto is_same = [](const Column& left, const Column& right) {
+    return std::ranges::equal(left.values, right.values, same_value) && left.remainders == right.remainders;
+  };
+  std::erase_if(outcome.outputs, [&](const Call& outputs) {
+    return std::ranges::any_of(known.outputs, [&](const Call& other) {
+      return std::ranges::equal(outputs.columns, other.columns, is_same);
+    });
+  });
+}
+
+std::uint64_t count_in(const BulkReply& reply, std::uint32_t BlockSummary::*member) {
+  std::uint64_t count = 0;
+  for (const BlockSummary& block : reply.blocks) count += block.*member;
+  return count;
+}
+
+// The configuration with the most failures speaks for all. What another leaves open goes to ordinary calls.
+void add_configuration(BulkReply& reply, BulkReply other) {
+  if (other.broke_guard ||
+      count_in(other, &BlockSummary::failures) > count_in(reply, &BlockSummary::failures))
+    std::swap(reply, other);
+  if (other.broke_guard) reply = other;
+  if (reply.broke_guard) return;
+  std::ranges::set_difference(other.doubts, reply.doubts, std::back_inserter(other.rechecks));
+  reply.unlisted_rechecks += other.unlisted_rechecks;
+  if (other.doubts.empty() && !reply.doubts.empty())
+    reply.unlisted_rechecks += count_in(other, &BlockSummary::doubts);
+  for (std::size_t i = 0; i < std::min(reply.outputs.size(), other.outputs.size()); ++i) {
+    for (std::uint32_t item = 0; item < std::min(reply.outputs[i].size(), other.outputs[i].size()); ++item) {
+      if (reply.outputs[i][item] != other.outputs[i][item]) other.broken.push_back(item);
+    }
+  }
+  for (const auto list : {&BulkReply::rechecks, &BulkReply::broken}) {
+    std::vector<std::uint32_t>& all = reply.*list;
+    all.insert(all.end(), (other.*list).begin(), (other.*list).end());
+    std::sort(all.begin(), all.end());
+    all.erase(std::unique(all.begin(), all.end()), all.end());
+  }
 }
 
 class WorkerRunner final : public Runner {
@@ -71,18 +128,33 @@ class WorkerRunner final : public Runner {
   }
 
   bool screen(const BulkRequest& request, BulkReply& reply) override {
-    const std::optional<std::string> text = ask(Message::screen, to_message(request));
-    if (text) reply = from_message<BulkReply>(*text);
-    return text.has_value();
+    for (Choice choice; choice.place < choice.count; ++choice.place) {
+      const std::optional<std::string> text = ask(Message::screen, to_message(request), choice);
+      if (!text) return false;
+      auto own = from_message<BulkReply>(*text);
+      choice.place == 0 ? void(reply = std::move(own)) : add_configuration(reply, std::move(own));
+    }
+    return true;
   }
 
   std::vector<double> constants(const Operation& operation) override {
-    const auto text = ask(Message::constants,
-                          to_message(ConstantsRequest{operation.key(), operation.format == Format::f64}));
+    Choice any;
+    const auto text =
+        ask(Message::constants,
+            to_message(ConstantsRequest{operation.key(), operation.format == Format::f64}), any);
     return text ? from_message<std::vector<double>>(*text) : std::vector<double>();
   }
 
+  std::size_t calls_that_compiled() const override { return calls_that_compiled_; }
+
  private:
+  // Which of a kernel's configurations to call. The call then tells how many there are, and this one's name.
+  struct Choice {
+    std::uint64_t place = 0;
+    std::uint64_t count = 1;
+    std::string variant;
+  };
+
   // Counts a worker as busy, and hands it back unless it has died.
   class Loan {
    public:
@@ -150,18 +222,44 @@ class WorkerRunner final : public Runner {
     changed_.notify_all();
   }
 
+  Ending request_with(Choice& choice, WorkerProcess& worker, Message message, double timeout) {
+    if (!is_python()) return worker.request(message, timeout);
+    worker.channel().blackboard().tuning = {.chosen = choice.place};
+    worker.channel().blackboard().has_compiled = 0;
+    Ending ending = worker.request(message, timeout);
+    const Blackboard& board = worker.channel().blackboard();
+    choice.count = std::clamp(board.tuning.configurations, choice.count, most_configurations);
+    choice.variant.assign(board.tuning.variant.begin(), std::ranges::find(board.tuning.variant, '\0'));
+    if (board.has_compiled != 0) ++calls_that_compiled_;
+    return ending;
+  }
+
   // Empty if the worker did not live to answer.
-  std::optional<std::string> ask(Message message, const std::string& text) {
+  std::optional<std::string> ask(Message message, const std::string& text, Choice& choice) {
     std::unique_lock gpu_turn(gpu_mutex(), std::defer_lock);
     if (uses_gpu_) gpu_turn.lock();
     Loan loan(*this);
     loan.worker().channel().set_text(text);
-    loan.lives = loan.worker().request(message, options().timeout).way == Ending::Way::done;
+    loan.lives = request_with(choice, loan.worker(), message, options().timeout).way == Ending::Way::done;
     return loan.lives ? std::optional(loan.worker().channel().text()) : std::nullopt;
   }
 
   Outcome run(const Operation& operation, const Call& call, const CallRequest& request,
               double patience) override {
+    Outcome outcome;
+    // The call has failed once it has cost a worker, and each further configuration might cost another.
+    for (Choice choice; choice.place < choice.count && !outcome.lost_worker; ++choice.place) {
+      Outcome own = run_one(operation, call, request, patience, choice);
+      if (choice.place == 0 && choice.variant.empty()) return own;
+      if (!request.is_large && !info().contract.invariant) drop_known_outputs(outcome, own);
+      add_variant(outcome, std::move(own),
+                  choice.variant.empty() ? "with a later configuration" : choice.variant);
+    }
+    return outcome;
+  }
+
+  Outcome run_one(const Operation& operation, const Call& call, const CallRequest& request, double patience,
+                  Choice& choice) {
     std::unique_lock gpu_turn(gpu_mutex(), std::defer_lock);
     const auto arrival = std::chrono::steady_clock::now();
     if (uses_gpu_) gpu_turn.lock();
@@ -172,12 +270,14 @@ class WorkerRunner final : public Runner {
     const std::size_t bytes = PayloadLayout(request).bytes();
     write_payload(request, call, channel.resize(bytes));
     channel.blackboard().call = {};
-    const Ending ending = loan.worker().request(Message::call, options().timeout * patience);
+    const Ending ending = request_with(choice, loan.worker(), Message::call, options().timeout * patience);
     // A copy, since a process that the kernel forked may still be writing.
     const CallNotes notes = channel.blackboard().call;
     Outcome outcome =
         read_outcome(operation, info().contract, call, request, notes, channel.resize(bytes), ending);
     outcome.queued = queued;
+    if (notes.stream_fault != StreamFault::none)
+      outcome.faults.push_back(fault_of_stream(notes.stream_fault));
     if (is_python()) explain_status(channel.blackboard().explanation, outcome);
     outcome.ran_out_of_memory |= request.is_large && std::ranges::any_of(outcome.faults, tells_of_no_memory);
     // A kernel on host pointers may open the GPU in its first call.
@@ -188,6 +288,7 @@ class WorkerRunner final : public Runner {
   }
 
   std::atomic<bool> uses_gpu_ = false;
+  std::atomic<std::size_t> calls_that_compiled_ = 0;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<std::unique_ptr<WorkerProcess>> idle_;

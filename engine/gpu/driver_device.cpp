@@ -6,6 +6,9 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <chrono>
+#include <future>
+#include <thread>
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/execute/request.hpp>
@@ -14,6 +17,8 @@ namespace ulpgate {
 namespace {
 
 constexpr int out_of_memory = 2;
+constexpr int not_ready = 600;
+constexpr unsigned non_blocking = 1;
 
 struct CUmemLocation {
   /// On a device.
@@ -95,6 +100,33 @@ class SparseMemory {
   std::vector<ByteRange> mapped_;
 };
 
+// Keeps a stream from going on, until it is destroyed or its time is up.
+class StreamHold {
+ public:
+  StreamHold(void* stream, double most_seconds)
+      : deadline_(Clock::now() +
+                  std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(most_seconds))) {
+    // It runs in a thread of the driver's, which may come to it after this object has gone.
+    void (*const wait)(Wait*) = [](Wait* given) {
+      const std::unique_ptr<Wait> own(given);
+      own->released.wait_until(own->deadline);
+    };
+    check(try_driver("cuLaunchHostFunc", stream, wait, new Wait{release_.get_future(), deadline_}));
+  }
+
+  bool has_expired() const { return Clock::now() >= deadline_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Wait {
+    std::future<void> released;
+    Clock::time_point deadline;
+  };
+
+  Clock::time_point deadline_;
+  std::promise<void> release_;
+};
+
 class DriverDevice final : public Device {
  public:
   DriverDevice(int ordinal, ScreenOpener opener) : open_screen_(opener) {
@@ -102,8 +134,9 @@ class DriverDevice final : public Device {
     check(try_driver("cuDeviceGet", &device_, ordinal));
     check(try_driver("cuDevicePrimaryCtxRetain", &context_, device_));
     enter();
-    // A blocking stream, so that a plug-in may use the default one.
+    // A blocking stream, so that work on the default one spoils only the runs that look for it.
     check(try_driver("cuStreamCreate", &stream_, 0U));
+    check(try_driver("cuStreamCreate", &busy_stream_, non_blocking));
     for (void** event : {&start_, &stop_}) check(try_driver("cuEventCreate", event, 0U));
   }
 
@@ -160,6 +193,25 @@ class DriverDevice final : public Device {
     return milliseconds / 1e3;
   }
 
+  bool amid_traffic(const StreamTraffic& traffic, const std::function<void(void*)>& enqueue) override {
+    synchronize();
+    const auto enqueue_copies = [&](const std::vector<DeviceCopy>& copies) {
+      for (const DeviceCopy& one : copies)
+        check(try_driver("cuMemcpyAsync", one.destination, one.source, one.bytes, busy_stream_));
+    };
+    const StreamHold hold(busy_stream_, traffic.most_delay);
+    enqueue_copies(traffic.writes);
+    enqueue(busy_stream_);
+    enter();
+    enqueue_copies(traffic.reads);
+    // Of all other streams, only the default one can be asked whether it has finished.
+    while (!hold.has_expired() && try_driver("cuStreamQuery", static_cast<void*>(nullptr)) == not_ready)
+      std::this_thread::yield();
+    if (hold.has_expired()) return true;
+    std::this_thread::sleep_for(std::chrono::duration<double>(traffic.head_start));
+    return false;
+  }
+
   std::shared_ptr<BulkScreen> open_screen() override {
     return open_screen_ != nullptr ? open_screen_(*this) : nullptr;
   }
@@ -172,6 +224,7 @@ class DriverDevice final : public Device {
   int device_ = 0;
   void* context_ = nullptr;
   void* stream_ = nullptr;
+  void* busy_stream_ = nullptr;
   void* start_ = nullptr;
   void* stop_ = nullptr;
 };

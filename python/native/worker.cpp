@@ -1,5 +1,8 @@
 // Makes an interpreter a worker: the engine's own code serves the gate and keeps the guards, and calls back
 // into Python where it would call a library's function. ulpgate/_worker.py is the other side.
+#include <link.h>
+#include <sys/resource.h>
+
 #include <ulpgate/engine/execute/blackboard.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
 #include <ulpgate/engine/formula/signature.hpp>
@@ -12,9 +15,10 @@ namespace {
 
 /// Given the signature as JSON. Returns why the kernel cannot be loaded, or null.
 using OpenKernel = const char* (*)(const char* signature);
-/// Given the sizes, and then each array's address, extents and steps in bytes. Returns 0, or 1 after
-/// `ulpgate_explain`.
-using CallKernel = int (*)(const std::int64_t* words, std::size_t count);
+/// Given the sizes, and then each array's address, extents and steps in bytes; the stream to make current, or
+/// null; and which configuration to call. Returns 0, or 1 after `ulpgate_explain`.
+using CallKernel = int (*)(const std::int64_t* words, std::size_t count, void* stream,
+                           std::uint64_t configuration);
 
 std::atomic<Blackboard*> board = nullptr;
 
@@ -58,16 +62,38 @@ std::vector<std::int64_t> words_of(const Operation& operation, const Arguments& 
   return words;
 }
 
-Backend load_kernel(const BackendSource& source, OpenKernel open, CallKernel call, bool on_device) {
+// It grows when a program has ended or a library is loaded, which is all that shows of an unknown compiler.
+std::uint64_t traces_of_compilers() {
+  rusage children{};
+  getrusage(RUSAGE_CHILDREN, &children);
+  auto traces = static_cast<std::uint64_t>(children.ru_minflt);
+  const auto add_loads = [](dl_phdr_info* library, std::size_t, void* sum) {
+    *static_cast<std::uint64_t*>(sum) += library->dlpi_adds;
+    return 1;
+  };
+  dl_iterate_phdr(add_loads, &traces);
+  return traces;
+}
+
+Backend load_kernel(const Catalog& catalog, const BackendSource& source, OpenKernel open, CallKernel call,
+                    bool on_device) {
   const auto specification = from_message<Specification>(source.declaration);
   Operation operation(specification.formula.name, specification.format);
   const derived::Signature signature(specification, operation);
   if (const char* obstacle = open(to_text(signature_json(operation, signature)).c_str()))
     throw InputError(obstacle);
   Backend backend{.name = source.name, .contract = source.terms};
-  const auto call_python = [operation, call](const Arguments& arguments) {
+  const auto call_python = [&catalog, operation, call](const Arguments& arguments) {
     const std::vector<std::int64_t> words = words_of(operation, arguments);
-    return call(words.data(), words.size());
+    // Ordinary runs stay on the framework's own stream, so that a launch there spoils only the run that is
+    // meant to find it.
+    const bool is_ordinary = arguments.stream == nullptr || arguments.stream == catalog.device().stream();
+    Blackboard& blackboard = *board;
+    const std::uint64_t traces = traces_of_compilers();
+    const int status =
+        call(words.data(), words.size(), is_ordinary ? nullptr : arguments.stream, blackboard.tuning.chosen);
+    if (traces_of_compilers() != traces) blackboard.has_compiled = 1;
+    return status;
   };
   backend.kernels[operation.key()] = {.call = call_python, .on_device = on_device};
   return backend;
@@ -86,7 +112,7 @@ extern "C" void ulpgate_serve(OpenKernel open, CallKernel call, int gpu) {
   Backend backend;
   serve_if_worker(catalog, [&](const BackendSource& source, Blackboard& blackboard) -> const Backend& {
     board = &blackboard;
-    backend = load_kernel(source, open, call, gpu >= 0);
+    backend = load_kernel(catalog, source, open, call, gpu >= 0);
     return backend;
   });
 }
@@ -100,6 +126,15 @@ extern "C" void ulpgate_explain(const char* text, bool is_exception) {
   explanation = {.is_exception = is_exception ? 1U : 0U};
   std::string_view(text).copy(explanation.text.data(), explanation.text.size());
 }
+
+/// Says how many configurations the running call has met so far, and which it is about to launch.
+extern "C" void ulpgate_note_tuning(std::uint64_t configurations, const char* variant) {
+  Tuning& tuning = board.load()->tuning;
+  tuning = {.chosen = tuning.chosen, .configurations = std::max(tuning.configurations, configurations)};
+  std::string_view(variant).copy(tuning.variant.data(), tuning.variant.size());
+}
+
+extern "C" void ulpgate_note_compilation() { board.load()->has_compiled = 1; }
 
 /// Starts the running call's time-out again, from any thread.
 extern "C" void ulpgate_keep_waiting() {

@@ -49,7 +49,9 @@ def replay(kernel: Kernel, case: File | Finding, **options: Unpack[ReplayOptions
     settings = checked(options, ReplayOptions)
     _require_callable(kernel)
     saved = load_case(case.case if isinstance(case, Finding) else case)
-    settings["strides"] = list({name.partition(":")[0]: None for call in (saved, *saved.earlier_calls) for name in call.strides})
+    settings["strides"] = list(
+        {name.partition(":")[0]: None for call in (saved, *saved.earlier_calls) for name in call.strides}
+    )
     others = {name: element for name, element in saved.types.items() if element != saved.format}
     if others:
         settings["types"] = {**others, **settings.get("types", {})}
@@ -94,14 +96,14 @@ def _judge(kernel: Kernel, command: str, subject: dict[str, object], options: Op
     plugin, old_plugin, job = scratch / "kernel.pykernel", scratch / "old.pykernel", scratch / "job.json"
     out = Path(options.get("out", scratch / "report")).absolute()
     files = {**subject, "plugin": f"{options.get('name', 'python')}={plugin}", "out": out}
-    has_findings = False
+    has_findings = was_interrupted = False
     try:
         logs = _write_kernel(kernel, options, plugin)
         if "against" in options:
             _write_kernel(options["against"], options, old_plugin)
             files["against"] = old_plugin
         job.write_text(json.dumps({command: job_record(options, files)}, default=str))
-        verdict = run_program(job)
+        verdict, was_interrupted = run_program(job)
         for refusal in scratch.glob(f"*.workers/{REFUSAL_FILE}"):
             raise UsageError(refusal.read_text(encoding="utf-8"))
         # A run that did not pass leaves a baseline in its folder alone.
@@ -112,11 +114,25 @@ def _judge(kernel: Kernel, command: str, subject: dict[str, object], options: Op
         if record:
             _test_run.keep(place, record)
         has_findings = bool(report.findings)
+        if was_interrupted:
+            raise _interrupt_with(report)
         return report
+    except Exception as error:
+        # Whatever else went wrong, a caller's handler must not swallow Ctrl-C.
+        if was_interrupted:
+            raise KeyboardInterrupt from error
+        raise
     finally:
         # The cases and the replay commands of a report's pages need their files.
         if not has_findings:
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _interrupt_with(report: Report) -> KeyboardInterrupt:
+    """Python, pytest and notebooks all show its text. A subclass would change the interpreter's exit status."""
+    interrupt = KeyboardInterrupt(str(report))
+    vars(interrupt)["report"] = report
+    return interrupt
 
 
 def _holds_baseline(out: Path, options: Options) -> bool:

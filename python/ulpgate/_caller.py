@@ -101,7 +101,9 @@ class Caller:
         at = len(self._sizes)
         for slot, dtype in self._slots:
             steps = at + 1 + slot.rank
-            places.append(Place(slot.element, dtype, words[at], words[at + 1 : steps], words[steps : steps + slot.rank]))
+            places.append(
+                Place(slot.element, dtype, words[at], words[at + 1 : steps], words[steps : steps + slot.rank])
+            )
             at = steps + slot.rank
         view = self._framework.view
         arguments = [host_view(places[i]).item() if slot.is_number else view(places[i]) for i, slot in self._inputs]

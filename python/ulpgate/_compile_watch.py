@@ -1,4 +1,7 @@
-"""Tells compiling from hanging, by looking at the worker's stacks and child processes now and then."""
+"""Tells compiling from hanging, by looking at the worker's stacks and child processes now and then.
+
+That depends on the clock. Whether a call compiled at all is counted instead, since it decides a sweep's shapes.
+"""
 
 import contextlib
 import functools
@@ -8,8 +11,10 @@ import threading
 import time
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
 from ulpgate import _native
+from ulpgate._imports import when_imported
 from ulpgate._timing import COMPILING, WorkerLog
 
 SECONDS_BETWEEN_LOOKS = 0.02
@@ -64,6 +69,23 @@ def _runs_compiler(process: str) -> bool:
     return False
 
 
+def _note_triton_kernels(compiler: Any) -> None:
+    """One is made for each specialisation, whether or not Triton's cache on disk has it."""
+    initialise = compiler.CompiledKernel.__init__
+
+    @functools.wraps(initialise)
+    def noted(*arguments: object, **keywords: object) -> None:
+        _native.library().ulpgate_note_compilation()
+        initialise(*arguments, **keywords)
+
+    compiler.CompiledKernel.__init__ = noted
+
+
+def _dynamo_graphs() -> int:
+    counters = getattr(sys.modules.get("torch._dynamo.utils"), "counters", {})
+    return int(counters.get("stats", {}).get("unique_graphs", 0))
+
+
 class CompileWatch:
     """While the worker compiles, holds off the gate's time-out, for up to `timeout` seconds in one call."""
 
@@ -71,11 +93,17 @@ class CompileWatch:
         self._timeout = timeout
         self._log = log
         self.start_call()
+        when_imported("triton.compiler.compiler", _note_triton_kernels)
         threading.Thread(target=self._watch, daemon=True).start()
 
     def start_call(self) -> None:
         self._spent = 0.0
         self._start = time.perf_counter()
+        self._graphs = _dynamo_graphs()
+
+    def end_call(self) -> None:
+        if _dynamo_graphs() != self._graphs:
+            _native.library().ulpgate_note_compilation()
 
     def _watch(self) -> None:
         while True:

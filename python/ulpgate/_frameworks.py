@@ -3,6 +3,7 @@
 import ctypes
 import importlib
 import os
+from contextlib import AbstractContextManager, nullcontext
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -73,6 +74,10 @@ class NumPy:
     def store_number(self, number: float, place: Place) -> None:
         self.store(np.array(number, place.dtype), place)
 
+    def on_stream(self, stream: int) -> AbstractContextManager[object]:
+        """Makes a CUDA stream the current one."""
+        return nullcontext()
+
 
 class Jax(NumPy):
     """Its arrays cannot view other memory or be written, so the engine's stay on the host and are copied."""
@@ -112,6 +117,12 @@ class CuPy(NumPy):
 
     def store_number(self, number: float, place: Place) -> None:
         self.store(self._cupy.array(number, place.dtype), place)
+
+    def on_stream(self, stream: int) -> Any:
+        cuda = self._cupy.cuda
+        if hasattr(cuda.Stream, "from_external"):
+            return cuda.Stream.from_external(SimpleNamespace(__cuda_stream__=lambda: (0, stream)))
+        return cuda.ExternalStream(stream)
 
 
 class Torch(NumPy):
@@ -155,6 +166,10 @@ class Torch(NumPy):
 
     def store_number(self, number: float, place: Place) -> None:
         self.view(place).fill_(number)
+
+    def on_stream(self, stream: int) -> Any:
+        cuda = self._torch.cuda
+        return cuda.stream(cuda.ExternalStream(stream, gpu_number(self._device)))
 
 
 def open_framework(arrays: str, device: str) -> NumPy:

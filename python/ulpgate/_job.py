@@ -10,7 +10,11 @@ from ulpgate._errors import UsageError
 from ulpgate._options import Options
 
 # Every other keyword goes into the job under its own name, where the program checks it.
-KERNEL_KEYWORDS = {"arrays", "device", "compile_timeout", "types", "compute", "strides", "row_strides", "constants", "sizes", "shapes"}
+KERNEL_KEYWORDS = {
+    *("arrays", "device", "compile_timeout", "autotune", "types", "compute"),
+    *("strides", "row_strides", "constants", "sizes", "shapes"),
+}
+# JAX compiles for each shape even without `jit`. Of a PyTorch kernel, the program has to find that out.
 COMPILING_FRAMEWORKS = ("torch", "jax")
 MOST_SHAPES = {"quick": 32, "standard": 128, "deep": 512}
 MOST_NUMPY_WORKERS = 4
@@ -46,7 +50,7 @@ def _most_workers(options: Options) -> int:
 
 
 def _most_shapes(options: Options) -> int:
-    compiles = options.get("arrays") in COMPILING_FRAMEWORKS
+    compiles = options.get("arrays") in COMPILING_FRAMEWORKS and "inputs" not in options
     shapes = options.get("shapes", MOST_SHAPES.get(options.get("effort", "standard"), 0) if compiles else "all")
     return 0 if shapes == "all" else shapes
 
@@ -76,6 +80,8 @@ def kernel_record(options: Options) -> dict[str, Any]:
     strides, row_strides = options.get("strides", False), options.get("row_strides", False)
     strided, with_row_gaps = _names(strides), _names(row_strides)
     types, constants = options.get("types", {}), options.get("constants", {})
+    # The job has it too, and there the program refuses a wrong one.
+    timeout = options.get("timeout")
     # The worker must find what this process finds, this package included.
     path = [os.path.abspath(folder) for folder in sys.path]
     start = f"import sys; sys.path[:] = {path!r}; from ulpgate._worker import main; main()"
@@ -85,6 +91,8 @@ def kernel_record(options: Options) -> dict[str, Any]:
         "client": os.getpid(),
         "most_workers": _most_workers(options),
         "most_shapes": _most_shapes(options),
+        "probes_compiling": options.get("arrays") == "torch" and "shapes" not in options,
+        **({"timeout": timeout} if isinstance(timeout, int | float) and 0 < timeout < math.inf else {}),
         "is_strided": strides is True,
         "has_row_gaps": row_strides is True,
         "has_byte_steps": options.get("arrays", "numpy") == "numpy",

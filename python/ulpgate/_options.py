@@ -23,6 +23,7 @@ class ReplayOptions(TypedDict, total=False):
     budget: float
     timeout: float
     compile_timeout: float
+    autotune: Literal["all", "fastest"]
     config: File
     out: File
     label: str
@@ -103,6 +104,8 @@ def checked(given: Mapping[str, object], kind: type) -> Options:
         raise UsageError("JAX's arrays have no strides")
     if options.get("negative_strides") and arrays == "torch":
         raise UsageError("PyTorch's tensors have no negative strides")
+    if options.get("autotune", "all") not in ("all", "fastest"):
+        raise UsageError(f"autotune must be 'all' or 'fastest', and got {options['autotune']!r}")
     shapes = options.get("shapes", "all")
     if shapes != "all" and not (isinstance(shapes, int) and shapes > 0):
         raise UsageError(f"shapes must be a positive number or 'all', and got {shapes!r}")

@@ -27,6 +27,7 @@ class Parcel:
     arrays: str
     device: str
     compile_timeout: float
+    autotune: str
     kernel: Pickled
     contexts: Pickled
     switches: Switches
@@ -89,6 +90,7 @@ def pack(kernel: object, options: Options) -> bytes:
         arrays=arrays,
         device=options.get("device", "cpu"),
         compile_timeout=float(options.get("compile_timeout", SECONDS_TO_COMPILE)),
+        autotune=options.get("autotune", "all"),
         kernel=sent,
         contexts=pickled(read_contexts()),
         switches=read_switches(),

@@ -15,7 +15,7 @@ from ulpgate._timing import Timing
 Status = Literal["pass", "fail", "inconclusive"]
 MOST_FINDINGS = 3
 # A case file holds the rest of what a replay needs.
-REPLAY_KEYWORDS = ("arrays", "device", "types", "timeout")
+REPLAY_KEYWORDS = ("arrays", "device", "types", "timeout", "autotune")
 OUTCOMES = {"pass": "passed", "fail": "failed", "inconclusive": "is inconclusive"}
 
 

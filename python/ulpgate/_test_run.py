@@ -4,12 +4,16 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
+from typing import TextIO
 
 overrides: dict[str, str] = {}
 """Keywords that go before a test's own."""
 
 records: Path | None = None
 """If set, each run leaves a folder here, with its report and the name of its test."""
+
+terminal: TextIO | None = None
+"""Where progress is seen although pytest captures sys.stderr."""
 
 
 def new_record() -> Path | None:

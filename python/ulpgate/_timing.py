@@ -22,12 +22,15 @@ class Timing:
     shapes: int
     """The distinct ones, those of shrinking and of measuring invariance included."""
     workers: int
+    configurations: int = 0
+    """The distinct ones that Triton's autotuners were made to launch."""
 
     def __str__(self) -> str:
+        tuned = f" and {self.configurations:,} autotuned configuration{'s' * (self.configurations != 1)}"
         return (
             f"{self.total:.1f} s in all: {self.starting:.1f} s starting {self.workers} "
             f"worker{'s' * (self.workers != 1)}, {self.compiling:.1f} s compiling, "
-            f"{self.kernel:.1f} s in {self.calls:,} calls of {self.shapes:,} shapes"
+            f"{self.kernel:.1f} s in {self.calls:,} calls of {self.shapes:,} shapes{tuned * bool(self.configurations)}"
         )
 
 
@@ -40,6 +43,8 @@ class WorkerLog:
             self.totals = memoryview(mmap.mmap(file.fileno(), TOTALS.size)).cast("d")
         self._shapes_file = (folder / f"{os.getpid()}.shapes").open("w", buffering=1)
         self._shapes: set[tuple[int, ...]] = set()
+        self._configurations_file = (folder / f"{os.getpid()}.configurations").open("w", buffering=1, encoding="utf-8")
+        self._configurations: set[str] = set()
 
     def count_call(self, sizes: tuple[int, ...]) -> None:
         self.totals[CALLS] += 1
@@ -47,9 +52,20 @@ class WorkerLog:
             self._shapes.add(sizes)
             self._shapes_file.write(f"{sizes}\n")
 
+    def count_configuration(self, name: str) -> None:
+        if name not in self._configurations:
+            self._configurations.add(name)
+            self._configurations_file.write(f"{name!r}\n")
+
+
+def _distinct_lines(folder: Path, pattern: str) -> int:
+    return len({line for file in folder.glob(pattern) for line in file.read_bytes().splitlines()})
+
 
 def read_timing(folder: Path, total: float) -> Timing:
     logs = [totals for file in folder.glob("*.totals") for totals in TOTALS.iter_unpack(file.read_bytes())]
     starting, compiling, calling, calls = (sum(log[i] for log in logs) for i in (STARTING, COMPILING, CALLING, CALLS))
-    shapes = {line for file in folder.glob("*.shapes") for line in file.read_text().splitlines()}
-    return Timing(total, starting, compiling, max(calling - compiling, 0), int(calls), len(shapes), len(logs))
+    shapes, configurations = (_distinct_lines(folder, pattern) for pattern in ("*.shapes", "*.configurations"))
+    return Timing(
+        total, starting, compiling, max(calling - compiling, 0), int(calls), shapes, len(logs), configurations
+    )

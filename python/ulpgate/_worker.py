@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from ulpgate import _native
+from ulpgate._autotune import Autotuners
 from ulpgate._caller import Caller, Slot, WrongResult
 from ulpgate._compile_watch import CompileWatch
 from ulpgate._errors import UsageError
@@ -23,7 +24,9 @@ from ulpgate._process import REFUSAL_FILE, WORKER_VARIABLE
 from ulpgate._timing import CALLING, COMPILING, STARTING, WorkerLog
 
 OpenKernel = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
-CallKernel = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.POINTER(ctypes.c_int64), ctypes.c_size_t)
+CallKernel = ctypes.CFUNCTYPE(
+    ctypes.c_int, ctypes.POINTER(ctypes.c_int64), ctypes.c_size_t, ctypes.c_void_p, ctypes.c_uint64
+)
 MOST_EXPLAINED_CHARACTERS = 4000
 
 
@@ -75,18 +78,23 @@ class Worker:
     def _load(self, signature: dict[str, Any]) -> None:
         # From now on, since importing the kernel's module may build an extension.
         self._watch = CompileWatch(self._parcel.compile_timeout, self._log)
+        self._autotuners = Autotuners(self._log) if self._parcel.autotune == "all" else None
         slots = [Slot(**array) for array in signature["arrays"]]
         framework, kernel, contexts = self._parcel.unpack({slot.element for slot in slots})
+        self._framework = framework
         self._size_count = len(signature["sizes"])
         self._caller = Caller(kernel, contexts, framework, signature["sizes"], slots)
 
-    def _call(self, address: Any, count: int) -> int:
+    def _call(self, address: Any, count: int, stream: int | None, way: int) -> int:
         start = time.perf_counter()
         try:
             words = address[:count]
             self._log.count_call(tuple(words[: self._size_count]))
             self._watch.start_call()
-            self._caller(words)
+            if self._autotuners:
+                self._autotuners.start_call(way)
+            with self._framework.on_stream(stream) if stream else contextlib.nullcontext():
+                self._caller(words)
         except WrongResult as error:
             return _explain(str(error), is_exception=False)
         except BaseException as error:
@@ -96,6 +104,7 @@ class Worker:
                     (self._folder / REFUSAL_FILE).write_text(refusal, encoding="utf-8", errors="replace")
             return _explain(f"raised {type(error).__name__}\n{_traceback(error)}", is_exception=True)
         finally:
+            self._watch.end_call()
             self._log.totals[CALLING] += time.perf_counter() - start
         return 0
 

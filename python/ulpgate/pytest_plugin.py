@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import shutil
 import tempfile
 from collections import Counter
@@ -16,6 +17,7 @@ from ulpgate._errors import UsageError
 from ulpgate._options import Effort
 
 SUMMARY = pytest.StashKey[str]()
+STANDARD_ERROR = 2
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -30,6 +32,11 @@ def pytest_configure(config: pytest.Config) -> None:
     config.add_cleanup(changes.undo)
     if effort := config.getoption("ulpgate_effort"):
         changes.setitem(_test_run.overrides, "effort", effort)
+    # Nothing is captured at this point. Several processes would write over one another.
+    if os.isatty(STANDARD_ERROR) and not hasattr(config, "workerinput"):
+        terminal = os.fdopen(os.dup(STANDARD_ERROR), "w")
+        config.add_cleanup(terminal.close)
+        changes.setattr(_test_run, "terminal", terminal)
     if not config.getoption("ulpgate_out"):
         return
     if hasattr(config, "workerinput"):

@@ -62,7 +62,7 @@ SAMPLES = {
 def test_every_keyword_is_passed_on(keyword):
     def sent(options):
         parcel = pickle.loads(_parcel.pack(abs, options))
-        for_the_worker = parcel.arrays, parcel.device, parcel.compile_timeout
+        for_the_worker = parcel.arrays, parcel.device, parcel.compile_timeout, parcel.autotune
         return _job.job_record(options, {}), _job.kernel_record(options), for_the_worker
 
     assert sent({keyword: SAMPLES.get(keyword, 7)}) != sent({})

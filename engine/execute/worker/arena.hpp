@@ -27,6 +27,7 @@ class Arena {
 
   /// Chooses the parts that the host can see: the memory itself, or a copy for a device.
   void open_windows(std::vector<ByteRange> parts);
+  const std::vector<ByteRange>& windows() const { return windows_; }
   /// For an offset within a window.
   std::byte* host_address(std::size_t window, std::size_t offset);
   void upload_windows();

@@ -1,13 +1,16 @@
-// Runs one call in each placement, and inspects canaries, inputs and outputs after every run.
+// Runs one call in each placement, and inspects canaries, inputs and outputs after every run. On a GPU
+// it then runs the call on a busy stream, where only a kernel that keeps to that stream gives the same again.
 #include <ulpgate/engine/execute/worker/guards.hpp>
 
 #include <algorithm>
 #include <cfenv>
+#include <chrono>
 #include <cmath>
 #include <cstring>
 
 #include <ulpgate/engine/execute/worker/kernel_watch.hpp>
 #include <ulpgate/engine/execute/worker/placed_array.hpp>
+#include <ulpgate/engine/support/random.hpp>
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
@@ -15,6 +18,20 @@
 
 namespace ulpgate {
 namespace {
+
+// One shape in so many is also tried on a busy stream when its call is brief.
+constexpr std::uint64_t brief_shapes_a_stream_check = 4;
+// A stream that is held can take only so much work.
+constexpr std::size_t most_late_windows = 32;
+// A check is thorough while it must not miss: in a replay, which has few calls, and once there is a finding.
+constexpr std::size_t first_thorough_checks = 8;
+constexpr int thorough_tries = 3;
+constexpr int confirmations_of_a_stream_fault = 2;
+// In seconds, beside what an ordinary run takes. The long delay costs nothing unless the kernel waits.
+constexpr double long_delay = 0.02;
+constexpr double short_delay = 0.001;
+constexpr std::size_t most_long_waits = 32;
+constexpr double thorough_head_start = 0.001;
 
 class GuardedCall {
  public:
@@ -45,7 +62,133 @@ class GuardedCall {
       run(static_cast<Placement>(i), i);
   }
 
+  // Follows `run_all`, whose last run it repeats.
+  void check_stream(StreamChecks& checks) {
+    if (!suits_a_busy_stream()) return;
+    const Outputs usual = dense_outputs();
+    const bool is_thorough = checks.has_found_fault || checks.count++ < first_thorough_checks;
+    StreamFault fault = run_on_busy_stream(checks, is_thorough ? thorough_tries : 1, usual);
+    // A kernel that gives other results anyway has another fault.
+    for (int i = 0; i < confirmations_of_a_stream_fault && fault != StreamFault::none; ++i) {
+      if (!place(notes_.placement) || !call_kernel(form_) || !agree(usual, downloaded_outputs())) return;
+      fault = run_on_busy_stream(checks, thorough_tries, usual);
+    }
+    notes_.stream_fault = fault;
+    checks.has_found_fault |= fault != StreamFault::none;
+  }
+
  private:
+  using Outputs = std::vector<std::vector<std::byte>>;
+
+  bool suits_a_busy_stream() const {
+    std::uint64_t shape = 0;
+    for (const std::size_t size : request_.sizes) shape = mix(shape, size);
+    std::size_t windows = 0;
+    for (std::size_t i = 0; i < request_.arrays.size(); ++i)
+      windows += request_.arrays[i].home == i ? arenas_[i].windows().size() : 0;
+    return (!request_.brief || shape % brief_shapes_a_stream_check == 0) && windows <= most_late_windows &&
+           notes_.lacked_address_space == 0 && notes_.has_outputs[0] != 0 &&
+           (notes_.has_outputs[1] == 0 || contract_.unordered) &&
+           std::ranges::all_of(notes_.broken, [](const GuardNote& note) { return note.is_broken == 0; });
+  }
+
+  Outputs dense_outputs() {
+    Outputs outputs(request_.arrays.size());
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      if (request_.arrays[i].role == Role::input) continue;
+      outputs[i].resize(request_.arrays[i].bytes());
+      if (!outputs[i].empty()) placed_[i].copy_rows_to(outputs[i].data());
+    }
+    return outputs;
+  }
+
+  Outputs downloaded_outputs() {
+    for (std::size_t i = 0; i < request_.arrays.size(); ++i) {
+      if (request_.arrays[i].role == Role::output) placed_[i].download();
+    }
+    return dense_outputs();
+  }
+
+  // Sums in no fixed order may differ in any bit, but stale inputs and poison are NaN.
+  bool agree(const Outputs& usual, const Outputs& other) const {
+    for (std::size_t i = 0; i < usual.size(); ++i) {
+      if (usual[i] == other[i]) continue;
+      const ArrayRequest& array = request_.arrays[i];
+      if (!is_floating(array.element)) {
+        if (contract_.unordered) continue;
+        return false;
+      }
+      std::vector<double> before(array.values);
+      std::vector<double> after(array.values);
+      load_elements(array.element, usual[i].data(), before);
+      load_elements(array.element, other[i].data(), after);
+      const auto is_finite = [](double value) { return std::isfinite(value); };
+      const auto is_nan = [](double value) { return std::isnan(value); };
+      const auto is_same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+      if (contract_.unordered ? std::ranges::all_of(before, is_finite) && std::ranges::any_of(after, is_nan)
+                              : !std::ranges::equal(before, after, is_same))
+        return false;
+    }
+    return true;
+  }
+
+  // Leaves stale values in the inputs, and the arrays as they should be in `staging`.
+  StreamTraffic stage(Arena& staging) {
+    std::size_t bytes = 0;
+    const auto for_each_window = [&](const auto& visit) {
+      bytes = 0;
+      for (std::size_t i = 0; i < request_.arrays.size(); ++i) {
+        for (std::size_t k = 0; request_.arrays[i].home == i && k < arenas_[i].windows().size(); ++k) {
+          const ByteRange window = arenas_[i].windows()[k];
+          visit(i, arenas_[i].address(window.offset), window.bytes);
+          bytes += round_up(window.bytes, largest_alignment);
+        }
+      }
+    };
+    for_each_window([](std::size_t, std::byte*, std::size_t) {});
+    staging.reserve(bytes);
+    StreamTraffic traffic;
+    for_each_window([&](std::size_t array, std::byte* window, std::size_t size) {
+      if (size == 0) return;
+      device_->copy(staging.address(bytes), window, size);
+      traffic.writes.push_back({window, staging.address(bytes), size});
+      if (is_overwritten_[array]) traffic.reads.push_back({staging.address(bytes), window, size});
+    });
+    for (std::size_t i = 0; i < request_.arrays.size(); ++i) {
+      const ArrayRequest& array = request_.arrays[i];
+      if (array.role == Role::output) continue;
+      // An integer may be an index, and a wild one would end the worker.
+      const Filler stale(is_floating(array.element) ? canary_for(array.width(), i) : 0);
+      placed_[i].fill(stale.bytes(), stale.bytes(), canaries_[i].bytes());
+    }
+    return traffic;
+  }
+
+  // Two streams may share a queue of the hardware, which hides a fault, so one try may not be enough.
+  StreamFault run_on_busy_stream(StreamChecks& checks, int tries, const Outputs& usual) {
+    for (int i = 0; i < tries && place(notes_.placement); ++i) {
+      StreamTraffic traffic = stage(checks.staging);
+      const bool is_patient = checks.has_found_fault || checks.waits < most_long_waits;
+      traffic.most_delay = (is_patient ? long_delay : short_delay) + 2 * least_seconds_;
+      traffic.head_start = least_seconds_ + (tries > 1 ? thorough_head_start : 0);
+      const auto call_late = [&](Arguments arguments) {
+        int status = 0;
+        const auto enqueue = [&](void* stream) {
+          arguments.stream = stream;
+          status = form_.call(arguments);
+        };
+        checks.waits += device_->amid_traffic(traffic, enqueue) ? 1 : 0;
+        return status;
+      };
+      if (!call_kernel({form_.variant, call_late, true})) break;
+      if (!agree(usual, downloaded_outputs())) return StreamFault::ran_ahead;
+      // The outputs as the reader saw them.
+      for (const DeviceCopy& read : traffic.reads) device_->copy(read.source, read.destination, read.bytes);
+      if (!agree(usual, downloaded_outputs())) return StreamFault::left_behind;
+    }
+    return StreamFault::none;
+  }
+
   std::span<const std::byte> input_rows(std::size_t index) const {
     const ArrayRequest& array = request_.arrays[index];
     return payload_.subspan(layout_.offset(index), array.listed_values * array.width());
@@ -76,10 +219,14 @@ class GuardedCall {
     return true;
   }
 
-  bool call_kernel() {
+  bool call_kernel(const KernelForm& form) {
     std::array<void*, most_arrays> arrays{};
     std::ranges::transform(placed_, arrays.begin(), &PlacedArray::origin);
-    return call_noted(request_, payload_, form_, device_, arrays.data(), notes_);
+    const auto start = std::chrono::steady_clock::now();
+    const bool has_returned = call_noted(request_, payload_, form, device_, arrays.data(), notes_);
+    least_seconds_ = std::min(
+        least_seconds_, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    return has_returned;
   }
 
   void run(Placement placement, std::size_t slot) {
@@ -87,7 +234,7 @@ class GuardedCall {
     notes_.has_outputs[slot] = 0;
     if (!place(placement)) {
       notes_.lacked_address_space = 1;
-    } else if (call_kernel()) {
+    } else if (call_kernel(form_)) {
       inspect(slot);
     }
   }
@@ -145,6 +292,8 @@ class GuardedCall {
   std::vector<Filler> canaries_;
   std::vector<PlacedArray> placed_;
   std::array<bool, most_arrays> is_overwritten_{};
+  /// Of any run so far. It starts low, since the only run of a brief call may have compiled.
+  double least_seconds_ = long_delay;
 };
 
 }  // namespace
@@ -221,7 +370,13 @@ void Guards::serve_call(std::span<std::byte> payload, CallNotes& notes) {
   if (request.is_large) {
     serve_large_call(request, form, backend_.contract, device, arenas, payload, notes);
   } else {
-    GuardedCall(request, form, backend_.contract, device, arenas, payload, notes).run_all();
+    GuardedCall call(request, form, backend_.contract, device, arenas, payload, notes);
+    call.run_all();
+    if (device != nullptr) {
+      if (!stream_checks_) stream_checks_ = {Arena(device)};
+      call.check_stream(*stream_checks_);
+      stream_checks_->staging.trim();
+    }
   }
   for (Arena& arena : arenas) arena.trim();
 }

@@ -60,6 +60,16 @@ void serve_large_call(const CallRequest& request, const KernelForm& form, const 
                       Device* device, std::vector<Arena>& arenas, std::span<std::byte> payload,
                       CallNotes& notes);
 
+/// What the runs on a busy stream keep from one call to the next.
+struct StreamChecks {
+  /// Holds what the stream's writer will write, and what its reader has read.
+  Arena staging;
+  std::size_t count = 0;
+  /// The runs in which the kernel waited for the writer, which is right but slow.
+  std::size_t waits = 0;
+  bool has_found_fault = false;
+};
+
 /// The worker's side of a call: runs a kernel in every placement, and notes each guard that it breaks.
 class Guards {
  public:
@@ -74,6 +84,7 @@ class Guards {
   std::map<std::string, std::vector<KernelForm>> forms_;
   std::vector<Arena> host_arenas_;
   std::vector<Arena> device_arenas_;
+  std::optional<StreamChecks> stream_checks_;
 };
 
 }  // namespace ulpgate
