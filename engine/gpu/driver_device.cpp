@@ -135,8 +135,9 @@ class DriverDevice final : public Device {
     check(try_driver("cuDevicePrimaryCtxRetain", &context_, device_));
     enter();
     // A blocking stream, so that work on the default one spoils only the runs that look for it.
-    check(try_driver("cuStreamCreate", &stream_, 0U));
+    check(try_driver("cuStreamCreate", &usual_stream_, 0U));
     check(try_driver("cuStreamCreate", &busy_stream_, non_blocking));
+    stream_ = usual_stream_;
     for (void** event : {&start_, &stop_}) check(try_driver("cuEventCreate", event, 0U));
   }
 
@@ -201,6 +202,10 @@ class DriverDevice final : public Device {
     };
     const StreamHold hold(busy_stream_, traffic.most_delay);
     enqueue_copies(traffic.writes);
+    // A kernel that copies through this device must do so behind the writer too.
+    stream_ = busy_stream_;
+    const auto go_back = [](DriverDevice* device) { device->stream_ = device->usual_stream_; };
+    const std::unique_ptr<DriverDevice, decltype(go_back)> at_the_end(this, go_back);
     enqueue(busy_stream_);
     enter();
     enqueue_copies(traffic.reads);
@@ -223,8 +228,10 @@ class DriverDevice final : public Device {
   ScreenOpener open_screen_;
   int device_ = 0;
   void* context_ = nullptr;
-  void* stream_ = nullptr;
+  void* usual_stream_ = nullptr;
   void* busy_stream_ = nullptr;
+  /// One of those two.
+  void* stream_ = nullptr;
   void* start_ = nullptr;
   void* stop_ = nullptr;
 };

@@ -75,19 +75,19 @@ std::uint64_t traces_of_compilers() {
   return traces;
 }
 
-Backend load_kernel(const Catalog& catalog, const BackendSource& source, OpenKernel open, CallKernel call,
-                    bool on_device) {
+Backend load_kernel(const BackendSource& source, OpenKernel open, CallKernel call, bool on_device) {
   const auto specification = from_message<Specification>(source.declaration);
   Operation operation(specification.formula.name, specification.format);
   const derived::Signature signature(specification, operation);
   if (const char* obstacle = open(to_text(signature_json(operation, signature)).c_str()))
     throw InputError(obstacle);
   Backend backend{.name = source.name, .contract = source.terms};
-  const auto call_python = [&catalog, operation, call](const Arguments& arguments) {
+  const auto call_python = [operation, call](const Arguments& arguments) {
     const std::vector<std::int64_t> words = words_of(operation, arguments);
-    // Ordinary runs stay on the framework's own stream, so that a launch there spoils only the run that is
-    // meant to find it.
-    const bool is_ordinary = arguments.stream == nullptr || arguments.stream == catalog.device().stream();
+    // Ordinary runs, of which the first is one, stay on the framework's own stream, so that a launch there
+    // spoils only the run that is meant to find it.
+    static void* const usual_stream = arguments.stream;
+    const bool is_ordinary = arguments.stream == usual_stream;
     Blackboard& blackboard = *board;
     const std::uint64_t traces = traces_of_compilers();
     const int status =
@@ -112,7 +112,7 @@ extern "C" void ulpgate_serve(OpenKernel open, CallKernel call, int gpu) {
   Backend backend;
   serve_if_worker(catalog, [&](const BackendSource& source, Blackboard& blackboard) -> const Backend& {
     board = &blackboard;
-    backend = load_kernel(catalog, source, open, call, gpu >= 0);
+    backend = load_kernel(source, open, call, gpu >= 0);
     return backend;
   });
 }

@@ -26,9 +26,9 @@ constexpr std::size_t most_late_windows = 32;
 // A check is thorough while it must not miss: in a replay, which has few calls, and once there is a finding.
 constexpr std::size_t first_thorough_checks = 8;
 constexpr int thorough_tries = 3;
-constexpr int confirmations_of_a_stream_fault = 2;
+constexpr int confirmations_of_a_first_fault = 2;
 // In seconds, beside what an ordinary run takes. The long delay costs nothing unless the kernel waits.
-constexpr double long_delay = 0.02;
+constexpr double long_delay = 0.01;
 constexpr double short_delay = 0.001;
 constexpr std::size_t most_long_waits = 32;
 constexpr double thorough_head_start = 0.001;
@@ -69,7 +69,8 @@ class GuardedCall {
     const bool is_thorough = checks.has_found_fault || checks.count++ < first_thorough_checks;
     StreamFault fault = run_on_busy_stream(checks, is_thorough ? thorough_tries : 1, usual);
     // A kernel that gives other results anyway has another fault.
-    for (int i = 0; i < confirmations_of_a_stream_fault && fault != StreamFault::none; ++i) {
+    const int confirmations = checks.has_found_fault ? 1 : confirmations_of_a_first_fault;
+    for (int i = 0; i < confirmations && fault != StreamFault::none; ++i) {
       if (!place(notes_.placement) || !call_kernel(form_) || !agree(usual, downloaded_outputs())) return;
       fault = run_on_busy_stream(checks, thorough_tries, usual);
     }
