@@ -213,7 +213,10 @@ class DriverDevice final : public Device {
     while (!hold.has_expired() && try_driver("cuStreamQuery", static_cast<void*>(nullptr)) == not_ready)
       std::this_thread::yield();
     if (hold.has_expired()) return true;
-    std::this_thread::sleep_for(std::chrono::duration<double>(traffic.head_start));
+    // A sleep would last far longer than most head starts.
+    const auto start = std::chrono::steady_clock::now();
+    while (std::chrono::steady_clock::now() - start < std::chrono::duration<double>(traffic.head_start))
+      std::this_thread::yield();
     return false;
   }
 

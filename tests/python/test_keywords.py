@@ -54,6 +54,8 @@ SAMPLES = {
     "constants": {"eps": 1},
     "sizes": {"n": 3},
     "strides": True,
+    "row_strides": True,
+    "at": [{"n": 7}],
     "shapes": 7,
 }
 

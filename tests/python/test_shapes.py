@@ -9,12 +9,12 @@ from kernels import DOUBLE, quick
 HELD = "held to 32 shapes, since the kernel compiles for each"
 
 
-def test_an_eager_kernel_is_tried_at_768_columns(torch, tensors):
-    def wrong_at_768(x):
-        return torch.softmax(x, -1) * (1.5 if x.shape[1] == 768 else 1)
+def test_an_eager_kernel_is_tried_at_every_short_length(torch, tensors):
+    def wrong_at_53(x):
+        return torch.softmax(x, -1) * (1.5 if x.shape[1] == 53 else 1)
 
-    report = quick(wrong_at_768, "nn.softmax", **tensors)
-    assert report.findings[0].sizes["cols"] == 768
+    report = quick(wrong_at_53, "nn.softmax", **tensors)
+    assert report.findings[0].sizes["cols"] == 53
     assert "held to" not in str(report)
 
 

@@ -25,11 +25,11 @@ constexpr std::uint64_t brief_shapes_a_stream_check = 4;
 constexpr std::size_t most_late_windows = 32;
 // A check is thorough while it must not miss: in a replay, which has few calls, and once there is a finding.
 constexpr std::size_t first_thorough_checks = 8;
-constexpr int thorough_tries = 3;
+constexpr int thorough_tries = 10;
 constexpr int confirmations_of_a_first_fault = 2;
 // In seconds, beside what an ordinary run takes. The long delay costs nothing unless the kernel waits.
 constexpr double long_delay = 0.01;
-constexpr double short_delay = 0.001;
+constexpr double short_delay = 0.00025;
 constexpr std::size_t most_long_waits = 32;
 constexpr double thorough_head_start = 0.001;
 
@@ -81,12 +81,21 @@ class GuardedCall {
  private:
   using Outputs = std::vector<std::vector<std::byte>>;
 
+  void for_each_window(
+      const std::function<void(std::size_t array, std::size_t place, ByteRange)>& visit) const {
+    for (std::size_t i = 0; i < request_.arrays.size(); ++i) {
+      const std::vector<ByteRange>& windows = arenas_[i].windows();
+      for (std::size_t place = 0; request_.arrays[i].home == i && place < windows.size(); ++place) {
+        if (windows[place].bytes > 0) visit(i, place, windows[place]);
+      }
+    }
+  }
+
   bool suits_a_busy_stream() const {
     std::uint64_t shape = 0;
     for (const std::size_t size : request_.sizes) shape = mix(shape, size);
     std::size_t windows = 0;
-    for (std::size_t i = 0; i < request_.arrays.size(); ++i)
-      windows += request_.arrays[i].home == i ? arenas_[i].windows().size() : 0;
+    for_each_window([&](std::size_t, std::size_t, ByteRange) { ++windows; });
     return (!request_.brief || shape % brief_shapes_a_stream_check == 0) && windows <= most_late_windows &&
            notes_.lacked_address_space == 0 && notes_.has_outputs[0] != 0 &&
            (notes_.has_outputs[1] == 0 || contract_.unordered) &&
@@ -107,6 +116,16 @@ class GuardedCall {
     for (std::size_t i = 0; i < request_.arrays.size(); ++i) {
       if (request_.arrays[i].role == Role::output) placed_[i].download();
     }
+    return dense_outputs();
+  }
+
+  // As the busy stream's reader saw them. Its copies are in the order of the windows.
+  Outputs outputs_as_read(const StreamTraffic& traffic) {
+    auto read = traffic.reads.begin();
+    for_each_window([&](std::size_t array, std::size_t place, ByteRange window) {
+      if (is_overwritten_[array])
+        device_->copy(arenas_[array].host_address(place, window.offset), (read++)->destination, window.bytes);
+    });
     return dense_outputs();
   }
 
@@ -136,24 +155,18 @@ class GuardedCall {
   // Leaves stale values in the inputs, and the arrays as they should be in `staging`.
   StreamTraffic stage(Arena& staging) {
     std::size_t bytes = 0;
-    const auto for_each_window = [&](const auto& visit) {
-      bytes = 0;
-      for (std::size_t i = 0; i < request_.arrays.size(); ++i) {
-        for (std::size_t k = 0; request_.arrays[i].home == i && k < arenas_[i].windows().size(); ++k) {
-          const ByteRange window = arenas_[i].windows()[k];
-          visit(i, arenas_[i].address(window.offset), window.bytes);
-          bytes += round_up(window.bytes, largest_alignment);
-        }
-      }
-    };
-    for_each_window([](std::size_t, std::byte*, std::size_t) {});
+    for_each_window([&](std::size_t, std::size_t, ByteRange window) {
+      bytes += round_up(window.bytes, largest_alignment);
+    });
     staging.reserve(bytes);
+    std::byte* next = staging.address(0);
     StreamTraffic traffic;
-    for_each_window([&](std::size_t array, std::byte* window, std::size_t size) {
-      if (size == 0) return;
-      device_->copy(staging.address(bytes), window, size);
-      traffic.writes.push_back({window, staging.address(bytes), size});
-      if (is_overwritten_[array]) traffic.reads.push_back({staging.address(bytes), window, size});
+    for_each_window([&](std::size_t array, std::size_t, ByteRange window) {
+      std::byte* own = arenas_[array].address(window.offset);
+      device_->copy(next, own, window.bytes);
+      traffic.writes.push_back({own, next, window.bytes});
+      if (is_overwritten_[array]) traffic.reads.push_back({next, own, window.bytes});
+      next += round_up(window.bytes, largest_alignment);
     });
     for (std::size_t i = 0; i < request_.arrays.size(); ++i) {
       const ArrayRequest& array = request_.arrays[i];
@@ -165,7 +178,8 @@ class GuardedCall {
     return traffic;
   }
 
-  // Two streams may share a queue of the hardware, which hides a fault, so one try may not be enough.
+  // Work that is left behind races with the reader, and two streams may share a queue of the hardware. Either
+  // can hide a fault from one try.
   StreamFault run_on_busy_stream(StreamChecks& checks, int tries, const Outputs& usual) {
     for (int i = 0; i < tries && place(notes_.placement); ++i) {
       StreamTraffic traffic = stage(checks.staging);
@@ -182,10 +196,8 @@ class GuardedCall {
         return status;
       };
       if (!call_kernel({form_.variant, call_late, true})) break;
-      if (!agree(usual, downloaded_outputs())) return StreamFault::ran_ahead;
-      // The outputs as the reader saw them.
-      for (const DeviceCopy& read : traffic.reads) device_->copy(read.source, read.destination, read.bytes);
-      if (!agree(usual, downloaded_outputs())) return StreamFault::left_behind;
+      if (agree(usual, outputs_as_read(traffic))) continue;
+      return agree(usual, downloaded_outputs()) ? StreamFault::left_behind : StreamFault::ran_ahead;
     }
     return StreamFault::none;
   }
