@@ -29,7 +29,7 @@ def _for_json(value: object) -> object:
 
 def _shapes(at: object) -> list[str]:
     """As --at spells them."""
-    shapes = at if isinstance(at, list | tuple) else [at]
+    shapes: list[Any] = list(at) if isinstance(at, list | tuple) else [at]
     if not all(isinstance(shape, Mapping) for shape in shapes):
         raise UsageError(f"at takes the sizes by name, as in [{{'n': 4096}}], and got {at!r}")
     return [",".join(f"{name}={value}" for name, value in shape.items()) for shape in shapes]
