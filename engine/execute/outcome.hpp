@@ -26,9 +26,10 @@ inline constexpr const char* status = "status";
 inline constexpr const char* crash = "crash";
 inline constexpr const char* hang = "hang";
 inline constexpr const char* invariance = "invariance";
-inline constexpr std::array all{accuracy,     sign,          not_finite,    unwritten,
-                                unrepeatable, out_of_bounds, input_changed, status,
-                                crash,        hang,          invariance,    floating_point_state};
+inline constexpr const char* stream = "stream";
+inline constexpr std::array all{
+    accuracy, sign,  not_finite, unwritten,  unrepeatable,         out_of_bounds, input_changed,
+    status,   crash, hang,       invariance, floating_point_state, stream};
 }  // namespace fault_kind
 
 /// What a kind of fault is grouped under. A wrong sign, a broken rule and a bias are all wrong values.

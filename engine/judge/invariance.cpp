@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t lone_items_if_promised = 16;
 constexpr std::size_t lone_items = 3;
 
-// Null if the kernel gave none in that form. Its first form has no name.
+// Null if the kernel gave none in that form. Its first form has no name, unless an autotuner gave it one.
 const Call* outputs_in_form(const Outcome& outcome, const std::string& form) {
   const std::size_t place = index_of(outcome.variants, form);
   return place < outcome.outputs.size() ? &outcome.outputs[place] : nullptr;
@@ -136,9 +136,9 @@ void measure_invariance(const Operation& operation, const Call& call, Runner& ru
   const bool is_sound = !outcome.outputs.empty() && outcome.faults.empty() && outcome.unwritten.empty();
   if (!operation.has_item_results() || call.count() < 2 || !is_sound) return;
   // A promise holds for every form of the kernel.
-  std::vector<std::string> forms{""};
-  for (const OtherForm& form : runner.info().other_forms) {
-    if (runner.info().contract.invariant && form.operation == operation.key()) forms.push_back(form.variant);
+  std::vector<std::string> forms{outcome.variants.empty() ? "" : outcome.variants[0]};
+  for (const std::string& form : outcome.variants) {
+    if (runner.info().contract.invariant && std::ranges::count(forms, form) == 0) forms.push_back(form);
   }
   for (const std::string& form : forms) {
     if (outcome.faults.empty() && outputs_in_form(outcome, form) != nullptr)

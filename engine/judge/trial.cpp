@@ -9,6 +9,7 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/declare/wording.hpp>
+#include <ulpgate/engine/execute/request.hpp>
 
 namespace ulpgate {
 namespace {
@@ -19,6 +20,20 @@ constexpr double budgets_from_zero = 64;
 constexpr double clearly_past = 1 + 1.0 / 64;
 // So many standard errors that a single call's mean is proof.
 constexpr double deviations_past_chance = 6;
+
+// Such as ", in its staged form": that of the first run which left its poison there, if it has a name.
+std::string variant_with_poison(const std::vector<Call>& outputs, const std::vector<std::string>& variants,
+                                Place place, Element element) {
+  const std::uint32_t word = poison_for(size_of(element), 0);
+  const std::array pattern{word, word};
+  std::array<double, 1> poison{};
+  load_elements(element, pattern.data(), poison);
+  for (std::size_t run = 0; run < variants.size(); ++run) {
+    const double value = outputs[run].columns[static_cast<std::size_t>(place.array)].values[place.index];
+    if (same_value(value, poison[0])) return variants[run].empty() ? "" : ", " + variants[run];
+  }
+  return "";
+}
 
 }  // namespace
 
@@ -97,7 +112,8 @@ void Trial::note_unwritten(std::vector<bool>& skipped) {
     if (worst_fault(fault_kind::unwritten) != nullptr) continue;
     outcome_.faults.push_back(
         {.kind = fault_kind::unwritten,
-         .detail = name_of_value(place, decoded_.size() > 1 ? 1 : 0) + " was not written, or only added to"});
+         .detail = name_of_value(place, decoded_.size() > 1 ? 1 : 0) + " was not written, or only added to" +
+                   variant_with_poison(decoded_, outcome_.variants, place, array.element)});
   }
 }
 

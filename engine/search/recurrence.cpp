@@ -31,7 +31,8 @@ struct Retried {
 std::string family_of(const std::string& kind) {
   const bool is_a_guard = kind == fault_kind::crash || kind == fault_kind::hang ||
                           kind == fault_kind::out_of_bounds || kind == fault_kind::status ||
-                          kind == fault_kind::input_changed || kind == fault_kind::floating_point_state;
+                          kind == fault_kind::input_changed || kind == fault_kind::floating_point_state ||
+                          kind == fault_kind::stream;
   return is_a_guard ? kind : "outputs";
 }
 

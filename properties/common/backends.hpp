@@ -32,13 +32,14 @@ using DeviceFactory = std::unique_ptr<Kernels> (*)(Stream);
 template <class Kernels>
 using KernelSource = std::function<const Kernels&(const Arguments&)>;
 
-/// Only then is the GPU open, and its one stream known.
+/// Only then is the GPU open, and the stream known. The gate calls on more than one.
 template <class Kernels>
 KernelSource<Kernels> made_at_first_call(DeviceFactory<Kernels> make) {
-  return [make, kernels = std::make_shared<std::unique_ptr<Kernels>>()](
+  return [make, kernels = std::make_shared<std::map<void*, std::unique_ptr<Kernels>>>()](
              const Arguments& arguments) -> const Kernels& {
-    if (!*kernels) *kernels = make(static_cast<Stream>(arguments.stream));
-    return **kernels;
+    std::unique_ptr<Kernels>& own = (*kernels)[arguments.stream];
+    if (!own) own = make(static_cast<Stream>(arguments.stream));
+    return *own;
   };
 }
 

@@ -110,6 +110,7 @@ std::string symptom_of(const std::string& kind) {
       {"out-of-bounds", "it goes out of bounds"},
       {"input-changed", "it changes an input"},
       {"floating-point-state", "it changes the floating-point state"},
+      {"stream", "it does not keep to the stream that it is given"},
       {"status", "it returns an error"},
       {"crash", "it crashes"},
       {"hang", "it hangs"},
