@@ -145,11 +145,12 @@ Call parse_large_case(const Operation& operation, const SavedCase& saved, const 
   };
   if (listed.size() != whole.size() || !std::ranges::all_of(places_below(whole.size()), fits))
     throw InputError(source, "its listed sizes do not fit its sizes");
+  // A program that only reads the inputs declares no more than the arrays.
+  const bool has_reference = operation.bounded_reference || !operation.references.empty();
   const auto is_too_long = [&](ArrayId id) { return operation[id].values(listed) > most_listed; };
   if (static_cast<double>(std::ranges::max(whole)) > most_whole || values_in(operation, whole) > most_whole ||
       std::ranges::any_of(operation.arrays_of(Role::input), is_too_long) ||
-      (!operation.formula.empty() ? values_in(operation, listed) > most_whole
-                                  : !listing_for(operation, listed)))
+      (has_reference && !listing_for(operation, listed)))
     throw InputError(source, "its sizes are larger than those of any call that the gate makes");
   Call call = blank_call(operation, listed);
   for (const ArrayId id : operation.arrays_of(Role::input)) {

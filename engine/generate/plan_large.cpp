@@ -119,7 +119,7 @@ class LargePlan {
         add_largest({other, size}, past_many_tiles, one_small_tile + 1, true);
     }
     if (count == 1) {
-      add_largest(all_, scale_.longest / 4, 2, false);
+      add_largest(all_, scale_.longest / 4, 2, false, 1.0 / 16);
       return;
     }
     add_largest(all_, scale_.longest, 2, false, 1.0 / 4);
@@ -146,7 +146,10 @@ class LargePlan {
   std::optional<Sizes> allowed_near(const Sizes& wanted, std::size_t kept, double share = 1) const {
     const std::optional<Sizes> sizes = valid_sizes_near(operation_, wanted, kept);
     const double most_values = share * most_values_of_an_array * (capacity_.is_a_gpu ? 4.125 : 1.125);
-    const bool is_allowed = sizes && longest_array(operation_, *sizes) <= most_values &&
+    // A declaration gives no count of its operations, and its items may each take hundreds.
+    const bool is_modest = sizes && (operation_.work_of_part || effort_ == Effort::deep ||
+                                     values_in(operation_, *sizes) <= most_values / 4);
+    const bool is_allowed = is_modest && longest_array(operation_, *sizes) <= most_values &&
                             operations_in(operation_, *sizes) <= 1.125 * share * scale_.operations &&
                             listing_for(operation_, *sizes);
     return is_allowed ? sizes : std::nullopt;
@@ -272,7 +275,9 @@ class LargePlan {
     std::optional<std::uint32_t> shared_region = planner_.realistic_shared();
     const bool mixes = operation_.has_item_results();
     if (round % 2 == 0 && !items.empty()) {
-      const std::size_t choice = round / 2 % items.size();
+      // So many small integers no longer add up exactly.
+      const bool is_too_long = std::ranges::max(top.listed) > 2 * on_a_cpu.longest;
+      const std::size_t choice = (round / 2 + (is_too_long ? 1 : 0)) % items.size();
       if (choice < shared.size()) shared_region = shared[choice];
       if (shared_region || !mixes) items = {items[choice]};
     } else {

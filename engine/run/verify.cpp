@@ -13,6 +13,7 @@
 #include <ulpgate/engine/execute/contract_keys.hpp>
 #include <ulpgate/engine/explain/explain.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
+#include <ulpgate/engine/generate/large.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/engine/judge/examine.hpp>
 #include <ulpgate/engine/judge/tally.hpp>
@@ -45,10 +46,11 @@ constexpr std::pair seconds_to_shrink_one{2.0, 8.0};
 
 // One backend's part in one sweep.
 struct Entrant {
-  Entrant(Runner& backend, std::size_t threads, const Result& blank)
-      : runner(backend), tallies(threads, blank) {}
+  Entrant(Runner& backend, std::size_t threads, Result nothing_counted)
+      : runner(backend), blank(std::move(nothing_counted)), tallies(threads, blank) {}
 
   Runner& runner;
+  const Result blank;
   /// One for each thread. The first ends up with all.
   std::vector<Result> tallies;
   std::atomic<int> hangs = 0;
@@ -59,6 +61,9 @@ struct Entrant {
   /// The calls outside the plan that a finding or the worst case may lie in.
   std::map<std::size_t, Batch> extra_calls;
   std::map<std::size_t, PlannedCall> large_calls;
+  /// By a finding's kind and origin: the work and the number of the smallest large call that shows it
+  /// clearly.
+  std::map<std::pair<std::string, std::string>, std::pair<double, std::size_t>> smallest_large_failures;
   std::mutex mutex;
   Unsteadiness unsteadiness;
   Stretches failures;
@@ -264,10 +269,20 @@ class Verification {
     Oracle oracle(operation_, batch.call);
     oracle.confirm_sample(call);
     add_fingerprints(sweep_, batch, fingerprints);
-    try_batch(call, batch, profile_bins(operation_, batch), oracle, entrant, runner, result,
+    Result own = entrant.blank;
+    try_batch(call, batch, profile_bins(operation_, batch), oracle, entrant, runner, own,
               [&](const Trial& trial) {
                 step = {reaches_its_sizes(trial), trial.outcome().lost_worker};
               });
+    merge_into(result, own);
+    const std::scoped_lock lock(entrant.mutex);
+    const std::pair rank(work_of_kernel(operation_, batch.call.whole_sizes()), call);
+    for (const Finding& finding : own.findings) {
+      if (budget_used(finding.error, finding.budget) < clear_failure) continue;
+      auto& held =
+          entrant.smallest_large_failures.try_emplace({finding.kind, finding.origin}, rank).first->second;
+      held = std::min(held, rank);
+    }
     return step;
   }
 
@@ -336,9 +351,16 @@ class Verification {
     return call < sweep_.size() ? sweep_.memory_of(call) : 0;
   }
 
+  // The worst failure may lie in a call that takes far longer than one that shows the same.
+  static std::size_t call_to_shrink(const Entrant& entrant, const Finding& finding) {
+    const auto smallest = entrant.smallest_large_failures.find({finding.kind, finding.origin});
+    const bool is_known = smallest != entrant.smallest_large_failures.end();
+    return is_known && entrant.large_calls.contains(finding.call) ? smallest->second.second : finding.call;
+  }
+
   // A pool's finding has no call of its own, so it starts from one with enough samples.
   Batch batch_of(const Entrant& entrant, const Finding& finding) const {
-    if (!operation_.has_pool(finding.kind)) return batch_at(entrant, finding.call);
+    if (!operation_.has_pool(finding.kind)) return batch_at(entrant, call_to_shrink(entrant, finding));
     const std::uint32_t region = sweep_.find_region(finding.origin).value();
     return sweep_.sample(region, sweep_.regions()[region].least_cases);
   }
@@ -373,7 +395,7 @@ class Verification {
       follow_ups.emplace_back(
           [this, &entrant, &finding, own = is_realistic ? seconds_to_shrink_one.second : seconds] {
             // The shrinker holds the call, and a smaller one beside it.
-            const MemoryQuota::Hold hold(memory_, 2 * memory_of(entrant, finding.call));
+            const MemoryQuota::Hold hold(memory_, 2 * memory_of(entrant, call_to_shrink(entrant, finding)));
             shrink(sweep_, entrant.runner, batch_of(entrant, finding), finding, own);
           });
     }

@@ -22,8 +22,6 @@ constexpr double work_of_a_new_worker = 80'000;
 constexpr auto time_limit = std::chrono::seconds(30);
 constexpr double patience_with_a_large_call = 30;
 constexpr int hang_limit = 12;
-// So many budgets are no matter of opinion, however much worse the call was that the sweep met.
-constexpr double clear_failure = 8;
 
 }  // namespace
 

@@ -9,6 +9,9 @@ namespace ulpgate {
 /// A call that is known to hang need not be waited for in full.
 inline constexpr double patience_with_a_hang = 0.1;
 
+/// So many budgets are no matter of opinion, however much worse the call was that the sweep met.
+inline constexpr double clear_failure = 8;
+
 /// The best call that the shrinker has so far, and the effort that it has left. The call is always in the
 /// domain, and always shows the finding's kind of fault by a clear margin.
 class FailingCall {

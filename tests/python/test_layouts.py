@@ -76,6 +76,17 @@ def test_a_large_case_gives_its_whole_inputs():
     assert ulpgate.replay(kernel, finding).status == "fail"
 
 
+def test_a_case_of_long_rows_is_small_and_opens():
+    def kernel(x):
+        y = np.cumsum(x, dtype=np.float64).astype(x.dtype)
+        y[800_000:] = 1e30
+        return y
+
+    finding = quick(kernel, "array.cumsum", at={"n": 900_000}).causes[0].best_case
+    assert finding.inputs["x"].size > 800_000
+    assert finding.case.stat().st_size < 100_000
+
+
 def test_a_kernel_that_runs_out_of_memory_is_no_crash():
     def kernel(x):
         if x.size > 10**5:
