@@ -46,6 +46,7 @@ class RecurrenceCheck {
         original_of_(original_of),
         process_(operation_, runner) {
     for (Finding& finding : findings) {
+      if (is_large(finding)) large_.push_back({&finding});
       // A pool's finding is of no one call, and a large call cannot be made often.
       if (finding.saved.operation.empty() || operation_.has_pool(finding.kind) || is_large(finding)) continue;
       entries_.push_back({&finding, load_case(operation_, finding.saved, "a finding's case")});
@@ -194,6 +195,10 @@ class RecurrenceCheck {
     const Diagnosis diagnosis = diagnose(sweep_, process_, std::move(suspects));
     found.races |= diagnosis.recurrence == Recurrence::race;
     found.keeps_state |= diagnosis.recurrence != Recurrence::race || !diagnosis.was_seen;
+    // What strikes small calls strikes large ones too.
+    for (Retried& entry : large_) {
+      if (diagnosis.was_seen && family_of(entry.finding->kind) == family) entries.push_back(&entry);
+    }
     for (Retried* entry : entries) {
       Finding& finding = *entry->finding;
       finding.region = finding.origin;
@@ -216,6 +221,8 @@ class RecurrenceCheck {
   const std::function<Batch(const Finding&)>& original_of_;
   NewProcess process_;
   std::vector<Retried> entries_;
+  /// Without their calls.
+  std::vector<Retried> large_;
   std::set<std::string> ordinary_kinds_;
 };
 
