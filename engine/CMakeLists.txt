@@ -12,7 +12,7 @@ ulpgate_room(gate
     declare/region_helpers.cpp declare/same_declaration.cpp declare/wording.cpp
     generate/added_regions.cpp generate/cutoffs.cpp generate/domain_search.cpp generate/plan.cpp
     generate/plan_sizes.cpp generate/planner.cpp generate/range_ends.cpp generate/enough_cases.cpp generate/sizes.cpp generate/valid_sizes.cpp generate/strides.cpp
-    generate/few_shapes.cpp generate/plan_paths.cpp generate/sweep.cpp generate/large.cpp generate/plan_large.cpp generate/ration.cpp
+    generate/few_shapes.cpp generate/plan_paths.cpp generate/sweep.cpp generate/large.cpp generate/plan_large.cpp generate/ration.cpp generate/series.cpp
     execute/channel.cpp execute/local_runner.cpp execute/process.cpp execute/read_outcome.cpp execute/request.cpp
     execute/contract_keys.cpp execute/cpp_runtime.cpp
     execute/runner.cpp execute/worker_runner.cpp execute/workspace.cpp
@@ -24,14 +24,14 @@ ulpgate_room(gate
     execute/worker/serve.cpp execute/worker/large_array.cpp execute/worker/large_call.cpp execute/worker/fold.cpp
     execute/worker/busy_stream.cpp
     judge/examine.cpp judge/invariance.cpp judge/oracle.cpp judge/by_bounds.cpp judge/by_precisions.cpp
-    judge/plotted.cpp judge/score.cpp judge/stray_doubles.cpp judge/tally.cpp judge/trial.cpp
+    judge/plotted.cpp judge/rounding_tests.cpp judge/score.cpp judge/stray_doubles.cpp judge/tally.cpp judge/trial.cpp
     files/call_folder.cpp files/case_file.cpp files/config.cpp files/config_entry.cpp files/config_kernels.cpp
     files/describe.cpp files/npy.cpp files/stub.cpp
     search/call_ways.cpp search/way_trial.cpp
     search/enumerate.cpp search/extra_calls.cpp search/hidden_cutoffs.cpp search/result_changes.cpp
-    search/failing_call.cpp search/hunt.cpp search/locate.cpp search/shrink.cpp search/shrink_large.cpp
+    search/failing_call.cpp search/hunt.cpp search/locate.cpp search/series_search.cpp search/shrink.cpp search/shrink_large.cpp
     ${retrying} ${explaining}
-    run/climber.cpp run/pace.cpp run/embedded.cpp run/exchange.cpp run/range_probes.cpp run/replay.cpp run/safe_range.cpp run/verify.cpp
+    run/climber.cpp run/pace.cpp run/embedded.cpp run/exchange.cpp run/range_probes.cpp run/replay.cpp run/rounding_stage.cpp run/safe_range.cpp run/verify.cpp
   PUBLIC ulpgate::reports Boost::boost MPFR::MPFR
   PRIVATE ulpgate::reference hwy::hwy
           FFI::FFI SLEEF::SLEEF fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Threads::Threads ${CMAKE_DL_LIBS})

@@ -93,6 +93,10 @@ class Device {
   virtual std::string name() const = 0;
   /// Zeroed, and aligned to 256 bytes.
   virtual std::shared_ptr<std::byte> allocate(std::size_t bytes) = 0;
+  /// The host's memory, of a kind that the device copies to fastest.
+  virtual std::shared_ptr<std::byte[]> allocate_on_host(std::size_t bytes) {
+    return std::make_unique_for_overwrite<std::byte[]>(bytes);
+  }
   /// Copies in any direction, after the work on `stream`, and waits for it.
   virtual void copy(void* destination, const void* source, std::size_t bytes) = 0;
   virtual void* stream() = 0;

@@ -1,6 +1,7 @@
 // What a reference says of one value, and how an error against that is counted.
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <span>
 #include <string>
@@ -27,6 +28,14 @@ struct Wanted {
   bool has_either_sign = false;
   /// Near underflow: what `high + low` leave out, in units of the smallest double.
   float rest = 0;
+};
+
+/// The values that an output can take. However wide a tolerance is, the way beyond an end counts in its unit.
+struct ValueRange {
+  double lowest = -HUGE_VAL;
+  double highest = HUGE_VAL;
+  double unit_below = 1;
+  double unit_above = 1;
 };
 
 /// The scale of a value that may be anything, such as a count that only serves to decode others.

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <ulpgate/core/plain_errors.hpp>
 #include <ulpgate/engine/declare/call.hpp>
 #include <ulpgate/engine/declare/measures.hpp>
 #include <ulpgate/engine/support/random.hpp>
@@ -48,6 +49,8 @@ struct Region {
   bool aims_at_a_derived_value = false;
   /// Making a case computes all of its outputs, which no large call can afford.
   bool evaluates = false;
+  /// No order of adding its values is exact, or nearly so. The tests of noise and bias need that.
+  bool rounds_at_random = false;
 };
 
 /// A number that describes an input. Reports plot the error against its magnitude from `low` to `high`.
@@ -149,6 +152,17 @@ struct Tie {
   std::function<void(Draft)> simplest;
 };
 
+/// A reference's plain runs on one call, whose values are numbered result by result.
+class PlainRuns {
+ public:
+  virtual ~PlainRuns() = default;
+
+  /// Empty where a kernel may take another branch, or the errors are too large to follow.
+  virtual std::optional<PlainErrors> errors_of(std::size_t value) = 0;
+  /// About the operations so far.
+  virtual double work() const = 0;
+};
+
 /// A reference that bounds its own error, and so needs no second precision to be believed. It works on a
 /// whole call at once, and sets each value's scale, allowance and radius itself.
 class BoundedReference {
@@ -167,6 +181,24 @@ class BoundedReference {
   /// signalling NaN may give, and what comes of landing on a pole. Only a result that has failed needs them.
   virtual std::vector<std::vector<Wanted>> other_answers(const Call& call, std::size_t result,
                                                          std::span<const Wanted> wanted) const = 0;
+
+  /// They refer to the call.
+  virtual std::unique_ptr<PlainRuns> plain_runs(const Call& call) const = 0;
+};
+
+/// What a derived tolerance takes a kernel to compute in.
+struct KernelArithmetic {
+  Element compute = Element::f32;
+  /// Such as "f32 with operands tf32".
+  std::string name;
+  /// What sets it apart from the plainest, such as "operands tf32".
+  std::vector<std::string> statements;
+  /// Which of those statements could change anything.
+  bool has_bound = false;
+  bool has_sum = false;
+  bool has_matrix_product = false;
+  /// Errors must also look like those of its plain runs.
+  bool is_tested = false;
 };
 
 struct InputSpace;
@@ -295,6 +327,9 @@ struct Operation {
   bool is_screened = false;
   /// Stands for `references`, where the reference bounds its own error.
   std::shared_ptr<const BoundedReference> bounded_reference;
+  KernelArithmetic arithmetic;
+  /// For each measured output, if they are known.
+  std::vector<ValueRange> value_ranges;
   /// How many times as fast as MPFR the reference is on long calls, of which a sweep then has more.
   double reference_speed = 1;
   /// After so many crashes a sweep is abandoned, however little time they took.

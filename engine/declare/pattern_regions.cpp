@@ -93,7 +93,8 @@ void add_pattern_regions(const PatternedArrays& arrays, Operation& operation) {
          .only_least_cases = pattern.walks,
          .optional = !is_realistic,
          .exposes_terms = exposes_terms && arrays.sums,
-         .walks = pattern.walks});
+         .walks = pattern.walks,
+         .rounds_at_random = pattern.rounds_at_random});
   };
   // The regions that expose terms come in the same order in both scopes, so a sparse item meets dense shared
   // arrays.

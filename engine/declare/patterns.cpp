@@ -38,6 +38,12 @@ std::size_t edge_place(Random& random, std::size_t length) {
   return std::min(place, length - 1);
 }
 
+// Some rows share theirs, as the points of one data set do, and so lie close together.
+double any_offset(Random& random, Magnitudes range) {
+  constexpr double common_offset = 1000;
+  return random.chance(1.0 / 3) ? std::min(common_offset, range.largest / 2) : any_large(random, range);
+}
+
 void offset_by(Random& random, double offset, Row row) {
   random.fill_gaussian(row, 1);
   for (double& value : row) value += offset;
@@ -75,22 +81,31 @@ void cancelling_halves(Random& random, Magnitudes range, Row row) {
   }
 }
 
+constexpr Pattern random_kind(Pattern pattern) {
+  pattern.rounds_at_random = true;
+  return pattern;
+}
+
 constexpr std::array<Pattern, 15> patterns{{
-    {"Gaussian", gaussian, [](Values row) { return size_of_largest(row) <= large; }},
-    {"positive", [](Random& random, Magnitudes, Row row) { random.fill_uniform(row, 0, 1); },
-     [](Values row) { return std::ranges::min(row) >= 0; }},
+    random_kind({"Gaussian", gaussian, [](Values row) { return size_of_largest(row) <= large; }}),
+    random_kind({"positive", [](Random& random, Magnitudes, Row row) { random.fill_uniform(row, 0, 1); },
+                 [](Values row) { return std::ranges::min(row) >= 0; }}),
     {"constant",
      [](Random& random, Magnitudes range, Row row) {
        const double size = random.pick({0.0, 1.0, random.uniform(0, 2), any_large(random, range)});
        std::ranges::fill(row, size == 0 ? 0 : random.sign() * size);
      },
      [](Values row) { return std::ranges::count(row, row[0]) == std::ssize(row); }},
-    {"large positive offset",
-     [](Random& random, Magnitudes range, Row row) { offset_by(random, any_large(random, range), row); },
-     [](Values row) { return std::ranges::min(row) > std::max(large, std::ranges::max(row) / 2); }},
-    {"large negative offset",
-     [](Random& random, Magnitudes range, Row row) { offset_by(random, -any_large(random, range), row); },
-     [](Values row) { return std::ranges::max(row) < std::min(-large, std::ranges::min(row) / 2); }},
+    random_kind(
+        {"large positive offset",
+         [](Random& random, Magnitudes range, Row row) { offset_by(random, any_offset(random, range), row); },
+         [](Values row) { return std::ranges::min(row) > std::max(large, std::ranges::max(row) / 2); }}),
+    random_kind(
+        {"large negative offset",
+         [](Random& random, Magnitudes range, Row row) {
+           offset_by(random, -any_offset(random, range), row);
+         },
+         [](Values row) { return std::ranges::max(row) < std::min(-large, std::ranges::min(row) / 2); }}),
     {"wide magnitudes",
      [](Random& random, Magnitudes range, Row row) {
        for (double& value : row) value = random.sign() * random.logarithmic(range.smallest, range.largest);
@@ -100,19 +115,19 @@ constexpr std::array<Pattern, 15> patterns{{
        return std::ranges::any_of(row,
                                   [floor](double value) { return value != 0 && std::abs(value) < floor; });
      }},
-    {"all large",
-     [](Random& random, Magnitudes range, Row row) {
-       scaled_by(random, random.chance(0.5) ? range.largest : any_large(random, range), row);
-     },
-     [](Values row) {
-       return std::ranges::all_of(row, [](double value) { return std::abs(value) > large; });
-     }},
-    {"all small",
-     [](Random& random, Magnitudes range, Row row) {
-       const double least = std::min(2 * range.smallest, small);
-       scaled_by(random, random.chance(0.25) ? least : random.logarithmic(least, small), row);
-     },
-     [](Values row) { return nonzeros(row) > 0 && size_of_largest(row) <= small; }},
+    random_kind({"all large",
+                 [](Random& random, Magnitudes range, Row row) {
+                   scaled_by(random, random.chance(0.5) ? range.largest : any_large(random, range), row);
+                 },
+                 [](Values row) {
+                   return std::ranges::all_of(row, [](double value) { return std::abs(value) > large; });
+                 }}),
+    random_kind({"all small",
+                 [](Random& random, Magnitudes range, Row row) {
+                   const double least = std::min(2 * range.smallest, small);
+                   scaled_by(random, random.chance(0.25) ? least : random.logarithmic(least, small), row);
+                 },
+                 [](Values row) { return nonzeros(row) > 0 && size_of_largest(row) <= small; }}),
     {"one spike",
      [](Random& random, Magnitudes range, Row row) {
        std::ranges::fill(row, 0.0);

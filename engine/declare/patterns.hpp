@@ -20,6 +20,8 @@ struct Pattern {
   bool exposes_terms = false;
   /// It runs along the longest axis, in every array; see `walking_pattern`.
   bool walks = false;
+  /// See Region.
+  bool rounds_at_random = false;
 };
 
 /// The first is Gaussian, which is the realistic one.

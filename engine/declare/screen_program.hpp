@@ -36,6 +36,8 @@ struct Shape {
   bool is_bessel_wave = false;
   bool has_gamma_poles = false;
   bool is_trusted_at_any_size = false;
+  /// If not 0: past this size, it is taken to be exactly at its limit.
+  float saturates_past = 0;
   /// The edges of its domain at which it falls and rises to infinity, or else NaN.
   float falls_at = std::numeric_limits<float>::quiet_NaN();
   float rises_at = std::numeric_limits<float>::quiet_NaN();
@@ -87,9 +89,29 @@ struct Input {
   std::uint64_t count = 0;
 };
 
+/// The roundings by which an input is moved, to see if a value could keep half of its digits.
+inline constexpr double moves_up = 8;
+inline constexpr double moves_down = -7;
+
+/// What an output's bound is held to.
+struct Limit {
+  static constexpr std::size_t inputs = 24;
+
+  /// The most that it may be, as a part of the value or of the typical size. 0 for no limit.
+  double share = 0;
+  double typical = 0;
+  /// For each input: the typical size is multiplied by the larger of these powers of it.
+  float least_powers[inputs]{};
+  float most_powers[inputs]{};
+  /// No exact value lies outside these.
+  double lowest = 0;
+  double highest = 0;
+};
+
 struct Output {
   Encoding encoding;
   std::size_t step = 0;
+  Limit limit;
 };
 
 /// An index counts through the inputs as a number does through its digits, the last input fastest.
@@ -107,6 +129,8 @@ struct Program {
   /// The least that any input and output has.
   double budget = 0;
   double floor = 0;
+  /// Half the epsilon of the compute format.
+  double unit = 0;
   bool in_ulps = false;
   bool wants_nan = false;
   bool signs_zeros = false;

@@ -45,9 +45,20 @@ constexpr std::array key_table{
                 "several items that do not depend on each other, as a softmax's rows are", true},
     // Each of its pairs applies, and is worded, by itself.
     ContractKey{"in_place", &Terms::in_place},
-    ContractKey{.name = "budget", .member = &Terms::budget, .is_exported = false}};
+    ContractKey{.name = "budget", .member = &Terms::budget, .is_exported = false},
+    // A report has these from the operation, where the defaults are known too.
+    ContractKey{"compute", &Terms::compute, "", [](const Operation& one) { return one.arithmetic.has_bound; },
+                "a formula with a derived tolerance", false, false},
+    ContractKey{"operands", &Terms::operands, "",
+                [](const Operation& one) { return one.arithmetic.has_matrix_product; },
+                "a formula with a matrix product", false, false},
+    ContractKey{"accumulate", &Terms::accumulate, "",
+                [](const Operation& one) { return one.arithmetic.has_sum; }, "a formula with a sum", false,
+                false}};
 
 std::string as_toml(const auto& value) { return fmt::to_string(value); }
+
+std::string as_toml(const std::string& word) { return fmt::format("\"{}\"", word); }
 
 std::string as_toml(const std::vector<InPlace>& pairs) {
   const auto entry = [](const InPlace& pair) { return fmt::format("{} = \"{}\"", pair.output, pair.input); };

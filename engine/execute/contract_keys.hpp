@@ -9,7 +9,7 @@
 
 namespace ulpgate {
 
-/// A kernel's contract and its own budget, as far as the user has stated them.
+/// A kernel's contract, its own budget and its arithmetic, as far as the user has stated them.
 struct Terms : Contract {
   /// Negative for the operation's own.
   double budget = -1;
@@ -17,6 +17,10 @@ struct Terms : Contract {
   std::vector<std::string> stated;
   /// The keys that apply to nothing in this run, and whose exports are ignored.
   std::vector<std::string> set_aside;
+  /// As the statements of a formula. Each is empty for the formula's own.
+  std::string compute;
+  std::string operands;
+  std::string accumulate;
 
   bool states(const std::string& key) const { return std::ranges::count(stated, key) > 0; }
   /// Takes the value of each key that `later` states.
@@ -24,13 +28,21 @@ struct Terms : Contract {
   /// The stated keys as lines of TOML, for a case file.
   std::string text() const;
 
-  auto fields() { return std::tuple_cat(Contract::fields(), std::tie(budget, stated, set_aside)); }
-  auto fields() const { return std::tuple_cat(Contract::fields(), std::tie(budget, stated, set_aside)); }
+  auto fields() {
+    return std::tuple_cat(Contract::fields(),
+                          std::tie(budget, stated, set_aside, compute, operands, accumulate));
+  }
+  auto fields() const {
+    return std::tuple_cat(Contract::fields(),
+                          std::tie(budget, stated, set_aside, compute, operands, accumulate));
+  }
 };
 
 struct ContractKey {
   const char* name;
-  std::variant<bool Terms::*, std::size_t Terms::*, double Terms::*, std::vector<InPlace> Terms::*> member;
+  std::variant<bool Terms::*, std::size_t Terms::*, double Terms::*, std::string Terms::*,
+               std::vector<InPlace> Terms::*>
+      member;
   /// For a report, with {} for the value. If it begins with a blank, it continues the key before.
   const char* wording = "";
   /// Null if it applies to every operation.

@@ -74,7 +74,8 @@ TEST(ContractKeys, EveryKeySurvivesACaseFile) {
   const std::string text =
       "alignment = 32\npadding = 4\npadding_value = nan\nunordered = true\ncompensated = false\n"
       "negative_strides = true\nint_offsets = false\nflushes_subnormals = true\ninvariant = true\n"
-      "in_place = {y = \"x\"}\nbudget = 2.5\n";
+      "in_place = {y = \"x\"}\nbudget = 2.5\ncompute = \"f16\"\noperands = \"tf32\"\naccumulate = "
+      "\"tensor-fp8\"\n";
   const Terms terms = read_terms(text, "case");
   EXPECT_EQ(terms.stated, contract_key_names());
   EXPECT_EQ(terms.text(), text);

@@ -27,10 +27,18 @@ inline constexpr const char* crash = "crash";
 inline constexpr const char* hang = "hang";
 inline constexpr const char* invariance = "invariance";
 inline constexpr const char* stream = "stream";
+/// These two are of many calls, and never of one.
+inline constexpr const char* noise = "noise";
+inline constexpr const char* bias = "bias";
 inline constexpr std::array all{
     accuracy, sign,  not_finite, unwritten,  unrepeatable,         out_of_bounds, input_changed,
     status,   crash, hang,       invariance, floating_point_state, stream};
 }  // namespace fault_kind
+
+/// Unless an operation has a pool of that name.
+inline bool is_of_rounding(const std::string& kind) {
+  return kind == fault_kind::noise || kind == fault_kind::bias;
+}
 
 /// What a kind of fault is grouped under. A wrong sign, a broken rule and a bias are all wrong values.
 inline std::string symptom_class(const std::string& kind) {

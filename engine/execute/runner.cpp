@@ -58,10 +58,14 @@ void Runner::set_info(const Catalog& catalog, BackendInfo info) {
   for (const Operation& operation : catalog.operations) {
     if (offers(operation)) offered.push_back(&operation);
   }
-  Terms applied{contract};
+  Terms applied = source_.terms;
+  static_cast<Contract&>(applied) = contract;
   for (const IdleKey& idle : remove_idle_keys(applied, offered)) {
-    require(offered.empty(), fmt::format("{}; leave it out, or say {} = {} for this kernel", idle.reason,
-                                         idle.name, idle.plain_value));
+    const bool has_plain_value = idle.plain_value != "\"\"";
+    require(offered.empty(), idle.reason + "; leave it out" +
+                                 (has_plain_value ? fmt::format(", or say {} = {} for this kernel", idle.name,
+                                                                idle.plain_value)
+                                                  : ""));
   }
   for (const ChosenContract& chosen : contract.weaker) {
     const auto is_known = [&](const Operation& one) {

@@ -251,7 +251,7 @@ class Explainer {
             std::ranges::count(census_.observations, true, &Observation::is_realistic))};
     if (needs_larger_sizes(witness)) {
       evidence.key += " in large calls";
-      evidence.sentence = fmt::format("{} on some inputs of large calls, such as {}", symptom_of(symptom),
+      evidence.sentence = fmt::format("{} on some inputs of longer calls, such as {}", symptom_of(symptom),
                                       sizes_text(operation_, witness.call));
     }
     if (std::ranges::max(witness.call.sizes) > 1)
@@ -298,7 +298,11 @@ class Explainer {
 }  // namespace
 
 void explain(const Sweep& sweep, Runner& runner, Unsteadiness unsteadiness, Result& result) {
-  if (!sweep.generates() || !sweep.has_plain_calls() || std::ranges::all_of(result.findings, is_large))
+  const auto has_own_evidence = [](const Finding& finding) {
+    return is_large(finding) || is_of_a_series(finding);
+  };
+  if (!sweep.generates() || !sweep.has_plain_calls() ||
+      std::ranges::all_of(result.findings, has_own_evidence))
     return;
   const SteadyCalls steady(sweep.operation(), runner, unsteadiness);
   Explainer explainer(sweep, unsteadiness.any() ? steady.runner() : runner, !unsteadiness.any());

@@ -61,6 +61,11 @@ class Scanner {
     if (operation_.most_shapes > 0) return;
     bisect_edges();
     drop_faded_sizes();
+    // A steady error fades smoothly, so that the last size to fail only just does.
+    constexpr double only_just = 1.25;
+    const auto [last, used] = *used_.rbegin();
+    if (last > last_small_size && used < only_just)
+      outcomes.erase(outcomes.upper_bound(last), outcomes.end());
   }
 
   SizeOutcomes outcomes;

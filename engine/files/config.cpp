@@ -130,6 +130,7 @@ std::string apply_domain(const ChangeEntry& entry, Catalog& catalog) {
 Waiver read_waiver(const ChangeEntry& entry, Catalog& catalog) {
   entry.allow_only({"operation", "format", "backend", "kind", "region", "reason", "ceiling"});
   std::vector<std::string> kinds(fault_kind::all.begin(), fault_kind::all.end());
+  kinds.insert(kinds.end(), {fault_kind::noise, fault_kind::bias});
   // A finding may also lie in no one region, or in the user's own inputs.
   std::vector<std::string> regions{any_region, mixed_regions, no_region};
   for (const Operation* operation : entry.operations(catalog)) {

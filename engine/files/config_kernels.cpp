@@ -1,9 +1,13 @@
 // Reads each [[operation]] and [[kernel]], with one reader for each type that a contract's key may have.
 #include <ulpgate/engine/files/config.hpp>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include <ulpgate/engine/files/config_entry.hpp>
+#include <ulpgate/reference/formula/precision.hpp>
 
 namespace ulpgate {
 namespace {
@@ -29,6 +33,13 @@ void read_term(const ConfigEntry& entry, const std::string& key, std::vector<InP
   if (table == nullptr || !(table->empty() || table->is_homogeneous(toml::node_type::string)))
     entry.fail(key, "'" + key + "' names the input that each output may be, as in {y = \"x\"}");
   for (const auto& [output, input] : *table) pairs.push_back({std::string(output.str()), input.value_or("")});
+}
+
+void read_term(const ConfigEntry& entry, const std::string& key, std::string& word) {
+  const std::vector<std::string> choices = formula::choices_for(key);
+  word = entry.text(key);
+  if (std::ranges::count(choices, word) == 0)
+    entry.fail(key, fmt::format("'{}' takes one of {}, and got '{}'", key, fmt::join(choices, ", "), word));
 }
 
 Terms terms_of(const ConfigEntry& entry) {

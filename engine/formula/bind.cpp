@@ -211,6 +211,7 @@ void specify(const Prototype& prototype, std::optional<Format> format, Specifica
   specification.format = format ? *format : format_from(prototype, matches, specification.formula);
   for (const Match& match : matches) {
     if (match.of == Of::size) specification.sizes.push_back(size_choice(prototype, match));
+    specification.is_on_gpu |= match.of == Of::stream;
     if (!match.carries_array()) continue;
     ArrayChoice choice{.name = match.name,
                        .element = element_for(prototype, match, specification),

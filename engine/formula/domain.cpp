@@ -8,6 +8,7 @@
 #include <map>
 
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/engine/formula/arithmetic.hpp>
 
 namespace ulpgate::derived {
 namespace {
@@ -152,8 +153,9 @@ FormulaDomain::FormulaDomain(const Specification& specification, Signature formu
                              std::vector<std::size_t> sides)
     : signature(std::move(formula_signature)),
       sides_(std::move(sides)),
-      room_{epsilon(signature.compute) / 2, smallest_normal(signature.compute),
-            type_of(signature.compute).largest, type_of(working_element(specification.format)).largest} {
+      room_{epsilon(signature.compute) / 2, smallest_normal(shortest_range_of(specification, signature)),
+            type_of(shortest_range_of(specification, signature)).largest,
+            type_of(working_element(specification.format)).largest} {
   for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
     const auto choice = std::ranges::find(specification.arrays, signature.inputs[i].name, &ArrayChoice::name);
     constants_.push_back(choice != specification.arrays.end() && choice->is_fixed

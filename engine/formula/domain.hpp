@@ -91,7 +91,7 @@ class FormulaDomain {
 
 /// The inputs of a pointwise formula, and its screen. The operation has its tolerance already.
 InputSpace input_space_of(const FormulaDomain& domain, const Specification& specification,
-                          const Operation& operation);
+                          const std::vector<screen::Limit>& limits, const Operation& operation);
 
 /// Writes the program's steps. Returns why it cannot, or nothing.
 std::string compile_screen(const Signature& signature, Element stored, screen::Program& program);

@@ -56,7 +56,12 @@ void add_source(BackendSource source, std::vector<BackendSource>& sources) {
 }  // namespace
 
 Specification specification_for(const NamedFormula& formula, const Terms& terms) {
-  return {.formula = formula, .budget = terms.budget, .flushes_subnormals = terms.flushes_subnormals};
+  return {.formula = formula,
+          .budget = terms.budget,
+          .flushes_subnormals = terms.flushes_subnormals,
+          .compute = terms.compute,
+          .operands = terms.operands,
+          .accumulate = terms.accumulate};
 }
 
 std::optional<Format> format_in(const std::string& filter) {
@@ -182,6 +187,7 @@ void Formulas::bind_own_names(const KernelEntry& kernel, const std::vector<std::
       Specification specification = specification_for(formula, kernel.terms);
       specification.format = format_named_for(derived::element_named(type.name));
       const std::string symbol = symbol_of(Operation(formula.name, specification.format));
+      specification.is_on_gpu = std::ranges::binary_search(exported, symbol + "_device");
       for (const bool on_device : {false, true}) {
         if (std::ranges::binary_search(exported, symbol + (on_device ? "_device" : "")))
           source.bindings.push_back(bind_own_name(operation_for(specification, source.name), on_device));

@@ -51,7 +51,4 @@ Specification specification_for(const NamedFormula& formula, const Terms& terms)
 /// have.
 std::optional<Format> format_in(const std::string& filter);
 
-/// Notes on how a kernel's formula or contract could admit what it does, if it means to.
-void add_advice(const Operation& operation, Report& report);
-
 }  // namespace ulpgate

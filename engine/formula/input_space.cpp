@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/formula/arithmetic.hpp>
 #include <ulpgate/engine/formula/tolerance.hpp>
 
 namespace ulpgate::derived {
@@ -98,7 +99,7 @@ std::string obstacle_to_screening(const Signature& signature) {
 }  // namespace
 
 InputSpace input_space_of(const FormulaDomain& domain, const Specification& specification,
-                          const Operation& operation) {
+                          const std::vector<screen::Limit>& limits, const Operation& operation) {
   const Signature& signature = domain.signature;
   const Call one_item = blank_call(operation, Sizes(operation.sizes.size(), 1));
   const std::vector<Range> ranges = domain.ranges(one_item);
@@ -111,14 +112,16 @@ InputSpace input_space_of(const FormulaDomain& domain, const Specification& spec
     space.count *= program.inputs[program.input_count++].count;
   }
   program.budget = operation.budget.of(Item(one_item, 0));
+  program.unit = unit_of(signature);
   program.floor = floor_of(signature);
   program.in_ulps = signature.formula.measure() == formula::Measure::ulps;
   program.wants_nan = signature.formula.admits_nan();
   program.signs_zeros = program.in_ulps && signs_zeros(signature);
   space.obstacle = obstacle_to_screening(signature);
   if (space.obstacle.empty()) {
-    for (const ArraySpec& output : signature.outputs)
-      program.outputs[program.output_count++].encoding = encoding_of(output.element);
+    program.output_count = signature.outputs.size();
+    for (std::size_t i = 0; i < program.output_count; ++i)
+      program.outputs[i] = {.encoding = encoding_of(signature.outputs[i].element), .limit = limits[i]};
     space.obstacle = compile_screen(signature, working_element(specification.format), program);
   }
   return space;

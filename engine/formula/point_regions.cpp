@@ -152,7 +152,8 @@ class PointRegions {
          .contains = std::move(contains),
          .scope = scope_,
          .least_cases = scope_ == Scope::call || operation_.has_sized_shapes() ? 0 : least_cases,
-         .optional = !is_realistic});
+         .optional = !is_realistic,
+         .rounds_at_random = is_realistic});
   }
 
   // A row is known by its first value.

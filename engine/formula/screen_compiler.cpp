@@ -6,8 +6,8 @@
 #include <cmath>
 #include <map>
 
+#include <ulpgate/engine/formula/arithmetic.hpp>
 #include <ulpgate/engine/formula/domain.hpp>
-#include <ulpgate/engine/formula/tolerance.hpp>
 #include <ulpgate/reference/formula/language/program.hpp>
 
 namespace ulpgate::derived {
@@ -62,10 +62,28 @@ class Compiler {
                                : holds;
       program_.has_condition = true;
     }
+    if (!program_.in_ulps) let_saturate();
     return obstacle_;
   }
 
  private:
+  // A gelu's tail is a vast x times 1 + erf, which no interval of doubles can bound. What erf lacks of -1
+  // there is far below the floor, unless a function or a comparison magnifies it. To divide by 0 is a doubt
+  // anyway.
+  void let_saturate() {
+    const std::span steps = std::span(program_.steps).first(program_.step_count);
+    const auto threshold = [](const screen::Step& step) {
+      return step.op == Op::function ? facts_of(step.function).saturates_past : 0;
+    };
+    std::vector<bool> follows;
+    for (const screen::Step& step : steps) {
+      const bool reads = step.op > Op::constant && (follows[step.a] || follows[step.b] || follows[step.c]);
+      if (reads && step.op >= Op::less && (step.op != Op::choose || follows[step.a])) return;
+      follows.push_back(reads || threshold(step) > 0);
+    }
+    for (screen::Step& step : steps) step.shape.saturates_past = static_cast<float>(threshold(step));
+  }
+
   std::uint8_t add(screen::Step step) {
     if (program_.step_count == screen::most_steps) {
       obstacle_ = fmt::format("it has more than {} operations", screen::most_steps);
@@ -157,7 +175,10 @@ class Compiler {
       }
       case formula::Op::stored:
         return add(
-            {.op = Op::same, .a = a, .b = a, .rounding = is_floating(stored_) ? epsilon(stored_) / 2 : 0});
+            {.op = Op::same,
+             .a = a,
+             .b = a,
+             .rounding = is_floating(stored_) && epsilon(stored_) / 2 > unit_ ? epsilon(stored_) / 2 : 0});
       case formula::Op::not_equal: return opposite_of(add({Op::equal, a, b}));
       case formula::Op::opposite: return opposite_of(a);
       case formula::Op::both:

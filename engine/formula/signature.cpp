@@ -91,7 +91,8 @@ ArrayId declare_array(const Specification& specification, const Signature& signa
 
 // A double such as epsilon, passed beside arrays of floats, does not say that the kernel computes in double.
 Element compute_element(const Signature& signature) {
-  if (!signature.formula.compute().empty()) return element_named(signature.formula.compute());
+  if (const std::string& stated = signature.formula.precision().compute; !stated.empty())
+    return element_named(stated);
   bool is_wide = std::ranges::count(signature.outputs, Element::f64, &ArraySpec::element) > 0;
   for (std::size_t i = 0; i < signature.inputs.size(); ++i)
     is_wide |= signature.inputs[i].element == Element::f64 &&

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include <ulpgate/engine/formula/domain.hpp>
+#include <ulpgate/engine/formula/limits.hpp>
 #include <ulpgate/engine/formula/regions.hpp>
 #include <ulpgate/engine/formula/tolerance.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
@@ -87,10 +88,13 @@ Operation declare_formula(const Specification& specification) {
       specification, derived::Signature(specification, operation));
   const derived::Signature& signature = domain->signature;
   operation.formula = specification.formula.text;
-  // Case files and baselines know a tolerance only by this text.
-  if (!specification.compute.empty()) operation.formula += "\ncompute " + specification.compute;
   operation.declaration = to_message(specification);
-  operation.digest = digest_of(operation.formula);
+  std::string stated = operation.formula;
+  for (const auto& [keyword, word] : {std::pair("compute", specification.compute),
+                                      {"operands", specification.operands},
+                                      {"accumulate", specification.accumulate}})
+    stated += word.empty() ? "" : fmt::format("\n{} {}", keyword, word);
+  operation.digest = digest_of(stated);
   // A built-in formula, whose name has a family, cannot be edited.
   operation.takes_requirements = operation.name == operation.family();
   operation.reference_speed = reference_speed;
@@ -108,12 +112,13 @@ Operation declare_formula(const Specification& specification) {
     for (std::size_t i = 0; i < counts.size(); ++i) in_its_order[own.output_places[i]] = counts[i];
     return own.formula.work(own.formula_sizes(sizes), in_its_order);
   };
-  derived::set_tolerance(specification, signature, operation);
+  const std::vector<screen::Limit> limits = derived::limits_of(specification, *domain, operation);
+  derived::set_tolerance(specification, signature, limits, operation);
   set_domain(domain, operation);
   add_quantities(signature, operation);
   if (signature.is_pointwise())
     operation.input_space =
-        std::make_shared<InputSpace>(derived::input_space_of(*domain, specification, operation));
+        std::make_shared<InputSpace>(derived::input_space_of(*domain, specification, limits, operation));
   derived::add_regions_within_conditions(domain, operation, add_regions_of_values);
   derived::fill_wide_integers(domain, operation);
   if (signature.is_pointwise()) derived::add_cutoffs(domain, operation);

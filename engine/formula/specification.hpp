@@ -51,9 +51,13 @@ struct Specification {
   /// Negative for the formula's own.
   double budget = -1;
   bool flushes_subnormals = false;
-  /// The type that the kernel computes in, such as "f16". Empty for the formula's own.
+  /// The words of those statements. Each is empty for the formula's own.
   std::string compute;
-  ULPGATE_FIELDS(formula, format, arrays, sizes, budget, flushes_subnormals, compute)
+  std::string operands;
+  std::string accumulate;
+  bool is_on_gpu = false;
+  ULPGATE_FIELDS(formula, format, arrays, sizes, budget, flushes_subnormals, compute, operands, accumulate,
+                 is_on_gpu)
 };
 
 /// Derives the reference, tolerance, regions and cut-offs. Throws InputError for a mistake in the formula.

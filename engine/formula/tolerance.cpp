@@ -1,20 +1,22 @@
-// Turns a formula's values and their bounds into what the judge wants. docs/formula-language.md has the
-// rules.
+// Turns a formula's values and their bounds into what the judge wants. docs/tolerance.md has the rules.
 #include <ulpgate/engine/formula/tolerance.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/declare/operation.hpp>
+#include <ulpgate/engine/formula/arithmetic.hpp>
+#include <ulpgate/engine/formula/limits.hpp>
 #include <ulpgate/engine/support/numbers.hpp>
 #include <ulpgate/reference/formula/evaluation.hpp>
 
 namespace ulpgate::derived {
 namespace {
 
-constexpr double default_budget = 4;
 constexpr double largest_default_floor = 0x1p-24;
 // An intermediate may pass through a few subnormal roundings before it is magnified.
 constexpr double subnormal_roundings = 4;
@@ -31,21 +33,11 @@ double smallest_of(Element element, bool flushes) {
   return smallest_normal(element) * (flushes ? 1 : epsilon(element));
 }
 
-formula::Rounding rounding_of(const Specification& specification, const Signature& signature) {
-  if (signature.formula.measure() == formula::Measure::ulps || unit_of(signature) == 0) return {};
-  const Element stored = working_element(specification.format);
-  formula::Rounding rounding{
-      unit_of(signature), epsilon(stored) / 2,
-      smallest_of(stored, specification.flushes_subnormals) * (specification.flushes_subnormals ? 2 : 1)};
-  for (std::size_t i = 0; i < signature.inputs.size(); ++i)
-    rounding.exact_inputs |= is_floating(signature.inputs[i].element) ? 0 : 1U << i;
-  return rounding;
-}
-
 // What a kernel can truly meet. It gets its inputs as they are, unless it computes in fewer digits, and each
 // of its steps may use the whole budget.
 formula::Rounding rounding_as_computed(formula::Rounding rounding, const Signature& signature) {
   rounding.unit *= default_budget;
+  rounding.sums.unit *= default_budget;
   rounding.tan_is_finite = true;
   for (std::size_t i = 0; i < signature.inputs.size(); ++i)
     rounding.exact_inputs |= epsilon(signature.inputs[i].element) >= epsilon(signature.compute) ? 1U << i : 0;
@@ -54,10 +46,26 @@ formula::Rounding rounding_as_computed(formula::Rounding rounding, const Signatu
 
 Wanted must_match(double value) { return {.high = value, .scale = 1, .has_absolute_scale = true}; }
 
+class FormulaRuns final : public PlainRuns {
+ public:
+  FormulaRuns(const Signature& signature, const Call& call, const formula::Rounding& rounding)
+      : values_(signature, call, rounding) {}
+
+  std::optional<PlainErrors> errors_of(std::size_t value) override {
+    return values_.plain_errors(values_.place_of(value));
+  }
+  double work() const override { return values_.plain_work(); }
+
+ private:
+  CallValues values_;
+};
+
 class FormulaReference final : public BoundedReference {
  public:
-  FormulaReference(const Specification& specification, const Signature& signature)
+  FormulaReference(const Specification& specification, const Signature& signature,
+                   std::vector<screen::Limit> limits)
       : signature_(signature),
+        limits_(std::move(limits)),
         rounding_(rounding_of(specification, signature)),
         in_ulps_(signature.formula.measure() == formula::Measure::ulps),
         floor_(floor_of(signature)),
@@ -68,7 +76,15 @@ class FormulaReference final : public BoundedReference {
         signs_zeros_(signs_zeros(signature)) {}
 
   void screen(const Call& call, std::span<Wanted> wanted) const override {
-    Evaluations(*this, call, rounding_).screen(wanted);
+    Evaluations evaluations(*this, call, rounding_);
+    evaluations.values.for_each(wanted.size(),
+                                [&](std::size_t number, Place place, const formula::Value& value) {
+                                  wanted[number] = evaluations.wanted_at(place, value);
+                                });
+  }
+
+  std::unique_ptr<PlainRuns> plain_runs(const Call& call) const override {
+    return std::make_unique<FormulaRuns>(signature_, call, rounding_);
   }
 
   void refine(const Call& call, std::span<const std::size_t> values,
@@ -93,147 +109,86 @@ class FormulaReference final : public BoundedReference {
       answers = answers_at_poles(call, result, wanted);
     if (has_signalling_nan(Item(call, result)))
       answers.push_back(answer_if_nans_spread(call, result, wanted.size()));
+    if (std::vector<Wanted> answer = answer_with_subnormal_operands(call, result, wanted); !answer.empty())
+      answers.push_back(std::move(answer));
     return answers;
   }
 
  private:
-  // The judge numbers values result by result, and the formula output by output.
+  using Place = CallValues::Place;
+
   class Evaluations {
    public:
     Evaluations(const FormulaReference& reference, const Call& call, const formula::Rounding& rounding)
-        : reference_(reference), signature_(reference.signature_), call_(call), rounding_(rounding) {
-      const Sizes sizes = call.sizes;
-      for (const ArraySpec& output : signature_.outputs) {
-        const ArrayId id{signature_.inputs.size() + parts_.size()};
-        parts_.push_back({output.size(sizes), call.sample_of(id)});
-        result_size_ += parts_.back().judged();
-      }
-      if (signature_.size_places.empty()) return;
-      inputs_ = signature_.call_inputs(call);
-      evaluation_.emplace(signature_.formula, signature_.formula_sizes(sizes), inputs_, rounding_,
-                          call.large ? HUGE_VAL : formula::limits::work);
-    }
-
-    struct Place {
-      std::size_t result = 0;
-      std::size_t part = 0;
-      std::size_t offset = 0;
-    };
-
-    Place place_of(std::size_t value) const {
-      Place place{.result = value / result_size_, .offset = value % result_size_};
-      while (place.offset >= parts_[place.part].judged()) place.offset -= parts_[place.part++].judged();
-      if (const Part& part = parts_[place.part]; !part.sample.empty())
-        place.offset = part.sample[place.offset];
-      return place;
-    }
-
-    formula::Value value_at(Place place, int level) {
-      if (signature_.size_places.empty() && (!evaluation_ || place.result != evaluated_item_)) {
-        // A formula with no size knows nothing of items.
-        inputs_ = signature_.view_inputs(Item(call_, evaluated_item_ = place.result));
-        evaluation_.emplace(signature_.formula, formula::Sizes(), inputs_, rounding_);
-      }
-      return evaluation_->at(signature_.output_places[place.part], offset_of(place), level);
-    }
+        : values(reference.signature_, call, rounding),
+          reference_(reference),
+          call_(call),
+          limiter_(reference.signature_, reference.limits_, call) {}
 
     Wanted at(std::size_t value, int level) {
-      const Place place = place_of(value);
-      return wanted_at(place, value_at(place, level));
+      const Place place = values.place_of(value);
+      return wanted_at(place, values.at(place, level));
     }
 
-    void screen(std::span<Wanted> wanted) {
-      if (signature_.size_places.empty()) {
-        for (std::size_t value = 0; value < wanted.size(); ++value) wanted[value] = at(value, 0);
-        return;
+    Wanted wanted_at(Place place, formula::Value value) {
+      double allowance = reference_.floor_;
+      if (reference_.underflow_ != 0) {
+        allowance += reference_.underflow_allowance(Item(call_, place.result), place.offset);
+        if (value.radius < HUGE_VAL) value.bound = limiter_.bound_of(place, value);
       }
-      // A few results at a time, so that their outputs find the intermediates that they share still kept.
-      for (std::size_t first = 0, results = wanted.empty() ? 0 : wanted.size() / result_size_;
-           first < results;) {
-        const std::size_t end =
-            std::min(results, first + std::max<std::size_t>(most_at_once / result_size_, 1));
-        for (std::size_t part = 0, start = 0; part < parts_.size(); start += parts_[part++].judged())
-          screen_part(part, first, end, wanted.subspan(start));
-        first = end;
-      }
+      return reference_.wanted_of(value, reference_.signature_.outputs[place.part].element, allowance);
     }
+
+    CallValues values;
 
    private:
-    /// One output's values in a result.
-    struct Part {
-      std::size_t size = 0;
-      std::span<const std::size_t> sample;
-
-      std::size_t judged() const { return sample.empty() ? size : sample.size(); }
-    };
-
-    static constexpr std::size_t most_at_once = 512;
-
-    std::size_t offset_of(Place place) const {
-      return place.offset + (signature_.size_places.empty() ? 0 : place.result * parts_[place.part].size);
-    }
-
-    Wanted wanted_at(Place place, const formula::Value& value) const {
-      double allowance = reference_.floor_;
-      if (reference_.underflow_ != 0)
-        allowance += underflow_allowance(Item(call_, place.result), place.offset);
-      return reference_.wanted_of(value, signature_.outputs[place.part].element, allowance);
-    }
-
-    // `wanted` starts at this part of the call's first result.
-    void screen_part(std::size_t part, std::size_t first_result, std::size_t end_result,
-                     std::span<Wanted> wanted) {
-      const Part& judged = parts_[part];
-      struct Cursor {
-        std::size_t result;
-        std::size_t value = 0;
-      };
-      const auto advance = [&](Cursor& cursor) {
-        const Place place{cursor.result, part,
-                          judged.sample.empty() ? cursor.value : judged.sample[cursor.value]};
-        if (++cursor.value == judged.judged()) cursor = {cursor.result + 1};
-        return place;
-      };
-      Cursor asked{first_result};
-      Cursor answered{first_result};
-      for (std::size_t left = (end_result - first_result) * judged.judged(); left > 0;
-           left -= offsets_.size()) {
-        offsets_.resize(std::min(left, most_at_once));
-        values_.resize(offsets_.size());
-        for (std::size_t& offset : offsets_) offset = offset_of(advance(asked));
-        evaluation_->fill(signature_.output_places[part], offsets_, values_);
-        for (const formula::Value& value : values_) {
-          Wanted& answer = wanted[answered.result * result_size_ + answered.value];
-          answer = wanted_at(advance(answered), value);
-        }
-      }
-    }
-
-    double underflow_allowance(Item item, std::size_t offset) const {
-      std::array<double, formula::limits::arrays> point{};
-      double largest = 0;
-      for (std::size_t i = 0; i < signature_.inputs.size(); ++i) {
-        const std::span<const double> values = item[ArrayId{i}];
-        point[i] = values[values.size() == 1 ? 0 : offset];
-        largest = std::fmax(largest, std::abs(point[i]));
-      }
-      return largest < least_magnifying_input
-                 ? 0
-                 : reference_.underflow_ * signature_.formula.underflow_gain(point);
-    }
-
     const FormulaReference& reference_;
-    const Signature& signature_;
     const Call& call_;
-    formula::Rounding rounding_;
-    std::vector<Part> parts_;
-    std::size_t result_size_ = 0;
-    std::vector<std::span<const double>> inputs_;
-    std::optional<formula::Evaluation> evaluation_;
-    std::size_t evaluated_item_ = 0;
-    std::vector<std::size_t> offsets_;
-    std::vector<formula::Value> values_;
+    Limiter limiter_;
   };
+
+  double underflow_allowance(Item item, std::size_t offset) const {
+    const auto point = point_at(signature_, item, offset);
+    const auto magnifies = [](double value) { return std::abs(value) >= least_magnifying_input; };
+    const bool has_short_range = smallest_normal(signature_.compute) > smallest_normal(Element::f32);
+    return has_short_range ||
+                   std::any_of(point.begin(), point.begin() + std::ssize(signature_.inputs), magnifies)
+               ? signature_.formula.underflow_loss(point, underflow_, type_of(signature_.compute).largest)
+               : 0;
+  }
+
+  // A subnormal operand loses as much as the smallest normal one would, so the bound is that of such inputs.
+  std::vector<Wanted> answer_with_subnormal_operands(const Call& call, std::size_t result,
+                                                     std::span<const Wanted> wanted) const {
+    // With all the digits of a double, so that no sum of them counts as exact.
+    constexpr double inexact = 1 + 0x1p-52;
+    const auto is_small = [&](std::size_t input, double value) {
+      return value != 0 && std::abs(value) < rounding_.least_normal[input];
+    };
+    std::vector<std::size_t> inputs = places_below(signature_.inputs.size());
+    std::erase_if(inputs, [&](std::size_t input) {
+      return rounding_.least_normal[input] == 0 ||
+             std::ranges::none_of(Item(call, result)[ArrayId{input}],
+                                  [&](double value) { return is_small(input, value); });
+    });
+    if (inputs.empty()) return {};
+    Call lifted{signature_.has_items ? with_count(call.sizes, 1) : call.sizes,
+                std::vector<Column>(call.columns.size())};
+    lifted.large = call.large;
+    for (std::size_t input = 0; input < signature_.inputs.size(); ++input) {
+      const Item item(call, result);
+      for (const double value : item[ArrayId{input}])
+        lifted[ArrayId{input}].push_back(
+            is_small(input, value) ? std::copysign(inexact * rounding_.least_normal[input], value) : value);
+    }
+    std::vector answer(wanted.begin(), wanted.end());
+    CallValues(signature_, lifted, rounding_)
+        .for_each(answer.size(), [&](std::size_t number, Place, const formula::Value& value) {
+          if (answer[number].scale != unjudged && value.bound < HUGE_VAL)
+            answer[number].scale = std::max(answer[number].scale, value.bound);
+        });
+    return answer;
+  }
 
   // An infinite bound admits any finite result. It admits an infinity or NaN only if the rounding of what a
   // kernel computes can lead there, as in 1 / (a * b - c), and not for tan(x) or 1 / (a - b).
@@ -241,13 +196,11 @@ class FormulaReference final : public BoundedReference {
                                                     std::span<const Wanted> wanted) const {
     constexpr std::array specials{HUGE_VAL, -HUGE_VAL, std::numeric_limits<double>::quiet_NaN()};
     std::vector answers(specials.size(), std::vector(wanted.begin(), wanted.end()));
-    Evaluations evaluations(*this, call, rounding_as_computed(rounding_, signature_));
+    CallValues values(signature_, call, rounding_as_computed(rounding_, signature_));
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       if (!std::isinf(wanted[i].scale)) continue;
-      const Evaluations::Place place = evaluations.place_of(result * wanted.size() + i);
-      formula::Value value = evaluations.value_at(place, 0);
-      for (int level = 1; std::isinf(value.radius) && level <= formula::top_level; ++level)
-        value = evaluations.value_at(place, level);
+      const Place place = values.place_of(result * wanted.size() + i);
+      const formula::Value value = values.known_at(place);
       if (std::abs(value.high) + value.bound < type_of(signature_.outputs[place.part].element).largest)
         continue;
       for (std::size_t k = 0; k < specials.size(); ++k) {
@@ -319,6 +272,7 @@ class FormulaReference final : public BoundedReference {
   }
 
   Signature signature_;
+  std::vector<screen::Limit> limits_;
   formula::Rounding rounding_;
   bool in_ulps_;
   double floor_;
@@ -327,14 +281,6 @@ class FormulaReference final : public BoundedReference {
 };
 
 }  // namespace
-
-double unit_of(const Signature& signature) {
-  const auto has_floating = [](const std::vector<ArraySpec>& arrays) {
-    return std::ranges::any_of(arrays, is_floating, &ArraySpec::element);
-  };
-  return has_floating(signature.inputs) || has_floating(signature.outputs) ? epsilon(signature.compute) / 2
-                                                                           : 0;
-}
 
 double floor_of(const Signature& signature) {
   const double derived =
@@ -348,16 +294,35 @@ bool signs_zeros(const Signature& signature) {
                              [](const formula::Array& array) { return array.also.negative_zero; });
 }
 
-void set_tolerance(const Specification& specification, const Signature& signature, Operation& operation) {
-  const auto reference = std::make_shared<FormulaReference>(specification, signature);
-  operation.bounded_reference = reference;
+void set_tolerance(const Specification& specification, const Signature& signature,
+                   const std::vector<screen::Limit>& limits, Operation& operation) {
+  operation.bounded_reference = std::make_shared<FormulaReference>(specification, signature, limits);
+  for (const screen::Limit& limit : limits) {
+    const auto unit_at = [&](double end) { return limit.share * std::max(std::abs(end), limit.typical); };
+    operation.value_ranges.push_back(
+        limit.share == 0
+            ? ValueRange()
+            : ValueRange{limit.lowest, limit.highest, unit_at(limit.lowest), unit_at(limit.highest)});
+  }
+  const bool has_bound = rounding_of(specification, signature).unit > 0;
+  const formula::Precision precision = precision_of(specification, signature);
+  operation.arithmetic = {.compute = signature.compute,
+                          .name = precision.compute,
+                          .statements = statements_of(specification, signature),
+                          .has_bound = has_bound,
+                          .has_sum = has_bound && signature.formula.has_sum(),
+                          .has_matrix_product = has_bound && signature.formula.has_matrix_product(),
+                          .is_tested = has_bound && specification.budget < 0 && !signature.formula.budget()};
+  std::vector<std::string> beside = operation.arithmetic.statements;
+  std::erase(beside, "compute " + precision.compute);
+  if (!beside.empty()) operation.arithmetic.name += fmt::format(" with {}", fmt::join(beside, " and "));
   operation.measure =
       signature.formula.measure() == formula::Measure::ulps
           ? strict_ulps()
           : Measure{
                 fmt::format("bounds on the error of the formula as written, computed in {}, beyond half an "
                             "ulp of the output and a floor of {:.3g}",
-                            name_of(signature.compute), floor_of(signature)),
+                            operation.arithmetic.name, floor_of(signature)),
                 [](Format, std::span<Wanted>) {}};
   operation.measure.is_derived = true;
   operation.budget = at_most(specification.budget >= 0 ? specification.budget

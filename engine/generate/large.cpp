@@ -56,7 +56,7 @@ double operations_for(const Operation& operation, const Sizes& listed, const Cou
 
 // Halves the densest axis in turn. A long axis has more edges, and so keeps more positions.
 Counts sampled_positions(const Operation& operation, const Sizes& listed, double allowance) {
-  const Counts all = all_positions(operation, listed);
+  Counts all = all_positions(operation, listed);
   if (!operation.work_of_part) return all;
   std::vector<Counts> ever_sparser{all};
   const std::vector<ArrayId> outputs = operation.arrays_of(Role::output);

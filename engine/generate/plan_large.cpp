@@ -37,7 +37,7 @@ struct Scale {
   double price_of_a_value;
 };
 constexpr Scale on_a_cpu{std::size_t{1} << 22U, 0x1p31, 0x1p30, 16, 1.0 / 2};
-constexpr Scale on_a_gpu{std::size_t{1} << 24U, 0x1p37, 0x1p32, 64, 1.0 / 16};
+constexpr Scale on_a_gpu{std::size_t{1} << 24U, 0x1p37, 0x1p32, 64, 1.0 / 10};
 constexpr double most_values_of_an_array = 0x1p26;
 constexpr double deep_purses = 8;
 constexpr double work_of_a_first_step = 0x1p16;
@@ -119,7 +119,10 @@ class LargePlan {
         add_largest({other, size}, past_many_tiles, one_small_tile + 1, true);
     }
     if (count == 1) {
-      add_largest(all_, scale_.longest / 4, 2, false, 1.0 / 16);
+      // As long as small integers still add up exactly, for a sum or a scan.
+      const bool is_coupled = operation_.work_of_part && !operation_.has_item_results();
+      add_largest(all_, is_coupled ? on_a_cpu.longest : scale_.longest / 4, 2, false,
+                  is_coupled ? 1 : 1.0 / 16);
       return;
     }
     add_largest(all_, scale_.longest, 2, false, 1.0 / 4);
@@ -209,8 +212,10 @@ class LargePlan {
     double price = 0;
     for (const PlannedCall& call : calls) price += price_of(call);
     if (calls.empty()) return;
-    // An array of billions of values is there for its offsets alone.
-    const bool has_pattern = longest_array(operation_, sizes) < INT32_MAX;
+    // An array of billions of values is there for its offsets alone, and so is a map's longest count.
+    const bool is_longest_map =
+        sizes.size() == 1 && operation_.has_item_results() && sizes[0] > 2 * scale_.longest;
+    const bool has_pattern = longest_array(operation_, sizes) < INT32_MAX && !is_longest_map;
     price += has_pattern ? price_of(calls.back()) : 0;
     // A part is kept for further patterns.
     if (price > purse_ - scale_.purse / 8) return;

@@ -49,6 +49,7 @@ double fitted_price(const Operation& operation, const std::vector<Region>& regio
 // The most that each octave of prices may spend, if those that need less leave the rest to the others.
 double even_share(const std::map<int, double>& octaves, double ration) {
   std::vector<double> needs;
+  needs.reserve(octaves.size());
   for (const auto& [octave, need] : octaves) needs.push_back(need);
   std::ranges::sort(needs);
   for (std::size_t i = 0; i < needs.size(); ration -= needs[i++]) {

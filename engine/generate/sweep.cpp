@@ -38,7 +38,16 @@ Sweep::Sweep(const Operation& operation, std::uint64_t seed, Effort effort)
     }
     if (operation.narrowed) search_ = std::make_unique<DomainSearch>(operation, declared_, seed);
   });
-  for (const Region& region : regions_) keys_.push_back(mix(mix(seed, operation.key()), region.name));
+  set_keys(seed);
+}
+
+Sweep::Sweep(const Operation& operation, std::uint64_t seed)
+    : operation_(operation), declared_(all_regions(operation)), regions_(declared_) {
+  set_keys(seed);
+}
+
+void Sweep::set_keys(std::uint64_t seed) {
+  for (const Region& region : regions_) keys_.push_back(mix(mix(seed, operation_.key()), region.name));
 }
 
 Sweep::Sweep(const Operation& operation, std::vector<Call> given)
@@ -59,6 +68,14 @@ std::optional<std::uint32_t> Sweep::first_region(Scope scope) const {
   const auto found = std::ranges::find(regions_, scope, &Region::scope);
   if (found == regions_.end()) return {};
   return found - regions_.begin();
+}
+
+std::set<Sizes> Sweep::planned_shapes() const {
+  std::set<Sizes> shapes;
+  for (const PlannedCall& call : plan_) {
+    if (call.listed.empty()) shapes.insert(call.sizes);
+  }
+  return shapes;
 }
 
 std::uint64_t Sweep::digest() const {

@@ -1,6 +1,8 @@
 // The stage "generate": a Sweep gives the calls that an operation is judged on.
 #pragma once
 
+#include <set>
+
 #include <ulpgate/engine/generate/plan.hpp>
 
 namespace ulpgate {
@@ -18,6 +20,8 @@ struct Batch {
   Handling handling;
   /// No valid call could be made, so there is nothing to run.
   bool is_void = false;
+  /// Its noise and bias are judged with those of the others in its series.
+  bool is_of_a_series = false;
 
   std::uint32_t region_of(std::size_t item) const { return regions[item % regions.size()]; }
 };
@@ -29,6 +33,8 @@ class Sweep {
  public:
   /// Refers to `operation`, which must outlive it.
   Sweep(const Operation& operation, std::uint64_t seed, Effort effort);
+  /// With no calls of its own, for `sample` and `make`.
+  Sweep(const Operation& operation, std::uint64_t seed);
   /// Only the given calls, which must lie in the domain.
   Sweep(const Operation& operation, std::vector<Call> given);
   ~Sweep();
@@ -45,6 +51,8 @@ class Sweep {
   std::size_t planned_cases() const {
     return !plan_.empty() ? plan_.back().first_case + plan_.back().items.size() : 0;
   }
+  /// Those of its calls that are not large.
+  std::set<Sizes> planned_shapes() const;
   /// Equal for two sweeps that make the same calls, if their regions mean the same.
   std::uint64_t digest() const;
 
@@ -74,6 +82,7 @@ class Sweep {
   std::uint32_t realistic_region() const { return first_region(Scope::item).value(); }
 
  private:
+  void set_keys(std::uint64_t seed);
   Batch classify(const Call& call) const;
   bool try_region(Draw draw, bool searches, Draft item, Batch& batch) const;
   std::optional<std::uint32_t> draw_or_stand_in(Draw draw, bool searches, Draft item, Batch& batch) const;

@@ -161,6 +161,13 @@ class DriverDevice final : public Device {
     return {memory, [](std::byte* freed) { try_driver("cuMemFree_v2", freed); }};
   }
 
+  std::shared_ptr<std::byte[]> allocate_on_host(std::size_t bytes) override {
+    enter();
+    std::byte* memory = nullptr;
+    check(try_driver("cuMemAllocHost_v2", &memory, bytes));
+    return {memory, [](std::byte* freed) { try_driver("cuMemFreeHost", freed); }};
+  }
+
   std::shared_ptr<std::byte> reserve(std::size_t bytes, std::span<const ByteRange> parts) override {
     enter();
     const auto memory = std::make_shared<SparseMemory>(device_);

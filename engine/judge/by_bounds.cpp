@@ -65,6 +65,8 @@ class ByBounds final : public Evaluator {
     return reference_.other_answers(call(), slot, answers_.in(slot));
   }
 
+  std::unique_ptr<PlainRuns> plain_runs() const override { return reference_.plain_runs(call()); }
+
  private:
   const Call& call() const { return distinct_ ? *distinct_ : answers_.call; }
 

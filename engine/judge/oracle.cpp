@@ -13,6 +13,7 @@ namespace ulpgate {
 Answers::Answers(const Operation& of, const Call& on) : operation(of), call(on) {
   for (const ArrayId id : operation.measured_outputs()) {
     parts.push_back({id, size, call.judged_values(id, operation[id]), operation.array_format(id)});
+    if (!operation.value_ranges.empty()) parts.back().range = operation.value_ranges[parts.size() - 1];
     size += parts.back().size;
   }
   const std::size_t views = operation.views(call.whole_sizes());

@@ -15,6 +15,7 @@ struct ResultPart {
   std::size_t size = 0;
   /// The format in which its errors are counted.
   Format format = Format::f64;
+  ValueRange range;
 };
 
 /// How far a check of the reference goes: to the next precision, or also to one that cancellation cannot
@@ -65,6 +66,7 @@ class Evaluator {
   virtual bool is_confirmed(std::size_t slot, std::size_t value) const = 0;
   /// See BoundedReference.
   virtual std::vector<std::vector<Wanted>> other_answers(std::size_t /*slot*/) const { return {}; }
+  virtual std::unique_ptr<PlainRuns> plain_runs() const { return nullptr; }
 };
 
 /// For `Operation::references`, and for `Operation::bounded_reference`. Each refers to the table.
@@ -86,6 +88,11 @@ class Oracle {
   std::span<const Wanted> wanted(std::size_t result) const;
   /// Further answers that are right as well. Only a result that has failed needs them.
   std::vector<std::vector<Wanted>> other_answers(std::size_t result) const;
+  /// Null unless the reference bounds its own error. They know a result's value by its `number_of`.
+  std::unique_ptr<PlainRuns> plain_runs() const { return evaluator_->plain_runs(); }
+  std::size_t number_of(std::size_t result, std::size_t value) const {
+    return answers_.slot_of(result) * answers_.size + value;
+  }
   /// The first result whose item has the same inputs as this one's.
   std::size_t first_equal(std::size_t result) const { return result == 0 ? 0 : slots_of(result)[0].item; }
 

@@ -25,6 +25,19 @@ double Scorer::error_of(const ResultPart& part, const Call& outputs, std::size_t
     rest.low -= column.remainders[at];
     return signed_error(part.format, got, rest);
   }
+  if (const ValueRange& range = part.range;
+      (got < range.lowest || got > range.highest) && std::isfinite(got)) {
+    const bool is_below = got < range.lowest;
+    const Wanted end{.high = is_below ? range.lowest : range.highest,
+                     .scale = wanted.scale == unjudged ? unjudged
+                              : is_below               ? range.unit_below
+                                                       : range.unit_above,
+                     .allowance = wanted.allowance + ulp_of(operation_[part.array].element, got) / 2,
+                     .has_absolute_scale = true};
+    const double from_value = signed_error(part.format, got, wanted);
+    const double from_end = signed_error(part.format, got, end);
+    return std::abs(from_end) > std::abs(from_value) ? from_end : from_value;
+  }
   if (got != 0 || wanted.scale == unjudged) return signed_error(part.format, got, wanted);
 
   const Element element = operation_[part.array].element;

@@ -23,6 +23,7 @@ constexpr double largest_sample = 1e3;
 
 std::string describe_contract(const Operation& operation, const BackendInfo& info) {
   std::vector<std::string> terms = contract_phrases(operation, info.contract);
+  std::ranges::copy(operation.arithmetic.statements, std::back_inserter(terms));
   if (info.loading_changed_floating_point_state)
     terms.insert(terms.begin(), "loading it turns on flush-to-zero, as -ffast-math does");
   return fmt::format("{}", fmt::join(terms, ", "));
@@ -67,13 +68,12 @@ void tally_scores(const Sweep& sweep, std::size_t call, const Batch& batch, cons
   keep_worst_case(result, worst);
 }
 
-void tally_reach(const Operation& operation, const Call& call, Result& result) {
-  Reach reach{.is_sampled = call.large && call.large->is_sampled()};
-  for (std::size_t i = 0; i < operation.sizes.size(); ++i)
-    reach.sizes.push_back({operation.sizes[i].name, static_cast<std::int64_t>(call.whole_sizes()[i])});
-  reach.largest_call = reach.sizes;
-  reach.work = work_of_kernel(operation, call.whole_sizes());
-  merge_into(result.reach, reach);
+// False if no result of the call was held to a tolerance that zeros would not meet.
+bool reaches_its_sizes(const Trial& trial) {
+  for (std::size_t i = 0; i < trial.scores().size(); ++i) {
+    if (trial.scores()[i].judged && trial.zeros(i) != Scorer::Zeros::pass) return true;
+  }
+  return !trial.faults().empty();
 }
 
 void tally_cases(const Operation& operation, const Batch& batch, const Trial& trial, Result& result) {
@@ -214,11 +214,13 @@ Result blank_result(const Sweep& sweep, const std::string& backend, const Backen
   return result;
 }
 
-bool reaches_its_sizes(const Trial& trial) {
-  for (std::size_t i = 0; i < trial.scores().size(); ++i) {
-    if (trial.scores()[i].judged && trial.zeros(i) != Scorer::Zeros::pass) return true;
-  }
-  return !trial.faults().empty();
+void tally_reach(const Operation& operation, const Call& call, Result& result) {
+  Reach reach{.is_sampled = call.large && call.large->is_sampled()};
+  for (std::size_t i = 0; i < operation.sizes.size(); ++i)
+    reach.sizes.push_back({operation.sizes[i].name, static_cast<std::int64_t>(call.whole_sizes()[i])});
+  reach.largest_call = reach.sizes;
+  reach.work = work_of_kernel(operation, call.whole_sizes());
+  merge_into(result.reach, reach);
 }
 
 void tally_exclusions(const Batch& batch, Result& result) {

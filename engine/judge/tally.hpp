@@ -22,8 +22,8 @@ inline constexpr double clear_margin = 2;
 /// A result with every region, cut-off, profile and pool listed, and nothing counted.
 Result blank_result(const Sweep& sweep, const std::string& backend, const BackendInfo& info);
 
-/// False if no result of the call was held to a tolerance that zeros would not meet.
-bool reaches_its_sizes(const Trial& trial);
+/// Counts the call's sizes as reached, as `tally` does unless zeros would have kept to every bound.
+void tally_reach(const Operation& operation, const Call& call, Result& result);
 
 /// Marks the regions that the configuration ruled out. A region that has a case in the end counts as reached.
 void tally_exclusions(const Batch& batch, Result& result);

@@ -235,6 +235,17 @@ double Trial::got(std::size_t result, const Score& score) const {
   return Item(decoded_[score.run], twins_[result])[part.array][score.value - part.first];
 }
 
+std::pair<double, double> Trial::range_got(std::size_t result, const ResultPart& part,
+                                           std::size_t index) const {
+  std::pair range(HUGE_VAL, -HUGE_VAL);
+  for (const Call& outputs : decoded_) {
+    const double value = outputs[part.array][result * part.size + index];
+    if (std::isnan(value)) return {value, value};
+    range = {std::min(range.first, value), std::max(range.second, value)};
+  }
+  return range;
+}
+
 const Fault* Trial::worst_fault(std::string_view kind, std::string (*class_of)(const std::string&)) const {
   const Fault* worst = nullptr;
   for (const Fault& fault : faults()) {

@@ -47,6 +47,8 @@ class Trial {
   std::optional<Place> place_of(const Fault& fault) const;
   /// The value that a score is of, as the kernel gave it.
   double got(std::size_t result, const Score& score) const;
+  /// The least and the greatest that any run gave for one value of an output. NaN if one gave that.
+  std::pair<double, double> range_got(std::size_t result, const ResultPart& part, std::size_t index) const;
   /// Whether each of its values is within half an ulp of the exact one.
   bool is_correctly_rounded(std::size_t result) const;
   std::vector<double> signed_errors(std::size_t result) const;

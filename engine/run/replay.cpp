@@ -7,6 +7,8 @@
 #include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/engine/search/new_process.hpp>
+#include <ulpgate/engine/search/series_search.hpp>
+#include <ulpgate/engine/support/stop.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {
@@ -91,6 +93,27 @@ Outcome try_after(const Operation& operation, const std::vector<EarlierCall>& ea
   return outcome;
 }
 
+// The case's own call stands for others of its shape and region, which are drawn again.
+void replay_series(const Operation& operation, const SavedCase& saved, const Call& call,
+                   const std::string& source, const Runners& runners, std::span<Result> results) {
+  const std::optional<std::uint32_t> region = Sweep(operation, 1).find_region(saved.region);
+  if (!region) throw InputError(source, fmt::format("{} has no region '{}'", operation.key(), saved.region));
+  MemoryQuota memory(most_call_memory);
+  for (const auto& runner : runners) {
+    const auto result = std::ranges::find(results, runner->name(), &Result::backend);
+    if (result == results.end() || !runner->offers(operation) || result->status == Status::not_run ||
+        !has_rounding_tests(operation, runner->name()))
+      continue;
+    const CallSeries series{*region, call.whole_sizes(), call.strides};
+    if (std::optional<Finding> finding =
+            SeriesSearch(operation, *runner, memory).confirm(series, saved.kind)) {
+      attach_case(operation, runner->name(), call, *finding);
+      result->findings.push_back(std::move(*finding));
+    }
+    if (must_stop()) result->untried = reason_for_stop();
+  }
+}
+
 }  // namespace
 
 void replay_case(const Operation& operation, const SavedCase& saved, const std::string& source,
@@ -98,8 +121,14 @@ void replay_case(const Operation& operation, const SavedCase& saved, const std::
   const Sweep sweep(operation, {load_case(operation, saved, source)});
   const std::vector<EarlierCall> earlier_calls = load_earlier_calls(operation, saved, source);
   const Recurrence recurrence = earlier_calls.empty() ? saved.recurrence : Recurrence::after_earlier_call;
-  if (recurrence == Recurrence::repeats)
-    return verify(sweep, runners, replay_options(operation, saved.kind), run);
+  const std::size_t known = run.report.results.size();
+  if (recurrence == Recurrence::repeats) {
+    verify(sweep, runners, replay_options(operation, saved.kind), run);
+    if (is_of_rounding(saved.kind) && operation.arithmetic.is_tested)
+      replay_series(operation, saved, sweep.batch(0).call, source, runners,
+                    std::span(run.report.results).subspan(known));
+    return;
+  }
 
   Runners relays;
   for (const auto& runner : runners) {
@@ -112,7 +141,6 @@ void replay_case(const Operation& operation, const SavedCase& saved, const std::
                                                 : try_after(operation, earlier_calls, call, *own);
         }));
   }
-  const std::size_t known = run.report.results.size();
   verify(sweep, relays, replay_options(operation, saved.kind), run);
   for (Result& result : std::span(run.report.results).subspan(known)) {
     for (Finding& finding : result.findings) {

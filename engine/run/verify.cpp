@@ -19,6 +19,7 @@
 #include <ulpgate/engine/judge/tally.hpp>
 #include <ulpgate/engine/run/climber.hpp>
 #include <ulpgate/engine/run/pace.hpp>
+#include <ulpgate/engine/run/rounding_stage.hpp>
 #include <ulpgate/engine/run/safe_range.hpp>
 #include <ulpgate/engine/search/diagnosis.hpp>
 #include <ulpgate/engine/search/enumerate.hpp>
@@ -36,8 +37,8 @@ namespace {
 // Past these a backend's sweep is abandoned, which no baseline or waiver excuses.
 constexpr int most_hangs = 3;
 constexpr double most_seconds_lost_to_crashes = 60;
-// After the plan's own calls come this many numbers for those around found cut-offs, as many for large calls,
-// and then those of an enumeration.
+// After the plan's own calls come this many numbers for those around found cut-offs and of series, as many
+// for large calls, and then those of an enumeration.
 constexpr std::size_t numbers_of_a_stage = 1U << 16U;
 constexpr const char* slow_reference = "some calls were left out, since the reference is slow";
 // For all findings in large calls, and for any one of them.
@@ -64,6 +65,7 @@ struct Entrant {
   /// By a finding's kind and origin: the work and the number of the smallest large call that shows it
   /// clearly.
   std::map<std::pair<std::string, std::string>, std::pair<double, std::size_t>> smallest_large_failures;
+  std::unique_ptr<RoundingStage> rounding;
   std::mutex mutex;
   Unsteadiness unsteadiness;
   Stretches failures;
@@ -89,7 +91,10 @@ class Verification {
         if (binding.operation == operation_.key())
           blank.build += fmt::format("-{:016x}", mix(0, binding.prototype));
       }
-      entrants_.emplace_back(*runner, options.threads, std::move(blank));
+      Entrant& entrant = entrants_.emplace_back(*runner, options.threads, std::move(blank));
+      if (sweep.generates() && options.mode != Mode::discover &&
+          has_rounding_tests(operation_, runner->name()))
+        entrant.rounding = std::make_unique<RoundingStage>(sweep, *runner, memory_);
     }
   }
 
@@ -106,6 +111,7 @@ class Verification {
                  });
     for (Entrant& entrant : entrants_) {
       if (options_.mode == Mode::replay) break;
+      if (entrant.rounding) measure_series(entrant, thread_fingerprints);
       if (options_.mode == Mode::full || options_.mode == Mode::first_fault)
         make_large_calls(entrant, thread_fingerprints);
       try_hidden_cutoffs(entrant, thread_fingerprints[0]);
@@ -116,6 +122,13 @@ class Verification {
     std::vector<std::function<void()>> follow_ups;
     for (Entrant& entrant : entrants_) finish(entrant, follow_ups);
     parallel_for(follow_ups.size(), options_.threads, [&](std::size_t i, std::size_t) { follow_ups[i](); });
+    for (Entrant& entrant : entrants_) {
+      if (!entrant.rounding || entrant.abandoned) continue;
+      Result& result = entrant.tallies[0];
+      std::ranges::move(entrant.rounding->findings(options_.threads, options_.mode == Mode::full),
+                        std::back_inserter(result.findings));
+      if (must_stop()) result.untried = reason_for_stop();
+    }
     if (options_.mode != Mode::full || !options_.explains || must_stop()) return;
     parallel_for(entrants_.size(), options_.threads, [&](std::size_t i, std::size_t) {
       Entrant& entrant = entrants_[i];
@@ -133,7 +146,8 @@ class Verification {
     for (const Entrant& entrant : entrants_) {
       // No range of inputs keeps chance or an earlier call away.
       const std::vector<Finding>& findings = entrant.tallies[0].findings;
-      if (entrant.abandoned || entrant.unsteadiness.any() || findings.empty()) continue;
+      if (entrant.abandoned || entrant.unsteadiness.any() || std::ranges::all_of(findings, is_of_a_series))
+        continue;
       // A fresh sweep would not come near them.
       if (must_stop() || std::ranges::any_of(findings, is_large) || !sweep_.has_plain_calls()) continue;
       const auto fresh_sweep = [&](const Operation& narrowed, Effort effort, Stretches& failures,
@@ -198,8 +212,7 @@ class Verification {
   }
 
   void try_batch(std::size_t call, const Batch& batch, const ProfileBins& bins, Oracle& oracle,
-                 Entrant& entrant, Runner& runner, Result& result,
-                 const std::function<void(const Trial&)>& inspect = {}) const {
+                 Entrant& entrant, Runner& runner, Result& result, const Inspection& inspect = {}) const {
     const auto start = std::chrono::steady_clock::now();
     Trial trial = examine(
         operation_, batch.call, oracle, runner,
@@ -209,6 +222,8 @@ class Verification {
     entrant.failures.add_failures(operation_, batch, bins, trial);
     if (options_.mode == Mode::count) entrant.tried.add_all(operation_, batch, bins);
     if (inspect) inspect(trial);
+    if (entrant.rounding && !batch.is_of_a_series && entrant.rounding->look_at(call, batch, trial))
+      tally_reach(operation_, batch.call, result);
     if (trial.worst_fault(fault_kind::hang) != nullptr) ++entrant.hangs;
     if (trial.worst_fault(fault_kind::crash) != nullptr)
       entrant.seconds_lost += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
@@ -217,6 +232,21 @@ class Verification {
         entrant.crashes >= operation_.most_crashes ||
         (options_.mode == Mode::first_fault && !result.findings.empty()))
       entrant.abandoned = true;
+  }
+
+  void measure_series(Entrant& entrant, std::vector<Fingerprints>& fingerprints) {
+    const std::vector<CallSeries> all = plan_series(sweep_, options_.effort);
+    parallel_for(all.size(), options_.threads, [&](std::size_t place, std::size_t thread) {
+      const auto make_call = [&](const Batch& batch, std::size_t number, const Inspection& inspect) {
+        if (is_out(entrant)) return;
+        add_fingerprints(sweep_, batch, fingerprints[thread]);
+        const std::size_t call =
+            sweep_.size() + numbers_of_a_stage / 2 + place * most_calls_of_a_round + number;
+        try_extra(call, batch, false, entrant, thread, inspect);
+      };
+      if (is_in_shard(place) && !is_out(entrant))
+        entrant.rounding->measure(place, all[place], make_call, entrant.tallies[thread]);
+    });
   }
 
   void make_large_calls(Entrant& entrant, std::vector<Fingerprints>& fingerprints) {
@@ -271,9 +301,8 @@ class Verification {
     add_fingerprints(sweep_, batch, fingerprints);
     Result own = entrant.blank;
     try_batch(call, batch, profile_bins(operation_, batch), oracle, entrant, runner, own,
-              [&](const Trial& trial) {
-                step = {reaches_its_sizes(trial), trial.outcome().lost_worker};
-              });
+              [&](const Trial& trial) { step.lost_worker = trial.outcome().lost_worker; });
+    step.is_reached = !own.reach.sizes.empty();
     merge_into(result, own);
     const std::scoped_lock lock(entrant.mutex);
     const std::pair rank(work_of_kernel(operation_, batch.call.whole_sizes()), call);
@@ -286,20 +315,25 @@ class Verification {
     return step;
   }
 
+  // For a call that is in no plan, and so is kept if a finding or the worst case lies in it.
+  void try_extra(std::size_t call, const Batch& batch, bool confirms, Entrant& entrant, std::size_t thread,
+                 const Inspection& inspect) const {
+    Result& result = entrant.tallies[thread];
+    Oracle oracle(operation_, batch.call);
+    confirms ? void(oracle.confirm_all(Depth::next)) : oracle.confirm_sample(call);
+    try_batch(call, batch, profile_bins(operation_, batch), oracle, entrant, entrant.runner, result, inspect);
+    const std::scoped_lock lock(entrant.mutex);
+    if (result.worst_call == call || std::ranges::count(result.findings, call, &Finding::call) > 0)
+      entrant.extra_calls[call] = batch;
+  }
+
   ExtraJudge extra_judge(Entrant& entrant, std::size_t thread, std::size_t first_call) const {
     return [this, &entrant, thread, first_call](const Batch& batch, std::size_t number, bool confirms) {
       // An abandoned sweep is incomplete whatever these would show.
       std::vector<ItemVerdict> verdicts(batch.regions.size());
       if (is_out(entrant)) return verdicts;
-      const std::size_t call = first_call + number;
-      Result& result = entrant.tallies[thread];
-      Oracle oracle(operation_, batch.call);
-      confirms ? void(oracle.confirm_all(Depth::next)) : oracle.confirm_sample(call);
-      try_batch(call, batch, profile_bins(operation_, batch), oracle, entrant, entrant.runner, result,
+      try_extra(first_call + number, batch, confirms, entrant, thread,
                 [&](const Trial& trial) { note_verdicts(trial, verdicts); });
-      const std::scoped_lock lock(entrant.mutex);
-      if (result.worst_call == call || std::ranges::count(result.findings, call, &Finding::call) > 0)
-        entrant.extra_calls[call] = batch;
       return verdicts;
     };
   }

@@ -20,7 +20,6 @@ constexpr double work_of_a_call = 3'000;
 constexpr double work_of_copying_an_item = 1.0 / 16;
 constexpr double work_of_a_new_worker = 80'000;
 constexpr auto time_limit = std::chrono::seconds(30);
-constexpr double patience_with_a_large_call = 30;
 constexpr int hang_limit = 12;
 
 }  // namespace

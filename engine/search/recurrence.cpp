@@ -48,7 +48,9 @@ class RecurrenceCheck {
     for (Finding& finding : findings) {
       if (is_large(finding)) large_.push_back({&finding});
       // A pool's finding is of no one call, and a large call cannot be made often.
-      if (finding.saved.operation.empty() || operation_.has_pool(finding.kind) || is_large(finding)) continue;
+      if (finding.saved.operation.empty() || operation_.has_pool(finding.kind) || is_large(finding) ||
+          is_of_a_series(finding))
+        continue;
       entries_.push_back({&finding, load_case(operation_, finding.saved, "a finding's case")});
     }
     // The cases that could most easily set up one another come last: short ones, and those with odd values.

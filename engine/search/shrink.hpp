@@ -8,6 +8,7 @@ namespace ulpgate {
 
 /// A call that is known to hang need not be waited for in full.
 inline constexpr double patience_with_a_hang = 0.1;
+inline constexpr double patience_with_a_large_call = 30;
 
 /// So many budgets are no matter of opinion, however much worse the call was that the sweep met.
 inline constexpr double clear_failure = 8;
@@ -66,5 +67,8 @@ void shrink(const Sweep& sweep, Runner& runner, Batch batch, Finding& finding, d
 
 /// The first part of that for a large call. True if it stays large, and the finding then has its evidence.
 bool shrink_large(const Sweep& sweep, bool repeats, FailingCall& best, Finding& finding);
+
+/// Makes the inputs of a large call repeat, so that a small case file can hold them, if they then stay valid.
+void shorten_inputs(const Operation& operation, Call& call);
 
 }  // namespace ulpgate

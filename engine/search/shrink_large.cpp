@@ -71,6 +71,12 @@ void simplify_inputs(const Operation& operation, bool repeats, FailingCall& best
 
 }  // namespace
 
+void shorten_inputs(const Operation& operation, Call& call) {
+  Call shorter = call;
+  for (const ArrayId id : operation.arrays_of(Role::input)) repeat_first_values(shorter[id]);
+  if (settle_call(operation, shorter)) call = std::move(shorter);
+}
+
 bool shrink_large(const Sweep& sweep, bool repeats, FailingCall& best, Finding& finding) {
   const Operation& operation = sweep.operation();
   const auto size_now = [&](std::size_t size) { return best.call().whole_sizes()[size]; };

@@ -11,7 +11,7 @@ from ulpgate._options import Options
 
 # Every other keyword goes into the job under its own name, where the program checks it.
 KERNEL_KEYWORDS = {
-    *("arrays", "device", "compile_timeout", "autotune", "types", "compute"),
+    *("arrays", "device", "compile_timeout", "autotune", "types"),
     *("strides", "row_strides", "constants", "sizes", "shapes"),
 }
 # JAX compiles for each shape even without `jit`. Of a PyTorch kernel, the program has to find that out.
@@ -96,7 +96,7 @@ def kernel_record(options: Options) -> dict[str, Any]:
         "is_strided": strides is True,
         "has_row_gaps": row_strides is True,
         "has_byte_steps": options.get("arrays", "numpy") == "numpy",
-        "compute": options.get("compute", ""),
+        "is_on_gpu": options.get("device", "cpu") != "cpu",
         "arrays": [
             {
                 "name": name,

@@ -38,11 +38,13 @@ class ReplayOptions(TypedDict, total=False):
     invariant: bool
     unordered: bool
     compensated: bool
+    compute: str
+    operands: str
+    accumulate: str
 
 
 class Options(ReplayOptions, total=False):
     format: str
-    compute: str
     effort: Effort
     exhaustive: bool
     seed: int

@@ -51,10 +51,15 @@ def _read_safe_range(one: dict[str, Any]) -> SafeRange:
     return SafeRange(one["quantity"], float(one["low"]), float(one["high"]), one["text"], tuple(one["lines"]))
 
 
+def _keywords_in(advice: str) -> str:
+    statements = re.findall(r"(compute|operands|accumulate) ([\w-]+)(?= and |; state)", advice)
+    return ", ".join(f'{keyword}="{word}"' for keyword, word in statements)
+
+
 def _in_python_terms(detail: str) -> str:
     """The engine's hints are worded for C plug-ins and formula files."""
     detail = detail.replace("by exporting size_t ulpgate_alignment(void)", "with alignment=16, or more")
-    detail = re.sub(r"add 'compute (\w+)'", r'pass compute="\1"', detail)
+    detail = re.sub(r"; state that(?= if the kernel)", lambda _: "; pass " + _keywords_in(detail), detail)
     return detail.replace("int ulpgate_unordered(void)", "unordered=True")
 
 
@@ -66,6 +71,8 @@ def read_report(folder: Path, options: Options, timing: Timing, is_kept: bool) -
     in_order = sorted(result["findings"], key=lambda one: (bool(one["waiver"]), one["region"] not in realistic))
     findings = tuple(_read_finding(finding, folder, options) for finding in in_order)
     changes = [f"{change['trend']}: {change['subject']}: {change['detail']}" for change in record["changes"]]
+    if record["baseline"] and findings and record["verdict"] == "pass":
+        changes.insert(0, "it passes only since the baseline has these findings too")
     contract = [f"calling contract: {result['contract']}"] if result["contract"] else []
     undefined = [f"{result['undefined']:,} undefined values were not judged"] if result["undefined"] else []
     reach = [_native.ask("ulpgate_word_reach", json.dumps(result["reach"]))] if result["reach"]["sizes"] else []
@@ -78,6 +85,8 @@ def read_report(folder: Path, options: Options, timing: Timing, is_kept: bool) -
         reach={size["name"]: size["value"] for size in result["reach"]["sizes"]},
         worst_error=float(result["worst_error"]),
         budget=float(result["budget"]),
+        noise=float(result["rounding"]["noise"]),
+        bias=float(result["rounding"]["bias"]),
         causes=tuple(_read_cause(cause, findings, folder, options) for cause in result["causes"]),
         findings=findings,
         safe_ranges=tuple(map(_read_safe_range, record["safe_ranges"])),

@@ -83,6 +83,9 @@ class Report:
     """The largest value of each size that was judged."""
     worst_error: float
     budget: float
+    noise: float
+    bias: float
+    """The worst figures of the planned tests of noise and bias, whose budget is 4. Both are 0 if none was made."""
     causes: tuple[Cause, ...]
     """Those that realistic inputs show come first."""
     findings: tuple[Finding, ...]

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include <ulpgate/core/error.hpp>
-#include <ulpgate/reference/formula/evaluate/level.hpp>
+#include <ulpgate/reference/formula/evaluate/plain_walker.hpp>
 
 namespace ulpgate::formula {
 
@@ -46,5 +46,12 @@ std::vector<Value> Evaluation::all(std::size_t output, int level) {
   levels_->at(level).fill_at(formula_.program().output(output), offsets, values);
   return values;
 }
+
+std::optional<PlainErrors> Evaluation::plain_errors(std::size_t output, std::size_t offset) {
+  if (!plain_) plain_ = std::make_unique<PlainWalker>(static_cast<Walker<Fast>&>(levels_->at(0)));
+  return plain_->errors_at(formula_.program().output(output), offset);
+}
+
+double Evaluation::plain_work() const { return plain_ ? plain_->work() : 0; }
 
 }  // namespace ulpgate::formula

@@ -4,29 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include <ulpgate/reference/formula/formula.hpp>
+#include <ulpgate/core/plain_errors.hpp>
+#include <ulpgate/reference/formula/precision.hpp>
 
 namespace ulpgate::formula {
-
-/// What the derived bound needs to know of the formats.
-struct Rounding {
-  /// Half the epsilon of the compute format. With 0, as for `measure ulps`, no bound is derived.
-  double unit = 0;
-  /// For `stored`: half the epsilon of the operation's format, and its smallest subnormal number. For a
-  /// kernel that flushes subnormals, give twice its smallest normal number.
-  double stored_unit = 0;
-  double stored_smallest = 0;
-  /// Bit i: input i starts with no bound. Those that the formula calls `exact` or integer always do.
-  std::uint32_t exact_inputs = 0;
-  /// Takes account of tan being finite at every floating-point number. An infinite bound then means that a
-  /// kernel can land on a pole, and not only beside one.
-  bool tan_is_finite = false;
-  /// fmax, fmin, pow and hypot give NaN for a signalling NaN, which C leaves open.
-  bool signalling_nans_spread = false;
-};
 
 /// `undefined` takes the place of `nan` unless the formula admits NaN.
 enum class Class : std::uint8_t { finite, positive_infinity, negative_infinity, nan, undefined };
@@ -59,6 +44,8 @@ struct Value {
   /// Within the bound, a kernel may divide 0 by 0, leave a function's domain at a pole, or go on from
   /// infinity.
   bool may_be_nan = false;
+  /// A comparison or a step such as `floor` may go either way in it.
+  bool is_tied = false;
 
   /// The radius is small beside the bound, or beside a double's ulp: a higher level would change little.
   bool settled() const;
@@ -70,6 +57,7 @@ inline constexpr int top_level = 4;
 inline constexpr int level_bits[top_level + 1] = {106, 128, 384, 1536, 6144};
 
 class Levels;
+class PlainWalker;
 
 /// A formula on one call's inputs, which must outlive it. Values are computed when asked for, with only the
 /// intermediates that they need, and each level keeps those. Use one Evaluation in one thread at a time.
@@ -92,11 +80,17 @@ class Evaluation {
   void fill(std::size_t output, std::span<const std::size_t> offsets, std::span<Value> values);
   std::vector<Value> all(std::size_t output, int level = 0);
 
+  /// Empty where a kernel may take another branch, or the errors are too large to follow.
+  std::optional<PlainErrors> plain_errors(std::size_t output, std::size_t offset);
+  /// About the operations that those have taken so far.
+  double plain_work() const;
+
  private:
   Formula formula_;
   std::vector<std::size_t> sizes_;
   std::vector<std::span<const double>> inputs_;
   std::unique_ptr<Levels> levels_;
+  std::unique_ptr<PlainWalker> plain_;
 };
 
 }  // namespace ulpgate::formula

@@ -12,7 +12,7 @@ namespace {
 
 constexpr double most_work = 2000;
 constexpr double samples[] = {0.75, -2, 0, 1, 3e5, -1e-20, 0.1};
-constexpr Rounding single_precision{0x1p-24, 0x1p-11, 0x1p-24};
+constexpr Rounding single_precision{0x1p-24, {0x1p-11, 0x1p-24}};
 
 bool contradict(const Value& a, const Value& b) {
   if (std::isinf(a.radius) || std::isinf(b.radius)) return false;

@@ -22,7 +22,8 @@ Program compile(Source source) {
   if (source.text.starts_with(byte_order_mark)) source.text.erase(0, byte_order_mark.size());
   Program program{std::move(source)};
   Checker(program).check(parse(program.source));
-  for (const auto pass : {lower, mark_idioms, describe_inputs, find_items, find_windows, open_sums, schedule})
+  for (const auto pass : {lower, mark_idioms, describe_inputs, find_items, find_windows, open_sums,
+                          find_matrix_products, schedule})
     pass(program);
   return program;
 }
@@ -40,7 +41,7 @@ const std::vector<std::size_t>& Formula::outputs() const { return program_->outp
 Measure Formula::measure() const { return program_->measure; }
 std::optional<double> Formula::budget() const { return program_->budget; }
 std::optional<double> Formula::floor() const { return program_->floor; }
-const std::string& Formula::compute() const { return program_->compute; }
+const Precision& Formula::precision() const { return program_->precision; }
 bool Formula::elementwise() const { return program_->elementwise; }
 std::optional<std::size_t> Formula::item_size() const { return program_->item_size; }
 bool Formula::may_repeat(std::size_t size) const { return program_->repeating[size]; }
@@ -48,6 +49,23 @@ bool Formula::admits_nan() const { return program_->admits_nan; }
 bool Formula::has_general_requirement() const { return !program_->conditions.empty(); }
 
 bool Formula::has_reduction() const { return std::ranges::any_of(program_->steps, is_reduction, &Step::op); }
+
+bool Formula::has_sum() const { return std::ranges::count(program_->steps, Op::sum, &Step::op) > 0; }
+
+bool Formula::has_matrix_product() const {
+  return std::ranges::any_of(program_->nodes, &Node::is_matrix_product);
+}
+
+std::vector<std::size_t> Formula::operand_inputs() const {
+  InputSet inputs;
+  for (const Node& node : program_->nodes) {
+    for (const int factor : node.multiplies_operands ? node.operands : std::vector<int>()) {
+      const Step& step = program_->value_of(program_->nodes[factor].step);
+      if (step.op == Op::input) inputs.set(step.target);
+    }
+  }
+  return places_in(inputs);
+}
 
 bool Formula::calls(std::string_view function) const {
   return std::ranges::any_of(program_->steps, [&](const Step& step) {

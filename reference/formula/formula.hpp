@@ -106,6 +106,15 @@ struct Condition {
   std::optional<std::size_t> side_of;
 };
 
+/// The words of `compute`, `operands` and `accumulate`. Each is empty if it is not stated.
+struct Precision {
+  std::string compute;
+  std::string operands;
+  std::string accumulate;
+
+  bool operator==(const Precision&) const = default;
+};
+
 struct Program;
 
 /// A parsed and checked formula. It never changes, so copies are cheap and threads may share it.
@@ -126,8 +135,7 @@ class Formula {
   Measure measure() const;
   std::optional<double> budget() const;
   std::optional<double> floor() const;
-  /// A floating type's name, or empty.
-  const std::string& compute() const;
+  const Precision& precision() const;
 
   /// All outputs have one shape, each input has it too or is a single number, and an item's results depend
   /// on that item and those numbers alone.
@@ -139,6 +147,10 @@ class Formula {
   /// The same of any size, on any one axis of each output, such as a matrix product's columns.
   bool may_repeat(std::size_t size) const;
   bool has_reduction() const;
+  bool has_sum() const;
+  bool has_matrix_product() const;
+  /// The places in inputs() of those that a matrix product takes as they are.
+  std::vector<std::size_t> operand_inputs() const;
   bool exponentiates() const;
   /// Whether a kernel looks for a largest or a smallest value: for a `max` or a `min` over a range, or to
   /// keep a sum of exponentials from overflowing.
@@ -181,9 +193,9 @@ class Formula {
   /// `counts` may give, for each output, how many positions are wanted along each axis.
   double work(Sizes sizes, std::span<const std::vector<std::size_t>> counts = {}) const;
 
-  /// For an elementwise formula, given one value of each input: by how much the other factors of a result
-  /// magnify what an intermediate loses when it underflows. 0 if nothing does.
-  double underflow_gain(std::span<const double> item) const;
+  /// For an elementwise formula, given one value of each input: what a result may lose if intermediates
+  /// underflow, by `lost` each, or if a divisor passes `largest` on its way to a quotient that does.
+  double underflow_loss(std::span<const double> item, double lost, double largest) const;
 
   /// For the library's own use.
   const Program& program() const { return *program_; }

@@ -100,6 +100,19 @@ class RoomObserver final : public Observer {
   std::vector<bool> is_computed_with_;
 };
 
+class WidthObserver final : public Observer {
+ public:
+  explicit WidthObserver(const Program& program) : votes(program.steps.size()) {}
+
+  void saw(const Node& node, Rough size, Rough bound) override {
+    constexpr Rough budget{4};
+    if (!bound.is_zero() && node.step >= 0) votes[node.step] += size <= budget * bound ? 1 : -1;
+  }
+
+  /// For each step: how many more of its values were wide than were not.
+  std::vector<std::ptrdiff_t> votes;
+};
+
 class ComparisonObserver final : public Observer {
  public:
   explicit ComparisonObserver(const Comparison& comparison) : step_(comparison.step) {}
@@ -123,6 +136,14 @@ bool leaves_room(const Formula& formula, Sizes sizes, Inputs inputs, const Room&
   for_each_value({formula.program(), sizes, inputs, {room.unit}, &observer},
                  [&] { return observer.has_room; });
   return observer.has_room;
+}
+
+std::string first_wide_step(const Formula& formula, Sizes sizes, Inputs inputs, const Rounding& rounding) {
+  const Program& program = formula.program();
+  WidthObserver observer(program);
+  for_each_value({program, sizes, inputs, rounding, &observer}, [] { return true; });
+  const auto wide = std::ranges::find_if(observer.votes, [](std::ptrdiff_t votes) { return votes > 0; });
+  return wide == observer.votes.end() ? "" : program.text_of(program.steps[wide - observer.votes.begin()]);
 }
 
 std::vector<Comparison> comparisons_of(const Formula& formula) {

@@ -22,6 +22,9 @@ struct Room {
 /// arithmetic step, and each sum of the terms' sizes, is 0 or stays a factor of 2^32 inside the range.
 bool leaves_room(const Formula& formula, Sizes sizes, Inputs inputs, const Room& room);
 
+/// The text of the first step whose bound is most often so wide that 0 would pass for it, or nothing.
+std::string first_wide_step(const Formula& formula, Sizes sizes, Inputs inputs, const Rounding& rounding);
+
 /// A comparison of values that depend on the inputs, or the larger or smaller of two such.
 struct Comparison {
   int step = 0;

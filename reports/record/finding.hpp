@@ -86,6 +86,13 @@ struct Finding {
 
 inline bool is_large(const Finding& finding) { return !finding.saved.listed.empty(); }
 
+/// The key of the evidence for a finding of noise or bias. No one call shows it, and its `call` is only a
+/// rank.
+inline constexpr const char* rounding_key = "rounding";
+inline bool is_of_a_series(const Finding& finding) {
+  return !finding.evidence.empty() && finding.evidence[0].key == rounding_key;
+}
+
 /// What tells a result's findings apart, in baselines and waivers too.
 struct FindingName {
   std::string kind;

@@ -139,6 +139,14 @@ struct Reach {
   ULPGATE_FIELDS(sizes, largest_call, work, is_sampled, obstacle)
 };
 
+/// The worst that the planned tests of noise and bias measured. Both have a budget of 4.
+struct RoundingFigures {
+  std::uint64_t values = 0;
+  double noise = 0;
+  double bias = 0;
+  ULPGATE_FIELDS(values, noise, bias)
+};
+
 struct Result {
   std::string operation;
   Format number_format = Format::f64;
@@ -197,11 +205,13 @@ struct Result {
   /// With fewer distinct cases than this, the sweep has seen too little of the domain.
   std::uint64_t least_cases = 0;
   Reach reach;
+  RoundingFigures rounding;
   ULPGATE_FIELDS(operation, number_format, backend, status, reason, contract, selector, sweep_version, cases,
                  least_cases, worst_error, budget, worst_call, worst_item, worst_confirmed, unsettled,
                  rounded_in_double, undefined, left_out, realistic_region, untried, abandoned, reach,
-                 invariance, build, inputs, plan, failed_calls, clearly_failed_calls, causes, findings, clues,
-                 regions, outputs, cutoffs, profiles, maps, pools, found_cutoffs, enumeration)
+                 rounding, invariance, build, inputs, plan, failed_calls, clearly_failed_calls, causes,
+                 findings, clues, regions, outputs, cutoffs, profiles, maps, pools, found_cutoffs,
+                 enumeration)
 };
 
 /// Visits all of a result that may have a case file. Findings come first.

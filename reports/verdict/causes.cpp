@@ -168,6 +168,14 @@ std::vector<Cause> group_findings(const Result& result) {
       }
     }
   }
+  // Where the bound is too wide to show a fault, the same fault shows as noise or bias.
+  for (const Finding& finding : result.findings) {
+    const auto is_its_cause = [&](const Finding& other) {
+      return other.kind == "accuracy" && (other.region == finding.region || is_realistic(other, result));
+    };
+    const auto cause = std::ranges::find_if(result.findings, is_its_cause);
+    if (is_of_a_series(finding) && cause != result.findings.end()) keys.join(rounding_key, key_of(*cause));
+  }
   std::vector<Cause> causes;
   while (!cases.empty()) {
     const std::string leader = keys.leader_of(key_of(*cases[0]));

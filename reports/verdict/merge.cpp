@@ -117,6 +117,12 @@ void merge_into(Reach& reach, const Reach& other) {
         std::tie(other.largest_call, other.work, other.is_sampled);
 }
 
+void merge_into(RoundingFigures& figures, const RoundingFigures& other) {
+  figures.values += other.values;
+  figures.noise = std::max(figures.noise, other.noise);
+  figures.bias = std::max(figures.bias, other.bias);
+}
+
 void merge_into(Share& share, const Share& other) {
   share.failures += other.failures;
   share.clear_failures += other.clear_failures;
@@ -130,6 +136,11 @@ double mean_of(const PoolResult& pool) {
 }
 
 bool merge_into(Finding& finding, Finding other) {
+  if (is_of_a_series(finding)) {
+    const bool comes_first = other.call < finding.call;
+    if (comes_first) finding = std::move(other);
+    return comes_first;
+  }
   other.failures = finding.failures += other.failures;
   other.first_case = finding.first_case = std::min(finding.first_case, other.first_case);
   for (const auto share : {&Finding::common, &Finding::at_found_cutoffs}) {
@@ -172,6 +183,7 @@ void merge_into(Result& result, const Result& other) {
   result.untried = std::max(result.untried, other.untried);
   result.abandoned |= other.abandoned;
   merge_into(result.reach, other.reach);
+  merge_into(result.rounding, other.rounding);
   merge_into(result.invariance, other.invariance);
   merge_into(result.enumeration, other.enumeration);
   if (result.found_cutoffs.empty()) result.found_cutoffs = other.found_cutoffs;

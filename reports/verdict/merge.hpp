@@ -28,6 +28,7 @@ void keep_worst_case(Result& result, const Result& other);
 void merge_into(Result& result, const Result& other);
 void merge_into(Invariance& invariance, const Invariance& other);
 void merge_into(Reach& reach, const Reach& other);
+void merge_into(RoundingFigures& figures, const RoundingFigures& other);
 void merge_into(Share& share, const Share& other);
 void merge_into(Fingerprints& fingerprints, const Fingerprints& other);
 

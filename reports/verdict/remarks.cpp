@@ -95,6 +95,9 @@ std::string remark_on_reach(const Reach& reach) {
 std::vector<std::string> remarks_on(const Result& result) {
   std::vector<std::string> remarks;
   if (!result.reach.sizes.empty()) remarks.push_back(remark_on_reach(result.reach));
+  if (const RoundingFigures& rounding = result.rounding; rounding.values > 0 && result.findings.empty())
+    remarks.push_back(fmt::format("noise {:.2g} / 4 and bias {:.2g} / 4 at worst, over {}", rounding.noise,
+                                  rounding.bias, counted(rounding.values, "value")));
   // Chance and state would be blamed on whatever inputs they struck.
   const bool blames_inputs = !is_unsteady(result);
   if (const std::string causes = dependences_of(result.invariance); blames_inputs && !causes.empty())

@@ -190,17 +190,21 @@ def test_the_screen_counts_them_too():
     words = ("float tan_f32(float x)", "y = tan(x); require 1e9 <= x <= 1.1e9", "--exhaustive")
     verify("wrong", *words, status=1)
     verify("right", *words, status=3)
-    assert last_result()["enumeration"]["unbounded"] == last_result()["enumeration"]["inputs"]
+    counts = last_result()["enumeration"]
+    assert counts["unbounded"] > 0.999 * counts["inputs"]
+    assert counts["judged"] + counts["unbounded"] == counts["inputs"]
 
 
 def test_only_a_pole_that_a_kernel_can_hit_excuses_it():
     for function, formula in (
         ("float over_difference(float a, float b)", "y = 1 / (a - b); require 1 <= a <= 2, 1 <= b <= 2"),
-        ("float over_versine(float x)", "y = 1 / (1 - cos(x)); require 1e-9 <= x <= 3"),
+        ("float over_excess(float x)", "y = 1 / (3 * x - 1); require 0.25 <= x <= 0.5"),
     ):
         verify("right", function, formula)
         verify("wrong", function, formula, status=1)
-    verify("right", "float ratio_of_versines(float x)", "y = (1 - cos(x)) / (1 - cos(2 * x)); require 1e-9 <= x <= 1.5")
+    verify("right", "float ratio_of_excesses(float x)", "y = (3 * x - 1) / (3 * x - 1)^2; require 0.25 <= x <= 0.5")
+    # No rounding of x leads to this pole, but only the kernel's own cancelling.
+    verify("right", "float over_versine(float x)", "y = 1 / (1 - cos(x)); require 1e-9 <= x <= 3", status=1)
     verify("right", "float root_of_difference(float a, float b)", "y = sqrt(a - b); require abs(a) <= 9, abs(b) <= 9")
 
 

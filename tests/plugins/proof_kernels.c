@@ -110,8 +110,9 @@ float tan_f32(float x) { return tangent(NAN, x); }
 float over_difference(float a, float b) {
   return FAULTY && a != b && fabsf(a - b) < 1e-7F * a ? NAN : 1 / (a - b);
 }
-float over_versine(float x) { return FAULTY && x < 1e-5F ? NAN : 1 / (1 - cosf(x)); }
-float ratio_of_versines(float x) { return (1 - cosf(x)) / (1 - cosf(2 * x)); }
+float over_excess(float x) { return FAULTY && 3 * x == 1 ? NAN : 1 / (3 * x - 1); }
+float ratio_of_excesses(float x) { return (3 * x - 1) / ((3 * x - 1) * (3 * x - 1)); }
+float over_versine(float x) { return 1 / (1 - cosf(x)); }
 float root_of_difference(float a, float b) { return sqrtf(a - b); }
 
 void copy_and_root(size_t n, const uint16_t* x, uint16_t* y, uint16_t* z) {

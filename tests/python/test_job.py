@@ -37,8 +37,8 @@ def test_a_case_keeps_the_contract_and_the_compute_type():
         lambda x: 3 * x, DOUBLE, compute="f16", in_place={"y": "x"}, padding=4, padding_value=np.inf, budget=8
     )
     saved = json.loads(report.findings[0].case.read_text())
-    assert saved["formula"] == f"{DOUBLE}\ncompute f16"
-    assert saved["contract"] == 'padding = 4\npadding_value = inf\nin_place = {y = "x"}\nbudget = 8\n'
+    assert saved["formula"] == DOUBLE
+    assert saved["contract"] == 'padding = 4\npadding_value = inf\nin_place = {y = "x"}\nbudget = 8\ncompute = "f16"\n'
     assert ulpgate.replay(lambda x: 2 * x, report.findings[0]).passed
 
 
@@ -52,7 +52,7 @@ def test_a_case_keeps_the_contract_and_the_compute_type():
         ({"alignment": 16.5}, "'alignment' must be a whole number"),
         ({"in_place": ["y", "x"]}, "names the input that each output may be"),
         ({"padding_value": 1}, "needs a 'padding' of 2 or more"),
-        ({"compute": "f16; budget 1e9"}, "compute takes a floating type"),
+        ({"compute": "f16; budget 1e9"}, "'compute' takes one of"),
         ({"against": abs, "shard": "1/2"}, "one shard cannot be compared"),
     ],
 )

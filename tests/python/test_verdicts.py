@@ -53,7 +53,7 @@ def test_arithmetic_in_16_bits_fails_unless_it_is_declared():
 
 
 def test_a_sweep_that_tests_nothing_is_no_pass():
-    report = quick(np.zeros_like, "y = (x + 1e30) - 1e30; require abs(x) <= 100")
+    report = quick(np.zeros_like, "y = x; floor 1000; require abs(x) <= 100")
     assert (report.status, report.passed) == ("inconclusive", False)
     assert "zeros would pass" in str(report)
 

@@ -24,8 +24,13 @@ struct Estimate {
   Real least_ulps;
 };
 
+/// The least that the derived bound can be.
+ULPGATE_LANES Real bound_of(Interval exact, Interval reach) {
+  return lesser(greater(greater(reach.high - exact.high, exact.low - reach.low), 0), huge);
+}
+
 /// The rules of `signed_error` and of the formula's reference, on an interval.
-ULPGATE_LANES Estimate estimate(const Rules& rules, Real got, Interval exact, Interval reach) {
+ULPGATE_LANES Estimate estimate(const Rules& rules, Real got, Interval exact, Real bound) {
   const Interval size = magnitude(exact);
   const Real ulp = greater(binade_of(size.low) * rules.epsilon, rules.least_ulp);
   const Mask saturates = (got == copysign(rules.saturates_at, exact.low)) & (size.low > rules.saturates_at);
@@ -39,8 +44,7 @@ ULPGATE_LANES Estimate estimate(const Rules& rules, Real got, Interval exact, In
                              greater(value - exact.high, exact.low - value));
 
   const Real allowance = rules.floor + rules.free_ulps * ulp;
-  const Real unit = rules.unit_ulps * ulp +
-                    lesser(greater(greater(reach.high - exact.high, exact.low - reach.low), 0), huge);
+  const Real unit = rules.unit_ulps * ulp + bound;
   const Mask is_flushed = (value == 0) & (size.high < rules.flushed_below) & (size.low > 0);
   Real error = where((farthest <= allowance) | is_flushed | saturates, 0, (farthest - allowance) / unit);
   error = where((error > rules.budget) & (nearest - allowance <= rules.budget * unit), NAN, error);
@@ -116,18 +120,26 @@ class Cases {
     }
     for (std::size_t place = 0; place < program.step_count; ++place) {
       const Step& step = program.steps[place];
-      find_exact(step, exact_[place], doubts);
+      find_exact(step, inputs, exact_, exact_[place], doubts);
       if (has_reach) find_reach(step, exact_[place], reach_[place]);
       if (spreads_nans) spread_nans(step, exact_[place]);
       if (spreads_nans && has_reach) spread_nans(step, reach_[place]);
     }
     for (std::size_t i = 0; i < program.output_count; ++i) {
-      const Interval* exact = exact_[program.outputs[i].step];
-      const Interval* reach = has_reach ? reach_[program.outputs[i].step] : exact;
+      const Output& output = program.outputs[i];
+      const Row& exact = exact_[output.step];
       const Rules rules = rules_of(program, i);
+      Real bounds[Vectors];
+      Mask is_limited[Vectors];
+      ULPGATE_EACH_VECTOR bounds[v] = has_reach ? bound_of(exact[v], reach_[output.step][v]) : 0,
+                          is_limited[v] = false;
+      if (has_reach && output.limit.share > 0) limit_bounds(program, output, bounds, is_limited);
       ULPGATE_EACH_VECTOR {
-        const Estimate own = estimate(rules, results.got(i, v), exact[v], reach[v]);
-        doubts[v] |= is_nan(own.error);
+        const Real got = results.got(i, v);
+        Estimate own = estimate(rules, got, exact[v], bounds[v]);
+        // Only the judge knows all that lifts a limit.
+        doubts[v] |= is_nan(own.error) | (is_limited[v] & (own.error > program.budget));
+        if (output.limit.share > 0) own.error = with_range(rules, output.limit, got, own.error);
         least_errors[v] = lesser(own.error, least_errors[v]);
         worst[v] = {greater(own.error, worst[v].error), greater(own.least_ulps, worst[v].least_ulps)};
       }
@@ -148,11 +160,74 @@ class Cases {
  private:
   using Row = Interval[Vectors];
 
-  ULPGATE_LANES void find_exact(const Step& step, Row& exact, Mask* doubts) {
-    const Row& a = exact_[step.a];
-    const Row& b = exact_[step.b];
+  // A result beyond the values that the formula takes is off by the way to them, in the limit's unit.
+  ULPGATE_LANES static Real with_range(const Rules& rules, const Limit& limit, Real got, Real error) {
+    const Real end = where(got < limit.lowest, limit.lowest, limit.highest);
+    const Real way = greater(limit.lowest - got, got - limit.highest) - rules.floor -
+                     binade_of(fabs(got)) * rules.epsilon / 2;
+    const Real stray = way / (limit.share * greater(fabs(end), limit.typical));
+    const Mask counts = (error >= 0) | ((error == unbounded_result) & (stray > rules.budget));
+    return where(counts & (stray > error) & (fabs(got) < infinite), stray, error);
+  }
+
+  // Narrows the bounds that would cost half of the digits, unless moving an input surely moves the value as
+  // far.
+  ULPGATE_STEP void limit_bounds(const Program& program, const Output& output, Real* bounds,
+                                 Mask* is_limited) {
+    const Limit& limit = output.limit;
+    const Row& exact = exact_[output.step];
+    Mask is_any = false;
+    ULPGATE_EACH_VECTOR is_any |= bounds[v] > limit.share * magnitude(exact[v]).low;
+    if (!any(is_any)) return;
+    Real typical[Vectors];
+    is_any = false;
+    ULPGATE_DO_NOT_UNROLL
+    ULPGATE_EACH_VECTOR {
+      typical[v] = limit.typical;
+      for (std::size_t i = 0; i < program.input_count; ++i) {
+        if (limit.least_powers[i] == 0 && limit.most_powers[i] == 0) continue;
+        const Real size = fabs(inputs[i][v].low);
+        typical[v] = typical[v] * greater(apply(Function::pow, size, limit.least_powers[i]),
+                                          apply(Function::pow, size, limit.most_powers[i]));
+      }
+      is_any |= is_limited[v] = bounds[v] > limit.share * greater(magnitude(exact[v]).low, typical[v]);
+    }
+    ULPGATE_DO_NOT_UNROLL
+    for (std::size_t move = 0; move < 2 * program.input_count; ++move) {
+      if (!any(is_any) || program.inputs[move / 2].encoding.fraction_bits == 0) continue;
+      Mask doubts[Vectors];
+      const Row& moved = move_input(program, output, move / 2, move % 2 == 0 ? moves_up : moves_down, doubts);
+      is_any = false;
+      ULPGATE_EACH_VECTOR {
+        // The judge's distance is four times the limit, and its values are good to a sixteenth of that.
+        const Real far = 4.75 * limit.share * greater(magnitude(exact[v]).high, typical[v]);
+        const Real gap = greater(moved[v].low - exact[v].high, exact[v].low - moved[v].high);
+        is_any |= is_limited[v] = is_limited[v] & (doubts[v] | !(gap > far));
+      }
+    }
+    ULPGATE_EACH_VECTOR bounds[v] =
+        where(is_limited[v], limit.share * greater(magnitude(exact[v]).low, typical[v]), bounds[v]);
+  }
+
+  ULPGATE_LANES const Row& move_input(const Program& program, const Output& output, std::size_t input,
+                                      double roundings, Mask* doubts) {
+    Row given[most_inputs];
+    ULPGATE_EACH_VECTOR {
+      doubts[v] = false;
+      for (std::size_t i = 0; i < program.input_count; ++i) given[i][v] = inputs[i][v];
+      given[input][v] = product_of(inputs[input][v].low, 1 + roundings * program.unit);
+    }
+    for (std::size_t place = 0; place <= output.step; ++place)
+      find_exact(program.steps[place], given, moved_, moved_[place], doubts);
+    return moved_[output.step];
+  }
+
+  ULPGATE_LANES static void find_exact(const Step& step, const Row* given, const Row* earlier, Row& exact,
+                                       Mask* doubts) {
+    const Row& a = earlier[step.a];
+    const Row& b = earlier[step.b];
     if (step.op == Op::input) {
-      ULPGATE_EACH_VECTOR exact[v] = inputs[step.a][v];
+      ULPGATE_EACH_VECTOR exact[v] = given[step.a][v];
     } else if (step.op == Op::constant) {
       ULPGATE_EACH_VECTOR exact[v] = {step.low, step.high};
     } else if (step.op < Op::choose) {
@@ -161,7 +236,7 @@ class Cases {
       if (step.op == Op::divide) ULPGATE_EACH_VECTOR doubts[v] |= touches_zero(b[v]);
     } else if (step.op == Op::choose) {
       ULPGATE_EACH_VECTOR doubts[v] |= is_undecided(a[v]);
-      ULPGATE_EACH_VECTOR exact[v] = choice(is_zero(a[v]), exact_[step.c][v], b[v]);
+      ULPGATE_EACH_VECTOR exact[v] = choice(is_zero(a[v]), earlier[step.c][v], b[v]);
     } else {
       Row ends;
       span_corners(step, a, b, ends, doubts);
@@ -260,4 +335,5 @@ class Cases {
 
   Row exact_[Steps];
   Row reach_[Steps];
+  Row moved_[Steps];
 };

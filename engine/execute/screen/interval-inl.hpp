@@ -136,6 +136,7 @@ ULPGATE_LANES Interval function_interval(const Step& step, Interval a, Interval 
   const Interval wide{around(ends.low, function_error).low, around(ends.high, function_error).high};
   if (step.shape.is_exact)
     return choice((fabs(ends.low) < infinite) & (fabs(ends.high) < infinite), ends, wide);
+  if (step.shape.saturates_past > 0) return choice(magnitude(a).low > step.shape.saturates_past, ends, wide);
   if (!step.shape.is_wavy) return wide;
   const Real way = a.high - a.low;
   Real slack = way * way * greater(1, lesser(huge, fabs(ends.low)));

@@ -82,11 +82,18 @@ std::span<const std::byte> LargeArray::read(std::size_t first, std::size_t value
   const std::size_t start = first * array_.width();
   const std::size_t bytes = values * array_.width();
   if (device_ == nullptr) return {origin() + start, bytes};
-  if (start < window_start_ || start + bytes > window_start_ + window_.size()) {
-    window_.resize(std::min(std::max(bytes, window_bytes), array_.bytes() - start));
-    copy(window_.data(), origin() + (window_start_ = start), window_.size());
+  if (start < window_start_ || start + bytes > window_start_ + window_size_) {
+    window_size_ = std::min(std::max(bytes, window_bytes), array_.bytes() - start);
+    if (window_size_ > window_room_) {
+      window_room_ = window_size_;
+      // Pinning memory takes as long as several windows take to copy without it.
+      window_ = array_.bytes() >= 8 * window_bytes
+                    ? device_->allocate_on_host(window_room_)
+                    : std::make_unique_for_overwrite<std::byte[]>(window_room_);
+    }
+    copy(window_.get(), origin() + (window_start_ = start), window_size_);
   }
-  return std::span(window_).subspan(start - window_start_, bytes);
+  return {window_.get() + (start - window_start_), bytes};
 }
 
 std::optional<std::int64_t> LargeArray::broken_canary() {

@@ -65,7 +65,9 @@ class LargeArray {
   std::vector<std::uint32_t> canary_;
   /// The whole and the listed extents. An axis that does not repeat is joined to the one before.
   std::vector<std::pair<std::size_t, std::size_t>> axes_{{1, 1}};
-  std::vector<std::byte> window_;
+  std::shared_ptr<std::byte[]> window_;
+  std::size_t window_room_ = 0;
+  std::size_t window_size_ = 0;
   std::size_t window_start_ = 0;
 };
 

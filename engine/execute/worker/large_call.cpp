@@ -66,7 +66,7 @@ class LargeCall {
         notes_.note(Guard::canary, i, *at);
       if (array.role == Role::output) {
         const FoldedOutput& output =
-            outputs.emplace_back(array, whole_[i], FoldedRuns{run_of(i, 0), run_of(i, 1)});
+            outputs.emplace_back(FoldedOutput{array, whole_[i], {run_of(i, 0), run_of(i, 1)}});
         notes_.strays[i] =
             fold(array, whole_[i], words(layout_.sample_offset(i), array.sampled), output.runs);
         if (array.listed_values < array.values) with_items.push_back(output);

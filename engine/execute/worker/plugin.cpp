@@ -29,6 +29,9 @@ void read_export(void* function, const std::string& /*library*/, bool& flag) {
   flag = reinterpret_cast<int (*)()>(function)() != 0;
 }
 
+// A tolerance is declared before any library is loaded, so no word of it is exported.
+void read_export(void* /*function*/, const std::string& /*library*/, std::string& /*word*/) {}
+
 // From text such as "y = x, z = x".
 void read_export(void* function, const std::string& library, std::vector<InPlace>& pairs) {
   const char* returned = reinterpret_cast<const char* (*)()>(function)();

@@ -14,7 +14,8 @@ class Blocks::Block {
         walker_(blocks.walker_),
         nodes_(walker_.nodes_),
         lanes_(lanes),
-        unit_(walker_.arguments_.rounding.unit) {
+        rounding_(walker_.arguments_.rounding),
+        unit_(rounding_.unit) {
     moving_.set(index);
     blocks_.slopes_[index] = 1;
   }
@@ -73,15 +74,18 @@ class Blocks::Block {
     switch (node.op) {
       case Op::negate:
       case Op::abs:
-      case Op::square:
-      case Op::stored: return operand(0) && apply(node.op, cells);
+      case Op::square: return operand(0) && apply(node.op, cells);
+      case Op::stored: return operand(0) && store(cells, lanes_.count, rounding_.stored);
       case Op::function: return node.function == Function::exp && operand(0) && apply(node.op, cells);
       case Op::add:
       case Op::subtract:
       case Op::multiply:
       case Op::divide: {
         Cells second;
-        return operand(0) && value(node.operands[1], second) && apply(node.op, cells, second);
+        return operand(0) && store(cells, lanes_.count, walker_.grid_of_factor(node, node.operands[0])) &&
+               value(node.operands[1], second) &&
+               store(second, lanes_.count, walker_.grid_of_factor(node, node.operands[1])) &&
+               apply(node.op, cells, second);
       }
       case Op::choose: {
         const std::optional<bool> holds = truth(node.operands[0]);
@@ -89,6 +93,12 @@ class Blocks::Block {
       }
       default: return false;
     }
+  }
+
+  bool store(Cells& cells, std::size_t count, Grid grid) const {
+    if (unit_ != 0 && grid.smallest != 0)
+      arithmetic_.store(cells, count, grid.unit, Rough::of(grid.smallest) * Rough{0.5});
+    return true;
   }
 
   bool apply(Op op, Cells& cells) const {
@@ -100,8 +110,6 @@ class Blocks::Block {
       arithmetic_.abs(cells, count);
       cells.either_zero = false;
     }
-    if (op == Op::stored && unit_ != 0)
-      arithmetic_.store(cells, count, walker_.arguments_.rounding.stored_unit, walker_.stored_underflow());
     return true;
   }
 
@@ -255,7 +263,7 @@ class Blocks::Block {
     for (std::size_t lane = 0; lane < lanes_.count; ++lane) {
       if (!cells.is_finite(lane)) continue;
       cells.set(lane, cells.value(lane),
-                cells.bound_of(lane) + terms[lane].allowance(walker_.arithmetic_.unit));
+                cells.bound_of(lane) + terms[lane].allowance(Rough::of(rounding_.sums.unit)));
     }
     arithmetic_.admit(cells, lanes_.count);
     return true;
@@ -358,6 +366,9 @@ class Blocks::Block {
     const Node& element = nodes_[node.weighted->element];
     std::optional<Runs> runs = runs_over(range, element);
     if (!runs) return false;
+    const Node& product = nodes_[node.operands[2]];
+    const double runs_unit = walker_.input_units_[element.target].to_double() +
+                             walker_.grid_of_factor(product, node.weighted->element).unit;
     const double* const start = runs->first;
     WeightedSums sums;
     PerLane<Index> positions;
@@ -368,8 +379,8 @@ class Blocks::Block {
           Lanes::at(std::min<std::size_t>(range.length - done, most_lanes), positions, std::identity());
       const std::size_t count = blocks_.evaluate(node.weighted->weight, range.index, steps, weights);
       runs->first = start + done * runs->stride;
-      if (count == 0 || !arithmetic_.add_weighted(sums, lanes_, weights, count, *runs,
-                                                  walker_.input_units_[element.target].to_double(), unit_))
+      if (count == 0 || !store(weights, count, walker_.grid_of_factor(product, node.weighted->weight)) ||
+          !arithmetic_.add_weighted(sums, lanes_, weights, count, *runs, runs_unit, unit_))
         return false;
       count_terms(node, static_cast<Index>(count));
       done += static_cast<Index>(count);
@@ -391,6 +402,7 @@ class Blocks::Block {
   const Node* nodes_;
   const LaneArithmetic& arithmetic_ = lane_arithmetic();
   Lanes lanes_;
+  const Rounding& rounding_;
   double unit_;
   IndexSet moving_;
   /// Intermediates are computed again for each read, which a long chain of them would multiply.

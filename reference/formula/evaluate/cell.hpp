@@ -18,6 +18,8 @@ struct Cell {
   bool stays_a_number = false;
   /// It is an input's signalling NaN, on which nothing has been computed.
   bool signals = false;
+  /// See Value.
+  bool is_tied = false;
 
   bool may_be_nan() const { return bound.is_infinite() && !stays_a_number; }
   Rough size() const { return abs(value.rough()); }

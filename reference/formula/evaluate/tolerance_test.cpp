@@ -238,9 +238,10 @@ TEST(Tolerance, FollowsEachRule) {
       {"y = log(x)", {1}, 1},
       {"y = sin(x)", {1e30}, (1 + std::abs(std::sin(1e30))) / u},
       {"y = floor(x)", {3}, 0},
-      {"y = floor(2 * x)", {3}, 1 / u},
+      {"y = floor(2 * x)", {3}, 0},
+      {"y = floor(3 * x)", {3}, 1 / u},
       {"y = if(x < 1, 5, 7)", {1}, 0},
-      {"y = if(2 * x < 2, 5, 7)", {1}, 2 / u},
+      {"y = if(3 * x < 3, 5, 7)", {1}, 2 / u},
       {"y = if(x < 0.1, 5, 7)", {0.1F}, 2 / u},
       {"y = sum(x); exact x", {1, 2, 0, 3}, 6},
       {"y = sum(x); exact x", {0x1p24, 1, 0, 0, 1, 2}, 2 * (0x1p24 + 4)},
@@ -249,9 +250,9 @@ TEST(Tolerance, FollowsEachRule) {
   for (const auto& [text, x, wanted] : rules) {
     EXPECT_NEAR(bound_of(text, {x}) / u, wanted, 1e-5 * wanted) << text;
   }
-  EXPECT_EQ(bound_of("y = stored(x); exact x", {{2}}, {u, 0x1p-11, 0x1p-24}), 0x1p-10);
-  EXPECT_EQ(bound_of("y = stored(x); exact x", {{0x1p-20}}, {u, 0x1p-11, 0x1p-24}), 0x1p-25);
-  EXPECT_EQ(bound_of("y = x", {{2}}, {u, 0, 0, 1}), 0);
+  EXPECT_EQ(bound_of("y = stored(x); exact x", {{2}}, {u, {0x1p-11, 0x1p-24}}), 0x1p-10);
+  EXPECT_EQ(bound_of("y = stored(x); exact x", {{0x1p-20}}, {u, {0x1p-11, 0x1p-24}}), 0x1p-25);
+  EXPECT_EQ(bound_of("y = x", {{2}}, {.unit = u, .exact_inputs = 1}), 0);
   EXPECT_EQ(bound_of("in x[n]: i32; out y: i64; y = sum(x * x) + 123456789", {{1e9, 3}}), 0);
   EXPECT_EQ(bound_of("y = tan(x)", {{1.5707963F}}), INFINITY);
   // A ball carries what a derivative of 0 would lose.

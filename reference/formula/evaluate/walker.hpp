@@ -23,6 +23,9 @@ Whole divided_down(const Program& program, const Node& node, Whole a, Whole b) {
   return node.op == Op::quotient ? quotient : a - quotient * b;
 }
 
+/// Whether a matrix product's operand may be rounded to the operands' format, or has been by `stored`.
+enum class Narrowing { none, done, needed };
+
 template <class Number>
 class Walker final : public Level {
  public:
@@ -39,6 +42,7 @@ class Walker final : public Level {
 
  private:
   friend class Blocks;
+  friend class PlainWalker;
   using Bounded = Cell<Number>;
   using Index = std::int64_t;
   using Indices = std::array<Index, limits::axes>;
@@ -88,8 +92,10 @@ class Walker final : public Level {
   Bounded input(const Node& node);
   Bounded function(const Node& node);
   Bounded extreme(Op op, const Bounded& a, const Bounded& b) const;
-  Bounded stored(Bounded cell) const;
-  Rough stored_underflow() const { return Rough::of(arguments_.rounding.stored_smallest) * Rough{0.5}; }
+  Bounded stored(Bounded cell, Grid grid) const;
+  Narrowing narrowing_of(const Node& factor) const;
+  /// The rounding of one factor of a multiplication, which is none outside a matrix product.
+  Grid grid_of_factor(const Node& product, int factor) const;
   Bounded choose(const Node& node);
   Truth truth(int node);
   Truth compare(const Node& node);
@@ -104,6 +110,8 @@ class Walker final : public Level {
   void take_term(const Node& node, Partial& partial, Index position);
   /// For a strided sum: each term's bound over its size.
   Rough strided_ratio(const Node& node) const;
+  /// The values of its one or two elements, over a range that is not empty.
+  std::optional<std::array<Run, 2>> runs_of(const Node& node, Index first, Index end);
   bool extend_strided(const Node& node, Partial& partial, Index end);
   /// Returns how many of the next `count` terms it took.
   std::size_t extend_by_block(const Node& node, Partial& partial, std::size_t count);
@@ -135,6 +143,7 @@ class Walker final : public Level {
   Arithmetic<Number> arithmetic_;
   bool takes_ties_;
   double terms_ = 0;
+  std::size_t ties_ = 0;
   std::vector<Index> indices_;
   std::vector<std::vector<std::size_t>> input_shapes_;
   std::vector<Rough> input_units_;

@@ -29,7 +29,8 @@ Walker<Number>::Walker(const Arguments& arguments, int level)
   for (std::size_t i = 0; i < program_.inputs.size(); ++i) {
     const Array& array = program_.arrays[program_.inputs[i]];
     const bool exact = array.exact || array.integer || (arguments.rounding.exact_inputs >> i & 1) != 0;
-    input_units_.push_back(exact ? Rough{} : arithmetic_.unit);
+    const double moved = array.integer ? 0 : arguments.rounding.input_unit;
+    input_units_.push_back(moved > 0 ? Rough::of(moved) : exact ? Rough{} : arithmetic_.unit);
     // Without inputs, the sizes need not be valid ones.
     if (!arguments.inputs.empty())
       input_shapes_.push_back(Walker::shape(program_.extents[program_.inputs[i]]));
@@ -85,6 +86,7 @@ Value Walker<Number>::output(const Definition& definition) {
   const Bounded cell = value(definition.root);
   Value result = to_value(cell.value.narrow(), cell.bound, cell.either_zero, program_.admits_nan);
   result.may_be_nan = cell.may_be_nan();
+  result.is_tied = cell.is_tied;
   return result;
 }
 

@@ -62,6 +62,16 @@ inline void Walker<Number>::finish_sum(const Node& node, Index length, Bounded& 
   const Step& step = program_.steps[node.step];
   if (step.scaled || step.one_pass) terms.lowest_bit = -infinity;
   if (step.one_pass) terms.count = std::max(terms.count, static_cast<double>(length));
+  const Rounding& rounding = arguments_.rounding;
+  if (const TensorCore& core = rounding.core; node.is_matrix_product && core.block > 0) {
+    // It truncates each term, and the sum again. The allowance that every sum gets is a part of that.
+    Terms in_core = terms;
+    if (core.promoted_after > 0)
+      in_core.count = std::min(terms.count, static_cast<double>(core.promoted_after));
+    cell.bound += in_core.allowance(Rough{scaled(2, -core.fraction_bits) - rounding.sums.unit});
+  }
+  if (rounding.sums.smallest > 0 && !node.integer)
+    cell.bound += std::min(terms.total, Rough::of(terms.count / 8 * rounding.sums.smallest));
   // A kernel may start from either zero, or from its first term.
   cell.either_zero = true;
   arithmetic_.round(cell, node.integer);
@@ -130,9 +140,29 @@ void Walker<Number>::take_term(const Node& node, Partial& partial, Index positio
 template <class Number>
 Rough Walker<Number>::strided_ratio(const Node& node) const {
   Rough inputs_ratio;
-  for (const int element : node.strided)
-    inputs_ratio += input_units_[nodes_[element].target] * (Rough{1} + inputs_ratio);
+  for (const int element : node.strided) {
+    const Rough narrowed = Rough::of(grid_of_factor(nodes_[node.operands[2]], element).unit);
+    inputs_ratio += (input_units_[nodes_[element].target] + narrowed) * (Rough{1} + inputs_ratio);
+  }
   return (node.strided.size() == 2 ? arithmetic_.unit : Rough{}) + inputs_ratio;
+}
+
+template <class Number>
+std::optional<std::array<Run, 2>> Walker<Number>::runs_of(const Node& node, Index first, Index end) {
+  static constexpr double one = 1;
+  std::array<Run, 2> runs{Run{&one}, Run{&one}};
+  for (std::size_t i = 0; i < node.strided.size(); ++i) {
+    // The indices are linear, so they stay in the array if both ends do.
+    const Node& element = nodes_[node.strided[i]];
+    if (!arguments_.remainders(element.target).empty()) return std::nullopt;
+    indices_[node.target] = first;
+    const auto start = static_cast<Index>(offset_in_input(element));
+    indices_[node.target] = end - 1;
+    const auto last = static_cast<Index>(offset_in_input(element));
+    runs[i] = {arguments_.inputs[element.target].data() + start,
+               (last - start) / std::max<Index>(end - first - 1, 1)};
+  }
+  return runs;
 }
 
 template <class Number>
@@ -140,19 +170,9 @@ bool Walker<Number>::extend_strided(const Node& node, Partial& partial, Index en
   if constexpr (std::is_same_v<Number, Fast>) {
     const Index count = end - partial.end;
     if (node.strided.empty() || count < 2) return false;
-    static constexpr double one = 1;
-    std::array<Run, 2> runs{Run{&one}, Run{&one}};
-    for (std::size_t i = 0; i < node.strided.size(); ++i) {
-      // The indices are linear, so they stay in the array if both ends do.
-      const Node& element = nodes_[node.strided[i]];
-      if (!arguments_.remainders(element.target).empty()) return false;
-      indices_[node.target] = partial.end;
-      const auto first = static_cast<Index>(offset_in_input(element));
-      indices_[node.target] = end - 1;
-      const auto last = static_cast<Index>(offset_in_input(element));
-      runs[i] = {arguments_.inputs[element.target].data() + first, (last - first) / (count - 1)};
-    }
-    const Tally tally = lane_arithmetic().sum_of_products(runs[0], runs[1], count);
+    const std::optional<std::array<Run, 2>> runs = runs_of(node, partial.end, end);
+    if (!runs) return false;
+    const Tally tally = lane_arithmetic().sum_of_products((*runs)[0], (*runs)[1], count);
     if (!tally.is_in_range()) return false;
     const RunSum sum = tally.sum();
     partial.cell.value = partial.cell.value + sum.value;

@@ -10,11 +10,13 @@ template <class Number>
 Cell<Number> Walker<Number>::value(int node) {
   const Node& known = nodes_[node];
   if (known.op == Op::input) return input(known);
-  if (observer_ == nullptr) [[likely]] {
-    return known.memo >= 0 ? remembered(known) : computed(known);
-  }
+  const std::size_t ties_before = ties_;
   Bounded cell = known.memo >= 0 ? remembered(known) : computed(known);
-  observe(known, cell);
+  ties_ += cell.is_tied ? 1 : 0;
+  cell.is_tied = ties_ != ties_before;
+  if (observer_ != nullptr) [[unlikely]] {
+    observe(known, cell);
+  }
   return cell;
 }
 
@@ -57,7 +59,8 @@ Cell<Number> Walker<Number>::computed(const Node& node) {
     Bounded cell = gathered(node, terms);
     if (observer_ != nullptr) observer_->saw(node, terms.total, {});
     const bool exact = node.integer && arithmetic_.exact_integers;
-    if (cell.value.is_finite() && !exact) cell.bound += terms.allowance(arithmetic_.unit);
+    if (cell.value.is_finite() && !exact)
+      cell.bound += terms.allowance(Rough::of(arguments_.rounding.sums.unit));
     return cell;
   }
   const auto operand = [&](int i) { return value(node.operands[i]); };
@@ -74,11 +77,15 @@ Cell<Number> Walker<Number>::computed(const Node& node) {
       const Bounded base = operand(0);
       return arithmetic_.multiply(base, base, node.integer);
     }
-    case Op::stored: return stored(operand(0));
+    case Op::stored: return stored(operand(0), arguments_.rounding.stored);
     case Op::function: return function(node);
     case Op::add: return arithmetic_.add(operand(0), operand(1), node.integer);
     case Op::subtract: return arithmetic_.add(operand(0), arithmetic_.negate(operand(1)), node.integer);
-    case Op::multiply: return arithmetic_.multiply(operand(0), operand(1), node.integer);
+    case Op::multiply: {
+      const auto factor = [&](int i) { return stored(operand(i), grid_of_factor(node, node.operands[i])); };
+      return node.multiplies_operands ? arithmetic_.multiply(factor(0), factor(1), false)
+                                      : arithmetic_.multiply(operand(0), operand(1), node.integer);
+    }
     case Op::divide: return arithmetic_.divide(operand(0), operand(1));
     case Op::max:
     case Op::min:
@@ -163,6 +170,8 @@ Cell<Number> Walker<Number>::function(const Node& node) {
     if (!arithmetic_.derives() || !result.value.is_finite()) return result;
     Spread<Number>(arithmetic_, node.function, result).through(a);
   }
+  const bool may_jump = facts.arguments == 1 ? !result.bound.is_zero() : result.is_wide();
+  result.is_tied = stepped && may_jump;
   if (!stepped || facts.arguments == 2) arithmetic_.round(result);
   return result;
 }
@@ -179,14 +188,31 @@ Cell<Number> Walker<Number>::extreme(Op op, const Bounded& a, const Bounded& b) 
 }
 
 template <class Number>
-Cell<Number> Walker<Number>::stored(Bounded cell) const {
-  if (!arithmetic_.derives() || !cell.value.is_finite()) return cell;
+Cell<Number> Walker<Number>::stored(Bounded cell, Grid grid) const {
+  if (!arithmetic_.derives() || !cell.value.is_finite() || grid.smallest == 0) return cell;
   const Rough reach = cell.size() + cell.bound;
   // Among the subnormal numbers it moves by half their spacing, but never further than to 0.
-  const Rough underflow = std::min(reach, stored_underflow());
-  cell.bound += std::max(Rough::of(arguments_.rounding.stored_unit) * reach, underflow);
+  const Rough underflow = std::min(reach, Rough::of(grid.smallest) * Rough{0.5});
+  cell.bound += std::max(Rough::of(grid.unit) * reach, underflow);
   cell.least = {};
   return cell;
+}
+
+template <class Number>
+Narrowing Walker<Number>::narrowing_of(const Node& factor) const {
+  const Rounding& rounding = arguments_.rounding;
+  const Step& step = program_.value_of(factor.step);
+  if (rounding.operands.unit == 0 ||
+      (step.op == Op::input && (rounding.inputs_that_fit >> step.target & 1) != 0))
+    return Narrowing::none;
+  return step.op == Op::stored && rounding.stored.unit >= rounding.operands.unit ? Narrowing::done
+                                                                                 : Narrowing::needed;
+}
+
+template <class Number>
+Grid Walker<Number>::grid_of_factor(const Node& product, int factor) const {
+  const bool rounds = product.multiplies_operands && narrowing_of(nodes_[factor]) == Narrowing::needed;
+  return rounds ? arguments_.rounding.operands : Grid();
 }
 
 template <class Number>
@@ -203,6 +229,7 @@ Cell<Number> Walker<Number>::choose(const Node& node) {
   if (!other.value.is_finite()) return result;
   result.bound = std::max(result.bound, abs((other.value - result.value).rough()) + other.bound);
   result.least = {};
+  result.is_tied = true;
   return result;
 }
 

@@ -1,11 +1,13 @@
 // The statements that name arrays and sizes, or set options.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 
 #include <ulpgate/core/format.hpp>
 #include <ulpgate/reference/formula/language/checker.hpp>
+#include <ulpgate/reference/formula/precision.hpp>
 
 namespace ulpgate::formula {
 namespace {
@@ -188,11 +190,16 @@ void Checker::set(const Statement& statement) {
       fail(value.span, "unknown measure" + nearest_name(word, {"ulps", "derived"}));
     }
     program_.measure = word == "ulps" ? Measure::ulps : Measure::derived;
-  } else if (keyword == "compute") {
-    if (std::ranges::count(floating_types, word) == 0) {
-      fail(value.span, "`compute` takes a floating type" + nearest_name(word, floating_types));
-    }
-    program_.compute = word;
+  } else if (keyword == "compute" || keyword == "operands" || keyword == "accumulate") {
+    // The parser takes tensor-fp8 for a difference.
+    const std::string text = program_.source.excerpt(value.span);
+    const std::vector<std::string> choices = choices_for(keyword);
+    if (std::ranges::count(choices, text) == 0)
+      fail(value.span, fmt::format("`{}` takes one of {}", keyword, fmt::join(choices, ", ")));
+    Precision& stated = program_.precision;
+    (keyword == "compute"    ? stated.compute
+     : keyword == "operands" ? stated.operands
+                             : stated.accumulate) = text;
   } else {
     const bool is_number = value.kind == Expression::Kind::number;
     const double amount = is_number ? Fast::parse(value.text, 0).rough().to_double() : infinity;

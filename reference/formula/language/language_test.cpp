@@ -61,7 +61,7 @@ TEST(Language, NamesEachMistake) {
       {"y = x; also x: infinity", "`also` takes"},
       {"y = x; exact y", "not an input"},
       {"y = x; budget inf", "finite"},
-      {"y = x; compute i8", "floating type"},
+      {"y = x; compute i8", "takes one of f64, f32"},
       {"y = x * 1e99999", "exponent"},
       {"in x[n]: fp16; out y[n]; y = x", "'f16'"},
       {"in x[n]; out y[n]; z = x", "never defined"},

@@ -148,6 +148,15 @@ void Checker::infer(Node& node) const {
       node.integer = integers;
       node.verbatim = program_.nodes[node.operands.back()].verbatim;
       break;
+    case Op::multiply:
+      // A power of two rounds nothing, as long as it cannot lead to underflow.
+      for (int side = 0; side < 2; ++side) {
+        const double factor = std::abs(constant(node.operands[side]).value_or(0));
+        node.verbatim |=
+            factor >= 1 && binade_of(factor) == factor && program_.nodes[node.operands[1 - side]].verbatim;
+      }
+      node.integer = integers;
+      break;
     case Op::negate:
     case Op::abs:
     case Op::max:

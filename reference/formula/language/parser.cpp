@@ -73,8 +73,9 @@ class Parser {
   }
 
   Statement statement() {
-    static const std::vector<std::string> keywords{"in",    "out",     "inout",  "require", "also",
-                                                   "exact", "measure", "budget", "floor",   "compute"};
+    static const std::vector<std::string> keywords{"in",    "out",     "inout",    "require",
+                                                   "also",  "exact",   "measure",  "budget",
+                                                   "floor", "compute", "operands", "accumulate"};
     Statement result;
     const Token& first = name();
     // Keywords are not reserved, so `out = 2 * x` defines an array.

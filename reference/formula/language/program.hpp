@@ -67,7 +67,7 @@ struct Node : Operator {
   bool follows_real = false;
   /// It is the opposite of the condition that `span` shows.
   bool negates_its_text = false;
-  /// It is an input's value or an integer, or is chosen among such without rounding.
+  /// It is an input's value or an integer, or comes of such without rounding.
   bool verbatim = false;
   /// It contains or gathers a reduction; and it contains one or reads an intermediate that does.
   bool reduces = false;
@@ -90,11 +90,15 @@ struct Node : Operator {
   /// It is a sum, with any factors and addends that it takes in through the operands in `takes_in`.
   bool gathers = false;
   std::bitset<3> takes_in;
+  /// It is a sum that a matrix unit can compute, or the multiplication in one.
+  bool is_matrix_product = false;
+  bool multiplies_operands = false;
   /// Where its value is kept, if it does not depend on every index around it.
   int memo = -1;
   /// Where a reduction keeps its state, if only its end moves with some index, as in a prefix sum.
   int running = -1;
-  /// The indices that its value depends on, and those that its running state does.
+  /// If it has a memo or is a definition: the indices that its value depends on. And those that its running
+  /// state does.
   std::vector<int> key;
   std::vector<int> running_key;
   /// For a sum of inputs' values or of their products, read at fixed strides: the one or two elements.
@@ -112,9 +116,9 @@ struct Node : Operator {
 /// position, and has the value that is read as its last operand.
 struct Step : Operator {
   bool reaches_output = false;
-  /// A sum of products of `extreme` values, which a kernel must scale, so that no sum of them is exact.
+  /// A sum whose terms a kernel may scale, so that none is exact: a norm's, or one of `extreme` products.
   bool scaled = false;
-  /// A variance's sum or its mean's, which a kernel may update in one pass, rounding even at a term of zero.
+  /// A mean's sum or a variance's, which a kernel may update in one pass, rounding even at a term of zero.
   bool one_pass = false;
   /// The x of log1p(exp(x)) or log(1 + exp(x)).
   std::optional<int> softplus_of;
@@ -192,7 +196,7 @@ struct Program {
   Measure measure = Measure::derived;
   std::optional<double> budget;
   std::optional<double> floor;
-  std::string compute;
+  Precision precision;
   bool elementwise = false;
   std::optional<std::size_t> item_size;
   SizeSet repeating;

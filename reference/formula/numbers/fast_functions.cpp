@@ -164,6 +164,9 @@ Fast apply(Function function, const Fast& x) {
   if (!x.known()) return x;
   const FunctionFacts& facts = facts_of(function);
   if (const std::optional<Fast> own = facts.fast != nullptr ? facts.fast(x) : std::nullopt) return *own;
+  if (facts.saturates_past > 0 && x.is_finite() && x.radius < std::abs(x.high) / 2 &&
+      Rough{2 * facts.saturates_past} < abs(x.rough()))
+    return {(x.negative() ? facts.lower : facts.upper).value.value(), 0, 0x1p-1020};
   if (facts.libm != nullptr && fits_long(x)) {
     const LongBall t = to_long(x);
     const long double value = facts.libm(t.middle);

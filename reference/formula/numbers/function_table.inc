@@ -60,7 +60,8 @@ ROW(sinh, 1, u35, cuda, .lower = {-inf, -inf}, .upper = {inf, inf}, .at_zero = 0
 ROW(cosh, 1, u35, cuda, .lower = {-inf, inf}, .upper = {inf, inf}, .at_zero = 1, .grows_with_magnitude = true,
     .arb = ARB(arb_cosh(y, x, bits + whole)), .libm = coshl, .moves = like_exp, .screened_at_any_size = true)
 ROW(tanh, 1, u35, cuda, .lower = {-inf, -1}, .upper = {inf, 1}, .at_zero = 0, .odd = true,
-    .arb = ARB(arb_tanh(y, x, bits)), .libm = tanhl, .moves = slower_than_x, .screened_at_any_size = true)
+    .saturates_past = 355, .arb = ARB(arb_tanh(y, x, bits)), .libm = tanhl, .moves = slower_than_x,
+    .screened_at_any_size = true)
 ROW(asinh, 1, u10, cuda, .lower = {-inf, -inf}, .upper = {inf, inf}, .at_zero = 0, .odd = true,
     .arb = ARB(arb_asinh(y, x, bits)), .libm = asinhl, .moves = slower_than_x)
 ROW(acosh, 1, u10, cuda, .lower = {1, 0}, .upper = {inf, inf}, .at_zero = nan,
@@ -70,7 +71,7 @@ ROW(atanh, 1, u10, cuda, .lower = {-1, -inf}, .upper = {1, inf}, .at_zero = 0, .
 
 // Special functions.
 ROW(erf, 1, u10, cuda, .lower = {-inf, -1}, .upper = {inf, 1}, .at_zero = 0, .odd = true,
-    .arb = ARB(arb_hypgeom_erf(y, x, bits)), .libm = erfl, .moves = slower_than_x,
+    .saturates_past = 27, .arb = ARB(arb_hypgeom_erf(y, x, bits)), .libm = erfl, .moves = slower_than_x,
     .screened_at_any_size = true)
 ROW(erfc, 1, u15, cuda, .lower = {-inf, 2}, .upper = {inf, 0}, .at_zero = 1,
     .arb = ARB(arb_hypgeom_erfc(y, x, ball.negative() ? bits : bits + 2 * whole)), .libm = erfcl,

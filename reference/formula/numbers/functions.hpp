@@ -59,6 +59,8 @@ struct FunctionFacts {
   /// It depends only on the magnitudes of its arguments, and never falls as they grow.
   bool grows_with_magnitude = false;
   OnNan on_nan = OnNan::gives_nan;
+  /// If not 0: past this size of its argument, it is within 2^-1020 of its value at infinity.
+  double saturates_past = 0;
 
   /// Its value inside the domain, worked out to `bits`. That is tried again with more until it is accurate.
   Ball (*arb)(const Ball& x, int bits) = nullptr;

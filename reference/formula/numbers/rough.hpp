@@ -30,6 +30,11 @@ inline double scaled(double x, double exponent) {
   return std::ldexp(x, static_cast<int>(std::clamp(exponent, -saturating, saturating)));
 }
 
+/// The largest power of two that is not above |x|, or 0 for a subnormal x.
+inline double binade_of(double x) {
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(x) & 0x7ff0'0000'0000'0000U);
+}
+
 /// The multiple of the step that is nearest to the exponent of a finite x that is not zero.
 inline double step_of(double x) { return std::round(std::ilogb(x) / exponent_step) * exponent_step; }
 

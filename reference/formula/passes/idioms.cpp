@@ -1,5 +1,5 @@
 // Finds the steps for which a sound kernel uses a well-known method in place of the formula as written: a
-// variance in one pass, a norm with scaled terms, and a softplus that cannot overflow.
+// mean or a variance in one pass, a norm with scaled terms, and a softplus that cannot overflow.
 #include <algorithm>
 
 #include <ulpgate/reference/formula/passes/passes.hpp>
@@ -34,8 +34,35 @@ void mark_one_pass(Program& program, Step& sum) {
   }
 }
 
+bool is_count(const Step& step) { return step.integer && step.inputs.none(); }
+
+// A sum over a count, times the reciprocal of one, or of terms that are each over one.
+void mark_mean(Program& program, const Step& step) {
+  const auto operand = [&](const Step& of, int place) -> const Step& {
+    return program.value_of(of.operands[place]);
+  };
+  const auto is_over_count = [&](const Step& one) {
+    return one.op == Op::divide && is_count(operand(one, 1));
+  };
+  const auto mark = [&](const Step& sum) {
+    program.steps[&sum - program.steps.data()].one_pass |= sum.op == Op::sum;
+  };
+  if (is_over_count(step)) mark(operand(step, 0));
+  if (step.op == Op::sum && is_over_count(operand(step, 2))) mark(step);
+  for (int side = 0; side < 2 && step.op == Op::multiply; ++side) {
+    if (is_over_count(operand(step, side)) && operand(step, side).inputs.none())
+      mark(operand(step, 1 - side));
+  }
+}
+
 void mark_scaled(Program& program, Step& sum) {
   const Step& term = program.value_of(sum.operands[2]);
+  const bool is_power = term.op == Op::square || term.calls(Function::pow) ||
+                        (term.op == Op::multiply && are_alike(program, term.operands[0], term.operands[1]));
+  const auto is_root = [](const Step& step) {
+    return step.calls(Function::sqrt) || step.calls(Function::pow);
+  };
+  sum.scaled |= is_power && std::ranges::any_of(program.steps, is_root);
   if (term.op != Op::multiply && term.op != Op::square) return;
   for (const std::size_t input : places_in(term.inputs))
     sum.scaled |= program.arrays[program.inputs[input]].also.extreme;
@@ -57,6 +84,7 @@ void mark_softplus(const Program& program, Step& step) {
 void mark_idioms(Program& program) {
   for (Step& step : program.steps) {
     mark_softplus(program, step);
+    mark_mean(program, step);
     if (step.op != Op::sum || !step.reaches_output) continue;
     mark_one_pass(program, step);
     mark_scaled(program, step);

@@ -22,6 +22,8 @@ void find_items(Program& program);
 void find_windows(Program& program);
 /// Decides which sums take in the factors and addends around them. It may add nodes after their uses.
 void open_sums(Program& program);
+/// Sets Node::is_matrix_product and Node::multiplies_operands.
+void find_matrix_products(Program& program);
 /// Decides what is computed once, and which sums are read in runs. That changes no value and no bound.
 void schedule(Program& program);
 

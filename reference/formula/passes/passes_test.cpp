@@ -102,12 +102,12 @@ TEST(Spelling, ChangesNothingInABuiltinFormula) {
        "t[j < n, i < m] = sum(p < k: a[i, p] * b[p, j])\n"
        "c[i, j] = alpha * t[j, i] + if(beta == 0, 0, beta * c[i, j])"},
       {"nn.layer_norm",
-       "y[i, j] = (x[i, j] - sum(k < cols: x[i, k]) / cols) / sqrt(sum(k < cols: (x[i, k] -\n"
-       "  sum(l < cols: x[i, l]) / cols)^2) / cols + eps) * weight[j] + bias[j]"},
+       "y[i, j] = stored(stored((x[i, j] - sum(k < cols: x[i, k]) / cols) / sqrt(sum(k < cols: (x[i, k] -\n"
+       "  sum(l < cols: x[i, l]) / cols)^2) / cols + eps)) * weight[j]) + bias[j]"},
       {"nn.layer_norm",
        "m[i < rows, j < cols] = sum(k < cols: x[i, k]) / cols; d = x - m; q = d * d\n"
        "v[i < rows, k < 1] = sum(j < cols: q[i, j]) / cols\n"
-       "y[i, j] = d[i, j] / sqrt(v[i, 0] + eps) * weight[j] + bias[j]"},
+       "y[i, j] = stored(stored(d[i, j] / sqrt(v[i, 0] + eps)) * weight[j]) + bias[j]"},
       {"nn.softmax", "y[i, j] = exp(x[i, j]) / sum(k < cols: exp(x[i, k]))"},
       {"nn.softmax",
        "t[j < cols, i < rows] = exp(x[i, j]); z[i < rows] = sum(j < cols: t[j, i]); y[i, j] = t[j, i] / "
@@ -117,7 +117,8 @@ TEST(Spelling, ChangesNothingInABuiltinFormula) {
        "  sum(l < n: exp(sum(r < d: q[i, r] * k[l, r]) / sqrt(d)))) * v[j, p])"},
       {"nn.gelu", "r = sqrt(2); e = erf(x / r); h = x / 2; y = h * (1 + e)"},
       {"nn.softplus", "e = exp(x); y = log1p(e)"},
-      {"nn.swiglu", "g[j < cols, i < rows] = a[i, j] / (1 + exp(-a[i, j])); y[i, j] = g[j, i] * b[i, j]"}};
+      {"nn.swiglu",
+       "g[j < cols, i < rows] = a[i, j] / (1 + exp(-a[i, j])); y[i, j] = stored(g[j, i]) * b[i, j]"}};
   for (const auto& [name, definitions] : spellings)
     expect_alike(formula_of(name), respelled(name, definitions));
 }

@@ -64,6 +64,7 @@ void schedule(Program& program) {
     IndexSet around;
     for (const int index : loops.indices) around.set(index);
     plan(program, root, around);
+    program.nodes[root].key = places_in<int>(program.nodes[root].indices);
   };
   for (const Definition& definition : program.definitions) plan_in(definition.loops, definition.root);
   for (const Requirement& requirement : program.requirements)

@@ -11,8 +11,8 @@ namespace ulpgate::formula::testing {
 
 using Values = std::vector<double>;
 
-inline constexpr Rounding in_f32{0x1p-24, 0x1p-24, 0x1p-149};
-inline constexpr Rounding in_f64{0x1p-53, 0x1p-53, 0x1p-1074};
+inline constexpr Rounding in_f32{0x1p-24, {0x1p-24, 0x1p-149}};
+inline constexpr Rounding in_f64{0x1p-53, {0x1p-53, 0x1p-1074}};
 
 /// A built-in formula by its name, or else the text itself.
 inline Formula formula_of(const std::string& text) {
