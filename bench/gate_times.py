@@ -13,6 +13,7 @@ from pathlib import Path
 KERNELS = """
 #include <math.h>
 float silu(float x) { return x / (1 + expf(-x)); }
+float gelu(float x) { return x / 2 * (1 + erff(x * 0.70710678f)); }
 void softmax(int rows, int cols, const float *x, float *y) {
   for (int r = 0; r < rows; ++r, x += cols, y += cols) {
     float top = -INFINITY, total = 0;
@@ -56,6 +57,9 @@ def main() -> None:
         "nn.silu": [*verify, "nn.silu", "--plugin", "./mine.so", "--function", "float silu(float x)"],
         "nn.softmax": [*verify, "nn.softmax", "--plugin", "./mine.so", "--function", "void softmax(int rows, int cols, const float *x, float *y)"],
         "blas.gemm": [*verify, "blas.gemm", "--plugin", "libopenblas.so.0"],
+        "nn.gelu": [*verify, "nn.gelu", "--plugin", "./mine.so", "--function", "float gelu(float x)"],
+        "blas": [*verify, "blas", "--format", "f32", "--plugin", "libopenblas.so.0"],
+        "families": [*verify, "--config", "/dev/null"],
         "math": [*verify, "math", "--plugin", "libm.so.6"],
     }
     with tempfile.TemporaryDirectory() as folder:

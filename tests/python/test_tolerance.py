@@ -1,0 +1,257 @@
+"""Noise and bias, the limits on the bound, a kernel's arithmetic, and advice."""
+
+import json
+import re
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+import ulpgate
+from corpus import SOUND, WRONG
+from corpus.parts import tf32
+from kernels import kinds, quick, softmax
+from program import record
+from program import ulpgate as program
+
+ENTRIES = {entry.name: entry for entry in (*SOUND, *WRONG)}
+ROW_MEAN = "in x[rows, cols]; out y[rows]; require cols >= 1; y[i] = sum(j < cols: x[i, j]) / cols"
+
+
+def judged(name, **options):
+    entry = ENTRIES[name]
+    return quick(entry.kernel, entry.formula, **{**entry.keywords, **options})
+
+
+def advice_in(report):
+    return re.findall(r"passes with (.*); pass (.*) if", str(report))
+
+
+def mean_with(change):
+    def kernel(x):
+        y = x.astype(np.float64).mean(1)
+        return (change(y, x) if x.shape[1] >= 1000 else y).astype(x.dtype)
+
+    return kernel
+
+
+HIGH = mean_with(lambda y, x: y * (1 + 2e-5))
+NOISY = mean_with(lambda y, x: y + 2e-5 * np.abs(x).mean(1) * np.sign(x[:, 0] - x[:, 1]))
+
+
+@pytest.mark.parametrize(
+    "name",
+    """sum_f64_sequential sum_bf16_stated_bf16_lanes mean_f32_running variance_f32_welford nrm2_f32_over_largest
+    cumsum_f32_hillis_steele layer_norm_f32_welford layer_norm_bf16_op_by_op rms_norm_bf16_llama softmax_f32_sequential
+    softmax_f32_log2e_folded_first matmul_f32_stated_tf32_rounded matmul_f32_stated_tf32_truncated gemv_f32_into_y
+    matmul_f16_stated_f16_accumulator attention_bf16_flash gelu_f32_by_erf silu_f16_op_by_op swiglu_bf16_silu_rounded
+    rope_bf16_products_rounded sigmoid_gradient_bf16_as_written query_gradient_bf16_flash""".split(),
+)
+def test_a_sound_kernel_passes(name):
+    report = judged(name)
+    assert report.passed, str(report)
+    assert 0 < report.noise < 2.5
+
+
+@pytest.mark.parametrize(
+    "name",
+    """variance_f32_one_too_few_when_long layer_norm_f32_one_pass_when_long rms_norm_bf16_op_by_op_high
+    softmax_f64_low_when_long matmul_bf16_high_when_long matmul_f32_high_when_long attention_bf16_flash_high
+    exprel_f32_cancels versine_f32_cancels sine_f32_leaves_its_range_when_huge distances_f32_by_products_when_long
+    mean_bf16_truncating_store""".split(),
+)
+def test_a_wrong_kernel_fails_and_no_arithmetic_is_blamed(name):
+    report = judged(name)
+    assert report.status == "fail"
+    assert not advice_in(report)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "kind", "sentence"),
+    [
+        (HIGH, "bias", "results are 2e-05 of their size too large"),
+        (NOISY, "noise", r"errors are \d+ times those of plain f32"),
+    ],
+)
+def test_a_finding_is_explained_shrunk_and_replayed(kernel, kind, sentence):
+    report = quick(kernel, ROW_MEAN)
+    finding = next(one for one in report.findings if (one.kind, one.region) == (kind, "positive"))
+    assert re.search(sentence, finding.detail)
+    assert len(report.causes) == 1
+    assert finding.sizes["cols"] == 1000
+    assert kinds(ulpgate.replay(kernel, finding.case)) == {kind}
+    assert ulpgate.replay(mean_with(lambda y, x: y), finding.case).passed
+
+
+@pytest.mark.parametrize(
+    ("kernel", "formula"),
+    [
+        (
+            lambda x: x @ np.resize(np.float32([1, -1]), x.size),
+            "in x[n]; out y; y = sum(i < n: if(i % 2 == 0, x[i], -x[i]))",
+        ),
+        (
+            lambda x: np.cumsum(x / np.float32(255), 1)[:, -1],
+            "in x[m, n]: u8; out y[m]; require n >= 1; y[i] = sum(j < n: x[i, j]) / 255",
+        ),
+    ],
+    ids=["signs alternate over the lanes", "integers are scaled first"],
+)
+def test_another_order_may_round_where_the_plain_one_hardly_does(kernel, formula):
+    report = quick(kernel, formula)
+    assert report.passed, str(report)
+
+
+def test_a_cause_does_not_end_where_the_bound_outgrows_it():
+    def kernel(x):
+        return softmax(x) * np.float32(1.001 if x.shape[1] > 4096 else 1)
+
+    assert quick(kernel, "nn.softmax").causes[0].sentence == "wrong when cols >= 4097"
+
+
+def test_a_small_bias_shows_in_one_named_shape():
+    def kernel(x, weight, eps):
+        wide = x.astype(np.float64)
+        y = wide / np.sqrt((wide * wide).mean(1, keepdims=True) + eps) * weight.astype(np.float64)
+        return (y * (1.005 if x.shape[1] == 11_008 else 1)).astype(x.dtype)
+
+    assert kinds(quick(kernel, "nn.rms_norm", format="bf16", at={"cols": 11_008})) == {"bias"}
+
+
+def test_a_tie_is_exact_after_scaling_by_a_power_of_two():
+    formula = "in x[n]; out q[n]: i8; require abs(x) <= 7; q = rint(16 * x)"
+    assert quick(lambda x: np.rint(16 * x.astype(np.float32)).astype(np.int8), formula, format="bf16").passed
+    assert not quick(lambda x: np.floor(16 * x.astype(np.float64) + 0.5).astype(np.int8), formula, format="bf16")
+
+
+def test_shards_merge_into_the_findings_of_the_whole():
+    quick(HIGH, ROW_MEAN, out="whole")
+    for shard in (1, 2, 3):
+        quick(HIGH, ROW_MEAN, shard=f"{shard}/3", out=f"part{shard}")
+    program("merge", "part1", "part2", "part3", "--out", "merged", status=1)
+    whole, merged = (record(f"{folder}/report.json")["results"][0] for folder in ("whole", "merged"))
+    assert whole["rounding"] == merged["rounding"]
+    summaries = [
+        {(one["region"], one["error"], one["detail"]) for one in result["findings"] if one["kind"] == "bias"}
+        for result in (whole, merged)
+    ]
+    assert summaries[0]
+    assert summaries[0] == summaries[1]
+
+
+def test_a_baseline_knows_a_bias_and_sees_it_grow():
+    quick(HIGH, ROW_MEAN, out="old")
+    assert quick(HIGH, ROW_MEAN, baseline="old/report.json").passed
+    worse = quick(mean_with(lambda y, x: y * (1 + 5.5e-5)), ROW_MEAN, baseline="old/report.json")
+    assert worse.status == "fail"
+    assert re.search(r"bias in '\w+' went from", str(worse))
+
+
+def test_a_budget_that_the_user_wrote_means_what_it_says():
+    assert not kinds(quick(HIGH, ROW_MEAN, budget=400))
+    assert not kinds(quick(HIGH, ROW_MEAN + "; budget 400"))
+
+
+def test_the_tolerance_that_the_manual_works_out():
+    Path("inputs").mkdir()
+    for name, value in {"a": 3, "b": 5, "c": -14}.items():
+        np.save(f"inputs/{name}.npy", np.float32([value]))
+
+    def off_by(roundings):
+        return lambda a, b, c: a * b + c + np.float32(roundings * 2.0**-24)
+
+    assert ulpgate.verify(off_by(240), "y = a * b + c", inputs="inputs").status == "pass"
+    assert ulpgate.verify(off_by(242), "y = a * b + c", inputs="inputs").status == "fail"
+
+
+def test_half_of_the_digits_are_kept_on_every_input():
+    formula = "y = (x - sin(x)) / x^3; require 2^-20 <= x <= 4"
+
+    def exact(x):
+        x = x.astype(np.float64)
+        return np.where(x < 1e-3, 1 / 6 - x * x / 120, (x - np.sin(x)) / x**3)
+
+    def with_a_hole(x):
+        return np.where(x == ml_dtypes.bfloat16(2.0**-15 * 1.1796875), 0, exact(x)).astype(x.dtype)
+
+    assert quick(lambda x: exact(x).astype(x.dtype), formula, format="bf16", exhaustive=True).passed
+    assert quick(with_a_hole, formula, format="bf16", exhaustive=True).status == "fail"
+
+
+@pytest.mark.parametrize(
+    ("kernel", "formula"),
+    [
+        (lambda x: np.sin(np.float32(0.3) * x), "y = sin(0.3 * x)"),
+        (lambda x: np.floor(x * np.float32(0.1) + 1000), "y = floor(x * 0.1 + 1000); require abs(x) <= 50"),
+        (
+            lambda g, x, b: g * (x * (1 + np.tanh(x))) + b,
+            "y = g * x * (1 + tanh(x)) + b; require abs(g) <= 1e9, abs(x) <= 20",
+        ),
+    ],
+)
+def test_the_limit_spares_what_the_inputs_or_a_step_decide(kernel, formula):
+    report = quick(kernel, formula)
+    assert report.passed, str(report)
+
+
+def test_a_divisor_may_overflow_only_where_the_quotient_underflows():
+    tail = "y = g * (1 / (1 + exp(-x))) * g; require abs(g) <= 2^20, abs(x) <= 200"
+    assert quick(lambda g, x: g * (1 / (1 + np.exp(-x))) * g, tail).passed
+    assert not quick(lambda a, b: a / (b * b), "y = a / (b * b); require 1 <= b").passed
+
+
+@pytest.mark.parametrize(
+    ("name", "statement", "keyword"),
+    [
+        ("matmul_f32_stated_tf32_truncated", "operands tf32", 'operands="tf32"'),
+        ("matmul_f32_stated_bf16_operands", "operands bf16", 'operands="bf16"'),
+        ("gelu_tanh_bf16_op_by_op", "compute bf16", 'compute="bf16"'),
+    ],
+)
+def test_the_tightest_arithmetic_that_passes_is_named(name, statement, keyword):
+    report = judged(name, operands=None, compute=None)
+    assert report.status == "fail"
+    assert advice_in(report) == [(statement, keyword)]
+
+
+def test_a_case_keeps_the_arithmetic():
+    report = judged("matmul_f32_bf16_stated_as_tf32")
+    case = report.findings[0].case
+    assert 'operands = "tf32"' in json.loads(case.read_text())["contract"]
+    assert ulpgate.replay(lambda a, b: tf32(a) @ tf32(b), case).passed
+
+
+def test_a_tensor_core_aligns_a_subnormal_operand_as_a_normal_one():
+    formula = """in a[m, 16]: f16, b[n, 16]: f16; out c[m, n]; require 1 <= m <= 32, 1 <= n <= 32
+                 c[i, j] = sum(p < 16: a[i, p] * b[j, p])"""
+
+    def core(a, b):
+        a, b = a.astype(np.float64), b.astype(np.float64)
+        binades = [np.where(x == 0, 0, np.maximum(2.0 ** (np.frexp(x)[1] - 1), 2.0**-14)) for x in (a, b)]
+        step = np.maximum((binades[0][:, None] * binades[1]).max(2, keepdims=True), 2.0**-60) * 2.0**-24
+        return (np.trunc(a[:, None] * b / step) * step).sum(2).astype(np.float32)
+
+    assert advice_in(quick(core, formula)) == [("accumulate tensor", 'accumulate="tensor"')]
+    assert quick(core, formula + "\naccumulate tensor", seed=2).passed
+
+
+@pytest.mark.parametrize(
+    ("formula", "options", "message"),
+    [
+        ("nn.softmax", {"operands": "tf32"}, "needs a formula with a matrix product"),
+        ("nn.matmul", {"accumulate": "tensor-fp4"}, "takes one of f64, f32, f16, bf16, tensor"),
+        ("math.exp", {"compute": "f16"}, "needs a formula with a derived tolerance"),
+        ("y = 2 * x; operands i8", {}, "`operands` takes one of"),
+    ],
+)
+def test_an_arithmetic_that_means_nothing_is_refused(formula, options, message):
+    with pytest.raises(ulpgate.UsageError, match=message):
+        quick(lambda *arrays: arrays[0], formula, **options)
+
+
+def test_a_tolerance_that_is_too_wide_is_traced_to_its_step():
+    formula = "in x[n]; out y; require n >= 1; t[i < n] = x[i] + 1e30; y = 2 * sum(i < n: t[i] - 1e30)"
+    report = quick(lambda x: np.float32(0), formula)
+    assert report.status == "inconclusive"
+    assert "so wide at 't[i] - 1e30'" in str(report)
