@@ -10,6 +10,7 @@
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/files/call_folder.hpp>
+#include <ulpgate/engine/formula/advice.hpp>
 #include <ulpgate/engine/search/enumerate.hpp>
 #include <ulpgate/engine/support/stop.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
@@ -148,6 +149,12 @@ class VerifyCommand {
     return judge(old, settings, &discovered).report;
   }
 
+  std::vector<NamedShape> shapes_for(const Operation& operation) const {
+    std::vector<NamedShape> shapes = listed_shapes(operation);
+    std::ranges::copy(settings_.named_shapes, std::back_inserter(shapes));
+    return shapes;
+  }
+
   Run judge(const Runners& runners, VerifyOptions settings, const Report* earlier) const {
     Run run = publisher_.start_run(subjects_.configuration);
     Report& report = run.report;
@@ -162,8 +169,7 @@ class VerifyCommand {
     settings.earlier = earlier;
     for (std::size_t i = 0; i < operations_.size(); ++i) {
       const Operation& operation = *operations_[i];
-      settings.named_shapes = listed_shapes(operation);
-      std::ranges::copy(settings_.named_shapes, std::back_inserter(settings.named_shapes));
+      settings.named_shapes = shapes_for(operation);
       settings.progress = [&](double done) {
         progress.show(operation.key(),
                       (static_cast<double>(i) + done) / static_cast<double>(operations_.size()));
@@ -183,6 +189,11 @@ class VerifyCommand {
     subjects_.backends.require_named(catalog_, report);
     conclude(run);
     subjects_.add_notes(operations_, report);
+    for (const Operation* operation :
+         settings.mode == Mode::full && settings.explains ? operations_ : decltype(operations_)()) {
+      settings.named_shapes = shapes_for(*operation);
+      advise_on_arithmetic(*operation, runners, settings, report);
+    }
     return run;
   }
 

@@ -44,7 +44,12 @@ std::vector<Option> options_of(Job::Part part, Job& job) {
           {"--function", &job.function, "PROTOTYPE", "The plug-in's C function, as in 'float silu(float x)'"},
           {"--contract", &job.contract, "KEY=VALUE",
            fmt::format("Such as alignment=32; repeatable. The keys are {}",
-                       fmt::join(contract_key_names(), ", "))}};
+                       fmt::join(contract_key_names(), ", "))},
+          {"--compute", &job.contract, "FORMAT", "The format of each of the kernel's steps, such as f16"},
+          {"--operands", &job.contract, "FORMAT",
+           "What a matrix product's operands may be rounded to, such as tf32"},
+          {"--accumulate", &job.contract, "FORMAT",
+           "The format of running sums, or tensor, tensor-fp8 or tensor-fp8-fast"}};
     case Part::backends:
       return {
           {"--backend", &job.backends, "A,B", "Backends to run, as `list` names them"},

@@ -81,7 +81,7 @@ std::vector<KernelEntry> choose_kernels(const Job& job, const std::vector<std::s
                                         std::vector<std::string>& notes) {
   const bool has_function = !job.function.empty();
   if (job.plugins.empty() && (has_function || !job.contract.stated.empty()))
-    throw InputError("--function and --contract need a --plugin");
+    throw InputError("--function, --contract and the options of an arithmetic need a --plugin");
   std::vector<KernelEntry> kernels;
   if (!has_function) kernels = listed_kernels(job, filters, config, notes);
 

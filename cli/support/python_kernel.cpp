@@ -54,11 +54,11 @@ struct PythonKernel {
   bool has_row_gaps = false;
   /// Its framework's steps count bytes.
   bool has_byte_steps = false;
-  std::string compute;
+  bool is_on_gpu = false;
   std::vector<PythonArray> arrays;
   std::vector<SizeChoice> sizes;
   ULPGATE_FIELDS(command, client, most_workers, most_shapes, probes_compiling, timeout, is_strided,
-                 has_row_gaps, has_byte_steps, compute, arrays, sizes)
+                 has_row_gaps, has_byte_steps, is_on_gpu, arrays, sizes)
 };
 
 // With no format a formula is declared in f64 and then in f32, and the latter is meant.
@@ -128,16 +128,6 @@ void choose_sizes(const PythonKernel& python, const formula::Formula& formula, S
                         ? fmt::format("{} is at least {}", size.name, size.least)
                         : fmt::format("{} is from {} to {}", size.name, size.least, size.most));
   }
-}
-
-void choose_compute(const PythonKernel& python, Specification& specification,
-                    std::vector<std::string>& notes) {
-  if (python.compute.empty()) return;
-  const auto type = std::ranges::find(number_types, python.compute, &NumberType::name);
-  if (type == number_types.end() || !type->floating)
-    throw InputError(fmt::format("compute takes a floating type, such as f16, and got '{}'", python.compute));
-  specification.compute = python.compute;
-  notes.push_back("the tolerance is that of computing in " + python.compute);
 }
 
 // Otherwise a formula that gives every array a type would pass under the name of any format.
@@ -210,7 +200,7 @@ BackendSource bind_python_kernel(const KernelEntry& kernel, Formulas& formulas, 
       specification_for(from_message<Specification>(operation.declaration).formula, kernel.terms);
   specification.format = operation.format;
   const formula::Formula formula(specification.formula.text, specification.formula.source);
-  choose_compute(python, specification, notes);
+  specification.is_on_gpu = python.is_on_gpu;
   choose_arrays(python, formula, specification, notes);
   choose_sizes(python, formula, specification, notes);
   // Only its own older build may share the operation.

@@ -5,6 +5,7 @@
 
 #include <ulpgate/cli/support/kernels.hpp>
 #include <ulpgate/core/error.hpp>
+#include <ulpgate/engine/formula/advice.hpp>
 #include <ulpgate/engine/formula/formulas.hpp>
 #include <ulpgate/reference/formula/formula.hpp>
 #include <ulpgate/reports/record/files.hpp>

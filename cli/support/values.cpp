@@ -82,7 +82,10 @@ void store(const Option& option, const std::string& word, std::vector<std::strin
 }
 
 void store(const Option& option, const std::string& word, Terms& terms) {
-  const Terms more = read_terms(checked_text(option, word), option.name);
+  // An option such as --operands is named for its key.
+  const std::string text = checked_text(option, word);
+  const Terms more = read_terms(
+      option.name == "--contract" ? text : option.name.substr(2) + " = " + Json(text).dump(), option.name);
   for (const std::string& key : more.stated) {
     if (terms.states(key)) throw InputError(fmt::format("{} gives '{}' twice", option.name, key));
   }
