@@ -76,7 +76,8 @@ std::string difference(const Value& got, const Value& walked, const Value& ball)
 // On all values of the first output, or on about half of them.
 std::string first_difference(const Formula& formula, const std::vector<std::size_t>& sizes, Flavour flavour,
                              std::mt19937_64& random) {
-  const Rounding roundings[] = {in_f32, in_f64, {0x1p-24, 0x1p-11, 0x1p-24}, {0x1p-11, 0x1p-11, 0x1p-24}, {}};
+  const Rounding roundings[] = {
+      in_f32, in_f64, {0x1p-24, {0x1p-11, 0x1p-24}}, {0x1p-11, {0x1p-11, 0x1p-24}}, {}};
   const Rounding& rounding = roundings[random() % std::size(roundings)];
   Call call = drawn_call(formula, sizes, flavour, rounding, random);
   const bool is_sampled = random() % 3 == 0;
