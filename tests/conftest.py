@@ -32,6 +32,7 @@ def pytest_runtest_makereport(item):
 def in_a_scratch_folder(tmp_path, temporary, monkeypatch):
     """Away from any ulpgate.toml, and with the cases of failed runs under pytest's care."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)  # a pytest that a test starts lacks our options
     monkeypatch.setenv("TMPDIR", str(temporary))
     monkeypatch.setattr(tempfile, "tempdir", str(temporary))
 
