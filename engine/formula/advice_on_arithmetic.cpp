@@ -73,7 +73,7 @@ Operation with_change(const Operation& operation, const Precision& change) {
 
 // At the sizes of the findings, the arithmetic must account for the errors, and must still be sharp.
 bool accounts_for(const Operation& stated, const Operation& looser, const Precision& change,
-                  const Result& result, Runner& runner) {
+                  bool is_elementwise, const Result& result, Runner& runner) {
   std::set<Sizes> shapes;
   for (const Finding& finding : result.findings)
     shapes.insert(parse_case(looser, finding.saved, "a finding's case").whole_sizes());
@@ -81,6 +81,8 @@ bool accounts_for(const Operation& stated, const Operation& looser, const Precis
   const auto is_short = [](const Sizes& sizes) { return std::ranges::max(sizes) <= last_small_size; };
   const bool has_short_call = std::ranges::any_of(shapes, is_short);
   if (!change.compute.empty() && !has_short_call) return false;
+  // Such findings shrink to one value, and a slope from so few values is mostly chance.
+  if (is_elementwise) shapes = {equal_sizes(stated, size_to_inspect)};
   MemoryQuota memory(most_call_memory);
   const SeriesSearch search(looser, runner, memory);
   const std::uint32_t realistic = Sweep(looser, 1).realistic_region();
@@ -108,8 +110,8 @@ bool accounts_for(const Operation& stated, const Operation& looser, const Precis
   return noise >= least_noise && (change.compute.empty() || noise_as_stated() >= noise_of_narrow_steps);
 }
 
-bool passes_under(const Operation& stated, const Precision& change, const Result& result, Runner& runner,
-                  VerifyOptions options) {
+bool passes_under(const Operation& stated, const Precision& change, bool is_elementwise, const Result& result,
+                  Runner& runner, VerifyOptions options) {
   const Operation looser = with_change(stated, change);
   Runners runners;
   runners.push_back(
@@ -123,7 +125,7 @@ bool passes_under(const Operation& stated, const Precision& change, const Result
   };
   options.mode = Mode::first_fault;
   return std::ranges::all_of(result.findings, passes) &&
-         accounts_for(stated, looser, change, result, runner) &&
+         accounts_for(stated, looser, change, is_elementwise, result, runner) &&
          verify({&looser}, runners, options).verdict == Status::pass;
 }
 
@@ -159,7 +161,9 @@ void advise_on_arithmetic(const Operation& operation, const Runners& runners, Ve
         runners, [&](const auto& one) { return one->name() == result.backend && one->offers(operation); });
     for (const Precision& change : looser_than(derived::precision_of(specification, signature), signature,
                                                working_element(operation.format))) {
-      if (must_stop() || !passes_under(operation, change, result, runner, options)) continue;
+      if (must_stop() ||
+          !passes_under(operation, change, signature.formula.elementwise(), result, runner, options))
+        continue;
       report.notes.push_back(fmt::format("{} passes with {}; state that if the kernel means to compute so",
                                          title_of(result), text_of(change)));
       break;
