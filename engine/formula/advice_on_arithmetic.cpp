@@ -57,9 +57,7 @@ std::vector<Precision> looser_than(const Precision& now, const derived::Signatur
 
 Operation with_change(const Operation& operation, const Precision& change) {
   auto specification = from_message<Specification>(operation.declaration);
-  if (!change.compute.empty()) specification.compute = change.compute;
-  if (!change.operands.empty()) specification.operands = change.operands;
-  if (!change.accumulate.empty()) specification.accumulate = change.accumulate;
+  derived::take_stated_words(specification, change);
   Operation looser = declare_formula(specification);
   looser.allowed = [own = looser.allowed, configured = operation.configured](Item item) {
     return own(item) && configured(item);
@@ -129,14 +127,6 @@ bool passes_under(const Operation& stated, const Precision& change, bool is_elem
          verify({&looser}, runners, options).verdict == Status::pass;
 }
 
-std::string text_of(const Precision& change) {
-  std::vector<std::string> statements;
-  if (!change.compute.empty()) statements.push_back("compute " + change.compute);
-  if (!change.operands.empty()) statements.push_back("operands " + change.operands);
-  if (!change.accumulate.empty()) statements.push_back("accumulate " + change.accumulate);
-  return fmt::format("{}", fmt::join(statements, " and "));
-}
-
 bool is_of_arithmetic(const Finding& finding) {
   return (is_of_rounding(finding.kind) || finding.kind == fault_kind::accuracy ||
           finding.kind == fault_kind::not_finite || finding.kind == fault_kind::sign) &&
@@ -165,7 +155,8 @@ void advise_on_arithmetic(const Operation& operation, const Runners& runners, Ve
           !passes_under(operation, change, signature.formula.elementwise(), result, runner, options))
         continue;
       report.notes.push_back(fmt::format("{} passes with {}; state that if the kernel means to compute so",
-                                         title_of(result), text_of(change)));
+                                         title_of(result),
+                                         fmt::join(derived::as_statements(change), " and ")));
       break;
     }
   }

@@ -13,9 +13,7 @@ Grid grid_of(Element element) { return grid_named(type_of(element).name); }
 
 formula::Precision stated_in(const Specification& specification, const Signature& signature) {
   formula::Precision stated = signature.formula.precision();
-  if (!specification.compute.empty()) stated.compute = specification.compute;
-  if (!specification.operands.empty()) stated.operands = specification.operands;
-  if (!specification.accumulate.empty()) stated.accumulate = specification.accumulate;
+  take_stated_words(stated, specification);
   return stated;
 }
 
@@ -64,6 +62,14 @@ void set_operands(const std::string& name, const Signature& signature, bool flus
 
 }  // namespace
 
+std::vector<std::string> as_statements(const formula::Precision& words) {
+  std::vector<std::string> statements;
+  if (!words.compute.empty()) statements.push_back("compute " + words.compute);
+  if (!words.operands.empty()) statements.push_back("operands " + words.operands);
+  if (!words.accumulate.empty()) statements.push_back("accumulate " + words.accumulate);
+  return statements;
+}
+
 formula::Precision precision_of(const Specification& specification, const Signature& signature) {
   formula::Precision all = stated_in(specification, signature);
   const NumberType& format = type_of(working_element(specification.format));
@@ -79,12 +85,11 @@ formula::Precision precision_of(const Specification& specification, const Signat
 
 std::vector<std::string> statements_of(const Specification& specification, const Signature& signature) {
   const formula::Precision stated = stated_in(specification, signature);
-  const formula::Precision all = precision_of(specification, signature);
-  std::vector<std::string> statements;
-  if (!stated.compute.empty()) statements.push_back("compute " + all.compute);
-  if (!stated.operands.empty()) statements.push_back("operands " + all.operands);
-  if (all.accumulate != plain_accumulator(signature)) statements.push_back("accumulate " + all.accumulate);
-  return statements;
+  formula::Precision words = precision_of(specification, signature);
+  if (stated.compute.empty()) words.compute.clear();
+  if (stated.operands.empty()) words.operands.clear();
+  if (words.accumulate == plain_accumulator(signature)) words.accumulate.clear();
+  return as_statements(words);
 }
 
 double unit_of(const Signature& signature) {

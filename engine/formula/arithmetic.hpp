@@ -6,6 +6,16 @@
 
 namespace ulpgate::derived {
 
+/// Takes each word that `later` states. Either may be a Precision or a Specification.
+void take_stated_words(auto& words, const auto& later) {
+  if (!later.compute.empty()) words.compute = later.compute;
+  if (!later.operands.empty()) words.operands = later.operands;
+  if (!later.accumulate.empty()) words.accumulate = later.accumulate;
+}
+
+/// Such as {"compute f16"}: one for each word that is not empty.
+std::vector<std::string> as_statements(const formula::Precision& words);
+
 /// With every word filled in. `operands` is empty in a format of integers.
 formula::Precision precision_of(const Specification& specification, const Signature& signature);
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <ulpgate/engine/formula/arithmetic.hpp>
 #include <ulpgate/engine/formula/domain.hpp>
 #include <ulpgate/engine/formula/limits.hpp>
 #include <ulpgate/engine/formula/regions.hpp>
@@ -90,10 +91,9 @@ Operation declare_formula(const Specification& specification) {
   operation.formula = specification.formula.text;
   operation.declaration = to_message(specification);
   std::string stated = operation.formula;
-  for (const auto& [keyword, word] : {std::pair("compute", specification.compute),
-                                      {"operands", specification.operands},
-                                      {"accumulate", specification.accumulate}})
-    stated += word.empty() ? "" : fmt::format("\n{} {}", keyword, word);
+  for (const std::string& statement :
+       derived::as_statements({specification.compute, specification.operands, specification.accumulate}))
+    stated += "\n" + statement;
   operation.digest = digest_of(stated);
   // A built-in formula, whose name has a family, cannot be edited.
   operation.takes_requirements = operation.name == operation.family();
