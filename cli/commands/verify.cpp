@@ -189,8 +189,8 @@ class VerifyCommand {
     subjects_.backends.require_named(catalog_, report);
     conclude(run);
     subjects_.add_notes(operations_, report);
-    for (const Operation* operation :
-         settings.mode == Mode::full && settings.explains ? operations_ : decltype(operations_)()) {
+    if (settings.mode != Mode::full || !settings.explains) return run;
+    for (const Operation* operation : operations_) {
       settings.named_shapes = shapes_for(*operation);
       advise_on_arithmetic(*operation, runners, settings, report);
     }

@@ -107,11 +107,11 @@ void Subjects::bind(const std::vector<KernelEntry>& chosen, Formulas& formulas) 
   for (KernelEntry kernel : chosen) {
     std::ranges::move(bind_kernel(job_, kernel, formulas, catalog_, notes_),
                       std::back_inserter(backends.plugins));
-    // A formula has its kernel's budget from its declaration, and any other operation gets it here.
     for (Operation& operation : catalog_.operations) {
-      if (is_kernel_for(kernel, operation))
-        std::ranges::copy(kernel.at, std::back_inserter(named_shapes[operation.key()]));
-      if (kernel.terms.states("budget") && operation.formula.empty() && is_kernel_for(kernel, operation))
+      if (!is_kernel_for(kernel, operation)) continue;
+      std::ranges::copy(kernel.at, std::back_inserter(named_shapes[operation.key()]));
+      // A formula has its kernel's budget from its declaration, and any other operation gets it here.
+      if (kernel.terms.states("budget") && operation.formula.empty())
         operation.configured_budgets.push_back({kernel.terms.budget, [](Item) { return true; }, kernel.name});
     }
     if (job_.against.empty()) continue;

@@ -112,20 +112,20 @@ std::optional<PlannedCall> plan_call_of(const Sweep& sweep, const CallSeries& se
   const double price = price_of_listing(operation, operation.listed_sizes(series.sizes, distinct));
   const bool fits =
       memory_for(operation, series.sizes, distinct) <= most_call_memory / 4 && price <= dearest_listed_call;
-  std::optional<Sizes> listed = series.sizes;
-  if (!fits && series.strides.empty()) listed = listing_for(operation, series.sizes, allowance_if_large);
+  const bool is_large = !fits && series.strides.empty();
+  const std::optional<Sizes> listed =
+      is_large ? listing_for(operation, series.sizes, allowance_if_large) : series.sizes;
   if (!listed) return {};
   // The shared arrays follow the pattern in every other call.
   const std::optional<std::uint32_t> shared =
       number % 2 == 0 ? partner_of(sweep, series.region) : std::nullopt;
   PlannedCall call =
-      sweep.plan_sample(series.region, *listed,
-                        fits || !series.strides.empty() ? distinct : most_distinct_items, number, shared);
+      sweep.plan_sample(series.region, *listed, is_large ? most_distinct_items : distinct, number, shared);
   for (Draw& draw : call.items) draw.index += first_draw;
   if (call.shared) call.shared->index += first_draw;
   call.handling.brief = true;
   call.price = price + values_in(operation, series.sizes);
-  if (fits || !series.strides.empty()) return call;
+  if (!is_large) return call;
   call.listed = std::exchange(call.sizes, series.sizes);
   call.allowance = allowance_if_large;
   call.price = price_of_large(operation, call.listed, call.allowance) + values_in(operation, series.sizes);
