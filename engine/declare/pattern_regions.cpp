@@ -7,6 +7,9 @@ namespace ulpgate {
 namespace {
 
 constexpr double share_along_a_sum = 0.8;
+// Few calls have a long sum, so a pattern that exposes terms runs along it.
+constexpr std::size_t long_sum = 2048;
+constexpr std::size_t far_longer = 16;
 
 // A product of two sparse arrays is nearly always zero, so the other factor has no zeros.
 constexpr Pattern dense{"no zeros",
@@ -57,6 +60,10 @@ void fill_lines(const Pattern& pattern, Magnitudes magnitudes, const std::vector
     while (!is_summed[axis]) axis = random.below(extents.size());
   }
   if (pattern.walks) axis = std::ranges::max_element(extents) - extents.begin();
+  for (std::size_t other = 0; other < is_summed.size() && pattern.exposes_terms; ++other) {
+    if (is_summed[other] && extents[other] >= (is_summed[axis] ? far_longer * extents[axis] : long_sum))
+      axis = other;
+  }
   if (values.empty()) return;
   const std::size_t step = extents.empty() ? 1 : product_of(std::span(extents).subspan(axis + 1));
   std::vector<double> line(extents.empty() ? 1 : extents[axis]);
@@ -100,6 +107,7 @@ void add_pattern_regions(const PatternedArrays& arrays, Operation& operation) {
   // arrays.
   for (const Pattern& pattern : all_patterns()) {
     const bool yields_to_dense = arrays.scope == Scope::call && is_named(pattern, "sparse");
+    if (is_named(pattern, "sparse") && arrays.sums_exponentials) add(pattern_of_sparse_logits(), true);
     if (yields_to_dense) add(dense, true);
     add(pattern, (pattern.exposes_terms && !yields_to_dense) ||
                      (arrays.sums_exponentials && is_named(pattern, "one outlier")));

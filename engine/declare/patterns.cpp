@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <tuple>
 
 namespace ulpgate {
 namespace {
@@ -17,6 +18,7 @@ constexpr double small = 0x1p-8;
 constexpr double large = 8;
 // So few terms that the bound on their sum stays tight, even in a 16-bit result.
 constexpr std::size_t most_sparse_terms = 6;
+constexpr std::size_t shortest_long_row = 256;
 constexpr double largest_small_integer = 3;
 
 double size_of_largest(Values row) { return std::max(-std::ranges::min(row), std::ranges::max(row)); }
@@ -53,11 +55,27 @@ void scaled_by(Random& random, double scale, Row row) {
   for (double& value : row) value = random.sign() * random.uniform(0.5, 1) * scale;
 }
 
-void sparse(Random& random, Magnitudes, Row row) {
+// A long row may be the only one of its call, so it always has a term at each end.
+template <class Term>
+void scatter_terms(Random& random, Row row, Term term) {
   std::ranges::fill(row, 0.0);
-  for (std::size_t left = 1 + random.below(most_sparse_terms); left > 0; --left)
-    row[edge_place(random, row.size())] = random.sign() * random.uniform(1, 2);
+  const std::size_t ends = row.size() >= shortest_long_row ? 2 : 0;
+  for (std::size_t left = 1 + random.below(most_sparse_terms - ends); left > 0; --left)
+    row[edge_place(random, row.size())] = term();
+  if (ends > 0) std::tie(row.front(), row.back()) = std::pair{term(), term()};
 }
+
+void sparse(Random& random, Magnitudes, Row row) {
+  scatter_terms(random, row, [&] { return random.sign() * random.uniform(1, 2); });
+}
+
+// The exponential of each is a few times the sum of those of all the zeros.
+void sparse_logits(Random& random, Magnitudes, Row row) {
+  const double least = std::log(static_cast<double>(row.size())) + 1;
+  scatter_terms(random, row, [&] { return least + random.uniform(0, 1); });
+}
+
+bool is_sparse(Values row) { return nonzeros(row) <= most_sparse_terms; }
 
 // No term is zero, so each one counts. Most rows keep their running sum near zero, since a 16-bit result has
 // no room to show one term among thousands.
@@ -135,7 +153,7 @@ constexpr std::array<Pattern, 15> patterns{{
            random.sign() * (random.chance(0.5) ? 1 : any_large(random, range));
      },
      [](Values row) { return nonzeros(row) == 1; }},
-    {"sparse", sparse, [](Values row) { return nonzeros(row) <= most_sparse_terms; }, true},
+    {"sparse", sparse, is_sparse, true},
     {"one outlier",
      [](Random& random, Magnitudes range, Row row) {
        gaussian(random, range, row);
@@ -203,6 +221,11 @@ void lone_extremes(Random& random, Magnitudes range, std::span<double> row) {
 }  // namespace
 
 std::span<const Pattern> all_patterns() { return patterns; }
+
+const Pattern& pattern_of_sparse_logits() {
+  static constexpr Pattern pattern{"sparse logits", sparse_logits, is_sparse, true};
+  return pattern;
+}
 
 const Pattern& walking_pattern() {
   static constexpr Pattern pattern{

@@ -27,6 +27,9 @@ struct Pattern {
 /// The first is Gaussian, which is the realistic one.
 std::span<const Pattern> all_patterns();
 
+/// A few values whose exponentials outweigh all the others', however long the row is.
+const Pattern& pattern_of_sparse_logits();
+
 // A walk moves a row's extremes one place on with each case of its region, to find a place that a kernel's
 // maximum or minimum skips.
 

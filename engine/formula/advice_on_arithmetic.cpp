@@ -69,6 +69,21 @@ Operation with_change(const Operation& operation, const Precision& change) {
   return looser;
 }
 
+// They are noisier than the output's own rounding, which has a figure of 1. A narrow mean shows only where
+// it is not near zero.
+bool has_narrow_steps(const Operation& stated, Runner& runner) {
+  constexpr double noise_of_narrow_steps = 1.25;
+  MemoryQuota memory(most_call_memory);
+  const SeriesSearch search(stated, runner, memory);
+  const Sweep sweep(stated, 1);
+  const auto shows_in = [&](std::optional<std::uint32_t> region) {
+    return region &&
+           search.fresh_round({*region, equal_sizes(stated, size_to_inspect)}, 0).figure(fault_kind::noise) >=
+               noise_of_narrow_steps;
+  };
+  return shows_in(sweep.realistic_region()) || shows_in(sweep.find_region("positive"));
+}
+
 // At the sizes of the findings, the arithmetic must account for the errors, and must still be sharp.
 bool accounts_for(const Operation& stated, const Operation& looser, const Precision& change,
                   bool is_elementwise, const Result& result, Runner& runner) {
@@ -98,14 +113,7 @@ bool accounts_for(const Operation& stated, const Operation& looser, const Precis
     if (round.scores.empty() || !std::ranges::all_of(round.scores, is_sharp)) return false;
     noise = std::max(noise, round.figure(fault_kind::noise));
   }
-  // Narrow steps are noisier than the output's own rounding, which has a figure of 1.
-  constexpr double noise_of_narrow_steps = 1.25;
-  const auto noise_as_stated = [&] {
-    return SeriesSearch(stated, runner, memory)
-        .fresh_round({realistic, equal_sizes(stated, size_to_inspect)}, 0)
-        .figure(fault_kind::noise);
-  };
-  return noise >= least_noise && (change.compute.empty() || noise_as_stated() >= noise_of_narrow_steps);
+  return noise >= least_noise && (change.compute.empty() || has_narrow_steps(stated, runner));
 }
 
 bool passes_under(const Operation& stated, const Precision& change, bool is_elementwise, const Result& result,

@@ -80,8 +80,8 @@ class LargePlan {
     for (const std::size_t size : all_) add_named_bound(size);
     if (effort_ != Effort::quick) add_shapes();
     for (std::size_t round = 1; round < (effort_ == Effort::deep ? 16 : 4); ++round) {
-      for (Climb& climb : climbs_)
-        add_pattern(climb, round, !climb.name.empty() && round < 3 && effort_ != Effort::quick);
+      const bool is_due_if_named = round == 2 || (round == 1 && effort_ != Effort::quick);
+      for (Climb& climb : climbs_) add_pattern(climb, round, !climb.name.empty() && is_due_if_named);
     }
     return std::move(climbs_);
   }
@@ -284,7 +284,11 @@ class LargePlan {
       const bool is_too_long = std::ranges::max(top.listed) > 2 * on_a_cpu.longest;
       const std::size_t choice = (round / 2 + (is_too_long ? 1 : 0)) % items.size();
       if (choice < shared.size()) shared_region = shared[choice];
-      if (shared_region || !mixes) items = {items[choice]};
+      // The first shared pattern suits all items. Few may be listed, so they start with the chosen one.
+      if (!mixes || (shared_region && choice > 0)) items = {items[choice]};
+      const std::size_t count = items.size();
+      std::ranges::rotate(
+          items, items.begin() + static_cast<std::ptrdiff_t>((choice + count - turn_ % count) % count));
     } else {
       // One call may have held every region.
       if (round > (items.empty() ? 0 : 1) && mixes && !shared_region && top.items.size() >= enough_to_mix)
@@ -299,12 +303,16 @@ class LargePlan {
     climb.calls.push_back(call_of(top, items, shared_region));
   }
 
-  // First the one in which every term counts.
+  // First the one in which every term counts. Where shared arrays make exponents, no term would be exact.
   std::vector<std::uint32_t> exposing_among(std::vector<std::uint32_t> regions) const {
     std::erase_if(regions, [&](std::uint32_t region) { return !sweep_.regions()[region].exposes_terms; });
-    std::stable_partition(regions.begin(), regions.end(), [&](std::uint32_t region) {
-      return sweep_.regions()[region].name.ends_with(all_patterns().back().name);
-    });
+    const auto put_first = [&](const Pattern& pattern) {
+      std::ranges::stable_partition(regions, [&](std::uint32_t region) {
+        return sweep_.regions()[region].name.ends_with(pattern.name);
+      });
+    };
+    put_first(all_patterns().back());
+    if (!planner_.shared_regions.empty()) put_first(pattern_of_sparse_logits());
     return regions;
   }
 

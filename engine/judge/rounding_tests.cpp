@@ -18,9 +18,12 @@ constexpr double share_of_its_row = 1.0 / 16;
 constexpr double even_weight = 1.0 / 3;
 constexpr std::size_t neighbours = 16;
 constexpr std::size_t most_draws = 128;
-// The slopes of a small sample would excuse even this much, so a call that shows it gets a large one.
+// The slopes of a small sample would excuse even this much, so a call that shows it gets a larger one, for as
+// long as chance may be what excuses it.
 constexpr double steep_slope = 0x1p-13;
-constexpr double work_if_steep = 0x1p16;
+constexpr double work_if_steep = 0x1p23;
+constexpr std::size_t most_values_if_steep = 4096;
+constexpr double deviations_of_chance = 2.5;
 // Fourth powers of values between these stay within double.
 constexpr double least_size = 0x1p-200;
 constexpr double most_size = 0x1p200;
@@ -57,6 +60,13 @@ double squared_spread(const PlainErrors& plain, const Seen& seen) {
 double beyond(double value, double lowest, double highest) {
   return value - std::clamp(value, lowest, highest);
 }
+
+// Steps of the golden ratio are spread evenly over [0, 1) wherever they stop.
+double lot_of(std::size_t draw) {
+  return std::fmod(0.5 + static_cast<double>(draw) * std::numbers::phi, 1.0);
+}
+
+using BiasTest = std::function<bool(const RoundingSums&)>;
 
 class OutputSample {
  public:
@@ -116,8 +126,8 @@ class OutputSample {
     return sums;
   }
 
-  /// Empty if no plain run of it can be followed.
-  RoundingSums with(PlainRuns& runs, double work) {
+  /// Empty if no plain run of it can be followed. `is_biased` is given where the slope is steep.
+  RoundingSums with(PlainRuns& runs, double work, const BiasTest& is_biased) {
     if (sums_.squared_errors == 0 && std::ranges::count(seen_, 0.0, &Seen::scatter) == std::ssize(seen_))
       return sums_;
     // The slope may be that of a few large values alone. What the first value shares with others is not
@@ -136,8 +146,7 @@ class OutputSample {
     double draws = 0;
     for (std::size_t draw = 0;
          draw < std::min(most_draws, seen_.size()) && (draw == 0 || runs.work() < most_work); ++draw) {
-      // Steps of the golden ratio are spread evenly wherever they stop.
-      const double lot = std::fmod(0.5 + static_cast<double>(draw) * std::numbers::phi, 1.0) * weights.back();
+      const double lot = lot_of(draw) * weights.back();
       const auto place = static_cast<std::size_t>(std::ranges::lower_bound(weights, lot) - weights.begin());
       const std::optional<double> ratio = squared_ratio(place, runs, most_work);
       if (!ratio || mean_weight == 0) continue;
@@ -145,6 +154,7 @@ class OutputSample {
       draws += 1;
     }
     if (draws == 0) return {};
+    if (is_biased && plain_at(largest_, runs)) settle_slope(runs, is_biased);
     RoundingSums sums = sums_;
     sums.squared_ratios = weights.back() * ratios / draws;
     const bool has_slopes = plain_at(largest_, runs) && add_plain_moments(sums);
@@ -208,9 +218,30 @@ class OutputSample {
     return error * error / (squared_spread(*own, seen) + share_of_its_row * of_row / known);
   }
 
+  // Doubles the sample until the slope is excused by what the plain runs surely do, or fails by a wide
+  // margin.
+  void settle_slope(PlainRuns& runs, const BiasTest& is_biased) {
+    const double most_work = runs.work() + work_if_steep;
+    const std::size_t most = std::min(seen_.size(), most_values_if_steep);
+    for (std::size_t count = 0; count < most && runs.work() < most_work;) {
+      RoundingSums sure = sums_;
+      RoundingSums lenient = sums_;
+      if (!add_plain_moments(sure, deviations_of_chance) || !is_biased(sure)) return;
+      add_plain_moments(lenient);
+      for (double& moment : lenient.plain_moments.of_run) moment *= 2;
+      if (is_biased(lenient)) return;
+      // Neighbours share much of their work, so values are taken in short runs.
+      for (const std::size_t end = std::min(most, 2 * count + neighbours);
+           count < end && runs.work() < most_work; ++count) {
+        const auto first = static_cast<std::size_t>(lot_of(count / neighbours) * sums_.values);
+        plain_at(most == seen_.size() ? count : (first + count % neighbours) % seen_.size(), runs);
+      }
+    }
+  }
+
   // Those of the sample, scaled up to all values. Fewer values have steeper slopes, so that errs toward a
-  // pass.
-  bool add_plain_moments(RoundingSums& sums) const {
+  // pass, unless some deviations of chance are taken off.
+  bool add_plain_moments(RoundingSums& sums, double deviations = 0) const {
     double others = 0;
     for (const auto& [place, plain] : plain_)
       others += plain && place != largest_ ? std::pow(seen_[place].exact, 2) : 0;
@@ -219,14 +250,22 @@ class OutputSample {
     // The largest stands for itself alone, if any other was drawn.
     const double scale =
         std::max(others > 0 ? (sums.squares - of_largest) / others : sums.squares / of_largest, 1.0);
+    auto& moments = sums.plain_moments.of_run;
+    auto variances = moments;
     for (const auto& [place, plain] : plain_) {
       if (!plain) continue;
       const double weight = seen_[place].exact * (place == largest_ && others > 0 ? 1 : scale);
-      for (std::size_t run = 0; run < plain->of_run.size(); ++run)
-        sums.plain_moments.of_run[run] += weight * plain->of_run[run];
+      for (std::size_t run = 0; run < moments.size(); ++run) {
+        moments[run] += weight * plain->of_run[run];
+        variances[run] += std::pow(weight * plain->of_run[run], 2);
+      }
       const auto [down, up] = std::minmax({weight * plain->lowest_drift, weight * plain->highest_drift});
       sums.plain_moments.lowest_drift += down;
       sums.plain_moments.highest_drift += up;
+    }
+    for (std::size_t run = 0; run < moments.size(); ++run) {
+      const double chance = deviations * std::sqrt(variances[run]);
+      moments[run] = beyond(moments[run], -chance, chance);
     }
     return true;
   }
@@ -301,9 +340,12 @@ std::vector<RoundingSums> sum_rounding(const Operation& operation, const Call& c
     const RoundingScore at_most = score_rounding(operation, all[part], part);
     if (only_if_doubtful && at_most.kind() == nullptr) continue;
     if (!runs) runs = trial.oracle().plain_runs();
-    const bool is_steep = at_most.bias > rounding_budget / 2 && std::abs(at_most.slope) > steep_slope;
-    all[part] =
-        sample.with(*runs, std::max(work / static_cast<double>(parts.size()), is_steep ? work_if_steep : 0));
+    // A series has more values than one call, so a call's slope need not fail by itself.
+    const BiasTest is_biased = [&](const RoundingSums& sums) {
+      return score_rounding(operation, sums, part).bias > rounding_budget * 0.75;
+    };
+    all[part] = sample.with(*runs, work / static_cast<double>(parts.size()),
+                            std::abs(at_most.slope) > steep_slope ? is_biased : BiasTest());
   }
   return all;
 }

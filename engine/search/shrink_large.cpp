@@ -73,7 +73,10 @@ void simplify_inputs(const Operation& operation, bool repeats, FailingCall& best
 
 void shorten_inputs(const Operation& operation, Call& call) {
   Call shorter = call;
-  for (const ArrayId id : operation.arrays_of(Role::input)) repeat_first_values(shorter[id]);
+  for (const ArrayId id : operation.arrays_of(Role::input)) {
+    repeat_first_values(shorter[id]);
+    repeat_first_values(shorter.column(id).remainders);
+  }
   if (settle_call(operation, shorter)) call = std::move(shorter);
 }
 

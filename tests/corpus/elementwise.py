@@ -144,6 +144,7 @@ WRONG = [
     *each("silu_{}_quartic_exp", "f32", partial(silu, exp=parts.taylor_exp(4)), "nn.silu"),
     *each("silu_{}_op_by_op_low", "f16", scaled(partial(silu, step=f16), 0.998), SMALL_SILU, compute="f16"),
     *each("softplus_{}_early_threshold", "f32", partial(softplus_with_threshold, threshold=8), "nn.softplus"),
+    *each("swiglu_{}_truncating_store", "bf16", swiglu, "nn.swiglu", store=parts.truncating_store),
     *each("swiglu_{}_silu_rounded_high", "bf16", scaled(partial(swiglu, gate=bf16), 1.004), SWIGLU_STORED),
     *each(
         "rope_{}_op_by_op_angles_cut_to_bf16",

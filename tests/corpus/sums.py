@@ -50,6 +50,10 @@ def dot(x, y, add=library, operand=parts.unrounded):
     return add(operand(x) * operand(y))
 
 
+def signs_apart(x):
+    return sequential(np.maximum(x, 0)) + sequential(np.minimum(x, 0))
+
+
 def scan(x):
     return np.add.accumulate(x)
 
@@ -77,6 +81,9 @@ def scan_in_bf16(x):
 SOUND = [
     *each("sum_{}_sequential", "f32 f64 bf16", sequential, "array.sum"),
     *each("sum_{}_backwards", "f32", parts.backwards, "array.sum"),
+    *each("sum_{}_sorted", "f32", lambda x: sequential(np.sort(x)), "array.sum"),
+    *each("sum_{}_largest_first", "f32", lambda x: sequential(x[np.argsort(-np.abs(x))]), "array.sum"),
+    *each("dot_{}_signs_apart", "f32", partial(dot, add=signs_apart), "blas.dot"),
     *each("sum_{}_4_lanes", "f32", lanes(4), "array.sum"),
     *each("sum_{}_64_lanes", "f16", lanes(64), "array.sum"),
     *each("sum_{}_pairwise", "f32", pairwise, "array.sum"),

@@ -42,7 +42,7 @@ NOISY = mean_with(lambda y, x: y + 2e-5 * np.abs(x).mean(1) * np.sign(x[:, 0] - 
 
 @pytest.mark.parametrize(
     "name",
-    """sum_f64_sequential sum_bf16_stated_bf16_lanes mean_f32_running variance_f32_welford nrm2_f32_over_largest
+    """sum_f32_sorted dot_f32_signs_apart sum_f64_sequential sum_bf16_stated_bf16_lanes mean_f32_running variance_f32_welford nrm2_f32_over_largest
     cumsum_f32_hillis_steele layer_norm_f32_welford layer_norm_bf16_op_by_op rms_norm_bf16_llama softmax_f32_sequential
     softmax_f32_log2e_folded_first matmul_f32_stated_tf32_rounded matmul_f32_stated_tf32_truncated gemv_f32_into_y
     matmul_f16_stated_f16_accumulator attention_bf16_flash gelu_f32_by_erf silu_f16_op_by_op swiglu_bf16_silu_rounded
@@ -59,7 +59,7 @@ def test_a_sound_kernel_passes(name):
     """variance_f32_one_too_few_when_long layer_norm_f32_one_pass_when_long rms_norm_bf16_op_by_op_high
     softmax_f64_low_when_long matmul_bf16_high_when_long matmul_f32_high_when_long attention_bf16_flash_high
     exprel_f32_cancels versine_f32_cancels sine_f32_leaves_its_range_when_huge distances_f32_by_products_when_long
-    mean_bf16_truncating_store""".split(),
+    mean_bf16_truncating_store swiglu_bf16_truncating_store dot_f32_tf32_when_long""".split(),
 )
 def test_a_wrong_kernel_fails_and_no_arithmetic_is_blamed(name):
     report = judged(name)
@@ -95,8 +95,12 @@ def test_a_finding_is_explained_shrunk_and_replayed(kernel, kind, sentence):
             lambda x: np.cumsum(x / np.float32(255), 1)[:, -1],
             "in x[m, n]: u8; out y[m]; require n >= 1; y[i] = sum(j < n: x[i, j]) / 255",
         ),
+        (
+            lambda x: np.cumsum(x / np.arange(1, x.size + 1, dtype=np.float32) ** 2)[-1],
+            "in x[n]; out y; require n >= 1; y = sum(i < n: x[n - 1 - i] / (n - i)^2)",
+        ),
     ],
-    ids=["signs alternate over the lanes", "integers are scaled first"],
+    ids=["signs alternate over the lanes", "integers are scaled first", "the largest terms come first"],
 )
 def test_another_order_may_round_where_the_plain_one_hardly_does(kernel, formula):
     report = quick(kernel, formula)
@@ -117,6 +121,43 @@ def test_a_small_bias_shows_in_one_named_shape():
         return (y * (1.005 if x.shape[1] == 11_008 else 1)).astype(x.dtype)
 
     assert kinds(quick(kernel, "nn.rms_norm", format="bf16", at={"cols": 11_008})) == {"bias"}
+
+
+def attention_with(weights_of):
+    def kernel(q, k, v):
+        scores = q.astype(np.float64) @ k.astype(np.float64).T / np.sqrt(q.shape[1])
+        return (weights_of(scores) @ v.astype(np.float64)).astype(q.dtype)
+
+    return kernel
+
+
+def softmax_without_tail(x):
+    e = np.exp(x.astype(np.float64) - x.max(1, keepdims=True))
+    return e / e[:, : x.shape[1] // 64 * 64 if x.shape[1] > 30_000 else None].sum(1, keepdims=True)
+
+
+def rms_norm_without_tail(x, weight, eps):
+    wide = x.astype(np.float64)
+    squares = wide[:, : x.shape[1] // 64 * 64 if x.shape[1] > 30_000 else None] ** 2
+    return (wide / np.sqrt(squares.sum(1, keepdims=True) / x.shape[1] + eps) * weight.astype(float)).astype(x.dtype)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "formula", "shape"),
+    [
+        (lambda x: softmax_without_tail(x).astype(x.dtype), "nn.softmax", {"rows": 1, "cols": 50_257}),
+        (rms_norm_without_tail, "nn.rms_norm", {"rows": 1, "cols": 50_257}),
+        (attention_with(softmax_without_tail), "nn.attention", {"m": 4, "n": 32_001, "d": 8}),
+        (
+            attention_with(lambda scores: softmax(scores) * (1.01 if scores.shape[1] > 5000 else 1)),
+            "nn.attention",
+            {"m": 64, "n": 8192, "d": 16},
+        ),
+    ],
+    ids=["softmax loses a tail", "a norm loses a tail", "attention loses a tail", "attention is 1 % high"],
+)
+def test_a_fault_of_less_than_an_ulp_shows_in_a_long_sum(kernel, formula, shape):
+    assert quick(kernel, formula, format="bf16", at=shape).status == "fail"
 
 
 def test_a_tie_is_exact_after_scaling_by_a_power_of_two():
@@ -207,6 +248,7 @@ def test_a_divisor_may_overflow_only_where_the_quotient_underflows():
         ("matmul_f32_stated_tf32_truncated", "operands tf32", 'operands="tf32"'),
         ("matmul_f32_stated_bf16_operands", "operands bf16", 'operands="bf16"'),
         ("gelu_tanh_bf16_op_by_op", "compute bf16", 'compute="bf16"'),
+        ("layer_norm_bf16_op_by_op", "compute bf16", 'compute="bf16"'),
     ],
 )
 def test_the_tightest_arithmetic_that_passes_is_named(name, statement, keyword):

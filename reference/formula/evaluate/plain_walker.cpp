@@ -183,7 +183,8 @@ Plain PlainWalker::reduced(const Node& node) {
   if (node.op == Op::sum) {
     PlainSum sum(rounding_.sums, node.is_matrix_product ? rounding_.core : TensorCore(), site_of(node));
     add_terms(node, sum);
-    result = sum.finish();
+    // Sparse inputs keep the bound of such a sum sharp at any length, so its spread can afford every order.
+    result = sum.finish(!program_.nodes[node.operands[2]].follows_reduction);
   }
   for (std::int64_t position = first; position < end && node.op != Op::sum; ++position) {
     walker_.indices_[node.target] = position;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 
 #include <ulpgate/core/double_double.hpp>
 #include <ulpgate/reference/formula/language/program.hpp>
@@ -18,6 +19,11 @@ constexpr double least_step = 0x1p-30;
 constexpr double unit_of_f32 = 0x1p-24;
 // The largest of the real runs counts, and in full it would blunt what the random ones say of one rounding.
 constexpr double weight_of_a_real_store = 0.5;
+// The worst order of a sum then scores about 2.5, which leaves the test as sharp as it can be for the others.
+constexpr double weight_of_the_worst_order = 0.4;
+// The first so many terms of a sum stand for all.
+constexpr std::size_t most_kept_terms = 1 << 22;
+constexpr double rounder = 0x1.8p52;
 
 constexpr Plain lost{not_a_number};
 
@@ -123,7 +129,6 @@ void Plain::round(Grid grid, std::uint64_t site) {
   const double underflow = grid.smallest == 0 ? 0 : std::min(size, scaled(grid.smallest, -exponent) / 2);
   scatter(std::max(grid.unit * size, underflow), key_of(value, site));
   for (std::size_t run = 0; grid.unit > unit_of_f32 && value != 0 && run < plain_runs; ++run) {
-    constexpr double rounder = 0x1.8p52;
     const double factor = scale_of(run, site);
     const double spacing = spacing_at(factor * value, grid, exponent);
     const double steps = factor * value / spacing;
@@ -232,6 +237,7 @@ void PlainSum::move_to(double exponent) {
     for (double& value : *runs) value *= factor;
   }
   for (double& term : block_) term *= factor;
+  for (double& term : kept_terms_) term *= factor;
   largest_waiting_ *= factor;
   squared_partials_ *= factor * factor;
   for (double& squares : squared_in_lanes_) squares *= factor * factor;
@@ -261,6 +267,8 @@ void PlainSum::accumulate(double term, double size, double weight) {
   add_in_lanes(term, weight);
   squared_partials_ += weight * sum_.value * sum_.value;
   if (core_.block == 0) {
+    if (kept_terms_.size() < most_kept_terms) kept_terms_.push_back(term);
+    nonzero_terms_ += weight;
     Runs terms;
     for (std::size_t run = 0; run < plain_runs; ++run) terms[run] = scales_[run] * term;
     add_to_nearest(terms, weight);
@@ -294,6 +302,24 @@ void PlainSum::add_in_lanes(double term, double weight) {
   }
 }
 
+// At worst each term meets the largest partial sum. What it loses there does not depend on the other terms.
+void PlainSum::add_in_the_worst_order(double partial) {
+  if (kept_terms_.size() < 2 || !std::isnormal(grid_.unit * partial)) return;
+  const double copies = nonzero_terms_ / static_cast<double>(kept_terms_.size());
+  double squares = 0;
+  for (const double term : kept_terms_)
+    squares += std::pow(std::min(std::abs(term) / grid_.unit, partial), 2);
+  squared_partials_ = std::max(squared_partials_, std::pow(weight_of_the_worst_order, 2) * copies * squares);
+  for (std::size_t run = widths; run < plain_runs; run += 2) {
+    const double spacing = 2 * grid_.unit * binade_of(scales_[run] * partial);
+    const double scale = scales_[run] / spacing;
+    double loss = 0;
+    for (const double term : kept_terms_) loss += (scale * term + rounder - rounder) - scale * term;
+    loss *= weight_of_the_worst_order * copies * spacing;
+    if (std::abs(loss) > std::abs(lost_[run])) lost_[run] = loss;
+  }
+}
+
 void PlainSum::empty_block() {
   for (std::size_t run = 0; run < plain_runs; ++run) {
     std::array<double, largest_block> terms;
@@ -313,9 +339,11 @@ void PlainSum::promote() {
   since_promotion_ = 0;
 }
 
-Plain PlainSum::finish() {
+Plain PlainSum::finish(bool may_part_signs) {
   if (waiting_ > 0) empty_block();
   promote();
+  add_in_the_worst_order(may_part_signs ? std::midpoint(sum_.total, std::abs(sum_.value))
+                                        : std::abs(sum_.value));
   for (std::size_t width = 0; width < widths; ++width)
     squared_partials_ =
         std::max(squared_partials_, squared_in_lanes_[width] / (scales_[width] * scales_[width]));

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include <ulpgate/core/plain_errors.hpp>
 #include <ulpgate/reference/formula/numbers/rough.hpp>
@@ -59,7 +60,8 @@ class PlainSum {
   void add(double term, double size);
   /// Gives the terms that were added in that way independent errors, of up to this part of each.
   void scatter_terms(double unit) { term_unit_ = unit; }
-  Plain finish();
+  /// `may_part_signs` says that a kernel may add all positive terms before any negative one.
+  Plain finish(bool may_part_signs);
 
  private:
   using Runs = std::array<double, plain_runs>;
@@ -69,6 +71,7 @@ class PlainSum {
   void add_in_lanes(double term, double weight);
   double rounded_sum(double& sum, double term) const;
   void add_to_nearest(const Runs& terms, double weight);
+  void add_in_the_worst_order(double partial);
   void empty_block();
   void promote();
   void move_to(double exponent);
@@ -90,6 +93,9 @@ class PlainSum {
   std::array<Runs, widths> lanes_{};
   std::array<double, widths> squared_in_lanes_{};
   std::size_t position_ = 0;
+  /// The terms that are not zero, and how many they stand for.
+  std::vector<double> kept_terms_;
+  double nonzero_terms_ = 0;
 
   Runs in_core_{};
   std::array<double, largest_block> block_{};
