@@ -1,6 +1,7 @@
 set(language language/calls.cpp language/declarations.cpp language/expressions.cpp language/lexer.cpp language/nodes.cpp
     language/parser.cpp language/source.cpp language/statements.cpp)
-set(passes passes/describe.cpp passes/idioms.cpp passes/items.cpp passes/lower.cpp passes/open_sums.cpp
+set(passes passes/addends.cpp
+    passes/describe.cpp passes/idioms.cpp passes/items.cpp passes/lower.cpp passes/open_sums.cpp
     passes/products.cpp passes/schedule.cpp passes/windows.cpp passes/work.cpp)
 ulpgate_room(formula
   SOURCES ${language} ${passes} domain.cpp evaluation.cpp exercise.cpp formula.cpp inspection.cpp precision.cpp

@@ -23,7 +23,7 @@ Program compile(Source source) {
   Program program{std::move(source)};
   Checker(program).check(parse(program.source));
   for (const auto pass : {lower, mark_idioms, describe_inputs, find_items, find_windows, open_sums,
-                          find_matrix_products, schedule})
+                          find_matrix_products, part_sums, schedule})
     pass(program);
   return program;
 }

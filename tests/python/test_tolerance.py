@@ -99,8 +99,23 @@ def test_a_finding_is_explained_shrunk_and_replayed(kernel, kind, sentence):
             lambda x: np.cumsum(x / np.arange(1, x.size + 1, dtype=np.float32) ** 2)[-1],
             "in x[n]; out y; require n >= 1; y = sum(i < n: x[n - 1 - i] / (n - i)^2)",
         ),
+        (
+            lambda a, b: np.cumsum(a)[-1] - np.cumsum(b)[-1],
+            "in a[n], b[n]; out y; require n >= 1; gap[i < n] = a[i] - b[i]; y = sum(i < n: gap[i])",
+        ),
+        (
+            lambda a, b, c, d: a @ c - b @ d,
+            "in a[m, k], b[m, k], c[k, n], d[k, n]; out y[m, n];"
+            "y[i, j] = sum(p < k: a[i, p] * c[p, j] - b[i, p] * d[p, j])",
+        ),
     ],
-    ids=["signs alternate over the lanes", "integers are scaled first", "the largest terms come first"],
+    ids=[
+        "signs alternate over the lanes",
+        "integers are scaled first",
+        "the largest terms come first",
+        "each addend has its own sum",
+        "each addend is a matrix product",
+    ],
 )
 def test_another_order_may_round_where_the_plain_one_hardly_does(kernel, formula):
     report = quick(kernel, formula)

@@ -180,12 +180,8 @@ Plain PlainWalker::reduced(const Node& node) {
   const double outside =
       std::exchange(updates_, is_updated ? std::sqrt(static_cast<double>(end - first)) : 0);
   Plain result{node.op == Op::product ? 1 : -infinity};
-  if (node.op == Op::sum) {
-    PlainSum sum(rounding_.sums, node.is_matrix_product ? rounding_.core : TensorCore(), site_of(node));
-    add_terms(node, sum);
-    // Sparse inputs keep the bound of such a sum sharp at any length, so its spread can afford every order.
-    result = sum.finish(!program_.nodes[node.operands[2]].follows_reduction);
-  }
+  if (node.op == Op::sum) result = summed(node);
+  for (const int part : node.parts) result.err_as_much_as(summed(program_.nodes[part]));
   for (std::int64_t position = first; position < end && node.op != Op::sum; ++position) {
     walker_.indices_[node.target] = position;
     const Plain term = value(node.operands[2]);
@@ -198,6 +194,13 @@ Plain PlainWalker::reduced(const Node& node) {
   }
   updates_ = outside;
   return node.op == Op::smallest ? -result : result;
+}
+
+Plain PlainWalker::summed(const Node& node) {
+  PlainSum sum(rounding_.sums, node.is_matrix_product ? rounding_.core : TensorCore(), site_of(node));
+  add_terms(node, sum);
+  // Sparse inputs keep the bound of such a sum sharp at any length, so its spread can afford every order.
+  return sum.finish(!program_.nodes[node.operands[2]].follows_reduction);
 }
 
 void PlainWalker::add_terms(const Node& node, PlainSum& sum) {

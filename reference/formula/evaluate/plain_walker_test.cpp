@@ -44,19 +44,24 @@ TEST(TensorCore, GivesTheBitsOfARealOne) {
 
 // The root mean square of a real sequential sum's errors, over that of the random runs and of the real ones.
 template <class Real>
-std::pair<double, double> real_over_plain(double offset, const Rounding& rounding) {
+std::pair<double, double> real_over_plain(double offset, const Rounding& rounding, bool sorts = false) {
   constexpr std::size_t rows = 200;
   constexpr std::size_t length = 4096;
   std::mt19937_64 random(1);
   std::normal_distribution<Real> gaussian;
   Values x(rows * length);
   for (double& value : x) value = static_cast<Real>(offset) + gaussian(random);
-  Call call(Formula("in x[m, n]; out y[m]; y[i] = sum(j < n: x[i, j])"), {rows, length}, {x}, rounding);
+  // Terms that come of another reduction are not parted by their signs.
+  const std::string term = sorts ? "x[i, j]" : "max(k < 1: x[i, j + k])";
+  Call call(Formula("in x[m, n]; out y[m]; y[i] = sum(j < n: " + term + ")"), {rows, length}, {x}, rounding);
   double real = 0;
   std::array<double, 2> plain{};
   for (std::size_t row = 0; row < rows; ++row) {
     Real sum = 0;
-    for (std::size_t j = 0; j < length; ++j) sum += static_cast<Real>(x[row * length + j]);
+    const std::span own = std::span(x).subspan(row * length, length);
+    Values terms(own.begin(), own.end());
+    if (sorts) std::ranges::sort(terms);
+    for (const double value : terms) sum += static_cast<Real>(value);
     const Value exact = call.evaluation.at(0, row);
     real += std::pow((sum - exact.high) - exact.low, 2);
     const PlainErrors errors = call.evaluation.plain_errors(0, row).value();
@@ -71,6 +76,10 @@ TEST(PlainRuns, ErrAsMuchAsARealSumDoes) {
     EXPECT_NEAR(random, 0.72, 0.15);
     EXPECT_NEAR(real, 1, 0.2);
   }
+}
+
+TEST(PlainRuns, LeaveJustRoomForASumInSortedOrder) {
+  EXPECT_NEAR(real_over_plain<float>(0, in_f32, true).first, 1.75, 0.75);
 }
 
 TEST(PlainRuns, OnlyTheRealOnesFollowTermsThatAreAlike) {

@@ -31,7 +31,9 @@ Cell<Number> Walker<Number>::gathered(const Node& node, Terms& terms) {
   switch (node.op) {
     case Op::sum: {
       Partial sum = reduce(node);
-      finish_sum(node, sum.end - sum.first, sum.cell, terms = sum.terms);
+      if (node.parts.empty()) terms = sum.terms;
+      for (const int part : node.parts) terms.add(reduce(nodes_[part]).terms);
+      finish_sum(node, sum.end - sum.first, sum.cell, terms);
       return std::move(sum.cell);
     }
     case Op::defined: return defined(node, &terms);

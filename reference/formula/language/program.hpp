@@ -90,6 +90,8 @@ struct Node : Operator {
   /// It is a sum, with any factors and addends that it takes in through the operands in `takes_in`.
   bool gathers = false;
   std::bitset<3> takes_in;
+  /// For a sum whose term has several addends: the sum of each. They add nothing to its value.
+  std::vector<int> parts;
   /// It is a sum that a matrix unit can compute, or the multiplication in one.
   bool is_matrix_product = false;
   bool multiplies_operands = false;

@@ -143,6 +143,14 @@ void Plain::truncate(Grid grid, std::size_t drift) {
   errors[first_drift + drift % drifts] -= std::copysign(loss, value);
 }
 
+void Plain::err_as_much_as(Plain other) {
+  align(*this, other);
+  for (std::size_t run = 0; run < first_drift; ++run) {
+    if (std::abs(other.errors[run]) > std::abs(errors[run])) errors[run] = other.errors[run];
+  }
+  normalize();
+}
+
 PlainErrors Plain::to_errors() const {
   PlainErrors result;
   for (std::size_t run = 0; run < first_drift; ++run) result.of_run[run] = scaled(errors[run], exponent);

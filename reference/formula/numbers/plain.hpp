@@ -37,6 +37,8 @@ struct Plain {
   /// Rounds it. `site` stands for the operation, at which equal values round alike, as they really do.
   void round(Grid grid, std::uint64_t site);
   void truncate(Grid grid, std::size_t drift);
+  /// Takes the other's error in each run in which that is larger.
+  void err_as_much_as(Plain other);
 
   PlainErrors to_errors() const;
 };

@@ -24,6 +24,8 @@ void find_windows(Program& program);
 void open_sums(Program& program);
 /// Sets Node::is_matrix_product and Node::multiplies_operands.
 void find_matrix_products(Program& program);
+/// Sets Node::parts, and adds their nodes.
+void part_sums(Program& program);
 /// Decides what is computed once, and which sums are read in runs. That changes no value and no bound.
 void schedule(Program& program);
 

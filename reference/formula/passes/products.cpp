@@ -25,6 +25,7 @@ bool mark_factors(Program& program, int place, std::vector<std::optional<bool>>&
   }
   if (node.op == Op::defined) found = mark(program.root_of(place));
   if (node.op == Op::negate || node.op == Op::divide) found = mark(node.operands[0]);
+  if (node.op == Op::add || node.op == Op::subtract) found = mark(node.operands[0]) && mark(node.operands[1]);
   if (node.op == Op::choose) found = mark_both(1);
   if (node.op == Op::sum) found = node.is_matrix_product = mark(node.operands[2]);
   return *(known[place] = found);

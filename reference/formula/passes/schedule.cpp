@@ -53,6 +53,7 @@ void plan(Program& program, int place, IndexSet around) {
     plan(program, node.operands[i], is_term ? IndexSet(around).set(node.target) : around);
     node.reduces |= program.nodes[node.operands[i]].reduces;
   }
+  for (const int part : node.parts) plan(program, part, program.nodes[part].indices);
   node.reduces |= node.gathers || is_reduction(node.op);
   if (is_reduction(node.op)) plan_reduction(program, node);
 }

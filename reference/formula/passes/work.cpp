@@ -91,7 +91,9 @@ class WorkEstimate {
     around_.push_back(node.target);
     const double of_terms = node.strided.empty() ? cost(node.operands[2], terms) : 0;
     around_.pop_back();
-    return times + terms + of_terms;
+    double of_parts = 0;
+    for (const int part : node.parts) of_parts += reduction_cost(program_.nodes[part], times);
+    return times + terms + of_terms + of_parts;
   }
 
   // The state survives if the indices that it depends on are outside the one that moves the end.
