@@ -24,7 +24,7 @@ namespace ulpgate {
 enum class Scope { item, call };
 enum class Role { input, output };
 
-inline constexpr std::size_t most_arrays = 24;
+inline constexpr std::size_t most_arrays = 64;
 
 /// An array's place in its operation's argument list.
 enum class ArrayId : std::size_t {};

@@ -163,6 +163,15 @@ class PlainRuns {
   virtual double work() const = 0;
 };
 
+/// What a kernel gave for one result, and the budget that it is held to.
+struct Given {
+  Item outputs;
+  /// A large call's repeats come as their least and their greatest, and this is the other of those. In any
+  /// other call it is `outputs` again.
+  Item other_end;
+  double budget = 0;
+};
+
 /// A reference that bounds its own error, and so needs no second precision to be believed. It works on a
 /// whole call at once, and sets each value's scale, allowance and radius itself.
 class BoundedReference {
@@ -181,6 +190,11 @@ class BoundedReference {
   /// signalling NaN may give, and what comes of landing on a pole. Only a result that has failed needs them.
   virtual std::vector<std::vector<Wanted>> other_answers(const Call& call, std::size_t result,
                                                          std::span<const Wanted> wanted) const = 0;
+
+  /// Where a kernel has a choice, as among tied ranks: the answer to one result that goes with the outputs
+  /// that it gave, in place of `wanted`. Empty if there is no choice. Only a result that has failed needs it.
+  virtual std::vector<Wanted> answer_given(const Call& call, std::size_t result,
+                                           std::span<const Wanted> wanted, const Given& given) const = 0;
 
   /// They refer to the call.
   virtual std::unique_ptr<PlainRuns> plain_runs(const Call& call) const = 0;

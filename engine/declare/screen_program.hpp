@@ -95,7 +95,7 @@ inline constexpr double moves_down = -7;
 
 /// What an output's bound is held to.
 struct Limit {
-  static constexpr std::size_t inputs = 24;
+  static constexpr std::size_t inputs = 64;
 
   /// The most that it may be, as a part of the value or of the typical size. 0 for no limit.
   double share = 0;

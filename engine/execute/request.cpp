@@ -13,7 +13,7 @@ namespace ulpgate {
 namespace {
 
 constexpr std::size_t cache_line = 64;
-constexpr std::size_t request_bytes = 16'384;
+constexpr std::size_t request_bytes = 65'536;
 // Far strides times much padding would pass what a process can reserve.
 constexpr double most_spanned_bytes = 0x1p40;
 

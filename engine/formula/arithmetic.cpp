@@ -54,7 +54,7 @@ void set_operands(const std::string& name, const Signature& signature, bool flus
     const Grid own = type.floating ? grid_named(type.name) : Grid{0.5 / type.largest, 1};
     const bool fits =
         rounding.operands.unit == 0 || (own.unit >= operands.unit && own.smallest >= operands.smallest);
-    rounding.inputs_that_fit |= fits ? 1U << input : 0;
+    rounding.inputs_that_fit |= fits ? std::uint64_t{1} << input : 0;
     if (!fits) rounding.least_normal[input] = operands.smallest_normal() * (flushes ? 1 / operands.unit : 1);
     if (fits && type.floating && rounding.core.block > 0) rounding.least_normal[input] = type.smallest_normal;
   }
@@ -115,7 +115,7 @@ formula::Rounding rounding_of(const Specification& specification, const Signatur
   if (rounding.sums.smallest_normal() <= smallest_normal(Element::f32)) rounding.sums.smallest = 0;
   if (!precision.operands.empty()) set_operands(precision.operands, signature, flushes, rounding);
   for (std::size_t i = 0; i < signature.inputs.size(); ++i)
-    rounding.exact_inputs |= is_floating(signature.inputs[i].element) ? 0 : 1U << i;
+    rounding.exact_inputs |= is_floating(signature.inputs[i].element) ? 0 : std::uint64_t{1} << i;
   return rounding;
 }
 

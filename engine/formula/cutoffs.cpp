@@ -134,6 +134,7 @@ class CutoffSearch {
   }
 
   void add_numbers(const Threshold& threshold, std::size_t input) {
+    if (numbers_.size() == most_numbers) return;
     const auto side = [&](formula::Reading reading) {
       const double measure = threshold.of(reading);
       return (threshold.value == 0 ? measure : measure > threshold.value ? 1.0 : -1.0) <=> 0.0;

@@ -40,7 +40,8 @@ formula::Rounding rounding_as_computed(formula::Rounding rounding, const Signatu
   rounding.sums.unit *= default_budget;
   rounding.tan_is_finite = true;
   for (std::size_t i = 0; i < signature.inputs.size(); ++i)
-    rounding.exact_inputs |= epsilon(signature.inputs[i].element) >= epsilon(signature.compute) ? 1U << i : 0;
+    rounding.exact_inputs |=
+        epsilon(signature.inputs[i].element) >= epsilon(signature.compute) ? std::uint64_t{1} << i : 0;
   return rounding;
 }
 
@@ -112,6 +113,11 @@ class FormulaReference final : public BoundedReference {
     if (std::vector<Wanted> answer = answer_with_subnormal_operands(call, result, wanted); !answer.empty())
       answers.push_back(std::move(answer));
     return answers;
+  }
+
+  std::vector<Wanted> answer_given(const Call&, std::size_t, std::span<const Wanted>,
+                                   const Given&) const override {
+    return {};
   }
 
  private:

@@ -65,6 +65,10 @@ class ByBounds final : public Evaluator {
     return reference_.other_answers(call(), slot, answers_.in(slot));
   }
 
+  std::vector<Wanted> answer_given(std::size_t slot, const Given& given) const override {
+    return reference_.answer_given(call(), slot, answers_.in(slot), given);
+  }
+
   std::unique_ptr<PlainRuns> plain_runs() const override { return reference_.plain_runs(call()); }
 
  private:

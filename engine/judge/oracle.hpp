@@ -66,6 +66,7 @@ class Evaluator {
   virtual bool is_confirmed(std::size_t slot, std::size_t value) const = 0;
   /// See BoundedReference.
   virtual std::vector<std::vector<Wanted>> other_answers(std::size_t /*slot*/) const { return {}; }
+  virtual std::vector<Wanted> answer_given(std::size_t /*slot*/, const Given& /*given*/) const { return {}; }
   virtual std::unique_ptr<PlainRuns> plain_runs() const { return nullptr; }
 };
 
@@ -88,6 +89,11 @@ class Oracle {
   std::span<const Wanted> wanted(std::size_t result) const;
   /// Further answers that are right as well. Only a result that has failed needs them.
   std::vector<std::vector<Wanted>> other_answers(std::size_t result) const;
+  /// See BoundedReference.
+  std::vector<Wanted> answer_given(std::size_t result, const Given& given) const {
+    return operation_.sums_items() ? std::vector<Wanted>()
+                                   : evaluator_->answer_given(answers_.slot_of(result), given);
+  }
   /// Null unless the reference bounds its own error. They know a result's value by its `number_of`.
   std::unique_ptr<PlainRuns> plain_runs() const { return evaluator_->plain_runs(); }
   std::size_t number_of(std::size_t result, std::size_t value) const {

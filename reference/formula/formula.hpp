@@ -15,16 +15,15 @@ namespace ulpgate::formula {
 
 /// Past any of these, a formula or a call is refused with an InputError.
 namespace limits {
-inline constexpr std::size_t text_bytes = 16384;
-inline constexpr std::size_t statements = 128;
+inline constexpr std::size_t text_bytes = 262144;
+inline constexpr std::size_t statements = 2048;
 /// Brackets, calls and signs inside one another.
-inline constexpr std::size_t nesting = 48;
+inline constexpr std::size_t nesting = 128;
 /// Operations that wait for one another, through intermediates too.
-inline constexpr std::size_t depth = 256;
-inline constexpr std::size_t arrays = 24;
-inline constexpr std::size_t sizes = 8;
-inline constexpr std::size_t axes = 6;
-inline constexpr std::size_t indices = 256;
+inline constexpr std::size_t depth = 512;
+inline constexpr std::size_t arrays = 64;
+inline constexpr std::size_t sizes = 32;
+inline constexpr std::size_t axes = 8;
 /// Of one size, and of the values in one array or intermediate.
 inline constexpr std::size_t elements = std::size_t{1} << 40;
 /// Of Formula::work, for one call.

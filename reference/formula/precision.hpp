@@ -80,11 +80,11 @@ struct Rounding {
   TensorCore core;
   /// For the operands of a matrix product, and the inputs that it would leave as they are.
   Grid operands;
-  std::uint32_t inputs_that_fit = 0;
+  std::uint64_t inputs_that_fit = 0;
   /// For each input: below this size, a tensor core or the operands' format treats a value as subnormal.
   std::array<double, limits::arrays> least_normal{};
   /// Bit i: input i starts with no bound. Those that the formula calls `exact` or integer always do.
-  std::uint32_t exact_inputs = 0;
+  std::uint64_t exact_inputs = 0;
   /// If not 0, every floating input starts with this part of itself as its bound, even an `exact` one.
   double input_unit = 0;
   /// Takes account of tan being finite at every floating-point number. An infinite bound then means that a

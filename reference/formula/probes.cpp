@@ -14,10 +14,11 @@ namespace {
 constexpr int probe_bits = 64;
 
 // Adds all that the step needs, and then the step. An input needs nothing, since the item has its value.
-void collect(const Program& program, int place, std::vector<int>& steps) {
-  if (place < 0 || std::ranges::count(steps, place) > 0) return;
+void collect(const Program& program, int place, std::vector<int>& steps, std::vector<bool>& seen) {
+  if (place < 0 || seen[place]) return;
+  seen[place] = true;
   if (program.steps[place].op != Op::input) {
-    for (const int operand : program.steps[place].operands) collect(program, operand, steps);
+    for (const int operand : program.steps[place].operands) collect(program, operand, steps, seen);
   }
   steps.push_back(place);
 }
@@ -68,7 +69,8 @@ Probes::Probes(Formula formula) : formula_(std::move(formula)) {
       std::ranges::any_of(program.arrays, [](const Array& one) { return !one.axes.empty(); }))
     return;
   std::vector<int> steps;
-  for (const int root : program.roots) collect(program, root, steps);
+  std::vector<bool> seen(program.steps.size());
+  for (const int root : program.roots) collect(program, root, steps, seen);
   for (const int place : steps) {
     const Step& step = program.steps[place];
     if (step.inputs.none() || is_element(step.op)) continue;
@@ -97,7 +99,8 @@ Probes::Probes(Formula formula) : formula_(std::move(formula)) {
 
 void Probes::add(Probe::Kind kind, std::string text, Recipe recipe) {
   const Program& program = formula_.program();
-  for (const int step : {recipe.value, recipe.left, recipe.right}) collect(program, step, recipe.steps);
+  std::vector<bool> seen(program.steps.size());
+  for (const int step : {recipe.value, recipe.left, recipe.right}) collect(program, step, recipe.steps, seen);
   InputSet used;
   for (const int step : recipe.steps) {
     // One item cannot give these.

@@ -16,7 +16,7 @@ class Blocks::Block {
         lanes_(lanes),
         rounding_(walker_.arguments_.rounding),
         unit_(rounding_.unit) {
-    moving_.set(index);
+    moving_.add(index);
     blocks_.slopes_[index] = 1;
   }
 
@@ -56,7 +56,23 @@ class Blocks::Block {
     Index length = 0;
   };
 
-  bool moves(const Node& node) const { return (node.indices & moving_).any(); }
+  /// The indices that differ from lane to lane, which are those of one intermediate at most.
+  struct Moving {
+    std::array<int, limits::axes> indices{};
+    std::size_t count = 0;
+
+    void add(int index) { indices[count++] = index; }
+    bool operator[](int index) const {
+      for (std::size_t i = 0; i < count; ++i) {
+        if (indices[i] == index) return true;
+      }
+      return false;
+    }
+  };
+
+  bool moves(const Node& node) const {
+    return std::ranges::any_of(node.indices.list(), [&](int index) { return moving_[index]; });
+  }
 
   bool repeat(const Cell<Fast>& cell, Cells& cells) const {
     cells.set(0, cell.value, cell.bound);
@@ -206,12 +222,12 @@ class Blocks::Block {
       if (!line) return false;
       lines[axis] = *line;
     }
-    const IndexSet outside = std::exchange(moving_, {});
+    const Moving outside = std::exchange(moving_, {});
     for (std::size_t axis = 0; axis < element.operands.size(); ++axis) {
       const int index = definition.loops.indices[axis];
       walker_.indices_[index] = lines[axis].first;
       blocks_.slopes_[index] = lines[axis].slope;
-      moving_[index] = lines[axis].slope != 0;
+      if (lines[axis].slope != 0) moving_.add(index);
     }
     const bool done = compute(definition);
     moving_ = outside;
@@ -404,7 +420,7 @@ class Blocks::Block {
   Lanes lanes_;
   const Rounding& rounding_;
   double unit_;
-  IndexSet moving_;
+  Moving moving_;
   /// Intermediates are computed again for each read, which a long chain of them would multiply.
   int operations_left_ = 64;
   int sums_ = 0;

@@ -127,7 +127,7 @@ int Checker::reduction_of_arrays(const Expression& expression) {
     fail(expression.span, fmt::format("without a range, {0} takes arrays of one axis; write {0}(j < n: ...)",
                                       expression.text));
   }
-  const Loops outer = std::exchange(bare_, loops_over(extents, expression.span));
+  const Loops outer = std::exchange(bare_, loops_over(extents));
   const int term = number(expression.operands[0]);
   const int index = std::exchange(bare_, outer).indices[0];
   return add(reductions.at(expression.text), {literal("0", expression.span), extents[0], term},

@@ -50,8 +50,7 @@ class Checker {
   void add_requirement(const Loops& loops, int condition);
   /// The extents of the first array that `expression` names without indices.
   std::vector<int> bare_extents(const Expression& expression) const;
-  Loops loops_over(const std::vector<int>& extents, Span span);
-  int new_index(Span span);
+  Loops loops_over(const std::vector<int>& extents);
   int bind(const Expression& name);
   Range range(const Expression& expression);
   std::string spelling(const std::vector<int>& extents) const;

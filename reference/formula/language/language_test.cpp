@@ -1,4 +1,5 @@
 // What formulas mean, what they say of a call and its domain, and the message for each mistake.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -40,6 +41,21 @@ std::string repeated(const std::string& text, int times) {
   return times == 0 ? "" : text + repeated(text, times - 1);
 }
 
+// The text for each number from 1 on, which is {0} in it. {1} is the number before.
+std::string numbered(const std::string& text, int times) {
+  std::string all;
+  for (int i = 1; i <= times; ++i) all += fmt::format(fmt::runtime(text), i, i - 1);
+  return all;
+}
+
+TEST(Language, TakesHundredsOfStatementsOnManyAxes) {
+  const std::string axes = "[a < 1, b < 1, c < 1, d < 1, e < 1, f < 1, g < n // 2, h < n % 3]";
+  const std::string text = "in x[n]; out y[n // 2]; t0" + axes + " = x[g // 1 * 2 + h % 2]\n" +
+                           numbered("t{0}" + axes + " = t{1}[a, b, c, d, e, f, g, h] + 1\n", 200) +
+                           "y[i] = t200[0, 0, 0, 0, 0, 0, i, 1]";
+  EXPECT_THAT(results(text, {5}, {{1, 2, 3, 4, 5}}), ElementsAre(202, 204));
+}
+
 TEST(Language, ShowsTheLineACaretAndTheNearestName) {
   EXPECT_EQ(error_of("\xef\xbb\xbf# note\r\n\ty = epx(x)\r\n"),
             "formula:2: unknown function 'epx'; the nearest name is 'exp'\n     y = epx(x)\n         ^");
@@ -75,11 +91,11 @@ TEST(Language, NamesEachMistake) {
       {"in x[n]; out y; y = sum(j <= n: x[j])", "leaves 'x'"},
       {"in x[n]; out y[n]; y[i] = sum(i < n: x[i])", "in use"},
       {"in x[n]; out y[n]; y[i] = x[i // (n - 1)]", "divided by 0"},
-      {"y = " + repeated("(", 60) + "x" + repeated(")", 60), "nest at most"},
-      {"y = x" + repeated(" + x", 300), "operations deep"},
+      {"y = " + repeated("(", 130) + "x" + repeated(")", 130), "nest at most"},
+      {"y = x" + repeated(" + x", 600), "operations deep"},
       {"y = " + repeated("fdim(", 30) + "x" + repeated(", 1)", 30), "may stand for"},
       {"y = x" + std::string(limits::text_bytes, ' '), "bytes"},
-      {"z = a+b+c+d+e+f+g+h+i+j+k+l+m+o+p+q+r+s+t+u+v+w+x+y", "at most 24 arrays"}};
+      {"z = x" + numbered(" + x{}", 64), "at most 64 arrays"}};
   for (const auto& [text, message] : mistakes) EXPECT_THAT(error_of(text), HasSubstr(message)) << text;
 }
 

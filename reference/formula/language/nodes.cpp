@@ -82,7 +82,7 @@ bool Checker::is_each_value(const Node& element) const {
             spelling({program_.extents_of(element)[axis]}))
       return false;
   }
-  return element.indices.count() == element.operands.size();
+  return element.indices.list().size() == element.operands.size();
 }
 
 void Checker::infer(Node& node) const {

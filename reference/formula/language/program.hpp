@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <ulpgate/reference/formula/formula.hpp>
+#include <ulpgate/reference/formula/language/index_set.hpp>
 #include <ulpgate/reference/formula/language/source.hpp>
 #include <ulpgate/reference/formula/numbers/fast.hpp>
 
@@ -36,15 +37,14 @@ constexpr bool compares(Op op) { return is_comparison(op) || (op >= Op::max && o
 constexpr bool is_condition(Op op) { return op >= Op::less; }
 constexpr bool is_element(Op op) { return op == Op::input || op == Op::defined; }
 
-using IndexSet = std::bitset<limits::indices>;
 using InputSet = std::bitset<limits::arrays>;
 using SizeSet = std::bitset<limits::sizes>;
 
-template <class Place = std::size_t, std::size_t size>
-std::vector<Place> places_in(const std::bitset<size>& set) {
-  std::vector<Place> places;
+template <std::size_t size>
+std::vector<std::size_t> places_in(const std::bitset<size>& set) {
+  std::vector<std::size_t> places;
   for (std::size_t i = 0; i < size; ++i) {
-    if (set[i]) places.push_back(static_cast<Place>(i));
+    if (set[i]) places.push_back(i);
   }
   return places;
 }

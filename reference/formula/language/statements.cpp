@@ -65,7 +65,7 @@ void Checker::define(const Expression& left, const Expression& right) {
     }
     if (output == nullptr || *output >= 0) fail(left.span, fmt::format("'{}' is defined twice", left.text));
   }
-  bare_ = left.operands.empty() ? loops_over(declared ? declared->extents : bare_extents(right), left.span)
+  bare_ = left.operands.empty() ? loops_over(declared ? declared->extents : bare_extents(right))
                                 : written_loops(left, declared);
   const Loops loops = bare_;
   const int root = number(right);
@@ -127,7 +127,7 @@ void Checker::require(const Expression& condition) {
   }
   in_requirement_ = true;
   bare_items_.clear();
-  const Loops loops = bare_ = loops_over(bare_extents(condition), condition.span);
+  const Loops loops = bare_ = loops_over(bare_extents(condition));
   const int root = any(condition);
   if (!is_condition(program_.nodes[root].op)) fail(condition.span, "expected a condition, such as x > 0");
   add_requirement(loops, root);
@@ -145,7 +145,7 @@ void Checker::add_requirement(const Loops& loops, int condition) {
   Requirement requirement{node.indices.any() ? loops : Loops{}, condition};
   for (const int item : bare_items_) {
     const Node& read = program_.nodes[item];
-    if (node.inputs[read.target] && (read.indices & ~node.indices).none()) requirement.items.push_back(item);
+    if (node.inputs[read.target] && node.indices.includes(read.indices)) requirement.items.push_back(item);
   }
   program_.requirements.push_back(std::move(requirement));
 }
@@ -163,15 +163,10 @@ std::vector<int> Checker::bare_extents(const Expression& expression) const {
   return {};
 }
 
-Loops Checker::loops_over(const std::vector<int>& extents, Span span) {
+Loops Checker::loops_over(const std::vector<int>& extents) {
   Loops loops{{}, extents};
-  while (loops.indices.size() < extents.size()) loops.indices.push_back(new_index(span));
+  while (loops.indices.size() < extents.size()) loops.indices.push_back(program_.indices++);
   return loops;
-}
-
-int Checker::new_index(Span span) {
-  program_.source.limit(span, program_.indices + 1, limits::indices, "a formula may have at most {} indices");
-  return program_.indices++;
 }
 
 int Checker::bind(const Expression& name) {
@@ -180,7 +175,7 @@ int Checker::bind(const Expression& name) {
   if (in_scope || symbols_.contains(name.text) || is_constant_name(name.text)) {
     fail(name.span, fmt::format("'{}' is in use already; give this index another name", name.text));
   }
-  scope_.emplace_back(name.text, new_index(name.span));
+  scope_.emplace_back(name.text, program_.indices++);
   return scope_.back().second;
 }
 

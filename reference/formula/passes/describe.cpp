@@ -111,7 +111,7 @@ void find_uses_of_inputs(Program& program) {
     for (std::size_t axis = 0; axis < node.operands.size(); ++axis) {
       const Node& index = program.nodes[node.operands[axis]];
       indexing |= index.inputs;
-      if ((index.indices & reduced).none()) continue;
+      if (!index.indices.meets(reduced)) continue;
       if (node.op == Op::input) {
         program.arrays[program.inputs[node.target]].axes[axis].reduced = true;
       } else {

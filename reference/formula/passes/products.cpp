@@ -20,7 +20,7 @@ bool mark_factors(Program& program, int place, std::vector<std::optional<bool>>&
   if (node.op == Op::multiply) {
     const IndexSet& a = program.nodes[node.operands[0]].indices;
     const IndexSet& b = program.nodes[node.operands[1]].indices;
-    node.multiplies_operands = !node.integer && (a & b).any() && (a & ~b).any() && (b & ~a).any();
+    node.multiplies_operands = !node.integer && a.meets(b) && !a.includes(b) && !b.includes(a);
     found = node.multiplies_operands || mark_both(0);
   }
   if (node.op == Op::defined) found = mark(program.root_of(place));

@@ -17,10 +17,11 @@ bool is_linear(const Program& program, int place, int index) {
 
 void plan_reduction(Program& program, Node& node) {
   const Node& term = program.nodes[node.operands[2]];
-  const IndexSet state = (term.indices | program.nodes[node.operands[0]].indices).reset(node.target);
+  IndexSet state = term.indices;
+  (state |= program.nodes[node.operands[0]].indices).reset(node.target);
   if (state != node.indices && node.running < 0) {
     node.running = program.runnings++;
-    node.running_key = places_in<int>(state);
+    node.running_key = state.list();
   }
   if (node.op != Op::sum) return;
   std::vector<int> factors{node.operands[2]};
@@ -45,7 +46,7 @@ void plan(Program& program, int place, IndexSet around) {
   Node& node = program.nodes[place];
   if (node.indices != around && !node.operands.empty() && !is_element(node.op) && !is_condition(node.op)) {
     if (node.memo < 0) node.memo = program.memos++;
-    node.key = places_in<int>(node.indices);
+    node.key = node.indices.list();
     around = node.indices;
   }
   for (std::size_t i = 0; i < node.operands.size(); ++i) {
@@ -65,7 +66,7 @@ void schedule(Program& program) {
     IndexSet around;
     for (const int index : loops.indices) around.set(index);
     plan(program, root, around);
-    program.nodes[root].key = places_in<int>(program.nodes[root].indices);
+    program.nodes[root].key = program.nodes[root].indices.list();
   };
   for (const Definition& definition : program.definitions) plan_in(definition.loops, definition.root);
   for (const Requirement& requirement : program.requirements)

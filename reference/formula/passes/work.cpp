@@ -81,7 +81,7 @@ class WorkEstimate {
     if (first.op == Op::input && end.op == Op::input) {
       // Segments between sorted offsets share one array out among them.
       const bool segments = first.target == end.target && program_.input(first.target).sorted;
-      const double count = first.indices.any() ? lengths_[places_in(first.indices).back()] : 1;
+      const double count = first.indices.any() ? lengths_[first.indices.list().back()] : 1;
       length = segments ? largest_ / std::max(1.0, count) : largest_;
     }
     double terms = times * enter(node.target, start, length);
@@ -98,7 +98,7 @@ class WorkEstimate {
 
   // The state survives if the indices that it depends on are outside the one that moves the end.
   static bool resumes(const Node& node) {
-    return node.running_key.empty() || node.running_key.back() < places_in<int>(node.indices).back();
+    return node.running_key.empty() || node.running_key.back() < node.indices.list().back();
   }
 
   // An intermediate is computed again if more of it is read between two reads of a value than can be kept.
@@ -109,7 +109,7 @@ class WorkEstimate {
       moving |= indices;
       if (wanted.empty()) continue;
       double& count = wanted[read.target][axis];
-      count = std::max(count, combinations(places_in<int>(indices)));
+      count = std::max(count, combinations(indices.list()));
     }
     double between = 1;
     auto index = std::ranges::find_if(around_, [&](int one) { return !moving[one] && lengths_[one] > 1; });
