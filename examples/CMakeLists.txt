@@ -8,6 +8,11 @@ function(add_plugin name source)
 endfunction()
 
 add_plugin(stout_exp c_plugin/stout_exp.c)
+add_plugin(block_scaled block_scaled/product.c)
+add_plugin(router router/router.c)
+foreach(plugin block_scaled router)
+  target_link_libraries(${plugin} PRIVATE m)
+endforeach()
 
 include(CheckLanguage)
 if(NOT DEFINED ULPGATE_HAS_CUDA OR ULPGATE_HAS_CUDA)

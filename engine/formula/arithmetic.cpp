@@ -1,5 +1,6 @@
 // A kernel's own terms come before the formula's statements, and those before the defaults.
 #include <ulpgate/engine/formula/arithmetic.hpp>
+#include <ulpgate/engine/formula/tolerance.hpp>
 
 #include <algorithm>
 
@@ -112,6 +113,11 @@ formula::Rounding rounding_of(const Specification& specification, const Signatur
                                flushes),
       .sums = grid_named(accumulator.type),
       .core = accumulator.core};
+  rounding.budget = std::max(
+      specification.budget >= 0 ? specification.budget : signature.formula.budget().value_or(default_budget),
+      1.0);
+  rounding.floor_of_inputs = flushes && is_floating(stored) ? smallest_normal(stored) : 0;
+  rounding.floor = std::max(floor_of(signature), rounding.floor_of_inputs);
   if (rounding.sums.smallest_normal() <= smallest_normal(Element::f32)) rounding.sums.smallest = 0;
   if (!precision.operands.empty()) set_operands(precision.operands, signature, flushes, rounding);
   for (std::size_t i = 0; i < signature.inputs.size(); ++i)

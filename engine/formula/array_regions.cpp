@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include <ulpgate/engine/declare/patterns.hpp>
+#include <ulpgate/engine/formula/codes.hpp>
 #include <ulpgate/engine/formula/regions.hpp>
 
 namespace ulpgate::derived {
@@ -51,7 +52,7 @@ class DomainFiller {
 
   // Kernels have paths of their own for a factor of 0 or 1.
   static double number_for(const Pattern& pattern, const Range& range, Random& random) {
-    if (&pattern == all_patterns().data()) return range.realistic(random);
+    if (&pattern == all_patterns().data() || range.code) return range.realistic(random);
     if (pattern.exposes_terms) return random.sign();
     const double wide = random.logarithmic(std::max(range.swept.smallest, smallest_normal(range.element)),
                                            std::max(range.swept.largest, 1.0));
@@ -73,14 +74,25 @@ class DomainFiller {
   void fill_array(const Pattern& pattern, std::size_t input, const Range& range, Random& random,
                   Draft item) const {
     const std::span<double> values = item[ArrayId{input}];
-    if (&pattern == all_patterns().data()) {
+    const bool is_realistic = &pattern == all_patterns().data();
+    if (is_realistic && !range.code) {
       for (double& value : values) value = kept_in(range, range.realistic(random), random);
       return;
     }
-    const std::vector<std::size_t> extents = signature().inputs[input].seen_extents(item.call().sizes);
+    std::vector<std::size_t> extents = signature().inputs[input].seen_extents(item.call().sizes);
     std::vector<bool> is_summed;
     for (const formula::Axis& axis : std::span(signature().declared(input).axes).last(extents.size()))
       is_summed.push_back(axis.reduced);
+    // Bits that are no codes may be plain numbers too.
+    if (range.code || (range.holds_bits && random.chance(0.5))) {
+      if (extents.empty()) extents = {1};
+      is_summed.resize(extents.size());
+      extents.back() =
+          static_cast<std::size_t>(std::ceil(static_cast<double>(extents.back()) * codes_in_a_word(range)));
+      std::vector<double> numbers(product_of(extents));
+      fill_lines(pattern, {0x1p-30, 0x1p15}, extents, is_summed, random, numbers);
+      return encode(range, numbers, random, values);
+    }
     const double least =
         is_floating(range.element) ? smallest_normal(range.element) * epsilon(range.element) : 1;
     fill_lines(pattern, {std::max(range.swept.smallest, least), std::max(range.swept.largest, least)},
@@ -105,7 +117,8 @@ void add_scope(const SharedDomain& domain, Scope scope, Operation& operation) {
                             .sums_exponentials = signature.formula.exponentiates(),
                             .seeks_extremes = signature.formula.seeks_extremes()};
   for (const std::size_t i : signature.inputs_in(scope)) {
-    if (!signature.declared(i).axes.empty() && !signature.declared(i).indexes)
+    if (!signature.declared(i).axes.empty() && !signature.declared(i).indexes &&
+        !signature.declared(i).holds_bits)
       patterned.arrays.push_back(ArrayId{i});
   }
   add_pattern_regions(patterned, operation);

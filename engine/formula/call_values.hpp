@@ -32,6 +32,13 @@ class CallValues {
   /// The first `count` values, at the fast level.
   void for_each(std::size_t count, const Visitor& visit);
 
+  /// See formula::Evaluation.
+  formula::Value chosen_at(Place place, std::size_t stage, double got, bool is_one_of_several) {
+    return evaluation_for(place).chosen_at(signature_.output_places[place.part], offset_of(place), stage, got,
+                                           is_one_of_several);
+  }
+  std::optional<std::size_t> choose_again(Place place) { return evaluation_for(place).choose_again(); }
+
   std::optional<PlainErrors> plain_errors(Place place);
   double plain_work() const { return earlier_work_ + (evaluation_ ? evaluation_->plain_work() : 0); }
 

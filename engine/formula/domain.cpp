@@ -9,6 +9,8 @@
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/formula/arithmetic.hpp>
+#include <ulpgate/engine/formula/codes.hpp>
+#include <ulpgate/engine/formula/distinct.hpp>
 
 namespace ulpgate::derived {
 namespace {
@@ -94,6 +96,24 @@ std::vector<SharedDomain> parts_of(const Specification& specification, const Sig
   return parts;
 }
 
+void set_codes(const Signature& signature, const formula::Array& array, Range& range) {
+  range.holds_bits = array.holds_bits;
+  if (!(range.code = array.code)) return;
+  const int bits = range.code->bits();
+  range.is_one_code = array.is_one_code && std::cmp_less_equal(bits, 8 * size_of(range.element));
+  // A kernel may look a code up in a table, so the bits beside it are 0.
+  if (range.is_one_code && std::cmp_less(bits, 8 * size_of(range.element))) {
+    range.lower = std::max(range.lower, 0.0);
+    range.upper = std::min(range.upper, std::ldexp(1.0, bits) - 1);
+  }
+  range.takes_every_code = signature.is_pointwise();
+  // One code times one scale has no order of steps that could overflow.
+  const bool takes_every_size = range.takes_every_code || array.also.extreme ||
+                                (!signature.formula.has_reduction() && signature.inputs.size() <= 2);
+  range.decoded = takes_every_size ? Magnitudes{0, HUGE_VAL}
+                                   : Magnitudes{summed_magnitudes.smallest, 2 * summed_magnitudes.largest};
+}
+
 double count_of_values(const Range& range) {
   const auto steps = [&](double value) { return static_cast<double>(to_ordinal(range.element, value)); };
   const auto within = [&](double low, double high) { return low <= high ? steps(high) - steps(low) + 1 : 0; };
@@ -138,6 +158,14 @@ double Range::fit(double value, Random& random) const {
 }
 
 double Range::realistic(Random& random) const {
+  if (holds_bits) {
+    std::array<double, sizeof(double)> numbers{};
+    random.fill_gaussian(
+        std::span(numbers).first(static_cast<std::size_t>(std::ceil(codes_in_a_word(*this)))), 1);
+    double word = 0;
+    encode(*this, numbers, random, {&word, 1});
+    return word;
+  }
   if (is_floating(element)) return fit(random.gaussian(), random);
   return fit(
       is_bounded() ? std::floor(random.uniform(lower, upper + 1)) : integer_deviation * random.gaussian(),
@@ -145,6 +173,7 @@ double Range::realistic(Random& random) const {
 }
 
 bool Range::is_realistic(double value) const {
+  if (holds_bits) return true;
   if (is_bounded() && (nearest() > 0 || !is_floating(element))) return true;
   return std::abs(value) <= 2 * nearest() + largest_gaussian * (is_floating(element) ? 1 : integer_deviation);
 }
@@ -185,11 +214,10 @@ Range FormulaDomain::span_of_parts(std::size_t input, const std::vector<std::siz
     const double smallest = own.farthest() == 0    ? span.swept.smallest
                             : span.farthest() == 0 ? own.swept.smallest
                                                    : std::min(span.swept.smallest, own.swept.smallest);
-    span = {own.element,
-            std::min(span.lower, own.lower),
-            std::max(span.upper, own.upper),
-            std::min(span.least_magnitude, own.least_magnitude),
-            {smallest, std::max(span.swept.largest, own.swept.largest)}};
+    span.lower = std::min(span.lower, own.lower);
+    span.upper = std::max(span.upper, own.upper);
+    span.least_magnitude = std::min(span.least_magnitude, own.least_magnitude);
+    span.swept = {smallest, std::max(span.swept.largest, own.swept.largest)};
   }
   return span;
 }
@@ -201,6 +229,7 @@ Range FormulaDomain::range_of(std::size_t input, const std::vector<std::size_t>&
   Range range{element, first_from(element, bounds.lower, bounds.lower_strict, 1),
               first_from(element, bounds.upper, bounds.upper_strict, -1),
               first_from(element, bounds.least_magnitude, bounds.least_strict, 1)};
+  set_codes(signature, signature.declared(input), range);
   // `eps == 1e-5` means the nearest value that the kernel can be given.
   const bool is_one_number =
       is_floating(element) && !bounds.lower_strict && !bounds.upper_strict &&
@@ -212,7 +241,7 @@ Range FormulaDomain::range_of(std::size_t input, const std::vector<std::size_t>&
   const bool is_exact =
       is_integer(signature.inputs[input]) && std::ranges::all_of(signature.outputs, is_integer);
   const bool takes_every_size =
-      is_exact || signature.is_pointwise() || signature.declared(input).also.extreme;
+      is_exact || range.holds_bits || signature.is_pointwise() || signature.declared(input).also.extreme;
   range.swept = takes_every_size             ? Magnitudes{0, range.farthest()}
                 : range.lower == range.upper ? Magnitudes{range.farthest(), range.farthest()}
                                              : swept_magnitudes(range, bounds);
@@ -256,6 +285,10 @@ bool FormulaDomain::contains(Item item) const {
       if (!range.holds(values[i]) && !array.also.admits(values[i])) return false;
       if (array.sorted && i % row > 0 && values[i - 1] > values[i]) return false;
     }
+    const std::size_t distinct = array.distinct ? row_length(input, item.call()) : 0;
+    for (std::size_t first = 0; distinct > 0 && first < values.size(); first += distinct) {
+      if (!are_distinct(values.subspan(first, distinct))) return false;
+    }
     return !is_pinned_[input] ||
            std::ranges::all_of(
                signature.formula.pins(signature.formula.inputs()[input], signature.view_sizes(item.call())),
@@ -279,6 +312,7 @@ bool FormulaDomain::is_swept(Item item) const {
   return with_ranges(item.call(), [&](const std::vector<Range>& all) {
     for (std::size_t i = 0; i < all.size(); ++i) {
       const auto is_outside = [&](double value) { return all[i].side_of_swept(value) != 0; };
+      if (!has_swept_codes(all[i], signature.declared(i).also, item[ArrayId{i}])) return false;
       if (!signature.declared(i).indexes && std::ranges::any_of(item[ArrayId{i}], is_outside)) return false;
     }
     return true;
@@ -288,6 +322,15 @@ bool FormulaDomain::is_swept(Item item) const {
 bool FormulaDomain::may_be_tried(Item item) const {
   return is_swept(item) || formula::leaves_room(signature.formula, signature.view_sizes(item.call()),
                                                 signature.view_inputs(item), room_);
+}
+
+bool FormulaDomain::has_enough_values(const Sizes& sizes) const {
+  for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
+    if (signature.declared(i).distinct && count_of_values(range_of(i, signature.formula_sizes(sizes))) <
+                                              static_cast<double>(row_length(i, {sizes})))
+      return false;
+  }
+  return true;
 }
 
 double FormulaDomain::size(const Operation& operation) const {
@@ -313,6 +356,12 @@ void FormulaDomain::repair(Draft item, Scope scope) const {
     if (!is_floating(signature.inputs[input].element)) {
       const Range range = with_ranges(item.call(), [&](const std::vector<Range>& all) { return all[input]; });
       for (double& value : values) value = std::min(std::max(value, range.lower), range.upper);
+    }
+    if (signature.declared(input).distinct) {
+      const Range range = with_ranges(item.call(), [&](const std::vector<Range>& all) { return all[input]; });
+      const std::size_t length = row_length(input, item.call());
+      for (std::size_t first = 0; first < values.size(); first += length)
+        make_distinct(range, values.subspan(first, length));
     }
     const std::size_t row = signature.declared(input).sorted ? row_length(input, item.call()) : 0;
     for (std::size_t first = 0; row > 0 && first < values.size(); first += row)

@@ -37,6 +37,13 @@ struct Range {
   double least_magnitude = 0;
   /// The magnitudes, beside zero, that the sweep tries whatever the formula makes of them.
   Magnitudes swept;
+  /// As in formula::Array. Then `decoded` has the swept magnitudes of the values that the codes stand for.
+  bool holds_bits = false;
+  std::optional<formula::Code> code;
+  bool is_one_code = false;
+  Magnitudes decoded;
+  /// Even those that are not finite.
+  bool takes_every_code = false;
 };
 
 class FormulaDomain;
@@ -67,10 +74,13 @@ class FormulaDomain {
   bool may_be_tried(Item item) const;
   /// At most this many different cases lie in it, at sizes up to a moderate one.
   double size(const Operation& operation) const;
-  /// Sorts, pins, and brings integers within their bounds.
+  /// Sorts, makes distinct, pins, and brings integers within their bounds.
   void repair(Draft item, Scope scope) const;
   /// The infinities, NaN and -0 that `also` names and the input's element holds.
   std::vector<double> special_values(std::size_t input) const;
+  /// Whether each input that must be distinct has values enough for that.
+  bool has_enough_values(const Sizes& sizes) const;
+  const formula::Room& room() const { return room_; }
   /// The extent of an input's last axis.
   std::size_t row_length(std::size_t input, const Call& call) const;
 

@@ -75,7 +75,8 @@ std::string obstacle_to_counting(const Signature& signature, const std::vector<R
       return fmt::format(
           "'{}' is one number for a whole call; give it a value, in the prototype or with `require`",
           signature.inputs[i].name);
-    if (signature.declared(i).sorted || signature.formula.has_sized_bounds())
+    if (signature.declared(i).sorted || signature.declared(i).distinct ||
+        signature.formula.has_sized_bounds())
       return "its domain depends on an item's place or on a size";
   }
   if (signature.outputs[0].size(Sizes(signature.size_places.size() + 1, 1)) != 1)

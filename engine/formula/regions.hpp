@@ -17,6 +17,9 @@ void add_far_regions(const SharedDomain& domain, Operation& operation);
 /// For the same, after those: both sides of each comparison.
 void add_comparison_regions(const SharedDomain& domain, Operation& operation);
 
+/// For any formula that decodes inputs, after all those: every code, and extreme scales.
+void add_code_regions(const SharedDomain& domain, Operation& operation);
+
 using RegionMaker = void (*)(const SharedDomain&, Operation&);
 
 /// The regions that `add_regions` makes, on each side of every `or` in the requirements, and one more for

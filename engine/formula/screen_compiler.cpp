@@ -173,12 +173,13 @@ class Compiler {
         const std::uint8_t size = add({Op::abs, a, a});
         return add({.op = Op::multiply, .a = size, .b = size, .rounding = rounding});
       }
-      case formula::Op::stored:
-        return add(
-            {.op = Op::same,
-             .a = a,
-             .b = a,
-             .rounding = is_floating(stored_) && epsilon(stored_) / 2 > unit_ ? epsilon(stored_) / 2 : 0});
+      case formula::Op::stored: {
+        const Element type = step.target > 0 ? static_cast<Element>(step.target - 1) : stored_;
+        return add({.op = Op::same,
+                    .a = a,
+                    .b = a,
+                    .rounding = is_floating(type) && epsilon(type) / 2 > unit_ ? epsilon(type) / 2 : 0});
+      }
       case formula::Op::not_equal: return opposite_of(add({Op::equal, a, b}));
       case formula::Op::opposite: return opposite_of(a);
       case formula::Op::both:

@@ -53,7 +53,7 @@ Extent extent_of(const Signature& signature, std::size_t array, std::size_t inde
   const auto of = [=, formula = signature.formula, places = signature.size_places](const Sizes& sizes) {
     return formula.extent(array, index, reordered(sizes, places));
   };
-  const bool is_constant = axis.extent.find_first_not_of("0123456789+-*/%^()") == std::string::npos;
+  const bool is_constant = axis.extent.find_first_not_of("0123456789+-*/%^()<>&|") == std::string::npos;
   return is_constant ? Extent(of(Sizes(signature.size_places.size() + 1))) : Extent(axis.extent, of);
 }
 

@@ -23,6 +23,9 @@ struct Signature {
   const formula::Array& declared(std::size_t input) const {
     return formula.arrays()[formula.inputs()[input]];
   }
+  const formula::Array& declared_output(std::size_t part) const {
+    return formula.arrays()[formula.outputs()[output_places[part]]];
+  }
   /// Whether each result depends on one value of each input.
   bool is_pointwise() const;
 

@@ -66,6 +66,11 @@ void set_domain(const derived::SharedDomain& domain, Operation& operation) {
   if (!signature.is_pointwise())
     operation.domain.meaning +=
         "; magnitudes below 2^-30 and above 2^15 are swept as far as they leave room for any order of adding";
+  if (std::ranges::any_of(signature.formula.arrays(), &formula::Array::distinct)) {
+    operation.sizes_fit = [domain, fit = operation.sizes_fit](const Sizes& sizes) {
+      return fit(sizes) && domain->has_enough_values(sizes);
+    };
+  }
   operation.domain_size = domain->size(operation);
   operation.domain.contains = [domain](Item item) { return domain->contains(item); };
   operation.domain.repair = [domain](Draft item) { domain->repair(item, Scope::item); };
@@ -75,10 +80,14 @@ void set_domain(const derived::SharedDomain& domain, Operation& operation) {
 }
 
 void add_regions_of_values(const derived::SharedDomain& domain, Operation& operation) {
-  if (domain->signature.is_pointwise()) return derived::add_point_regions(domain, operation);
-  derived::add_array_regions(domain, operation);
-  derived::add_far_regions(domain, operation);
-  derived::add_comparison_regions(domain, operation);
+  if (domain->signature.is_pointwise()) {
+    derived::add_point_regions(domain, operation);
+  } else {
+    derived::add_array_regions(domain, operation);
+    derived::add_far_regions(domain, operation);
+    derived::add_comparison_regions(domain, operation);
+  }
+  derived::add_code_regions(domain, operation);
 }
 
 }  // namespace

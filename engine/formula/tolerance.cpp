@@ -11,6 +11,7 @@
 #include <ulpgate/engine/declare/operation.hpp>
 #include <ulpgate/engine/formula/arithmetic.hpp>
 #include <ulpgate/engine/formula/limits.hpp>
+#include <ulpgate/engine/formula/ties.hpp>
 #include <ulpgate/engine/support/numbers.hpp>
 #include <ulpgate/reference/formula/evaluation.hpp>
 
@@ -115,9 +116,14 @@ class FormulaReference final : public BoundedReference {
     return answers;
   }
 
-  std::vector<Wanted> answer_given(const Call&, std::size_t, std::span<const Wanted>,
-                                   const Given&) const override {
-    return {};
+  std::vector<Wanted> answer_given(const Call& call, std::size_t result, std::span<const Wanted> wanted,
+                                   const Given& given) const override {
+    if (std::ranges::none_of(signature_.formula.arrays(), &formula::Array::follows_choice)) return {};
+    Evaluations evaluations(*this, call, rounding_);
+    const auto wanted_at = [&](Place place, const formula::Value& value) {
+      return evaluations.wanted_at(place, value);
+    };
+    return answer_by_choices(signature_, evaluations.values, wanted_at, result, wanted, given);
   }
 
  private:

@@ -17,7 +17,7 @@ std::vector<std::size_t> wide_inputs(const Signature& signature, Scope scope) {
   std::vector<std::size_t> inputs = signature.inputs_in(scope);
   std::erase_if(inputs, [&](std::size_t i) {
     return is_floating(signature.inputs[i].element) || size_of(signature.inputs[i].element) < sizeof(float) ||
-           signature.declared(i).indexes;
+           signature.declared(i).indexes || signature.declared(i).code;
   });
   return inputs;
 }

@@ -78,7 +78,9 @@ class OutputSample {
     const std::span<const std::size_t> sample = call.sample_of(part.array);
     const double flushed = contract.flushes_subnormals ? smallest_normal(array.element) : 0;
     for (std::size_t result = 0; result < trial.scores().size() && is_floating(array.element); ++result) {
-      if (trial.is_repeat(result) || !trial.scores()[result].judged) continue;
+      if (trial.is_repeat(result) || !trial.scores()[result].judged ||
+          trial.scores()[result].wanted_by_choice)
+        continue;
       const std::span<const Wanted> all_wanted = trial.oracle().wanted(result).subspan(part.first, part.size);
       for (std::size_t i = 0; i < part.size; ++i) {
         const Wanted& wanted = all_wanted[i];

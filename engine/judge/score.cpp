@@ -56,10 +56,10 @@ double Scorer::error_of(const ResultPart& part, const Call& outputs, std::size_t
   return has_wrong_sign ? HUGE_VAL : signed_error(part.format, got, wanted);
 }
 
-// Each value may match the oracle's answer or one of the others.
+// Each value may match the oracle's answer, or its own run's in place of that, or one of the others.
 Score Scorer::score_against(std::span<const Call> runs, std::size_t result,
-                            std::span<const std::vector<Wanted>> others) const {
-  const std::span<const Wanted> wanted = oracle_.wanted(result);
+                            std::span<const std::vector<Wanted>> others,
+                            std::span<const std::vector<Wanted>> of_runs) const {
   Score worst;
   for (const ResultPart& part : oracle_.parts()) {
     const double budget = oracle_.budget(result, part.array, backend_);
@@ -67,6 +67,8 @@ Score Scorer::score_against(std::span<const Call> runs, std::size_t result,
                 .budget = contract_.compensated ? budget : oracle_.with_sum(budget),
                 .value = part.size > 0 ? part.first : 0};
     for (std::size_t run = 0; run < runs.size(); ++run) {
+      const std::span<const Wanted> wanted =
+          of_runs.empty() ? oracle_.wanted(result) : std::span(of_runs[run]);
       double before = 0;
       for (std::size_t i = 0; i < part.size; ++i) {
         const std::size_t value = part.first + i;
@@ -115,6 +117,21 @@ std::vector<Wanted> Scorer::wanted_if_flushed(std::size_t result) const {
   return oracle.settled(0) ? std::vector(oracle.wanted(0).begin(), oracle.wanted(0).end()) : anything;
 }
 
+// Empty unless the reference leaves a kernel choices.
+std::vector<std::vector<Wanted>> Scorer::answers_of_runs(std::span<const Call> runs,
+                                                         std::size_t result) const {
+  double budget = 0;
+  for (const ResultPart& part : oracle_.parts())
+    budget = std::max(budget, oracle_.budget(result, part.array, backend_));
+  std::vector<std::vector<Wanted>> answers;
+  for (const Call& run : runs) {
+    const Call& other_end = !call_.large ? run : &run == runs.data() ? runs.back() : runs.front();
+    answers.push_back(oracle_.answer_given(result, {Item(run, result), Item(other_end, result), budget}));
+    if (answers.back().empty()) return {};
+  }
+  return answers;
+}
+
 Score Scorer::score(std::span<const Call> runs, std::size_t result) const {
   const Score plain = score_against(runs, result, {});
   if (!plain.fails()) return plain;
@@ -123,7 +140,9 @@ Score Scorer::score(std::span<const Call> runs, std::size_t result) const {
       contract_.flushes_subnormals ? wanted_if_flushed(result) : std::vector<Wanted>();
   const bool is_owed_nothing = std::ranges::count(flushed, unjudged, &Wanted::scale) > 0;
   if (!flushed.empty()) others.push_back(std::move(flushed));
-  Score score = others.empty() ? plain : score_against(runs, result, others);
+  const std::vector<std::vector<Wanted>> of_runs = answers_of_runs(runs, result);
+  Score score = others.empty() && of_runs.empty() ? plain : score_against(runs, result, others, of_runs);
+  if (!of_runs.empty()) score.wanted_by_choice = of_runs[score.run][score.value].high;
   score.is_owed_nothing = is_owed_nothing && !score.fails();
   return score;
 }

@@ -16,6 +16,9 @@ struct Score {
   std::size_t run = 0;
   /// It passes only since a flushed input leaves the result undefined.
   bool is_owed_nothing = false;
+  /// The kernel chose other terms than the first among tied ones, so it was held to another answer, which has
+  /// this value there.
+  std::optional<double> wanted_by_choice;
 
   bool fails() const { return error > budget; }
 };
@@ -41,7 +44,9 @@ class Scorer {
 
  private:
   Score score_against(std::span<const Call> runs, std::size_t result,
-                      std::span<const std::vector<Wanted>> others) const;
+                      std::span<const std::vector<Wanted>> others,
+                      std::span<const std::vector<Wanted>> of_runs = {}) const;
+  std::vector<std::vector<Wanted>> answers_of_runs(std::span<const Call> runs, std::size_t result) const;
   std::vector<Wanted> wanted_if_flushed(std::size_t result) const;
 
   const Operation& operation_;

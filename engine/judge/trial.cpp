@@ -265,7 +265,8 @@ std::string Trial::explain(const Fault& fault) const {
   const Score& score = scores_[result];
   if (oracle_.wanted(result).empty()) return "the result has no values";
   const ResultPart& part = oracle_.part_of(score.value);
-  const Wanted& wanted = oracle_.wanted(result)[score.value];
+  Wanted wanted = oracle_.wanted(result)[score.value];
+  wanted.high = score.wanted_by_choice.value_or(wanted.high);
   const std::size_t index = result * part.size + score.value - part.first;
   const ArraySpec& array = operation_[part.array];
   std::string text = name_of_value({part.array, index}, score.run) + (operation_.decode ? " decoded" : "");

@@ -47,9 +47,30 @@ std::vector<Value> Evaluation::all(std::size_t output, int level) {
   return values;
 }
 
+Value Evaluation::chosen_at(std::size_t output, std::size_t offset, std::size_t stage, double got,
+                            bool is_one_of_several) {
+  if (!choices_) levels_->follow(*(choices_ = std::make_unique<Choices>()));
+  const std::optional<ShownChoice>& shows = formula_.arrays()[formula_.outputs()[output]].shows;
+  choices_->begin(stage,
+                  shows ? std::optional(Choices::Shown{shows->step, got - shows->offset, is_one_of_several})
+                        : std::nullopt);
+  Value value = at(output, offset, 0);
+  for (int level = 1; !value.settled() && level <= top_level; ++level) value = at(output, offset, level);
+  return value;
+}
+
+std::optional<std::size_t> Evaluation::choose_again() {
+  levels_->follow(*choices_);
+  return choices_->choose_again();
+}
+
 std::optional<PlainErrors> Evaluation::plain_errors(std::size_t output, std::size_t offset) {
   if (!plain_) plain_ = std::make_unique<PlainWalker>(static_cast<Walker<Fast>&>(levels_->at(0)));
-  return plain_->errors_at(formula_.program().output(output), offset);
+  try {
+    return plain_->errors_at(formula_.program().output(output), offset);
+  } catch (const NoIndex&) {
+    return std::nullopt;
+  }
 }
 
 double Evaluation::plain_work() const { return plain_ ? plain_->work() : 0; }

@@ -56,6 +56,7 @@ struct Value {
 inline constexpr int top_level = 4;
 inline constexpr int level_bits[top_level + 1] = {106, 128, 384, 1536, 6144};
 
+class Choices;
 class Levels;
 class PlainWalker;
 
@@ -80,6 +81,14 @@ class Evaluation {
   void fill(std::size_t output, std::span<const std::size_t> offsets, std::span<Value> values);
   std::vector<Value> all(std::size_t output, int level = 0);
 
+  /// A value as it is for a kernel that gave `got` there, at the first level that settles it. It keeps to the
+  /// choices among tied ranks that earlier calls made, and `is_tied` if it follows one that no output shows.
+  /// `stage` counts those calls.
+  Value chosen_at(std::size_t output, std::size_t offset, std::size_t stage, double got,
+                  bool is_one_of_several);
+  /// Changes the latest of those hidden choices, and returns the stage to go on from, if any is left to try.
+  std::optional<std::size_t> choose_again();
+
   /// Empty where a kernel may take another branch, or the errors are too large to follow.
   std::optional<PlainErrors> plain_errors(std::size_t output, std::size_t offset);
   /// About the operations that those have taken so far.
@@ -89,6 +98,7 @@ class Evaluation {
   Formula formula_;
   std::vector<std::size_t> sizes_;
   std::vector<std::span<const double>> inputs_;
+  std::unique_ptr<Choices> choices_;
   std::unique_ptr<Levels> levels_;
   std::unique_ptr<PlainWalker> plain_;
 };

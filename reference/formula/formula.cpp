@@ -22,7 +22,7 @@ Program compile(Source source) {
   if (source.text.starts_with(byte_order_mark)) source.text.erase(0, byte_order_mark.size());
   Program program{std::move(source)};
   Checker(program).check(parse(program.source));
-  for (const auto pass : {lower, mark_idioms, describe_inputs, find_items, find_windows, open_sums,
+  for (const auto pass : {lower, mark_idioms, describe_inputs, find_uses, find_items, find_windows, open_sums,
                           find_matrix_products, part_sums, schedule})
     pass(program);
   return program;
@@ -76,7 +76,7 @@ bool Formula::calls(std::string_view function) const {
 bool Formula::exponentiates() const { return calls("exp") || calls("exp2"); }
 
 bool Formula::seeks_extremes() const {
-  const auto is_extreme = [](Op op) { return op == Op::largest || op == Op::smallest; };
+  const auto is_extreme = [](Op op) { return op == Op::largest || op == Op::smallest || op == Op::ranking; };
   return std::ranges::any_of(program_->steps, is_extreme, &Step::op) || (exponentiates() && has_reduction());
 }
 

@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include <ulpgate/reference/formula/numbers/codes.hpp>
+
 namespace ulpgate::formula {
 
 /// Past any of these, a formula or a call is refused with an InputError.
@@ -61,6 +63,14 @@ struct Axis {
   bool reduced = false;
 };
 
+/// Says that an output's values are the positions that one `argkth` chose, plus an offset.
+struct ShownChoice {
+  int step = 0;
+  double offset = 0;
+  /// The terms that it ranks depend on an earlier choice.
+  bool follows_another = false;
+};
+
 struct Array {
   std::string name;
   Role role = Role::in;
@@ -75,6 +85,18 @@ struct Array {
   /// Its values reach an index or the range of a reduction.
   bool indexes = false;
   Also also;
+  /// No finite value comes twice along the last axis.
+  bool distinct = false;
+  /// From `typical`: ascending quantiles of its realistic values.
+  std::vector<double> typical;
+  /// Its values reach bit operations or decoders.
+  bool holds_bits = false;
+  /// The widest that is decoded from it, and whether each value is one such code and nothing else.
+  std::optional<Code> code;
+  bool is_one_code = false;
+  /// For an output: it depends on which of several tied terms a kernel takes for a rank.
+  bool follows_choice = false;
+  std::optional<ShownChoice> shows;
 };
 
 /// What `require` says directly of each value of an array. A limit that no double holds is rounded inward,

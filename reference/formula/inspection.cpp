@@ -71,9 +71,12 @@ class RoomObserver final : public Observer {
     if (node.inputs.none() || !is_computed_with_[node.step]) return;
     // A kernel keeps integers in 64 bits at most.
     constexpr double largest_integer = 0x1p62;
-    const double most = node.integer            ? largest_integer
-                        : node.op == Op::stored ? std::min(room_.largest_stored / 2, largest())
-                                                : largest();
+    const double most =
+        node.integer ? largest_integer
+        : node.op == Op::stored
+            ? std::min((node.target > 0 ? number_types[node.target - 1].largest : room_.largest_stored) / 2,
+                       largest())
+            : largest();
     // A bound is a rounding of the sizes that have gone into a value, even if they cancel in it.
     const Rough widest_bound = Rough::of(room_.unit * room_.largest / margin_for_other_spellings);
     has_room &= size <= Rough::of(most) && bound <= widest_bound &&

@@ -92,6 +92,19 @@ struct Rounding {
   bool tan_is_finite = false;
   /// fmax, fmin, pow and hypot give NaN for a signalling NaN, which C leaves open.
   bool signalling_nans_spread = false;
+  /// Two terms tie for a rank if they meet when each moves by so many bounds, and by a floor. That of inputs
+  /// is 0 unless the kernel flushes subnormal numbers.
+  double budget = 4;
+  double floor = 0;
+  double floor_of_inputs = 0;
+
+  /// For a `stored` node's target.
+  Grid grid_of_store(int type) const {
+    if (type == 0) return stored;
+    const NumberType& own = number_types[type - 1];
+    return {own.epsilon / 2 > unit ? own.epsilon / 2 : 0,
+            own.smallest_normal * (floor_of_inputs > 0 ? 2 : own.epsilon)};
+  }
 };
 
 }  // namespace ulpgate::formula

@@ -26,6 +26,11 @@ void collect(const Program& program, int place, std::vector<int>& steps, std::ve
 double function_value(Function function, double a, double b) {
   if (function == Function::pow) return std::pow(a, b);
   if (const auto libm = facts_of(function).libm) return static_cast<double>(libm(a));
+  if (facts_of(function).on_integers)
+    return (facts_of(function).code ? apply(function, Fast::of(a))
+                                    : apply(function, Fast::of(a), Fast::of(b)))
+        .rough()
+        .to_double();
   const Ball x = Ball::of(a, probe_bits);
   return (facts_of(function).arguments == 2 ? apply(function, x, Ball::of(b, probe_bits))
                                             : apply(function, x))
@@ -91,8 +96,9 @@ Probes::Probes(Formula formula) : formula_(std::move(formula)) {
     if (step.op == Op::add || step.op == Op::subtract) add(Probe::Kind::sum, text, {{}, place, first, last});
     if (step.op != Op::function) continue;
     if (step.function == Function::copysign) compare_with(last, 0);
-    for (const double edge : {facts_of(step.function).lower.at, facts_of(step.function).upper.at}) {
-      if (std::isfinite(edge)) compare_with(first, edge);
+    const FunctionFacts& facts = facts_of(step.function);
+    for (const double edge : {facts.lower.at, facts.upper.at, facts.pole.value_or(infinity)}) {
+      if (std::isfinite(edge)) compare_with(last, edge);
     }
   }
 }

@@ -20,6 +20,13 @@ sys.path.append(str(TOP / "tests"))
 from gauge_files import ildg, lime, milc, nersc
 
 PAIRS = ("AC", "AG", "AT", "CG", "CT", "GT")
+# What no built-in formula or example has.
+FORMULAS = [
+    "in a[n]: i32, b[2^2]: u64; out y[n]; require distinct(a); y[i] = popcount(a[i] xor b[i & 3] << 1 | 0xff) + xor(a[i]^3, 1)",
+    "in q[n]: u16; out y[n]; also q: nan; y = f16(q) * bf16(q >> 1) + e4m3(q) + e5m2fnuz(q) + e2m3(rint(q / 3)) + f32(q)",
+    "in x[n]; out y, at: i64; require n >= 2; at = argmin(x) + 1; y = kth(1, j < n: exp(x[j])) + x[argmax(1 <= j < n: x[j])]",
+    "y = stored(zeta(x) + besselj(2, x) * expint(1, x) - lambertw(x) + polylog(3, x) / erfcx(x), bf16); typical x: -1, 2",
+]
 # Only the lines that each reader looks for.
 RUNS = [
     "Input file name: a\nInput data: 3 sequences with 9 nucleotide sites\nModel of substitution: GTR+F+I+R2\n"
@@ -66,7 +73,7 @@ def seeds():
                   "TIM2{2,3,4}+F+I{0.2}+R2{0.4,0.5,0.6,2}", "DNA010020{1/2/3}+FC+IC+R2{1/2}{3/4}", "K81{1/2/3}+G7a{2}"],
         "gzip": [gzip.compress(b">a\nAC\n") + gzip.compress(b">b\nGT\n")],
         "run": RUNS,
-        "formula": [path.read_text() for path in (TOP / "reference/formulas").glob("*/*.formula")],
+        "formula": [*(path.read_text() for folder in ("reference/formulas", "examples") for path in (TOP / folder).glob("*/*.formula")), *FORMULAS],
         "prototype": ["int f(size_t n, double a, const float *x, long x_stride, __half y[], enum E e = 1, cudaStream_t s);", "__m256 f(__m256 a, __m256 x)"],
         "gauge": [nersc(unit, ">c8", None, 2), nersc(unit, "<c16", "IEEE64"), milc(unit, "<"), ildg(unit, True), ildg(unit, False),
                   lime({"ildg-binary-data": unit.astype(">c8").tobytes()})],

@@ -1,7 +1,9 @@
 // Walks the nodes as the walker does, with a block of lanes in place of each number.
 #include <ulpgate/reference/formula/evaluate/blocks.hpp>
 
+#include <ulpgate/reference/formula/evaluate/lane_integers.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_places-inl.hpp>
+#include <ulpgate/reference/formula/evaluate/walker_ranks-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_sums-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_values-inl.hpp>
 
@@ -84,14 +86,18 @@ class Blocks::Block {
 
   bool computed(const Node& node, Cells& cells) {
     if (node.op == Op::input) return input(node, cells);
-    if (node.integer || --operations_left_ < 0) return false;
+    if (node.integer || (node.op == Op::function && facts_of(node.function).code))
+      return of_integers(node, cells);
+    if (--operations_left_ < 0) return false;
     if (node.gathers) return closed_sum(node, cells);
     const auto operand = [&](int i) { return value(node.operands[i], cells); };
     switch (node.op) {
       case Op::negate:
       case Op::abs:
       case Op::square: return operand(0) && apply(node.op, cells);
-      case Op::stored: return operand(0) && store(cells, lanes_.count, rounding_.stored);
+      case Op::stored:
+        return operand(0) && fits_type(node, cells) &&
+               store(cells, lanes_.count, rounding_.grid_of_store(node.target));
       case Op::function: return node.function == Function::exp && operand(0) && apply(node.op, cells);
       case Op::add:
       case Op::subtract:
@@ -109,6 +115,15 @@ class Blocks::Block {
       }
       default: return false;
     }
+  }
+
+  bool fits_type(const Node& stored, const Cells& cells) const {
+    for (std::size_t lane = 0; lane < lanes_.count && stored.target > 0; ++lane) {
+      if (cells.exponent[lane] > 0 ||
+          std::abs(cells.high[lane]) + cells.bound[lane] > number_types[stored.target - 1].largest)
+        return false;
+    }
+    return true;
   }
 
   bool store(Cells& cells, std::size_t count, Grid grid) const {
@@ -205,10 +220,91 @@ class Blocks::Block {
   }
 
   bool input(const Node& element, Cells& cells) {
-    const std::optional<Runs> runs = runs_of(element);
-    if (runs) arithmetic_.read(cells, lanes_, *runs, walker_.input_units_[element.target].to_double());
+    const double unit = walker_.input_units_[element.target].to_double();
+    if (const std::optional<Runs> runs = runs_of(element)) {
+      arithmetic_.read(cells, lanes_, *runs, unit);
+      cells.either_zero = cells.lacks_least = false;
+      return true;
+    }
+    PerLane<double> values;
+    return gather(element, values) && read(values, unit, cells);
+  }
+
+  bool read(const PerLane<double>& values, double unit, Cells& cells) const {
+    PerLane<Index> positions;
+    arithmetic_.read(cells, Lanes::at(lanes_.count, positions, std::identity()), Runs{{values.data()}, 1},
+                     unit);
     cells.either_zero = cells.lacks_least = false;
-    return runs.has_value();
+    return true;
+  }
+
+  // At any positions that `integers` can give.
+  bool gather(const Node& element, PerLane<double>& values) {
+    if (!walker_.arguments_.remainders(element.target).empty()) return false;
+    const std::vector<std::size_t>& shape = walker_.input_shapes_[element.target];
+    PerLane<Index> offsets{};
+    PerLane<Index> along;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      if (!integers(nodes_[element.operands[axis]], along)) return false;
+      for (std::size_t lane = 0; lane < lanes_.count; ++lane) {
+        if (static_cast<std::size_t>(along[lane]) >= shape[axis]) return false;
+        offsets[lane] = offsets[lane] * static_cast<Index>(shape[axis]) + along[lane];
+      }
+    }
+    for (std::size_t lane = 0; lane < lanes_.count; ++lane)
+      values[lane] = walker_.arguments_.inputs[element.target][offsets[lane]];
+    return true;
+  }
+
+  // An integer, or the code that one holds, where neither it nor a step of it is large enough to round.
+  bool of_integers(const Node& node, Cells& cells) {
+    const std::optional<Code> code = node.integer ? std::nullopt : facts_of(node.function).code;
+    PerLane<Index> words;
+    rounded_size_ = 0;
+    if (!integers(code ? nodes_[node.operands[0]] : node, words)) return false;
+    PerLane<double> values;
+    for (std::size_t lane = 0; lane < lanes_.count; ++lane)
+      values[lane] =
+          code ? code->value(static_cast<std::uint64_t>(words[lane])) : static_cast<double>(words[lane]);
+    if (code) return read(values, scaled(unit_, code->fraction_bits + 1) > 1 ? unit_ : 0, cells);
+    return unit_ * static_cast<double>(rounded_size_) <= 1 && read(values, 0, cells);
+  }
+
+  bool integers(const Node& node, PerLane<Index>& result) {
+    if (!moves(node)) {
+      const Cell<Fast> cell = walker_.value(static_cast<int>(&node - nodes_));
+      const bool is_plain = cell.value.is_double() && cell.bound.is_zero() &&
+                            std::abs(cell.value.high) <= largest_in_lanes &&
+                            cell.value.high == std::trunc(cell.value.high);
+      if (is_plain) std::fill_n(result.begin(), lanes_.count, static_cast<Index>(cell.value.high));
+      return is_plain;
+    }
+    if (node.op == Op::index) {
+      const auto slope = static_cast<Index>(blocks_.slopes_[node.target]);
+      for (std::size_t lane = 0; lane < lanes_.count; ++lane)
+        result[lane] = walker_.indices_[node.target] + slope * lanes_.positions[lane];
+      return true;
+    }
+    if (!node.integer || node.gathers || --integer_operations_left_ < 0) return false;
+    if (node.op == Op::defined)
+      return inside(node,
+                    [&](const Definition& definition) { return integers(nodes_[definition.root], result); });
+    if (node.op == Op::input) {
+      PerLane<double> values;
+      if (!gather(node, values)) return false;
+      for (std::size_t lane = 0; lane < lanes_.count; ++lane) {
+        if (!(std::abs(values[lane]) <= largest_in_lanes)) return false;
+        result[lane] = static_cast<Index>(values[lane]);
+      }
+      return true;
+    }
+    PerLane<Index> second;
+    if (node.operands.size() != 2 || is_rank(node.op) || !integers(nodes_[node.operands[0]], result) ||
+        !integers(nodes_[node.operands[1]], second) || !combine_integers(node, result, second, lanes_.count))
+      return false;
+    for (std::size_t lane = 0; lane < lanes_.count; ++lane)
+      rounded_size_ = std::max(rounded_size_, std::abs(result[lane]));
+    return true;
   }
 
   // Gives an intermediate's indices the values at which `element` reads it, while `compute` runs.
@@ -238,6 +334,9 @@ class Blocks::Block {
   template <class Compute>
   bool kept(int name, const std::vector<int>& indices, Cells& cells, Compute compute) {
     constexpr std::size_t most_kept = 1 << 12;
+    // The walker must see each choice that a value follows.
+    if (walker_.arguments_.choices != nullptr && nodes_[name < 0 ? ~name : name].follows_choice)
+      return compute();
     std::vector<Index> key{name, lanes_.last()};
     key.reserve(2 + 2 * indices.size());
     for (const int index : indices) {
@@ -423,6 +522,9 @@ class Blocks::Block {
   Moving moving_;
   /// Intermediates are computed again for each read, which a long chain of them would multiply.
   int operations_left_ = 64;
+  int integer_operations_left_ = 256;
+  /// The largest integer that an operation has given.
+  Index rounded_size_ = 0;
   int sums_ = 0;
   std::size_t lanes_alike_ = 0;
 };
@@ -451,7 +553,11 @@ std::size_t Blocks::evaluate(int node, int index, Lanes lanes, Cells& cells) {
   PerLane<std::int64_t> fewer;
   while (lanes.count > 0) {
     Block block(*this, index, lanes);
-    if (block.value(node, cells)) break;
+    try {
+      if (block.value(node, cells)) break;
+    } catch (const NoIndex&) {
+      return 0;
+    }
     lanes = Lanes::at(block.lanes_alike(), fewer, [&](std::size_t lane) { return lanes.positions[lane]; });
   }
   return lanes.count;

@@ -121,7 +121,8 @@ TEST(Blocks, MatchTheWalkerOnBuiltinFormulas) {
     const Formula formula(builtin.text);
     for (int round = 0; round < 3 * static_cast<int>(Flavour::count); ++round) {
       std::vector<std::size_t> sizes = sizes_for(formula, random);
-      for (std::size_t& size : sizes) size += builtin.name == "nn.rope" ? size % 2 : 0;
+      while (!formula.admits(sizes) || (sizes.size() > 3 && formula.work(sizes) > 0x1p14))
+        sizes = sizes_for(formula, random);
       EXPECT_EQ(first_difference(formula, sizes, static_cast<Flavour>(round / 3), random), "");
     }
   }
@@ -134,6 +135,9 @@ std::string expression(int depth, bool reads_t, std::mt19937_64& random) {
                                                "b[j, i]",
                                                "x[j]",
                                                "x[n - 1 - j]",
+                                               "x[(j * 7 + i) % n // 2]",
+                                               "(j xor i << 2)",
+                                               "e4m3(j * 37 >> 1 & 127)",
                                                "c",
                                                "0.1",
                                                "3",

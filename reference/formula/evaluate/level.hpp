@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include <ulpgate/reference/formula/evaluate/choices.hpp>
 #include <ulpgate/reference/formula/evaluation.hpp>
 #include <ulpgate/reference/formula/language/program.hpp>
 
@@ -31,6 +32,8 @@ struct Arguments {
   double most_work = limits::work;
   /// At the top level, numbers that cannot be told apart count as equal.
   bool admits_ties = false;
+  /// Without them, each rank goes to the term that has it by its exact value.
+  Choices* choices = nullptr;
 
   std::span<const double> remainders(std::size_t input) const {
     const std::size_t place = program.inputs.size() + input;
@@ -40,6 +43,12 @@ struct Arguments {
 
 /// `undefined` is for a comparison with a value that is.
 enum class Answer : std::uint8_t { no, yes, unknown, undefined };
+
+/// Thrown where a position depends on inputs and has no value, or none that this level can tell. The value
+/// that needs it has none either.
+struct NoIndex {
+  bool is_undefined = false;
+};
 
 /// The formula at one precision.
 class Level {
@@ -58,6 +67,8 @@ class Level {
   virtual std::int64_t extent(int node) = 0;
   virtual std::vector<std::size_t> shape(const std::vector<int>& extents) = 0;
   virtual std::size_t offset_in_input(const Node& element) = 0;
+  /// Drops the values that it keeps, as far as they follow a choice.
+  virtual void forget_choices() = 0;
 };
 
 inline std::size_t product_of(const std::vector<std::size_t>& shape) {
@@ -78,6 +89,8 @@ class Levels {
   std::size_t positions(const std::vector<int>& extents) { return product_of(at(0).shape(extents)); }
   /// Throws InputError unless there is one full span for each input.
   void check_inputs();
+  /// All values from now on follow them. Call it again when they have been taken back.
+  void follow(Choices& choices);
 
  private:
   Arguments arguments_;

@@ -2,6 +2,7 @@
 // first, and in Arb's balls, for the values that this leaves open.
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_places-inl.hpp>
+#include <ulpgate/reference/formula/evaluate/walker_ranks-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_sums-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_values-inl.hpp>
 #include <ulpgate/reference/formula/numbers/ball.hpp>
@@ -15,8 +16,15 @@ Levels::Levels(Arguments arguments) : arguments_(arguments) {
 Level& Levels::at(int level) {
   std::unique_ptr<Level>& found = made_.at(level);
   if (!found && level == 0) found = std::make_unique<Walker<Fast>>(arguments_, level);
-  if (!found) found = std::make_unique<Walker<Ball>>(arguments_, level);
+  if (!found) found = std::make_unique<Walker<Ball>>(arguments_, level, this);
   return *found;
+}
+
+void Levels::follow(Choices& choices) {
+  arguments_.choices = &choices;
+  for (const std::unique_ptr<Level>& level : made_) {
+    if (level) level->forget_choices();
+  }
 }
 
 void check_sizes(const Program& program, Sizes sizes) {

@@ -3,6 +3,7 @@
 #include <ulpgate/reference/formula/evaluate/plain_walker.hpp>
 
 #include <ulpgate/reference/formula/evaluate/walker_places-inl.hpp>
+#include <ulpgate/reference/formula/evaluate/walker_ranks-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_sums-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_values-inl.hpp>
 
@@ -104,12 +105,21 @@ Plain PlainWalker::computed(int place) {
     case Op::fmin: return -larger_of(-operand(0), -operand(1));
     case Op::stored:
       result = operand(0);
-      result.round(rounding_.stored, site_of(node));
+      result.round(rounding_.grid_of_store(node.target), site_of(node));
       return result;
     case Op::choose: {
       const auto [answer, either] = walker_.truth(node.operands[0]);
       if (either || (answer != Answer::yes && answer != Answer::no)) return {not_a_number};
       return operand(answer == Answer::yes ? 1 : 2);
+    }
+    case Op::kth: {
+      const auto [ranking, key, rank] = walker_.ranked_for(node);
+      if (ranking->state != Ranking::State::known) return {not_a_number};
+      const Node& ranked = program_.nodes[node.operands[0]];
+      walker_.indices_[ranked.target] = ranking->position_at(rank);
+      result = value(ranked.operands[2]);
+      result.terms = result.total = 0;
+      return result;
     }
     case Op::square:
       result = operand(0);

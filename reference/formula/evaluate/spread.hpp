@@ -45,6 +45,7 @@ class Spread {
     const FunctionFacts& facts = facts_of(function_);
     for (const Number& point : points) reach(apply(function_, within(facts, point)));
     if (x.smallest().is_zero()) reach(apply(function_, arithmetic_.number(0)));
+    add_ripple(x, points);
     result_.least = least_;
   }
 
@@ -54,11 +55,21 @@ class Spread {
     // A negative number has only integer powers, so the exponent stays where it is.
     const bool b_moves = !b.bound.is_zero() && !(function_ == Function::pow && a.value.negative());
     const std::array<Number, 2> others = b_moves ? ends(b) : std::array{b.value.centre(), b.value.centre()};
+    const FunctionFacts& facts = facts_of(function_);
     const auto reach_at = [&](const Number& x) {
-      reach(apply(function_, x, others[0]));
-      if (b_moves) reach(apply(function_, x, others[1]));
+      reach(apply(function_, x, within(facts, others[0])));
+      if (b_moves) reach(apply(function_, x, within(facts, others[1])));
     };
-    for (const Number& x : ends(a)) reach_at(x);
+    // An order that is a whole number stays one, since negative arguments have no others.
+    if (facts.arb_of_two != nullptr &&
+        (a.bound.is_zero() || (b.value.negative() && facts.upper.at == infinity))) {
+      reach_at(a.value);
+    } else {
+      for (const Number& x : ends(a)) reach_at(x);
+    }
+    if (facts.arb_of_two != nullptr && b_moves && b.smallest().is_zero())
+      reach(apply(function_, a.value, arithmetic_.number(0)));
+    add_ripple(b, others);
     if (!a.bound.is_zero() && a.smallest().is_zero()) reach_at(arithmetic_.number(0));
     if (function_ == Function::pow) result_.least = least_;
   }
@@ -94,6 +105,21 @@ class Spread {
     }
     result_.bound = std::max(result_.bound, abs(moved.rough()));
     least_ = value.negative() == result_.value.negative() ? std::min(least_, abs(value.rough())) : Rough{};
+  }
+
+  // The ends give the trend.
+  void add_ripple(const Bounded& x, const std::array<Number, 2>& points) {
+    constexpr double small_phase = 0.5;
+    const auto ripple_at = facts_of(function_).ripple;
+    if (ripple_at == nullptr) return;
+    Ripple most = x.smallest().is_zero() ? ripple_at(0) : Ripple();
+    for (const Number& point : points) {
+      const Ripple own = ripple_at(point.rough().to_double());
+      most = {std::max(most.rate, own.rate), std::max(most.height, own.height)};
+    }
+    if (Rough::of(most.rate) * x.bound <= Rough{small_phase}) return;
+    result_.bound += Rough::of(2 * most.height);
+    least_ = {};
   }
 
   void through_exp(const Bounded& x) {
@@ -134,6 +160,9 @@ class Spread {
     const auto differs = [&](Function function, auto property) {
       return property(apply(function, points[0])) != property(apply(function, points[1]));
     };
+    if (const std::optional<double> pole = facts_of(function_).pole)
+      return *pole == 0 ? x.smallest().is_zero()
+                        : abs((x.value - arithmetic_.number(*pole)).rough()) <= x.bound;
     if (function_ == Function::tan) {
       return Rough{1} < x.bound || differs(Function::cos, [](const Number& c) { return c.negative(); });
     }

@@ -16,10 +16,10 @@
 namespace ulpgate::formula {
 
 /// The quotient rounds down, so the remainder has the divisor's sign.
-template <class Whole>
-Whole divided_down(const Program& program, const Node& node, Whole a, Whole b) {
+template <class Integral>
+Integral divided_down(const Program& program, const Node& node, Integral a, Integral b) {
   if (b == 0) program.source.fail(node.span, "an integer is divided by 0");
-  const Whole quotient = a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+  const Integral quotient = a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
   return node.op == Op::quotient ? quotient : a - quotient * b;
 }
 
@@ -29,7 +29,8 @@ enum class Narrowing { none, done, needed };
 template <class Number>
 class Walker final : public Level {
  public:
-  Walker(const Arguments& arguments, int level);
+  /// A higher level is given the others.
+  Walker(const Arguments& arguments, int level, Levels* levels = nullptr);
 
   void fill(const Definition& definition, std::size_t first, std::span<Value> values) override;
   void fill_at(const Definition& definition, std::span<const std::size_t> offsets,
@@ -39,10 +40,13 @@ class Walker final : public Level {
   std::int64_t extent(int node) override { return index(node); }
   std::vector<std::size_t> shape(const std::vector<int>& extents) override;
   std::size_t offset_in_input(const Node& element) override;
+  void forget_choices() override;
 
  private:
   friend class Blocks;
   friend class PlainWalker;
+  template <class Other>
+  friend class Walker;
   using Bounded = Cell<Number>;
   using Index = std::int64_t;
   using Indices = std::array<Index, limits::axes>;
@@ -82,6 +86,22 @@ class Walker final : public Level {
     std::vector<std::unique_ptr<Page>> slots;
   };
 
+  struct Ranked {
+    std::shared_ptr<const Ranking> ranking;
+    RankingKey key;
+    std::size_t rank = 0;
+  };
+
+  /// Marks a value as tied if any that it is computed from is.
+  template <class Compute>
+  Bounded noting_ties(Compute compute) {
+    const std::size_t ties_before = ties_;
+    Bounded cell = compute();
+    ties_ += cell.is_tied ? 1 : 0;
+    cell.is_tied = ties_ != ties_before;
+    return cell;
+  }
+
   // walker_values-inl.hpp
   Bounded value(int node);
   Bounded computed(const Node& node);
@@ -91,6 +111,8 @@ class Walker final : public Level {
   Bounded literal(int place);
   Bounded input(const Node& node);
   Bounded function(const Node& node);
+  Bounded on_integers(const Node& node);
+  Bounded stored(const Node& node);
   Bounded extreme(Op op, const Bounded& a, const Bounded& b) const;
   Bounded stored(Bounded cell, Grid grid) const;
   Narrowing narrowing_of(const Node& factor) const;
@@ -115,6 +137,13 @@ class Walker final : public Level {
   bool extend_strided(const Node& node, Partial& partial, Index end);
   /// Returns how many of the next `count` terms it took.
   std::size_t extend_by_block(const Node& node, Partial& partial, std::size_t count);
+
+  // walker_ranks-inl.hpp
+  Bounded at_rank(const Node& node);
+  /// What a `kth` or an `argkth` looks up.
+  Ranked ranked_for(const Node& node);
+  Ranking rank_terms(const Node& ranked, Index first, Index end, std::size_t depth);
+  void rank_term(const Node& ranked, Index position, Ranking& ranking);
 
   // walker_places-inl.hpp
   Index index(int node) {
@@ -151,6 +180,9 @@ class Walker final : public Level {
   std::vector<Store> stores_;
   std::vector<Memo> memos_;
   std::vector<Running> runnings_;
+  Levels* levels_;
+  std::map<RankingKey, std::shared_ptr<const Ranking>> rankings_;
+  std::size_t ranked_terms_ = 0;
   /// Only at the fast level, and not for an observer, who must see each value.
   std::optional<Blocks> blocks_;
 };

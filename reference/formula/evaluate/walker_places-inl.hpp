@@ -8,7 +8,7 @@
 namespace ulpgate::formula {
 
 template <class Number>
-Walker<Number>::Walker(const Arguments& arguments, int level)
+Walker<Number>::Walker(const Arguments& arguments, int level, Levels* levels)
     : arguments_(arguments),
       program_(arguments.program),
       nodes_(program_.nodes.data()),
@@ -20,7 +20,8 @@ Walker<Number>::Walker(const Arguments& arguments, int level)
       literals_(program_.literals.size()),
       stores_(program_.definitions.size()),
       memos_(program_.memos),
-      runnings_(program_.runnings) {
+      runnings_(program_.runnings),
+      levels_(levels) {
   if constexpr (std::is_same_v<Number, Fast>) {
     if (observer_ == nullptr && !arguments.inputs.empty()) blocks_.emplace(*this);
   }
@@ -83,11 +84,15 @@ void Walker<Number>::fill(const Definition& definition, std::size_t first, std::
 
 template <class Number>
 Value Walker<Number>::output(const Definition& definition) {
-  const Bounded cell = value(definition.root);
-  Value result = to_value(cell.value.narrow(), cell.bound, cell.either_zero, program_.admits_nan);
-  result.may_be_nan = cell.may_be_nan();
-  result.is_tied = cell.is_tied;
-  return result;
+  try {
+    const Bounded cell = value(definition.root);
+    Value result = to_value(cell.value.narrow(), cell.bound, cell.either_zero, program_.admits_nan);
+    result.may_be_nan = cell.may_be_nan();
+    result.is_tied = cell.is_tied;
+    return result;
+  } catch (const NoIndex& none) {
+    return to_value(none.is_undefined ? Fast{not_a_number} : Fast::unknown(), {}, false, false);
+  }
 }
 
 template <class Number>
@@ -149,7 +154,11 @@ Answer Walker<Number>::holds(const Requirement& requirement, std::size_t offset)
     if (program_.input(place).also.admits(arguments_.inputs[place][offset_in_input(nodes_[item])]))
       return Answer::yes;
   }
-  return truth(requirement.condition).answer;
+  try {
+    return truth(requirement.condition).answer;
+  } catch (const NoIndex& none) {
+    return none.is_undefined ? Answer::undefined : Answer::unknown;
+  }
 }
 
 template <class Number>
@@ -161,13 +170,18 @@ typename Walker<Number>::Index Walker<Number>::computed_index(const Node& node, 
     return estimate;
   };
   if (node.op == Op::size) return static_cast<Index>(arguments_.sizes[node.target]);
-  if (node.op == Op::literal) return static_cast<Index>(program_.literals[node.target].value.high);
+  if (node.op == Op::literal && program_.literals[node.target].value.high <= 0x1p53 &&
+      program_.literals[node.target].value.is_double())
+    return static_cast<Index>(program_.literals[node.target].value.high);
   const bool divides_inputs = (node.op == Op::quotient || node.op == Op::modulo) && node.inputs.any();
   if (node.op < Op::add || node.op > Op::min || divides_inputs) {
     const Fast whole = value(place).value.narrow();
-    checked(whole.is_exact() ? whole.rough().to_double() : infinity);
-    return static_cast<Index>(scaled(whole.high, whole.exponent)) +
-           static_cast<Index>(scaled(whole.low, whole.exponent));
+    if (node.inputs.any() && (!whole.known() || whole.is_nan())) throw NoIndex{whole.is_nan()};
+    if (!whole.is_nan()) checked(whole.is_exact() ? whole.rough().to_double() : infinity);
+    const std::optional<Whole> exact = whole_of(whole);
+    if (!exact)
+      program_.source.fail(node.span, "this is no integer here, since a power or a shift in it is negative");
+    return static_cast<Index>(*exact);
   }
   const Index a = index(node.operands[0]);
   const Index b = index(node.operands[1]);
@@ -243,10 +257,13 @@ Cell<Number> Walker<Number>::defined(const Node& element, Terms* terms) {
       indices_[definition.loops.indices[axis]] = found[axis];
     if (terms != nullptr) page->terms.resize(page_cells);
     page->cells[cell] =
-        terms != nullptr ? gathered(nodes_[definition.root], page->terms[cell] = {}) : value(definition.root);
+        terms != nullptr
+            ? noting_ties([&] { return gathered(nodes_[definition.root], page->terms[cell] = {}); })
+            : value(definition.root);
     page->done.set(cell);
   }
   if (terms != nullptr) *terms = page->terms[cell];
+  ties_ += page->cells[cell].is_tied ? 1 : 0;
   return page->cells[cell];
 }
 
@@ -265,11 +282,12 @@ Cell<Number> Walker<Number>::remembered(const Node& node) {
   Memo& memo = memos_[node.memo];
   if (update_key(memo.key, node.key) && memo.last) return *memo.last;
   memo.last.reset();
-  if (!node.reduces) return memo.last.emplace(computed(node));
+  const auto compute = [&] { return noting_ties([&] { return computed(node); }); };
+  if (!node.reduces) return memo.last.emplace(compute());
   auto found = memo.earlier.find(memo.key);
   if (found == memo.earlier.end()) {
     if (memo.earlier.size() == most_earlier) memo.earlier.clear();
-    found = memo.earlier.emplace(memo.key, computed(node)).first;
+    found = memo.earlier.emplace(memo.key, compute()).first;
   }
   return memo.last.emplace(found->second);
 }

@@ -95,7 +95,10 @@ typename Walker<Number>::Partial Walker<Number>::reduce(const Node& node) {
   std::optional<Partial> earlier = std::exchange(running.partial, std::nullopt);
   if (update_key(running.key, node.running_key) && earlier && earlier->end <= end)
     partial = std::move(*earlier);
+  const std::size_t ties_before = ties_;
+  ties_ += partial.cell.is_tied ? 1 : 0;
   extend(node, partial, end);
+  partial.cell.is_tied = ties_ != ties_before;
   return running.partial.emplace(std::move(partial));
 }
 

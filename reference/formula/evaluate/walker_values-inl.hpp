@@ -9,11 +9,8 @@ namespace ulpgate::formula {
 template <class Number>
 Cell<Number> Walker<Number>::value(int node) {
   const Node& known = nodes_[node];
-  if (known.op == Op::input) return input(known);
-  const std::size_t ties_before = ties_;
-  Bounded cell = known.memo >= 0 ? remembered(known) : computed(known);
-  ties_ += cell.is_tied ? 1 : 0;
-  cell.is_tied = ties_ != ties_before;
+  if (known.op == Op::input && !known.follows_choice) return input(known);
+  Bounded cell = noting_ties([&] { return known.memo >= 0 ? remembered(known) : computed(known); });
   if (observer_ != nullptr) [[unlikely]] {
     observe(known, cell);
   }
@@ -37,19 +34,46 @@ void Walker<Number>::observe(const Node& node, const Bounded& left, const Bounde
 // The quotient or the remainder of integers that inputs give, which may have more bits than an index.
 template <class Number>
 Cell<Number> Walker<Number>::divided_whole(const Node& node) {
-  __extension__ using Whole = __int128;
-  constexpr double largest_whole = 0x1p100;
-  std::array<Whole, 2> operands{};
-  for (std::size_t i = 0; i < operands.size(); ++i) {
-    const Fast whole = value(node.operands[i]).value.narrow();
-    if (!whole.is_exact() || !(abs(whole.rough()) < Rough{largest_whole})) return {Number::unknown()};
-    operands[i] = static_cast<Whole>(scaled(whole.high, whole.exponent)) +
-                  static_cast<Whole>(scaled(whole.low, whole.exponent));
+  const Number a = value(node.operands[0]).value;
+  const Number b = value(node.operands[1]).value;
+  const std::optional<Whole> dividend = whole_of(a.narrow());
+  const std::optional<Whole> divisor = whole_of(b.narrow());
+  if (dividend && divisor) {
+    const Fast result = fast_of(divided_down(program_, node, *dividend, *divisor));
+    return {arithmetic_.number(result.high) + arithmetic_.number(result.low)};
   }
-  const Whole result = divided_down(program_, node, operands[0], operands[1]);
-  const auto leading = static_cast<double>(result);
-  return {arithmetic_.number(leading) +
-          arithmetic_.number(static_cast<double>(result - static_cast<Whole>(leading)))};
+  if constexpr (std::is_same_v<Number, Fast>) {
+    return {a.is_nan() || b.is_nan() ? Fast{not_a_number} : Fast::unknown()};
+  } else {
+    return {divided_down(a, b, node.op == Op::modulo)};
+  }
+}
+
+template <class Number>
+Cell<Number> Walker<Number>::on_integers(const Node& node) {
+  const Bounded a = value(node.operands[0]);
+  const Bounded b = node.operands.size() > 1 ? value(node.operands[1]) : Bounded();
+  Bounded result{node.operands.size() > 1 ? apply(node.function, a.value, b.value)
+                                          : apply(node.function, a.value)};
+  if (!arithmetic_.derives() || !result.value.is_finite()) return result;
+  // Where a kernel may have another integer, it may have any bits.
+  if ((a.is_tied && !a.bound.is_zero()) || (b.is_tied && !b.bound.is_zero())) result.bound = {infinity};
+  const std::optional<Code>& code = facts_of(node.function).code;
+  if (!code || Rough{1} < arithmetic_.unit * Rough{scaled(2, code->fraction_bits)})
+    arithmetic_.round(result, !code);
+  return result;
+}
+
+template <class Number>
+Cell<Number> Walker<Number>::stored(const Node& node) {
+  Bounded cell = value(node.operands[0]);
+  // A kernel that holds it in that type may overflow, and then owes nothing.
+  if (node.target > 0 && cell.value.is_finite() &&
+      Rough::of(number_types[node.target - 1].largest) < cell.size() + cell.bound) {
+    if (!program_.admits_nan) return {arithmetic_.number(not_a_number)};
+    cell.bound = {infinity};
+  }
+  return stored(std::move(cell), arguments_.rounding.grid_of_store(node.target));
 }
 
 template <class Number>
@@ -77,8 +101,11 @@ Cell<Number> Walker<Number>::computed(const Node& node) {
       const Bounded base = operand(0);
       return arithmetic_.multiply(base, base, node.integer);
     }
-    case Op::stored: return stored(operand(0), arguments_.rounding.stored);
-    case Op::function: return function(node);
+    case Op::input: return input(node);
+    case Op::stored: return stored(node);
+    case Op::function: return facts_of(node.function).on_integers ? on_integers(node) : function(node);
+    case Op::kth:
+    case Op::argkth: return at_rank(node);
     case Op::add: return arithmetic_.add(operand(0), operand(1), node.integer);
     case Op::subtract: return arithmetic_.add(operand(0), arithmetic_.negate(operand(1)), node.integer);
     case Op::multiply: {
@@ -172,7 +199,7 @@ Cell<Number> Walker<Number>::function(const Node& node) {
   }
   const bool may_jump = facts.arguments == 1 ? !result.bound.is_zero() : result.is_wide();
   result.is_tied = stepped && may_jump;
-  if (!stepped || facts.arguments == 2) arithmetic_.round(result);
+  if (!stepped || facts.arguments == 2) arithmetic_.round(result, node.integer);
   return result;
 }
 
@@ -205,8 +232,9 @@ Narrowing Walker<Number>::narrowing_of(const Node& factor) const {
   if (rounding.operands.unit == 0 ||
       (step.op == Op::input && (rounding.inputs_that_fit >> step.target & 1) != 0))
     return Narrowing::none;
-  return step.op == Op::stored && rounding.stored.unit >= rounding.operands.unit ? Narrowing::done
-                                                                                 : Narrowing::needed;
+  return step.op == Op::stored && rounding.grid_of_store(step.target).unit >= rounding.operands.unit
+             ? Narrowing::done
+             : Narrowing::needed;
 }
 
 template <class Number>

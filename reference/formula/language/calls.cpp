@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include <ulpgate/core/format.hpp>
 #include <ulpgate/reference/formula/language/checker.hpp>
 
 namespace ulpgate::formula {
@@ -18,12 +19,16 @@ const std::map<std::string, Op> plain{{"abs", Op::abs}, {"fabs", Op::abs}, {"sto
 // These are written out in other operations. Each has its number of arguments.
 const std::map<std::string, std::size_t> composed{{"if", 3}, {"fma", 3}, {"fdim", 2}, {"rsqrt", 1}};
 
-std::optional<Function> function_named(const std::string& name) {
+// Two rows may share a name, as expint(x) and expint(n, x) do.
+std::optional<Function> function_named(const std::string& name, std::size_t arguments) {
+  std::optional<Function> found;
   for (std::size_t i = 0; i < function_table.size(); ++i) {
-    if (function_table[i].name == name || function_table[i].other_name == name)
-      return static_cast<Function>(i);
+    const FunctionFacts& facts = function_table[i];
+    if ((facts.name == name || facts.other_name == name) &&
+        (!found || std::cmp_equal(facts.arguments, arguments)))
+      found = static_cast<Function>(i);
   }
-  return std::nullopt;
+  return found;
 }
 
 std::vector<std::string> function_names() {
@@ -36,6 +41,7 @@ std::vector<std::string> function_names() {
     for (const auto& entry : *table) names.push_back(entry.first);
   }
   for (const auto& entry : composed) names.push_back(entry.first);
+  names.insert(names.end(), {"argmax", "argmin", "kth", "argkth"});
   return names;
 }
 
@@ -43,24 +49,30 @@ std::vector<std::string> function_names() {
 
 bool reduces_whole_arrays(const Expression& expression) {
   return expression.kind == Expression::Kind::call && expression.operands.size() == 1 &&
-         reductions.contains(expression.text);
+         (reductions.contains(expression.text) || expression.text == "argmax" || expression.text == "argmin");
 }
 
 int Checker::call(const Expression& expression) {
-  if (reduces_whole_arrays(expression)) return reduction_of_arrays(expression);
+  if (reduces_whole_arrays(expression))
+    return is_rank_name(expression.text) ? rank(expression) : reduction_of_arrays(expression);
   const std::string& name = expression.text;
   const std::vector<Expression>& arguments = expression.operands;
   std::size_t wanted = 1;
-  if (const std::optional<Function> function = function_named(name)) {
-    wanted = facts_of(*function).arguments;
+  if (const std::optional<Function> function = function_named(name, arguments.size())) {
+    wanted = *function == Function::popcount ? 1 : facts_of(*function).arguments;
+    if (facts_of(*function).on_integers && arguments.size() == wanted)
+      return call_on_integers(*function, expression);
+  } else if (name == "stored" && arguments.size() == 2) {
+    return stored_in_type(expression);
   } else if (extremes.contains(name)) {
     wanted = std::max<std::size_t>(2, arguments.size());
   } else if (composed.contains(name)) {
     wanted = composed.at(name);
-  } else if (reductions.contains(name)) {
-    fail(expression.span, fmt::format("write a range and a colon, as in {}(j < n: x[j])", name));
-  } else if (name == "sorted") {
-    fail(expression.span, "sorted stands alone in `require`");
+  } else if (reductions.contains(name) || is_rank_name(name)) {
+    fail(expression.span, fmt::format("write a range and a colon, as in {}({}j < n: x[j])", name,
+                                      name.ends_with("kth") ? "k, " : ""));
+  } else if (name == "sorted" || name == "distinct") {
+    fail(expression.span, name + " stands alone in `require`");
   } else if (symbols_.contains(name)) {
     fail(expression.span, fmt::format("'{}' is not a function; indices go in square brackets", name));
   } else if (!plain.contains(name)) {
@@ -84,7 +96,7 @@ int Checker::call_of_numbers(const Expression& expression) {
   for (const Expression& argument : expression.operands) values.push_back(number(argument));
 
   if (name == "pow") return power(values[0], values[1], span);
-  if (const std::optional<Function> function = function_named(name))
+  if (const std::optional<Function> function = function_named(name, values.size()))
     return add(Op::function, values, span, 0, *function);
   if (plain.contains(name)) return add(plain.at(name), values, span);
   if (name == "rsqrt")
@@ -106,12 +118,54 @@ int Checker::power(int base, int exponent, Span span) {
                                  : add(Op::function, {base, exponent}, span, 0, Function::pow);
 }
 
+int Checker::call_on_integers(Function function, const Expression& expression) {
+  constexpr int widest = 64;
+  std::vector<int> values;
+  values.reserve(2);
+  for (const Expression& operand : expression.operands) values.push_back(whole(operand));
+  const int width = program_.nodes[values[0]].width;
+  // A negative number has as many bits as its type.
+  if (function == Function::popcount)
+    values.push_back(literal(std::to_string(width > 0 ? width : widest), expression.span));
+  if (facts_of(function).code) decoded_ |= program_.nodes[values[0]].inputs;
+  return add(Op::function, values, expression.span, 0, function);
+}
+
+int Checker::stored_in_type(const Expression& expression) {
+  const Expression& name = expression.operands[1];
+  const auto* type = std::ranges::find(number_types, name.text, &NumberType::name);
+  if (name.kind != Expression::Kind::name || type == number_types.end() || !type->floating)
+    fail(name.span, "expected a floating type, as in stored(x, bf16)");
+  return add(Op::stored, {number(expression.operands[0])}, expression.span,
+             static_cast<int>(type - number_types.begin()) + 1);
+}
+
+int Checker::rank(const Expression& expression) {
+  const std::string& name = expression.text;
+  const Span span = expression.span;
+  const bool takes_rank = name.ends_with("kth");
+  const std::size_t first_range = takes_rank ? 1 : 0;
+  if (expression.kind == Expression::Kind::reduction && expression.operands.size() != first_range + 2)
+    fail(span, fmt::format("write {}({}j < n: ...), with one range", name, takes_rank ? "k, " : ""));
+  const int wanted = takes_rank ? integer(expression.operands[0]) : literal("0", span);
+  // The term's place and its range are those of a maximum.
+  Expression as_maximum = expression;
+  as_maximum.text = "max";
+  const int maximum = expression.kind == Expression::Kind::call ? reduction_of_arrays(as_maximum)
+                                                                : reduction(as_maximum, first_range);
+  std::vector<int> operands = program_.nodes[maximum].operands;
+  if (name == "argmin") operands[2] = add(Op::negate, {operands[2]}, program_.nodes[operands[2]].span);
+  const int ranking = add(Op::ranking, operands, span, program_.nodes[maximum].target);
+  return add(name == "kth" ? Op::kth : Op::argkth, {ranking, wanted}, span);
+}
+
 // Several ranges are reductions inside one another.
 int Checker::reduction(const Expression& expression, std::size_t first_range) {
   const auto found = reductions.find(expression.text);
   if (found == reductions.end()) {
-    fail(expression.span, "only sum, prod, max and min take a range" +
-                              nearest_name(expression.text, {"sum", "prod", "max", "min"}));
+    fail(expression.span, "only sum, prod, max, min, argmax, argmin, kth and argkth take a range" +
+                              nearest_name(expression.text, {"sum", "prod", "max", "min", "argmax", "argmin",
+                                                             "kth", "argkth"}));
   }
   if (first_range + 1 == expression.operands.size()) return number(expression.operands.back());
   const Range written = range(expression.operands[first_range]);

@@ -41,6 +41,7 @@ class Checker {
   void add_symbol(const Expression& name, Symbol symbol);
   Array& input_named(const Expression& name);
   void admit(const Statement& statement);
+  void set_typical(const Statement& statement);
   void set(const Statement& statement);
 
   // statements.cpp
@@ -59,6 +60,8 @@ class Checker {
   int any(const Expression& expression);
   int number(const Expression& expression);
   int integer(const Expression& expression);
+  /// For an operation on bits, which also takes what has been rounded to a whole number.
+  int whole(const Expression& expression);
   int condition(const Expression& expression);
   int named(const Expression& expression);
   int element(const Expression& expression, Symbol& symbol);
@@ -72,11 +75,17 @@ class Checker {
   int reduction(const Expression& expression, std::size_t first_range);
   int reduction_of_arrays(const Expression& expression);
   int power(int base, int exponent, Span span);
+  int call_on_integers(Function function, const Expression& expression);
+  int stored_in_type(const Expression& expression);
+  int rank(const Expression& expression);
 
   // nodes.cpp
   int add(Op op, std::vector<int> operands, Span span, int target = 0, Function function = {});
   int literal(const std::string& text, Span span);
   void infer(Node& node) const;
+  /// Powers and large literals are real numbers, unless an integer is wanted of them. Returns whether the
+  /// node is an integer now.
+  bool make_integer(int node);
   std::optional<double> constant(int node) const;
   /// The condition for which a 1 or a 0 stands, or else the node itself.
   int condition_in(int node) const;
@@ -98,10 +107,17 @@ class Checker {
   /// The extent `n`, if the formula declares nothing.
   std::optional<int> items_;
   bool in_requirement_ = false;
+  /// The inputs that some decoder reads, and where `also` names a value that only a code can give an integer.
+  InputSet decoded_;
+  std::vector<std::pair<int, Span>> wanting_codes_;
 };
 
 /// Whether it is a call such as `sum(x * y)`, with no range.
 bool reduces_whole_arrays(const Expression& expression);
+
+inline bool is_rank_name(const std::string& name) {
+  return name == "argmax" || name == "argmin" || name == "kth" || name == "argkth";
+}
 
 inline bool is_constant_name(const std::string& name) {
   return name == "pi" || name == "inf" || name == "nan";

@@ -32,9 +32,12 @@ void collect_names(const Expression& expression, std::vector<const Expression*>&
   } else if (expression.kind == Kind::reduction) {
     for (std::size_t i = 0; i + 1 < expression.operands.size(); ++i) {
       const std::vector<Expression>& range = expression.operands[i].operands;
-      if (range.size() >= 2) indices.insert(range[range.size() - 2].text);
+      if (expression.operands[i].kind == Kind::chain) indices.insert(range[range.size() - 2].text);
     }
     collect_names(expression.operands.back(), names, indices);
+  } else if (expression.kind == Kind::call && expression.text == "stored") {
+    // A type may follow.
+    collect_names(expression.operands[0], names, indices);
   } else {
     for (const Expression& operand : expression.operands) collect_names(operand, names, indices);
   }
@@ -171,13 +174,29 @@ void Checker::admit(const Statement& statement) {
       if (found == names.end()) {
         fail(value.span, "`also` takes inf, -inf, nan, -0 and extreme" + nearest_name(text, names));
       }
-      if (array.integer && text != "extreme") {
-        fail(value.span, fmt::format("'{}' holds integers, so it cannot be {}", array.name, text));
-      }
+      if (array.integer && text != "extreme")
+        wanting_codes_.emplace_back(symbols_.at(array.name).target, value.span);
       array.also.*flags[found - names.begin()] = true;
     }
     program_.admits_nan |= array.also.nan;
   }
+}
+
+void Checker::set_typical(const Statement& statement) {
+  constexpr std::size_t most_quantiles = 33;
+  std::vector<double> quantiles;
+  for (const Expression& value : statement.values) {
+    const bool is_signed = value.kind == Expression::Kind::prefix && value.text != "not";
+    const Expression& digits = is_signed ? value.operands[0] : value;
+    const double size =
+        digits.kind == Expression::Kind::number ? Fast::parse(digits.text, 0).rough().to_double() : infinity;
+    quantiles.push_back(value.text == "-" ? -size : size);
+    if (size == infinity || !std::ranges::is_sorted(quantiles) || quantiles.size() > most_quantiles ||
+        statement.values.size() < 2)
+      fail(value.span,
+           fmt::format("`typical` takes 2 to {} finite numbers, in ascending order", most_quantiles));
+  }
+  for (const Expression& subject : statement.subjects) input_named(subject).typical = quantiles;
 }
 
 void Checker::set(const Statement& statement) {

@@ -12,7 +12,7 @@ int Checker::any(const Expression& expression) {
     case Kind::name:
     case Kind::element: return named(expression);
     case Kind::call: return call(expression);
-    case Kind::reduction: return reduction(expression, 0);
+    case Kind::reduction: return is_rank_name(expression.text) ? rank(expression) : reduction(expression, 0);
     case Kind::infix: return infix(expression);
     case Kind::chain: return chain(expression);
     case Kind::prefix: break;
@@ -39,12 +39,17 @@ int Checker::condition(const Expression& expression) {
 
 int Checker::integer(const Expression& expression) {
   const int node = number(expression);
-  if (program_.nodes[node].integer) return node;
+  if (make_integer(node)) return node;
   std::string advice;
   if (program_.nodes[node].op == Op::divide) advice = "; '//' divides integers";
   if (program_.nodes[node].op == Op::input) advice = "; declare it with a type such as `: i32`";
   fail(expression.span,
        fmt::format("'{}' is not an integer{}", program_.source.excerpt(expression.span), advice));
+}
+
+int Checker::whole(const Expression& expression) {
+  const int node = number(expression);
+  return make_integer(node) || program_.nodes[node].whole ? node : integer(expression);
 }
 
 void Checker::fail_unknown(const Expression& name) const {
@@ -119,6 +124,13 @@ int Checker::infix(const Expression& expression) {
   if (symbol == "//" || symbol == "%") {
     return add(symbol == "%" ? Op::modulo : Op::quotient, {integer(left), integer(right)}, expression.span);
   }
+  static const std::map<std::string, Function> on_bits{{"&", Function::bit_and},
+                                                       {"|", Function::bit_or},
+                                                       {"xor", Function::bit_xor},
+                                                       {"<<", Function::shift_left},
+                                                       {">>", Function::shift_right}};
+  if (const auto found = on_bits.find(symbol); found != on_bits.end())
+    return call_on_integers(found->second, expression);
   const int a = number(left);
   const int b = number(right);
   if (symbol == "^") return power(a, b, expression.span);

@@ -15,10 +15,10 @@ constexpr std::size_t exponent_digits = 4;
 
 // Longer spellings come first.
 constexpr std::pair<std::string_view, std::string_view> spellings[] = {
-    {"**", "^"},   {"//", "//"}, {"<=", "<="}, {">=", ">="}, {"==", "=="}, {"!=", "!="},
-    {"&&", "and"}, {"||", "or"}, {"!", "not"}, {"+", "+"},   {"-", "-"},   {"*", "*"},
-    {"/", "/"},    {"%", "%"},   {"^", "^"},   {"<", "<"},   {">", ">"},   {"=", "="},
-    {"(", "("},    {")", ")"},   {"[", "["},   {"]", "]"},   {",", ","},   {":", ":"}};
+    {"**", "^"},  {"//", "//"},  {"<=", "<="}, {">=", ">="}, {"==", "=="}, {"!=", "!="}, {"<<", "<<"},
+    {">>", ">>"}, {"&&", "and"}, {"||", "or"}, {"&", "&"},   {"|", "|"},   {"!", "not"}, {"+", "+"},
+    {"-", "-"},   {"*", "*"},    {"/", "/"},   {"%", "%"},   {"^", "^"},   {"<", "<"},   {">", ">"},
+    {"=", "="},   {"(", "("},    {")", ")"},   {"[", "["},   {"]", "]"},   {",", ","},   {":", ":"}};
 
 // What comes with text that is pasted from a paper, or from another language.
 constexpr std::pair<std::string_view, std::string_view> strangers[] = {
@@ -41,6 +41,7 @@ constexpr std::pair<std::string_view, std::string_view> strangers[] = {
     {"\u221e", "an infinity sign (U+221E); write 'inf'"},
     {"\u221a", "a root sign (U+221A); write 'sqrt(...)'"},
     {"?", "'?'; write if(condition, a, b)"},
+    {"~", "'~'; write xor with a mask, as in x xor 0xff"},
     {"@", "'@'; write a product of arrays as sum(p < k: a[i, p] * b[p, j])"},
     {".", "'.'; write a function's name alone, as in exp(x)"}};
 

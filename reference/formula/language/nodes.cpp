@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include <ulpgate/core/format.hpp>
 #include <ulpgate/reference/formula/language/checker.hpp>
 
 namespace ulpgate::formula {
@@ -13,6 +14,19 @@ constexpr std::size_t heaviest_expression = 1 << 16;
 // A chain of names may stand for a vast tree too. One that is heavier than this is no bound.
 constexpr double heaviest_folded_name = 1 << 10;
 constexpr double largest_integer_literal = 0x1p53;
+
+// Such as floor(x).
+bool rounds_to_whole(const Node& node) {
+  return node.op == Op::function && facts_of(node.function).stepped && node.operands.size() == 1 &&
+         !facts_of(node.function).code;
+}
+
+bool is_written_as_whole(const Literal& literal) {
+  const bool is_hexadecimal = literal.text.find_first_of("xX") == 1;
+  return literal.value.is_exact() &&
+         literal.text.find_first_not_of(is_hexadecimal ? "0123456789abcdefABCDEFxX" : "0123456789") ==
+             std::string::npos;
+}
 
 }  // namespace
 
@@ -85,16 +99,29 @@ bool Checker::is_each_value(const Node& element) const {
   return element.indices.list().size() == element.operands.size();
 }
 
+bool Checker::make_integer(int node) {
+  Node& known = program_.nodes[node];
+  if (known.integer || is_condition(known.op)) return true;
+  if (!known.whole || rounds_to_whole(known)) return false;
+  known.integer =
+      known.op == Op::defined
+          ? make_integer(program_.root_of(node))
+          : std::ranges::all_of(known.operands, [&](int operand) { return make_integer(operand); });
+  return known.integer;
+}
+
 void Checker::infer(Node& node) const {
   const auto depend_on = [&](const Node& other) {
     node.inputs |= other.inputs;
     node.sizes |= other.sizes;
     node.follows_reduction |= other.follows_reduction;
     node.follows_real |= other.follows_real;
+    node.follows_choice |= other.follows_choice;
     node.depth = std::max(node.depth, other.depth + 1);
     node.folded_weight += other.folded_weight;
   };
   bool integers = true;
+  bool wholes = true;
   bool verbatim = true;
   for (const int place : node.operands) {
     const Node& operand = program_.nodes[place];
@@ -103,6 +130,8 @@ void Checker::infer(Node& node) const {
     node.weight += operand.weight;
     integers &= operand.integer || is_condition(operand.op);
     verbatim &= operand.verbatim;
+    wholes &= operand.whole || is_condition(operand.op);
+    if (!is_element(node.op)) node.width = std::max(node.width, operand.width);
   }
   if (is_reduction(node.op)) {
     node.indices.reset(node.target);
@@ -114,6 +143,7 @@ void Checker::infer(Node& node) const {
       node.integer = known.text.find_first_not_of("0123456789") == std::string::npos &&
                      known.value.is_double() && known.value.high <= largest_integer_literal;
       node.verbatim = node.integer && known.value.high <= 1;
+      wholes = is_written_as_whole(known);
       break;
     }
     case Op::index:
@@ -126,6 +156,12 @@ void Checker::infer(Node& node) const {
       node.inputs.set(node.target);
       node.integer = program_.input(node.target).integer;
       node.verbatim = true;
+      wholes = false;
+      if (node.integer)
+        node.width =
+            8 *
+            static_cast<int>(
+                std::ranges::find(number_types, program_.input(node.target).type, &NumberType::name)->bytes);
       break;
     case Op::defined: {
       const Definition& definition = program_.definitions[node.target];
@@ -141,8 +177,20 @@ void Checker::infer(Node& node) const {
       depend_on(root);
       node.integer = root.integer;
       node.verbatim = root.verbatim;
+      node.width = root.width;
+      wholes = root.whole;
       break;
     }
+    case Op::function:
+      node.integer = facts_of(node.function).on_integers && !facts_of(node.function).code;
+      wholes = rounds_to_whole(node) || (wholes && node.function == Function::pow);
+      break;
+    case Op::argkth: node.integer = node.follows_choice = true; break;
+    case Op::kth:
+      node.integer = integers;
+      node.verbatim = program_.nodes[node.operands[0]].verbatim;
+      break;
+    case Op::ranking:
     case Op::largest:
     case Op::smallest:
       node.integer = integers;
@@ -164,9 +212,10 @@ void Checker::infer(Node& node) const {
     case Op::fmax:
     case Op::fmin: node.verbatim = verbatim; [[fallthrough]];
     default:
-      node.integer = integers && node.op != Op::divide && node.op != Op::function && node.op != Op::stored &&
-                     !is_condition(node.op);
+      node.integer = integers && node.op != Op::divide && node.op != Op::stored && !is_condition(node.op);
   }
+  node.whole =
+      node.integer || (wholes && node.op != Op::divide && node.op != Op::stored && !is_condition(node.op));
   node.follows_real |= !node.integer && !is_condition(node.op);
 }
 

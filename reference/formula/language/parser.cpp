@@ -35,7 +35,9 @@ class Parser {
 
   const Token& peek() const { return tokens_[at_]; }
   bool sees(Symbols symbols) const {
-    return peek().kind == Token::Kind::symbol && std::ranges::find(symbols, peek().text) != symbols.end();
+    // `xor` is not reserved, so it is an operator only where one can stand.
+    return (peek().kind == Token::Kind::symbol || peek().text == "xor") &&
+           std::ranges::find(symbols, peek().text) != symbols.end();
   }
   bool take(std::string_view symbol) {
     const bool found = sees({symbol});
@@ -73,9 +75,9 @@ class Parser {
   }
 
   Statement statement() {
-    static const std::vector<std::string> keywords{"in",    "out",     "inout",    "require",
-                                                   "also",  "exact",   "measure",  "budget",
-                                                   "floor", "compute", "operands", "accumulate"};
+    static const std::vector<std::string> keywords{"in",       "out",        "inout",  "require", "also",
+                                                   "exact",    "measure",    "budget", "floor",   "compute",
+                                                   "operands", "accumulate", "typical"};
     Statement result;
     const Token& first = name();
     // Keywords are not reserved, so `out = 2 * x` defines an array.
@@ -100,7 +102,7 @@ class Parser {
       return result;
     }
     append_list(result.subjects, &Parser::expression);
-    if (first.text == "also") {
+    if (first.text == "also" || first.text == "typical") {
       expect(":");
       append_list(result.values, &Parser::expression);
     }
@@ -148,6 +150,10 @@ class Parser {
   Expression disjunction() { return infix({"or"}, &Parser::conjunction, &Parser::conjunction); }
   Expression conjunction() { return infix({"and"}, &Parser::negation, &Parser::negation); }
   Expression negation() { return sees({"not"}) ? prefix(&Parser::negation) : chain(); }
+  Expression bit_or() { return infix({"|"}, &Parser::bit_xor, &Parser::bit_xor); }
+  Expression bit_xor() { return infix({"xor"}, &Parser::bit_and, &Parser::bit_and); }
+  Expression bit_and() { return infix({"&"}, &Parser::shift, &Parser::shift); }
+  Expression shift() { return infix({"<<", ">>"}, &Parser::sum, &Parser::sum); }
   Expression sum() { return infix({"+", "-"}, &Parser::product, &Parser::product); }
   Expression product() { return infix({"*", "/", "//", "%"}, &Parser::factor, &Parser::factor); }
   Expression factor() { return sees({"-", "+"}) ? prefix(&Parser::factor) : power(); }
@@ -157,11 +163,11 @@ class Parser {
   Expression chain() {
     std::vector<Expression> operands;
     std::vector<std::string> relations;
-    operands.push_back(sum());
+    operands.push_back(bit_or());
     const Token& first = peek();
     while (sees({"<", "<=", ">", ">=", "==", "!="})) {
       relations.push_back(tokens_[at_++].text);
-      operands.push_back(sum());
+      operands.push_back(bit_or());
     }
     if (relations.empty()) return std::move(operands.front());
     Expression result = make(Kind::chain, first, std::move(operands));

@@ -24,13 +24,16 @@ enum class Op : std::uint8_t {
   add, subtract, multiply, divide, quotient, modulo, max, min, fmax, fmin,
   /// The operands are the condition and the two branches.
   choose,
-  /// The operands are the first index, the one past the last, and the term.
-  sum, product, largest, smallest,
+  /// The operands are a ranking and a rank in it, which is 0 for the largest term.
+  kth, argkth,
+  /// The operands are the first index, the one past the last, and the term. A ranking has no value of its own.
+  sum, product, ranking, largest, smallest,
   less, less_equal, equal, not_equal, both, either, opposite
 };
 // clang-format on
 
 constexpr bool is_reduction(Op op) { return op >= Op::sum && op <= Op::smallest; }
+constexpr bool is_rank(Op op) { return op == Op::kth || op == Op::argkth; }
 constexpr bool is_comparison(Op op) { return op >= Op::less && op <= Op::not_equal; }
 /// A comparison, or the larger or smaller of two values.
 constexpr bool compares(Op op) { return is_comparison(op) || (op >= Op::max && op <= Op::fmin); }
@@ -53,7 +56,8 @@ std::vector<std::size_t> places_in(const std::bitset<size>& set) {
 struct Operator {
   Op op = Op::literal;
   std::vector<int> operands;
-  /// Which literal, size, index, input or definition. For a reduction, the index that it runs over.
+  /// Which literal, size, index, input or definition. For a reduction, the index that it runs over. For
+  /// `stored`, one more than the place of its type in number_types, or 0 for the operation's format.
   int target = 0;
   Span span;
   Function function = Function::sqrt;
@@ -65,6 +69,12 @@ struct Operator {
 struct Node : Operator {
   /// It, or something that it depends on, is a number that need not be whole.
   bool follows_real = false;
+  /// It is an integer, or comes of integers by a power or of any number by rounding.
+  bool whole = false;
+  /// Of the widest integer input whose value it is made of.
+  int width = 0;
+  /// It depends on an `argkth`.
+  bool follows_choice = false;
   /// It is the opposite of the condition that `span` shows.
   bool negates_its_text = false;
   /// It is an input's value or an integer, or comes of such without rounding.
@@ -82,6 +92,8 @@ struct Node : Operator {
 
   /// None if no output and no requirement depends on its value.
   int step = -1;
+  /// For a ranking: its indices, in an order that all nodes of its step share.
+  std::vector<int> indices_in_order;
   /// It asks whether a condition, which was made a number to be given a name, is not 0. Its step is that
   /// condition.
   bool recalls_condition = false;
@@ -114,8 +126,8 @@ struct Node : Operator {
 };
 
 /// One value, for any values of its indices. The screen and the probes run an elementwise formula's steps.
-/// Only a literal, a size and an input keep their target. `defined` remains only for a read at a computed
-/// position, and has the value that is read as its last operand.
+/// Only a literal, a size, an input and `stored` keep their target. `defined` remains only for a read at a
+/// computed position, and has the value that is read as its last operand.
 struct Step : Operator {
   bool reaches_output = false;
   /// A sum whose terms a kernel may scale, so that none is exact: a norm's, or one of `extreme` products.

@@ -24,10 +24,17 @@ void Checker::check(const std::vector<Statement>& statements) {
       for (const Expression& subject : statement.subjects) input_named(subject).exact = true;
     } else if (keyword == "also") {
       admit(statement);
+    } else if (keyword == "typical") {
+      set_typical(statement);
     } else if (statement.types.empty()) {
       if (!settings.insert(keyword).second) fail(statement.keyword.span, "`" + keyword + "` is given twice");
       set(statement);
     }
+  }
+  for (const auto& [input, span] : wanting_codes_) {
+    if (decoded_[input]) continue;
+    fail(span, fmt::format("'{}' holds integers, so it cannot be {}", program_.input(input).name,
+                           program_.source.excerpt(span)));
   }
   if (items_) declare_unread_outputs(statements);
   const Span first =
@@ -119,10 +126,12 @@ void Checker::require(const Expression& condition) {
     for (const Expression& operand : condition.operands) require(operand);
     return;
   }
-  if (condition.kind == Expression::Kind::call && condition.text == "sorted") {
+  if (condition.kind == Expression::Kind::call &&
+      (condition.text == "sorted" || condition.text == "distinct")) {
     Array& array = input_named(condition.operands[0]);
-    if (condition.operands.size() > 1 || array.axes.empty()) fail(condition.span, "sorted takes one array");
-    array.sorted = true;
+    if (condition.operands.size() > 1 || array.axes.empty())
+      fail(condition.span, condition.text + " takes one array");
+    (condition.text == "sorted" ? array.sorted : array.distinct) = true;
     return;
   }
   in_requirement_ = true;

@@ -97,6 +97,9 @@ Ball hull(const Ball& a, const Ball& b);
 Ball apply(Function function, const Ball& x);
 Ball apply(Function function, const Ball& a, const Ball& b);
 
+/// Of integers of any size. The quotient rounds down.
+Ball divided_down(const Ball& a, const Ball& b, bool gives_remainder);
+
 /// How many bits stand before the point, up to a limit that covers the square of any double.
 int whole_bits(const Ball& x);
 

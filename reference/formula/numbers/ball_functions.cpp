@@ -4,20 +4,6 @@
 namespace ulpgate::formula {
 namespace {
 
-// Arb's series lose bits to cancellation for some arguments, and are then run again with twice as many.
-constexpr int most_attempts = 4;
-constexpr int guard_bits = 16;
-
-Ball accurately(Function function, const Ball& x) {
-  if (x.is_infinite()) return Ball::unknown();
-  int bits = x.bits() + guard_bits;
-  for (int attempt = 1;; ++attempt, bits *= 2) {
-    Ball result = facts_of(function).arb(x, bits);
-    if (!x.is_exact() || attempt == most_attempts || arb_rel_accuracy_bits(result.get()) >= x.bits())
-      return result;
-  }
-}
-
 // A function that never falls takes the ball's ends to the ends of its values.
 template <class OfExact>
 Ball between_ends(const Ball& x, OfExact function) {
@@ -46,7 +32,13 @@ void nearest_integer(Function function, arf_ptr result, arf_srcptr x) {
   fmpz_clear(nearest);
 }
 
-// The value on an edge of the domain or outside it, if x is not certainly inside.
+}  // namespace
+
+Ball accurately(Function function, const Ball& x) {
+  if (x.is_infinite()) return Ball::unknown();
+  return with_enough_bits(x.bits(), x.is_exact(), [&](int bits) { return facts_of(function).arb(x, bits); });
+}
+
 std::optional<Ball> at_edges(const FunctionFacts& facts, const Ball& x) {
   for (const Edge* edge : {&facts.lower, &facts.upper}) {
     if (std::isinf(edge->at) && !x.is_infinite()) continue;
@@ -58,8 +50,6 @@ std::optional<Ball> at_edges(const FunctionFacts& facts, const Ball& x) {
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 // log2(8) and log10(1000) are integers, which a comparison or a floor must be able to tell.
 void logarithm(arb_ptr result, const Ball& x, ulong base, int bits) {
@@ -136,6 +126,8 @@ Ball apply(Function function, const Ball& x) {
   if (facts.poles == Poles::gamma && x.negative() && arb_is_int(x.get()) != 0) {
     return Ball::of(facts.odd ? not_a_number : infinity, bits);
   }
+  if (facts.pole && order(x, Ball::of(*facts.pole, bits)) == Order::equal)
+    return Ball::of(not_a_number, bits);
   return facts.ball != nullptr ? facts.ball(function, x) : accurately(function, x);
 }
 

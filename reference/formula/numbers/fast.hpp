@@ -113,6 +113,11 @@ Fast hull(const Fast& a, const Fast& b);
 Fast apply(Function function, const Fast& x);
 Fast apply(Function function, const Fast& a, const Fast& b);
 
+__extension__ using Whole = __int128;
+/// If it is known to be an integer, and is below 2^100 in size. Two doubles hold any such.
+std::optional<Whole> whole_of(const Fast& x);
+Fast fast_of(Whole x);
+
 /// How two numbers compare. `unordered` is for NaN, and `unknown` for balls that overlap.
 enum class Order { less, equal, greater, unordered, unknown };
 

@@ -163,6 +163,8 @@ std::optional<Fast> fast_hypot(const Fast& x, const Fast& y) {
 Fast apply(Function function, const Fast& x) {
   if (!x.known()) return x;
   const FunctionFacts& facts = facts_of(function);
+  if (const std::optional<Whole> word = facts.code ? whole_of(x) : std::nullopt)
+    return Fast::of(facts.code->value(static_cast<std::uint64_t>(*word)));
   if (const std::optional<Fast> own = facts.fast != nullptr ? facts.fast(x) : std::nullopt) return *own;
   if (facts.saturates_past > 0 && x.is_finite() && x.radius < std::abs(x.high) / 2 &&
       Rough{2 * facts.saturates_past} < abs(x.rough()))
@@ -182,6 +184,9 @@ Fast apply(Function function, const Fast& x) {
 
 Fast apply(Function function, const Fast& a, const Fast& b) {
   if (!a.known() || !b.known()) return Fast::unknown();
+  if (const std::optional<Fast> own =
+          facts_of(function).on_integers ? fast_bitwise(function, a, b) : std::nullopt)
+    return *own;
   const auto fast = facts_of(function).fast_of_two;
   if (const std::optional<Fast> own = fast != nullptr ? fast(a, b) : std::nullopt) return *own;
   return apply(function, Ball(a, delegate_bits), Ball(b, delegate_bits)).narrow().normalized();

@@ -7,6 +7,22 @@
 
 namespace ulpgate::formula {
 
+/// Arb's series lose bits to cancellation for some arguments, and are then run again with twice as many.
+template <class Compute>
+Ball with_enough_bits(int wanted, bool is_of_exact_numbers, Compute compute) {
+  constexpr int most_attempts = 4;
+  constexpr int guard_bits = 16;
+  for (int attempt = 1, bits = wanted + guard_bits;; ++attempt, bits *= 2) {
+    Ball result = compute(bits);
+    if (!is_of_exact_numbers || attempt == most_attempts || arb_rel_accuracy_bits(result.get()) >= wanted)
+      return result;
+  }
+}
+/// By the row's `arb`.
+Ball accurately(Function function, const Ball& x);
+/// The value on an edge of the domain or outside it, if x is not certainly inside.
+std::optional<Ball> at_edges(const FunctionFacts& facts, const Ball& x);
+
 /// For `arb`, in ball_functions.cpp.
 void logarithm(arb_ptr result, const Ball& x, ulong base, int bits);
 void log_gamma(arb_ptr result, const Ball& x, int bits);
@@ -25,6 +41,11 @@ Ball angle(Function function, const Ball& y, const Ball& x, int bits);
 Ball hypotenuse(Function function, const Ball& x, const Ball& y, int bits);
 Ball left_over(Function function, const Ball& x, const Ball& y, int bits);
 Ball with_sign(Function function, const Ball& x, const Ball& sign, int bits);
+
+/// For the rows on integers, in integers.cpp. popcount's second argument is the width of a negative number.
+Ball decoded(Function function, const Ball& x);
+Ball bitwise(Function function, const Ball& a, const Ball& b, int bits);
+std::optional<Fast> fast_bitwise(Function function, const Fast& a, const Fast& b);
 
 /// For `fast` and `fast_of_two`, in fast_functions.cpp. Each gives nothing for arguments that it leaves.
 std::optional<Fast> fast_sqrt(const Fast& x);

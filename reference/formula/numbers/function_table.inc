@@ -4,16 +4,16 @@
 //
 // A row needs only its value in Arb, and then has `none, none` for the screens:
 //
-//     ROW(zeta, 1, none, none, .upper = {inf, 1}, .arb = ARB(arb_zeta(y, x, bits)))
+//     ROW(erfi, 1, none, none, .arb = ARB(arb_hypgeom_erfi(y, x, bits)))
 //
-// At a pole that its row does not name, such as this one's at 1, a sweep is inconclusive.
+// At a pole that its row does not name, a sweep is inconclusive.
 // The two screens take the routine of the same name. On the host it is SLEEF's, with the error bound u10, u15
 // or u35; or `libm`'s; or a `vector` instruction. On the GPU it is `cuda`'s, and CUDA's gamma and Bessel
 // functions have errors past what the screen allows for. A screened function must be monotonic in x or in
 // |x|, unless its row gives it a wave or poles.
 //
-// ARB and MOVES are explained in functions.cpp, and the other helpers in function_helpers.hpp. Whoever
-// includes this file defines ROW, to take the columns that it needs.
+// The words in capitals are explained in functions.cpp, and the other helpers in function_helpers.hpp and
+// special.hpp. Whoever includes this file defines ROW, to take the columns that it needs.
 
 // NOLINTBEGIN(bugprone-branch-clone): rows with no vector form make equal cases
 // Roots, exponentials and logarithms.
@@ -104,6 +104,96 @@ ROW(airy_ai, 1, none, none, .lower = {-inf, 0}, .upper = {inf, 0}, .wave = Wave:
     .arb = ARB(arb_hypgeom_airy(y, nullptr, nullptr, nullptr, x, bits + 2 * whole)))
 ROW(airy_bi, 1, none, none, .lower = {-inf, 0}, .upper = {inf, inf}, .wave = Wave::airy,
     .arb = ARB(arb_hypgeom_airy(nullptr, nullptr, y, nullptr, x, bits + 2 * whole)))
+ROW(airy_ai_prime, 1, none, none, .lower = {-inf, nan}, .upper = {inf, -0.0}, .ripple = like_airy_slopes,
+    .arb = ARB(arb_hypgeom_airy(nullptr, y, nullptr, nullptr, x, bits + 2 * whole)))
+ROW(airy_bi_prime, 1, none, none, .lower = {-inf, nan}, .upper = {inf, inf}, .ripple = like_airy_slopes,
+    .arb = ARB(arb_hypgeom_airy(nullptr, nullptr, nullptr, y, x, bits + 2 * whole)))
+ROW(i0e, 1, none, none, .lower = {-inf, 0}, .upper = {inf, 0}, .at_zero = 1,
+    .arb = ACB(acb_hypgeom_bessel_i_scaled(y, ComplexBall().get(), x, bits)), .ball = by_even_symmetry)
+ROW(i1e, 1, none, none, .lower = {-inf, -0.0}, .upper = {inf, 0}, .at_zero = 0, .odd = true,
+    .arb = ACB(acb_hypgeom_bessel_i_scaled(y, ComplexBall(Ball::of(1.0, bits)).get(), x, bits)), .ball = by_symmetry)
+ROW(k0e, 1, none, none, .lower = {0, inf}, .upper = {inf, 0}, .at_zero = inf,
+    .arb = ACB(acb_hypgeom_bessel_k_scaled(y, ComplexBall().get(), x, bits)))
+ROW(k1e, 1, none, none, .lower = {0, inf}, .upper = {inf, 0}, .at_zero = inf,
+    .arb = ACB(acb_hypgeom_bessel_k_scaled(y, ComplexBall(Ball::of(1.0, bits)).get(), x, bits)))
+ROW(erfcx, 1, none, none, .lower = {-inf, inf}, .upper = {inf, 0}, .at_zero = 1, .arb = scaled_erfc)
+ROW(erfcinv, 1, none, none, .lower = {0, inf}, .upper = {2, -inf}, .at_zero = inf,
+    .arb = ARB(arb_hypgeom_erfcinv(y, x, bits)))
+ROW(erfi, 1, none, none, .lower = {-inf, -inf}, .upper = {inf, inf}, .at_zero = 0, .odd = true,
+    .arb = ARB(arb_hypgeom_erfi(y, x, bits + 2 * whole)))
+ROW(dawson, 1, none, none, .lower = {-inf, -0.0}, .upper = {inf, 0}, .at_zero = 0, .odd = true,
+    .arb = dawson_integral)
+ROW(fresnel_s, 1, none, none, .lower = {-inf, -0.5}, .upper = {inf, 0.5}, .at_zero = 0, .odd = true,
+    .ripple = like_fresnel, .arb = ARB(arb_hypgeom_fresnel(y, nullptr, x, 1, bits + 2 * whole)))
+ROW(fresnel_c, 1, none, none, .lower = {-inf, -0.5}, .upper = {inf, 0.5}, .at_zero = 0, .odd = true,
+    .ripple = like_fresnel, .arb = ARB(arb_hypgeom_fresnel(nullptr, y, x, 1, bits + 2 * whole)))
+ROW(rgamma, 1, none, none, .lower = {-inf, nan}, .upper = {inf, 0}, .at_zero = 0, .odd = true,
+    .ripple = ever_wilder, .arb = ARB(arb_rgamma(y, x, bits + whole)))
+ROW(trigamma, 1, none, none, .lower = {-inf, nan}, .upper = {inf, 0}, .at_zero = inf, .poles = Poles::gamma,
+    .arb = trigamma_of)
+ROW(zeta, 1, none, none, .lower = {-inf, nan}, .upper = {inf, 1}, .at_zero = -0.5, .pole = 1,
+    .ripple = ever_wilder, .arb = riemann_zeta)
+ROW(ei, 1, none, none, .other_name = "expint", .lower = {-inf, -0.0}, .upper = {inf, inf}, .at_zero = -inf,
+    .pole = 0, .arb = ARB(arb_hypgeom_ei(y, x, bits + whole)))
+ROW(si, 1, none, none, .at_zero = 0, .odd = true, .ripple = like_sinc, .arb = ARB(arb_hypgeom_si(y, x, bits)),
+    .ball = arc_tangent)
+ROW(ci, 1, none, none, .lower = {0, -inf}, .upper = {inf, 0}, .at_zero = -inf, .ripple = like_sinc,
+    .arb = ARB(arb_hypgeom_ci(y, x, bits)))
+ROW(shi, 1, none, none, .lower = {-inf, -inf}, .upper = {inf, inf}, .at_zero = 0, .odd = true,
+    .arb = ARB(arb_hypgeom_shi(y, x, bits + whole)))
+ROW(chi, 1, none, none, .lower = {0, -inf}, .upper = {inf, inf}, .at_zero = -inf,
+    .arb = ARB(arb_hypgeom_chi(y, x, bits + whole)))
+ROW(dilog, 1, none, none, .lower = {-inf, -inf}, .upper = {1}, .at_zero = 0, .odd = true,
+    .arb = ARB(arb_hypgeom_dilog(y, x, bits)))
+ROW(clausen, 1, none, none, .lower = {-inf, nan}, .upper = {inf, nan}, .at_zero = 0, .odd = true,
+    .ripple = RIPPLE(1, 1.02), .arb = clausen_of)
+ROW(lambertw, 1, none, none, .lower = {-0x1.78b56362cef38p-2}, .upper = {inf, inf}, .at_zero = 0, .odd = true,
+    .arb = ARB(arb_lambertw(y, x, 0, bits)), .ball = lambert)
+ROW(lambertw_m1, 1, none, none, .lower = {-0x1.78b56362cef38p-2}, .upper = {0, -inf}, .at_zero = -inf,
+    .arb = ARB(arb_lambertw(y, x, 1, bits)), .ball = lambert)
+ROW(ellipk, 1, none, none, .lower = {-inf, 0}, .upper = {1, inf}, .arb = ACB(acb_elliptic_k(y, x, bits)))
+ROW(ellipe, 1, none, none, .lower = {-inf, inf}, .upper = {1, 1}, .arb = ACB(acb_elliptic_e(y, x, bits)))
+ROW(sinpi, 1, none, none, .lower = {-inf, nan}, .upper = {inf, nan}, .at_zero = 0, .odd = true,
+    .ripple = RIPPLE(pi, 1), .arb = ARB(arb_sin_pi(y, x, bits)), .ball = by_symmetry)
+ROW(cospi, 1, none, none, .lower = {-inf, nan}, .upper = {inf, nan}, .at_zero = 1, .ripple = RIPPLE(pi, 1),
+    .arb = ARB(arb_cos_pi(y, x, bits)))
+
+// Special functions of an order and an argument.
+ROW(besselj, 2, none, none, .lower = {-inf, 0}, .upper = {inf, 0}, .ripple = RIPPLE(1, 1),
+    OF_AN_ORDER(acb_hypgeom_bessel_j(y, nu, x, bits + whole)))
+ROW(bessely, 2, none, none, .lower = {0}, .upper = {inf, 0}, .ripple = RIPPLE(1, 1),
+    OF_AN_ORDER(acb_hypgeom_bessel_y(y, nu, x, bits + whole)))
+ROW(besseli, 2, none, none, .upper = {inf, inf}, OF_AN_ORDER(acb_hypgeom_bessel_i(y, nu, x, bits + whole)))
+ROW(besselk, 2, none, none, .lower = {0}, .upper = {inf, 0},
+    OF_AN_ORDER(acb_hypgeom_bessel_k(y, nu, x, bits + whole)))
+ROW(expn, 2, none, none, .other_name = "expint", .lower = {0}, .upper = {inf, 0},
+    OF_AN_ORDER(acb_hypgeom_expint(y, nu, x, bits + whole)))
+ROW(polylog, 2, none, none, .upper = {1}, OF_AN_ORDER(acb_polylog(y, nu, x, bits)))
+ROW(hurwitz, 2, none, none, .other_name = "zeta", .lower = {0}, .upper = {inf, 0},
+    OF_AN_ORDER(acb_hurwitz_zeta(y, nu, x, bits)))
+ROW(gammainc, 2, none, none, .lower = {0}, .upper = {inf, 1},
+    OF_AN_ORDER(acb_hypgeom_gamma_lower(y, nu, x, 1, bits + whole)))
+ROW(gammaincc, 2, none, none, .lower = {0}, .upper = {inf, 0},
+    OF_AN_ORDER(acb_hypgeom_gamma_upper(y, nu, x, 1, bits + whole)))
+
+// Bits, and the values of codes.
+ROW(bit_and, 2, none, none, ON_BITS)
+ROW(bit_or, 2, none, none, ON_BITS)
+ROW(bit_xor, 2, none, none, .other_name = "xor", ON_BITS)
+ROW(shift_left, 2, none, none, ON_BITS)
+ROW(shift_right, 2, none, none, ON_BITS)
+ROW(popcount, 2, none, none, ON_BITS)
+ROW(e2m1, 1, none, none, DECODES(2, 1, finite))
+ROW(e2m3, 1, none, none, DECODES(2, 3, finite))
+ROW(e3m2, 1, none, none, DECODES(3, 2, finite))
+ROW(e4m3, 1, none, none, DECODES(4, 3, top_is_nan))
+ROW(e5m2, 1, none, none, DECODES(5, 2, ieee))
+ROW(e4m3fnuz, 1, none, none, DECODES(4, 3, no_negative_zero))
+ROW(e5m2fnuz, 1, none, none, DECODES(5, 2, no_negative_zero))
+ROW(e8m0, 1, none, none, DECODES(8, 0, scale))
+ROW(f16, 1, none, none, DECODES(5, 10, ieee))
+ROW(bf16, 1, none, none, DECODES(8, 7, ieee))
+ROW(f32, 1, none, none, DECODES(8, 23, ieee))
 
 // Steps.
 ROW(logb, 1, libm, cuda, .lower = {-inf, inf}, .upper = {inf, inf}, .at_zero = -inf, .stepped = true,

@@ -1,5 +1,6 @@
 // Compiles the rows of function_table.inc, with the shorthands that they are written in.
 #include <cmath>
+#include <numbers>
 
 #include <ulpgate/reference/formula/numbers/function_helpers.hpp>
 
@@ -16,6 +17,35 @@ namespace rows {
     return Ball::make(ball.bits(), [&](arb_ptr y) { call; }); \
   }
 #define exactly(number) Ball::of(number, bits).get()
+
+// The same for a function that Arb has for complex numbers, and for one of an order nu and an argument.
+#define ACB(call)                                                                             \
+  [](const Ball& ball, int bits) {                                                            \
+    ComplexBall argument(ball);                                                               \
+    return ComplexBall::real_part(ball.bits(), [&, x = argument.get()](acb_ptr y) { call; }); \
+  }
+#define OF_AN_ORDER(call)                                                                            \
+  .arb_of_two =                                                                                      \
+      [](const Ball& order, const Ball& ball, int bits) {                                            \
+        ComplexBall first(order);                                                                    \
+        ComplexBall second(ball);                                                                    \
+        [[maybe_unused]] const int whole = whole_bits(ball);                                         \
+        return ComplexBall::real_part(std::max(order.bits(), ball.bits()),                           \
+                                      [&, nu = first.get(), x = second.get()](acb_ptr y) { call; }); \
+      },                                                                                             \
+  .ball_of_two = of_an_order
+
+#define RIPPLE(rate, height) []([[maybe_unused]] double x) { return Ripple{rate, height}; }
+constexpr double pi = std::numbers::pi;
+// Left of 0, where its swings grow faster than any power.
+constexpr auto ever_wilder = RIPPLE(x < 0 ? pi : 0, infinity);
+constexpr auto like_airy_slopes = RIPPLE(std::sqrt(std::max(-x, 0.0)), 1 + std::sqrt(std::sqrt(std::abs(x))));
+constexpr auto like_sinc = RIPPLE(1, std::min(1.0, 2 / std::abs(x)));
+constexpr auto like_fresnel = RIPPLE(pi * std::abs(x), std::min(1.0, 1 / std::abs(x)));
+
+#define ON_BITS .on_integers = true, .ball_of_two = bitwise
+#define DECODES(exponent, fraction, kind) \
+  .stepped = true, .on_integers = true, .code = Code{exponent, fraction, Code::Kind::kind}, .ball = decoded
 
 #define MOVES(distance) \
   []([[maybe_unused]] long double x, long double r, [[maybe_unused]] long double y) { return distance; }
@@ -45,6 +75,7 @@ constexpr FunctionFacts all[] = {
 #define ROW(function, count, host, gpu, ...) \
   {.name = #function, .arguments = count, .screened = std::string_view(#host) != "none", __VA_ARGS__},
 #include <ulpgate/reference/formula/numbers/function_table.inc>
+#include <ulpgate/reference/formula/numbers/special.hpp>
 };
 #undef exactly
 

@@ -7,6 +7,8 @@
 #include <span>
 #include <string_view>
 
+#include <ulpgate/reference/formula/numbers/codes.hpp>
+
 namespace ulpgate::formula {
 
 class Ball;
@@ -33,6 +35,12 @@ enum class Wave : std::uint8_t { none, steady, bessel, airy };
 enum class Poles : std::uint8_t { none, tangent, gamma };
 /// pow(1, NaN) is 1, and C leaves open whether a signalling NaN is ignored too. copysign only moves bits.
 enum class OnNan : std::uint8_t { gives_nan, may_ignore, copies };
+
+/// How a function swings about its trend near some argument: in radians a unit, and how far at most.
+struct Ripple {
+  double rate = 0;
+  double height = 0;
+};
 
 /// A row. Each member after the first three may be left out, but for one of `arb`, `ball` and `ball_of_two`.
 struct FunctionFacts {
@@ -61,9 +69,17 @@ struct FunctionFacts {
   OnNan on_nan = OnNan::gives_nan;
   /// If not 0: past this size of its argument, it is within 2^-1020 of its value at infinity.
   double saturates_past = 0;
+  /// For a shape that `wave` and `poles` cannot say. For a function of an order and an argument, these and
+  /// the edges are of the argument.
+  std::optional<double> pole;
+  Ripple (*ripple)(double x) = nullptr;
+  /// It takes whole numbers, and is exact. It gives one too, unless it decodes this code.
+  bool on_integers = false;
+  std::optional<Code> code;
 
   /// Its value inside the domain, worked out to `bits`. That is tried again with more until it is accurate.
   Ball (*arb)(const Ball& x, int bits) = nullptr;
+  Ball (*arb_of_two)(const Ball& order, const Ball& x, int bits) = nullptr;
   /// For a function that needs more than those tries, or something else.
   Ball (*ball)(Function, const Ball& x) = nullptr;
   Ball (*ball_of_two)(Function, const Ball& a, const Ball& b, int bits) = nullptr;

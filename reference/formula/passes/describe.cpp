@@ -96,38 +96,8 @@ void find_limits(Program& program) {
   }
 }
 
-// Backwards, so that each use of an intermediate is seen before its definition.
-void find_uses_of_inputs(Program& program) {
-  IndexSet reduced;
-  InputSet indexing;
-  for (std::size_t place = program.nodes.size(); place-- > 0;) {
-    const Node& node = program.nodes[place];
-    if (node.step < 0) continue;
-    if (is_reduction(node.op)) {
-      reduced.set(node.target);
-      indexing |= program.nodes[node.operands[0]].inputs | program.nodes[node.operands[1]].inputs;
-    }
-    if (!is_element(node.op)) continue;
-    for (std::size_t axis = 0; axis < node.operands.size(); ++axis) {
-      const Node& index = program.nodes[node.operands[axis]];
-      indexing |= index.inputs;
-      if (!index.indices.meets(reduced)) continue;
-      if (node.op == Op::input) {
-        program.arrays[program.inputs[node.target]].axes[axis].reduced = true;
-      } else {
-        reduced.set(program.definitions[node.target].loops.indices[axis]);
-      }
-    }
-  }
-  for (std::size_t i = 0; i < program.inputs.size(); ++i)
-    program.arrays[program.inputs[i]].indexes = indexing[i];
-}
-
 }  // namespace
 
-void describe_inputs(Program& program) {
-  find_limits(program);
-  find_uses_of_inputs(program);
-}
+void describe_inputs(Program& program) { find_limits(program); }
 
 }  // namespace ulpgate::formula

@@ -36,8 +36,8 @@ class ItemCheck {
       return program_.nodes[one.condition].inputs.none() || is_local(one.loops, one.condition);
     };
     const auto is_sorted_across_items = [&](std::size_t array) {
-      return program_.arrays[array].sorted && !program_.extents[array].empty() &&
-             counts_items(program_.extents[array].back());
+      return (program_.arrays[array].sorted || program_.arrays[array].distinct) &&
+             !program_.extents[array].empty() && counts_items(program_.extents[array].back());
     };
     return std::ranges::all_of(program_.extents, has_plain_shape) &&
            std::ranges::all_of(program_.output_definitions, is_local_output) &&

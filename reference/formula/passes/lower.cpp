@@ -28,7 +28,8 @@ class Lowering {
 
  private:
   int new_step(Node& node, std::vector<int>& indices) {
-    const bool has_target = node.op == Op::literal || node.op == Op::size || node.op == Op::input;
+    const bool has_target =
+        node.op == Op::literal || node.op == Op::size || node.op == Op::input || node.op == Op::stored;
     Step step{
         {node.op, {}, has_target ? node.target : 0, node.span, node.function, node.integer, node.inputs}};
     const int root = node.op == Op::defined ? step_of(program_.definitions[node.target].root) : -1;
@@ -43,6 +44,7 @@ class Lowering {
     if (is_reduction(node.op)) {
       key.push_back(place_in(indices, node.target));
       std::erase(indices, node.target);
+      if (node.op == Op::ranking) node.indices_in_order = indices;
     }
     if (node.op == Op::defined) {
       const auto is_index = [&](int operand) { return program_.steps[operand].op == Op::index; };

@@ -14,8 +14,10 @@ bool are_alike(const Program& program, int one, int other);
 /// Marks the steps that kernels are known to compute in another way than the one written.
 void mark_idioms(Program& program);
 
-/// Finds the limits of the inputs, and the axes that are reduced.
+/// Finds the limits of the inputs.
 void describe_inputs(Program& program);
+/// Finds the axes that are reduced, the inputs that index or hold bits, and the outputs that show a choice.
+void find_uses(Program& program);
 /// Finds whether the formula is elementwise, its Formula::item_size, and the sizes that may repeat.
 void find_items(Program& program);
 /// Sets Node::rereads.

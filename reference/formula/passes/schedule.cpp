@@ -19,7 +19,7 @@ void plan_reduction(Program& program, Node& node) {
   const Node& term = program.nodes[node.operands[2]];
   IndexSet state = term.indices;
   (state |= program.nodes[node.operands[0]].indices).reset(node.target);
-  if (state != node.indices && node.running < 0) {
+  if (state != node.indices && node.running < 0 && node.op != Op::ranking) {
     node.running = program.runnings++;
     node.running_key = state.list();
   }

@@ -10,6 +10,9 @@ namespace ulpgate::formula {
 namespace {
 
 constexpr double function_cost = 4;
+// Of each term that is ranked, and of each rank that is sorted out or looked up.
+constexpr double ranked_term_cost = 4;
+constexpr double rank_cost = 64;
 // About how much of one intermediate the evaluator keeps.
 constexpr double kept_values = 0x1p14;
 constexpr double kept_sums = 0x1p20;
@@ -69,7 +72,9 @@ class WorkEstimate {
       case Op::choose: return std::max(operand(1), operand(2));
       default: break;
     }
-    if (is_element(node.op) || is_reduction(node.op)) return largest_;
+    if (is_element(node.op) || is_reduction(node.op) || is_rank(node.op)) return largest_;
+    if (node.op == Op::function && facts_of(node.function).on_integers)
+      return plain_value(node, std::floor(operand(0)), node.operands.size() > 1 ? std::floor(operand(1)) : 0);
     return plain_value(node, operand(0), node.operands.size() > 1 ? operand(1) : 0);
   }
 
@@ -93,7 +98,7 @@ class WorkEstimate {
     around_.pop_back();
     double of_parts = 0;
     for (const int part : node.parts) of_parts += reduction_cost(program_.nodes[part], times);
-    return times + terms + of_terms + of_parts;
+    return times + terms * (node.op == Op::ranking ? ranked_term_cost : 1) + of_terms + of_parts;
   }
 
   // The state survives if the indices that it depends on are outside the one that moves the end.
@@ -126,6 +131,11 @@ class WorkEstimate {
     if (is_reduction(node.op)) return reduction_cost(node, times);
     const bool divides_inputs = (node.op == Op::quotient || node.op == Op::modulo) && node.inputs.any();
     double total = times * (node.op == Op::function || divides_inputs ? function_cost : 1);
+    if (is_rank(node.op)) {
+      const double rankings = std::min(times, combinations(program_.nodes[node.operands[0]].indices.list()));
+      const double depth = program_.nodes[node.operands[1]].inputs.any() ? 1 : 2 * typical(node.operands[1]);
+      total += rank_cost * std::max(times, rankings * std::min(depth, largest_));
+    }
     for (const int operand : node.operands) total += cost(operand, times);
     return total;
   }

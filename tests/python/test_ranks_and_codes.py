@@ -1,0 +1,106 @@
+"""Ranks with ties, packed and coded arrays, and the built-in formulas that PyTorch has kernels for."""
+
+import functools
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+from kernels import quick, softmax
+
+ROWS = "in x[rows, cols], w[cols]; require cols >= 2, abs(x) <= 30\n"
+BEST = "best[i < rows] = argmax(j < cols: x[i, j])\n"
+GATHERED = ROWS + "out y[rows]\n" + BEST + "y[i] = w[best[i]]"
+BOTH = ROWS + "out at[rows]: i64, y[rows]\n" + BEST + "at[i] = best[i] + 1; y[i] = w[best[i]]"
+MASK = ROWS + "out y[rows, cols]; y[i, j] = sum(r < 2: argkth(r, e < cols: x[i, e]) == j)"
+SCATTER = "in at[n]: i32, x[n]; out y[m]; require 0 <= at < m, distinct(at); y[j] = sum(i < n: if(at[i] == j, x[i], 0))"
+HASH = "in a[n]: u64; out y[n]: u64; y = (a xor a >> 30) * 0xbf58476d1ce4e5b9 & 2^64 - 1"
+SCALED = "in q[n, 4]: u8, s[n]: u8; out y[n, 4]; y[i, j] = e4m3(q[i, j]) * e8m0(s[i])"
+HALVES = "in b[2 * n]: u8; out y; y = sum(i < n: f16(b[2 * i] | b[2 * i + 1] << 8))"
+
+
+def last_best(x):
+    return x.shape[1] - 1 - x[:, ::-1].argmax(1)
+
+
+def mask_of_two(x, w):
+    mask = np.zeros_like(x)
+    np.put_along_axis(mask, np.argsort(x, kind="stable")[:, -2:], 1, axis=1)
+    return mask
+
+
+def scatter(at, x, m):
+    y = np.zeros(m, x.dtype)
+    y[at] = x
+    return y
+
+
+def scaled(q, s, most=254):
+    values = q.view(ml_dtypes.float8_e4m3fn).astype(np.float32)
+    return np.ldexp(values, np.minimum(s, most).astype(np.int32)[:, None] - 127)
+
+
+def mixed(a):
+    return (a ^ a >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+
+
+@pytest.mark.parametrize(
+    ("formula", "sound", "faulty"),
+    [
+        (
+            ROWS + "out y[rows]: i64; y[i] = argmax(j < cols: exp(x[i, j]) / sum(e < cols: exp(x[i, e])))",
+            lambda x, w: last_best(softmax(x)),
+            lambda x, w: x.astype(np.float16).argmax(1),
+        ),
+        (GATHERED, lambda x, w: w[last_best(x)], lambda x, w: (w[last_best(x)] + w[x.argmax(1)]) / 2),
+        (BOTH, lambda x, w: (last_best(x) + 1, w[last_best(x)]), lambda x, w: (x.argmax(1) + 1, w[last_best(x)])),
+        (MASK, mask_of_two, lambda x, w: (x >= np.sort(x)[:, -2:-1]).astype(x.dtype)),
+        (SCATTER, scatter, lambda at, x, m: scatter(np.sort(at), x, m)),
+        (HASH, mixed, lambda a: mixed(a) | a >> np.uint64(63)),
+        (SCALED, scaled, lambda q, s: scaled(q, s, 250)),
+        (HALVES, lambda b: b.copy().view("f2").sum(dtype="f4"), lambda b: (b & 254).view("f2").sum(dtype="f4")),
+    ],
+    ids=["argmax", "gathered", "index and gathered", "mask", "distinct", "hash", "scales", "halves"],
+)
+def test_the_sound_kernel_passes_and_the_faulty_one_fails(formula, sound, faulty):
+    format = "u64" if formula == HASH else "f32"
+    report = quick(sound, formula, format=format)
+    assert report.passed, str(report)
+    assert quick(faulty, formula, format=format).status == "fail"
+
+
+def topk(x, k, fault=False):
+    import torch
+
+    values, indices = torch.topk(x, k)
+    if fault and x.shape[1] > 1024 and k > 1:
+        indices[:, 1] = torch.where(values[:, 0] == values[:, 1], indices[:, 0], indices[:, 1])
+    return values, indices
+
+
+def conv2d(x, weight, bias, fault=False):
+    import torch
+
+    return torch.nn.functional.conv2d(x, weight.flip(3) if fault else weight, bias)
+
+
+def group_norm(x, weight, bias, eps, fault=False):
+    import torch
+
+    flat = x.flatten(1, 2)
+    return torch.group_norm(flat, x.shape[1], weight.flatten(), bias.flatten(), 1e-5 if fault else eps).view(x.shape)
+
+
+def grouped_attention(q, k, v, fault=False):
+    import torch
+
+    heads = (q.transpose(1, 2) if fault else q).flatten(1, 2)
+    return torch.nn.functional.scaled_dot_product_attention(heads, k, v, enable_gqa=True).reshape(q.shape)
+
+
+@pytest.mark.parametrize("kernel", [topk, conv2d, group_norm, grouped_attention])
+def test_pytorch_passes_a_built_in_formula_and_fails_with_a_fault(kernel):
+    name = f"nn.{kernel.__name__}"
+    report = quick(kernel, name, arrays="torch")
+    assert report.passed, str(report)
+    assert quick(functools.partial(kernel, fault=True), name, arrays="torch").status == "fail"
