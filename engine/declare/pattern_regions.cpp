@@ -44,8 +44,10 @@ bool first_line_shows(const Pattern& pattern, const std::vector<std::size_t>& ex
 void fill_case(const PatternedArrays& patterned, const Pattern& pattern, Random& random, Draft item) {
   const std::vector<ArrayId>& arrays = patterned.arrays;
   const ArrayId chosen = arrays.empty() ? ArrayId{} : arrays[random.below(arrays.size())];
-  const Pattern& others = is_named(pattern, "sparse")                                    ? dense
-                          : pattern.exposes_terms || pattern.walks || random.chance(0.5) ? pattern
+  // In a sum of several products, dense ones would hide a sparse one. Long sparse rows meet at their ends.
+  const bool has_long_rows = std::ranges::max(item.call().sizes) >= shortest_long_row;
+  const Pattern& others = is_named(pattern, "sparse") && !(has_long_rows && random.index() % 2 == 0) ? dense
+                          : pattern.exposes_terms || pattern.walks || random.chance(0.5)             ? pattern
                                                                                          : all_patterns()[0];
   patterned.fill(
       pattern, [&](ArrayId id) -> const Pattern& { return id == chosen ? pattern : others; }, random, item);

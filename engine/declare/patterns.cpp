@@ -5,7 +5,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <tuple>
 
 namespace ulpgate {
 namespace {
@@ -18,7 +17,8 @@ constexpr double small = 0x1p-8;
 constexpr double large = 8;
 // So few terms that the bound on their sum stays tight, even in a 16-bit result.
 constexpr std::size_t most_sparse_terms = 6;
-constexpr std::size_t shortest_long_row = 256;
+// Powers of two, none longer than a long row.
+constexpr std::size_t widths_of_blocks = 9;
 constexpr double largest_small_integer = 3;
 
 double size_of_largest(Values row) { return std::max(-std::ranges::min(row), std::ranges::max(row)); }
@@ -55,14 +55,18 @@ void scaled_by(Random& random, double scale, Row row) {
   for (double& value : row) value = random.sign() * random.uniform(0.5, 1) * scale;
 }
 
-// A long row may be the only one of its call, so it always has a term at each end.
+// A long row may be the only one of its call. So it always has a term at each end, and at the end of the last
+// whole block of each width, which a tail may overlap.
 template <class Term>
 void scatter_terms(Random& random, Row row, Term term) {
   std::ranges::fill(row, 0.0);
-  const std::size_t ends = row.size() >= shortest_long_row ? 2 : 0;
-  for (std::size_t left = 1 + random.below(most_sparse_terms - ends); left > 0; --left)
+  const bool is_long = row.size() >= shortest_long_row;
+  for (std::size_t left = 1 + random.below(most_sparse_terms / (is_long ? 2 : 1)); left > 0; --left)
     row[edge_place(random, row.size())] = term();
-  if (ends > 0) std::tie(row.front(), row.back()) = std::pair{term(), term()};
+  if (!is_long) return;
+  row[0] = term();
+  for (std::size_t width = 0; width < widths_of_blocks; ++width)
+    row[(row.size() >> width << width) - 1] = term();
 }
 
 void sparse(Random& random, Magnitudes, Row row) {
@@ -75,7 +79,9 @@ void sparse_logits(Random& random, Magnitudes, Row row) {
   scatter_terms(random, row, [&] { return least + random.uniform(0, 1); });
 }
 
-bool is_sparse(Values row) { return nonzeros(row) <= most_sparse_terms; }
+bool is_sparse(Values row) {
+  return nonzeros(row) <= most_sparse_terms + (row.size() >= shortest_long_row ? widths_of_blocks : 0);
+}
 
 // No term is zero, so each one counts. Most rows keep their running sum near zero, since a 16-bit result has
 // no room to show one term among thousands.

@@ -24,6 +24,9 @@ struct Pattern {
   bool rounds_at_random = false;
 };
 
+/// From this length on, sparse rows all have terms at their ends.
+inline constexpr std::size_t shortest_long_row = 256;
+
 /// The first is Gaussian, which is the realistic one.
 std::span<const Pattern> all_patterns();
 

@@ -43,6 +43,8 @@ constexpr double deep_purses = 8;
 constexpr double work_of_a_first_step = 0x1p16;
 constexpr double allowance_of_a_step = 1.0 / 16;
 constexpr double allowance_of_a_named_shape = 2;
+// For each effort: what may be spent on bringing every region to the named shapes.
+constexpr std::array purse_for_regions{0x1p28, 0x1p29, 0x1p32};
 
 constexpr std::size_t enough_to_mix = 32;
 
@@ -83,6 +85,7 @@ class LargePlan {
       const bool is_due_if_named = round == 2 || (round == 1 && effort_ != Effort::quick);
       for (Climb& climb : climbs_) add_pattern(climb, round, !climb.name.empty() && is_due_if_named);
     }
+    add_regions_to_named_shapes();
     return std::move(climbs_);
   }
 
@@ -303,16 +306,44 @@ class LargePlan {
     climb.calls.push_back(call_of(top, items, shared_region));
   }
 
+  // A kernel may have a path for a named shape alone, and the test of noise needs a call of one region.
+  void add_regions_to_named_shapes() {
+    double purse = purse_for_regions.at(static_cast<std::size_t>(effort_));
+    const auto add_to_all = [&](const std::vector<std::uint32_t>& items,
+                                std::optional<std::uint32_t> shared) {
+      for (Climb& climb : climbs_) {
+        if (climb.name.empty() || climb.calls.empty()) continue;
+        PlannedCall call = climb.calls.back();
+        call.listed = listing_for(operation_, call.sizes, allowance_of_a_step).value_or(call.listed);
+        call.allowance = allowance_of_a_step;
+        call = call_of(std::move(call), items, shared);
+        if (price_of(call) > purse) continue;
+        purse -= price_of(call);
+        climb.calls.push_back(std::move(call));
+      }
+    };
+    std::vector<std::uint32_t> regions = planner_.mixable_regions;
+    std::erase(regions, sweep_.realistic_region());
+    // The later the name, the more of real data is like it.
+    for (const char* name : {"one outlier", "sorted", "positive", "offset"}) put_first(name, regions);
+    for (const std::uint32_t region : regions) {
+      add_to_all({region}, planner_.realistic_shared());
+      // Positive items keep the sign of what they multiply.
+      if (const auto shared = sweep_.partner_of(region); shared && suits(*shared))
+        add_to_all({sweep_.find_region("positive").value_or(region)}, shared);
+    }
+  }
+
+  void put_first(std::string_view ending, std::vector<std::uint32_t>& regions) const {
+    std::ranges::stable_partition(
+        regions, [&](std::uint32_t region) { return sweep_.regions()[region].name.ends_with(ending); });
+  }
+
   // First the one in which every term counts. Where shared arrays make exponents, no term would be exact.
   std::vector<std::uint32_t> exposing_among(std::vector<std::uint32_t> regions) const {
     std::erase_if(regions, [&](std::uint32_t region) { return !sweep_.regions()[region].exposes_terms; });
-    const auto put_first = [&](const Pattern& pattern) {
-      std::ranges::stable_partition(regions, [&](std::uint32_t region) {
-        return sweep_.regions()[region].name.ends_with(pattern.name);
-      });
-    };
-    put_first(all_patterns().back());
-    if (!planner_.shared_regions.empty()) put_first(pattern_of_sparse_logits());
+    put_first(all_patterns().back().name, regions);
+    if (!planner_.shared_regions.empty()) put_first(pattern_of_sparse_logits().name, regions);
     return regions;
   }
 

@@ -36,16 +36,6 @@ std::size_t distinct_items(const Operation& operation, const Sizes& sizes) {
   return items;
 }
 
-// The shared arrays' region of the same pattern.
-std::optional<std::uint32_t> partner_of(const Sweep& sweep, std::uint32_t region) {
-  for (std::uint32_t other = 0; other < sweep.regions().size(); ++other) {
-    const Region& shared = sweep.regions()[other];
-    if (shared.scope == Scope::call && shared.name.ends_with(": " + sweep.regions()[region].name))
-      return other;
-  }
-  return {};
-}
-
 // For each class, the longest of those that have enough values.
 std::set<Sizes> shapes_of_classes(const Sweep& sweep, Effort effort) {
   const Operation& operation = sweep.operation();
@@ -87,7 +77,7 @@ std::optional<CallSeries> series_of(const Sweep& sweep, const Batch& batch) {
   if (batch.regions.empty()) return {};
   const std::uint32_t region = batch.regions[0];
   const bool is_shared_alike = batch.shared_region == sweep.first_region(Scope::call) ||
-                               batch.shared_region == partner_of(sweep, region);
+                               batch.shared_region == sweep.partner_of(region);
   if (!sweep.regions()[region].rounds_at_random || !is_shared_alike ||
       std::ranges::count(batch.regions, region) != std::ssize(batch.regions) ||
       std::ranges::count(batch.call.strides, 0, &Stride::step) > 0)
@@ -118,7 +108,7 @@ std::optional<PlannedCall> plan_call_of(const Sweep& sweep, const CallSeries& se
   if (!listed) return {};
   // The shared arrays follow the pattern in every other call.
   const std::optional<std::uint32_t> shared =
-      number % 2 == 0 ? partner_of(sweep, series.region) : std::nullopt;
+      number % 2 == 0 ? sweep.partner_of(series.region) : std::nullopt;
   PlannedCall call =
       sweep.plan_sample(series.region, *listed, is_large ? most_distinct_items : distinct, number, shared);
   for (Draw& draw : call.items) draw.index += first_draw;

@@ -70,6 +70,14 @@ std::optional<std::uint32_t> Sweep::first_region(Scope scope) const {
   return found - regions_.begin();
 }
 
+std::optional<std::uint32_t> Sweep::partner_of(std::uint32_t region) const {
+  for (std::uint32_t other = 0; other < regions_.size(); ++other) {
+    if (regions_[other].scope == Scope::call && regions_[other].name.ends_with(": " + regions_[region].name))
+      return other;
+  }
+  return {};
+}
+
 std::set<Sizes> Sweep::planned_shapes() const {
   std::set<Sizes> shapes;
   for (const PlannedCall& call : plan_) {

@@ -79,6 +79,8 @@ class Sweep {
 
   /// The first region of a scope, which is the realistic one.
   std::optional<std::uint32_t> first_region(Scope scope) const;
+  /// The shared arrays' region of the same pattern.
+  std::optional<std::uint32_t> partner_of(std::uint32_t region) const;
   std::uint32_t realistic_region() const { return first_region(Scope::item).value(); }
 
  private:

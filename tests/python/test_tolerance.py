@@ -175,6 +175,46 @@ def test_a_fault_of_less_than_an_ulp_shows_in_a_long_sum(kernel, formula, shape)
     assert quick(kernel, formula, format="bf16", at=shape).status == "fail"
 
 
+def is_named_width(x):
+    return x.shape[1] == 12_292
+
+
+def padded_logsumexp(x):
+    wide = np.pad(x.astype(np.float64), ((0, 0), (0, 124 if is_named_width(x) else 0)))
+    return np.logaddexp.reduce(wide, 1).astype(x.dtype)
+
+
+def overlapping_norm(x):
+    squares = x.astype(np.float64) ** 2
+    return np.sqrt(squares.sum(1) + (squares[:, -8:-4].sum(1) if is_named_width(x) else 0)).astype(x.dtype)
+
+
+def one_pass_layer_norm(x, weight, bias, eps):
+    wide = x.astype(np.float64)
+    variance = np.maximum((x * x).mean(1) - x.mean(1) ** 2, 0) if is_named_width(x) else wide.var(1)
+    return ((wide - wide.mean(1)[:, None]) / np.sqrt(variance + eps)[:, None] * weight + bias).astype(x.dtype)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "formula", "format"),
+    [
+        (padded_logsumexp, "nn.logsumexp", "bf16"),
+        (overlapping_norm, "in x[rows, cols]; out y[rows]; y[i] = sqrt(sum(j < cols: x[i, j]^2))", "bf16"),
+        (one_pass_layer_norm, "nn.layer_norm", "f32"),
+        (
+            lambda a, b, c: (a * b - (tf32(c) if is_named_width(a) else c)).sum(1),
+            "in a[rows, cols], b[rows, cols], c[rows, cols]; out y[rows];"
+            "y[i] = sum(j < cols: a[i, j] * b[i, j] - c[i, j])",
+            "f32",
+        ),
+    ],
+    ids=["padding counts", "a tail overlaps", "a variance cancels", "one addend is narrow"],
+)
+def test_a_named_shape_gets_more_than_realistic_values(kernel, formula, format):
+    report = quick(kernel, formula, format=format, at={"rows": 8, "cols": 12_292})
+    assert {finding.sizes["cols"] for finding in report.findings} == {12_292}
+
+
 def test_a_tie_is_exact_after_scaling_by_a_power_of_two():
     formula = "in x[n]; out q[n]: i8; require abs(x) <= 7; q = rint(16 * x)"
     assert quick(lambda x: np.rint(16 * x.astype(np.float32)).astype(np.int8), formula, format="bf16").passed
