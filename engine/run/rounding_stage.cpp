@@ -32,8 +32,15 @@ void RoundingStage::suspect(std::uint64_t order, const CallSeries& series, const
   const char* kind = score.kind();
   if (kind == nullptr) return;
   const std::scoped_lock lock(mutex_);
-  suspects_[{kind, series.region}].push_back(
-      {order + (score.of(kind) > 2 * rounding_budget ? 0 : first_unclear), series});
+  const auto add = [&](const char* suspected, bool is_second_guess) {
+    const bool is_clear = score.of(suspected) > 2 * rounding_budget;
+    suspects_[{suspected, series.region}].push_back(
+        {order + (is_clear ? 0 : first_unclear), series, is_second_guess});
+  };
+  add(kind, false);
+  // In one value or one row, any error looks like a bias.
+  if (kind == std::string_view(fault_kind::bias) && score.noise > rounding_budget)
+    add(fault_kind::noise, true);
 }
 
 bool RoundingStage::look_at(std::size_t call, const Batch& batch, const Trial& trial) {
@@ -66,10 +73,10 @@ std::vector<Finding> RoundingStage::findings(std::size_t threads, bool with_case
   parallel_for(groups.size(), threads, [&](std::size_t group, std::size_t) {
     std::vector<Suspect>& suspects = groups[group].second;
     std::ranges::sort(suspects, {}, &Suspect::rank);
-    std::set<CallSeries> tried;
-    for (const auto& [rank, series] : suspects) {
-      if (tried.size() == most_tried || !tried.insert(series).second) continue;
-      std::optional<Finding> finding = search_.confirm(series, groups[group].first.first);
+    std::set<std::pair<CallSeries, bool>> tried;
+    for (const auto& [rank, series, is_second_guess] : suspects) {
+      if (tried.size() == most_tried || !tried.emplace(series, is_second_guess).second) continue;
+      std::optional<Finding> finding = search_.confirm(series, groups[group].first.first, is_second_guess);
       if (!finding) continue;
       finding->call = rank;
       if (with_cases) search_.shrink(series, *finding);

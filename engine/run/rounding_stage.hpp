@@ -26,6 +26,7 @@ class RoundingStage {
     /// The lowest that is confirmed makes the finding, in whichever shard it lies.
     std::uint64_t rank = 0;
     CallSeries series;
+    bool is_second_guess = false;
   };
 
   void suspect(std::uint64_t order, const CallSeries& series, const RoundingScore& score);

@@ -117,10 +117,12 @@ void SeriesSearch::describe(const Round& round, const CallSeries& series, Findin
                        .realistic_where = "in such calls"}};
 }
 
-std::optional<Finding> SeriesSearch::confirm(const CallSeries& series, const std::string& kind) const {
+std::optional<Finding> SeriesSearch::confirm(const CallSeries& series, const std::string& kind,
+                                             bool is_second_guess) const {
   const Round first = fresh_round(series, 0);
   if (first.figure(kind) <= rounding_budget) return {};
   const std::size_t part = first.worst(kind);
+  if (is_second_guess && kind != first.scores[part].kind()) return {};
   const Round second = fresh_round(series, 1);
   if (second.scores.empty() || second.scores[part].of(kind) <= rounding_budget ||
       (kind == fault_kind::bias && first.scores[part].slope * second.scores[part].slope < 0))

@@ -35,8 +35,10 @@ class SeriesSearch {
   /// One with values that follow from no seed, so that a replay gets the same.
   Round fresh_round(const CallSeries& series, std::uint32_t round) const;
 
-  /// A finding without its case, if two fresh rounds both show that kind.
-  std::optional<Finding> confirm(const CallSeries& series, const std::string& kind) const;
+  /// A finding without its case, if two fresh rounds both show that kind. A second guess must also say more
+  /// of them than the other kind does.
+  std::optional<Finding> confirm(const CallSeries& series, const std::string& kind,
+                                 bool is_second_guess = false) const;
   /// Gives the finding its case.
   void shrink(CallSeries series, Finding& finding) const;
 

@@ -215,6 +215,15 @@ def test_a_named_shape_gets_more_than_realistic_values(kernel, formula, format):
     assert {finding.sizes["cols"] for finding in report.findings} == {12_292}
 
 
+def test_noise_shows_where_a_call_has_one_value():
+    def kernel(x):
+        partials = np.array([part.sum() for part in np.array_split(x.astype(np.float64), 64)])
+        stored = partials.astype(ml_dtypes.bfloat16).astype(np.float64) if x.size == 65_536 else partials
+        return np.float32(stored.sum() / x.size)
+
+    assert "noise" in kinds(quick(kernel, "array.mean", at={"n": 65_536}))
+
+
 def test_a_tie_is_exact_after_scaling_by_a_power_of_two():
     formula = "in x[n]; out q[n]: i8; require abs(x) <= 7; q = rint(16 * x)"
     assert quick(lambda x: np.rint(16 * x.astype(np.float32)).astype(np.int8), formula, format="bf16").passed
