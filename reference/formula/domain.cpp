@@ -95,10 +95,12 @@ bool Also::admits(double value) const {
 
 bool Formula::admits(Sizes sizes) const {
   try {
+    // First, since a negative extent costs an exception.
+    if (!meets(*program_, sizes, [](const Node&) { return true; })) return false;
     Domain domain(*program_, sizes);
     for (const std::vector<int>& extents : program_->extents) domain.positions(extents);
     for (const Definition& definition : program_->definitions) domain.positions(definition.loops.extents);
-    return meets(*program_, sizes, [](const Node&) { return true; });
+    return true;
   } catch (const InputError&) {
     return false;
   }

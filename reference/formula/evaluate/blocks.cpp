@@ -432,8 +432,9 @@ class Blocks::Block {
       cells.set(lane, cell.value, cell.bound);
       cells.either_zero = cell.either_zero;
     };
-    if (range.length < 1 ||
-        !(node.strided.empty() ? weighted_sums(node, range, finish) : strided_sums(node, range, finish)))
+    if (range.length < 1 || !(node.takes_in[2]       ? sums_of_sums(node, range, finish)
+                              : node.strided.empty() ? weighted_sums(node, range, finish)
+                                                     : strided_sums(node, range, finish)))
       return false;
     arithmetic_.admit(cells, lanes_.count);
     cells.lacks_least = false;
@@ -471,6 +472,29 @@ class Blocks::Block {
       const RunSum sum = tallies[lane].is_in_range() ? tallies[lane].sum() : RunSum{Fast::unknown()};
       finish(lane, sum, ratio * sum.terms.total);
     }
+    return true;
+  }
+
+  // As a convolution's window is.
+  template <class Finish>
+  bool sums_of_sums(const Node& node, const Range& range, Finish finish) {
+    if (nodes_[node.operands[2]].op != Op::sum) return false;
+    PerLane<RunSum> sums;
+    PerLane<Rough> bounds;
+    Cells cells;
+    LaneTerms terms;
+    const int operations = operations_left_;
+    for (Index step = 0; step < range.length; ++step) {
+      walker_.indices_[range.index] = range.first + step;
+      operations_left_ = operations;
+      if (!gathered(nodes_[node.operands[2]], cells, terms)) return false;
+      for (std::size_t lane = 0; lane < lanes_.count; ++lane) {
+        sums[lane].value = cells.is_finite(lane) ? sums[lane].value + cells.value(lane) : Fast::unknown();
+        sums[lane].terms.add(terms[lane]);
+        if (cells.is_finite(lane)) bounds[lane] += cells.bound_of(lane);
+      }
+    }
+    for (std::size_t lane = 0; lane < lanes_.count; ++lane) finish(lane, sums[lane], bounds[lane]);
     return true;
   }
 

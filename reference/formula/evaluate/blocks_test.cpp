@@ -143,6 +143,7 @@ std::string expression(int depth, bool reads_t, std::mt19937_64& random) {
                                                "3",
                                                "sum(p < k: u[i, p] * v[p, j])",
                                                "sum(p < k: v[p, j])",
+                                               "sum(q < k, p <= q: u[i, q] * v[p, j])",
                                                "sum(p < k: u[i, p]^2)",
                                                "tanh(c)",
                                                "sum(p < k: exp(u[i, p]) * v[p, j])",

@@ -13,6 +13,8 @@ constexpr double function_cost = 4;
 // Of each term that is ranked, and of each rank that is sorted out or looked up.
 constexpr double ranked_term_cost = 4;
 constexpr double rank_cost = 64;
+// Of starting and finishing a sum that is the term of another, however short it is.
+constexpr double inner_sum_cost = 16;
 // About how much of one intermediate the evaluator keeps.
 constexpr double kept_values = 0x1p14;
 constexpr double kept_sums = 0x1p20;
@@ -98,7 +100,12 @@ class WorkEstimate {
     around_.pop_back();
     double of_parts = 0;
     for (const int part : node.parts) of_parts += reduction_cost(program_.nodes[part], times);
-    return times + terms * (node.op == Op::ranking ? ranked_term_cost : 1) + of_terms + of_parts;
+    const bool has_inner_sum = program_.nodes[node.operands[2]].op == Op::sum;
+    return times +
+           terms * (node.op == Op::ranking ? ranked_term_cost
+                    : has_inner_sum        ? inner_sum_cost
+                                           : 1) +
+           of_terms + of_parts;
   }
 
   // The state survives if the indices that it depends on are outside the one that moves the end.
