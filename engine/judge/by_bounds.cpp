@@ -104,7 +104,10 @@ class ByBounds final : public Evaluator {
       if (!is_sharp(values[i], judged_share))
         answers_.slots[values[i] / answers_.size].doubt = Doubt::unsettled;
       const double distance = std::abs((after.high - before[i].high) + (after.low - before[i].low));
-      const double reach = before[i].radius + after.radius + ulp_of(Element::f64, after.low);
+      // A radius that is subnormal, and small beside the value's last place, is given as 0.
+      const double untold =
+          std::min(smallest_normal(Element::f64), epsilon(Element::f64) / 16 * std::abs(after.high));
+      const double reach = before[i].radius + after.radius + untold + ulp_of(Element::f64, after.low);
       moved |= std::isfinite(distance) ? distance > reach : !same_value(after.high, before[i].high);
     }
     return moved;

@@ -69,6 +69,17 @@ def test_the_sound_kernel_passes_and_the_faulty_one_fails(formula, sound, faulty
     assert quick(faulty, formula, format=format).status == "fail"
 
 
+def test_experts_that_tie_in_bf16_may_be_gathered_in_a_large_call():
+    formula = """in x[rows, cols], w[cols]; out y[rows]; require cols >= 2
+                 y[i] = sum(r < 2: w[argkth(r, j < cols: x[i, j])])"""
+
+    def kernel(x, w):
+        return w.astype("f4")[np.argpartition(x.astype("f4"), -2)[:, -2:]].sum(1).astype(x.dtype)
+
+    report = quick(kernel, formula, format="bf16", at=[{"rows": 100, "cols": 50_257}])
+    assert report.passed, str(report)
+
+
 def topk(x, k, fault=False):
     import torch
 
@@ -98,9 +109,19 @@ def grouped_attention(q, k, v, fault=False):
     return torch.nn.functional.scaled_dot_product_attention(heads, k, v, enable_gqa=True).reshape(q.shape)
 
 
-@pytest.mark.parametrize("kernel", [topk, conv2d, group_norm, grouped_attention])
-def test_pytorch_passes_a_built_in_formula_and_fails_with_a_fault(kernel):
+@pytest.mark.parametrize(
+    ("kernel", "sizes"),
+    [
+        (topk, {"rows": 3}),
+        (conv2d, {"batch": 2, "filters": 3, "height": 5, "kh": 3, "kw": 2}),
+        (group_norm, {"batch": 2, "groups": 3}),
+        (grouped_attention, {"batch": 2, "groups": 2, "heads": 3, "d": 8}),
+    ],
+    ids=["topk", "conv2d", "group_norm", "grouped_attention"],
+)
+def test_pytorch_passes_a_built_in_formula_and_fails_with_a_fault(kernel, sizes):
+    options = {"arrays": "torch", "sizes": sizes, "threads": 1}
     name = f"nn.{kernel.__name__}"
-    report = quick(kernel, name, arrays="torch")
+    report = quick(kernel, name, **options)
     assert report.passed, str(report)
-    assert quick(functools.partial(kernel, fault=True), name, arrays="torch").status == "fail"
+    assert quick(functools.partial(kernel, fault=True), name, **options).status == "fail"

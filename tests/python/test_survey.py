@@ -11,7 +11,7 @@ import pytest
 REPORTS = Path(__file__).parents[2] / "reports"
 sys.path.insert(0, str(REPORTS))
 
-from survey import exact, judge  # noqa: E402
+from survey import exact, gsl, judge  # noqa: E402
 from survey.entry import Entry, Promise  # noqa: E402
 from survey.pages import write_pages  # noqa: E402
 
@@ -52,3 +52,14 @@ def test_the_published_pages_follow_from_the_records_and_each_case_is_kept(tmp_p
     assert cases
     assert cases == {str(case.relative_to(PUBLISHED)) for case in PUBLISHED.glob("*/*.case.json")}
     assert sum(file.stat().st_size for file in PUBLISHED.parent.rglob("*")) < 3e6
+
+
+def test_each_formula_of_gsl_states_its_function_and_a_zero_of_j0_is_found(tmp_path):
+    plugin = gsl.build_plugin(tmp_path)
+    assert len(gsl.FORMULAS) == 88
+    assert [name for name in gsl.FORMULAS if gsl.error_at(plugin, name, gsl.PLAIN_INPUT) > 1e-9] == []
+    status, error, _ = gsl.worst_error(plugin, "bessel_J0")
+    assert status == "fail"
+    assert error > gsl.LARGE_ERROR
+    # Its worst case lies near underflow.
+    assert gsl.worst_error(plugin, "erfc")[0] == "pass"
