@@ -81,7 +81,8 @@ ArrayChoice choice_for(const formula::Array& array, const PythonArray& given, Fo
                        bool has_byte_steps) {
   Element element = array.type.empty() ? working_element(format) : derived::element_named(array.type);
   if (!given.type.empty()) {
-    element = working_element(format_in("/" + given.type).value());
+    const std::string of_a_part = given.type == "complex64" ? "f32" : given.type == "complex128" ? "f64" : given.type;
+    element = working_element(format_in("/" + (array.is_complex ? of_a_part : given.type)).value());
     if (is_floating(element) == array.integer)
       throw InputError(
           fmt::format("'{}' cannot be {}; change its type in the formula", array.name, given.type));
@@ -89,9 +90,9 @@ ArrayChoice choice_for(const formula::Array& array, const PythonArray& given, Fo
     // The kernel may have the constant in its source, where it is not rounded to 16 bits.
     element = Element::f32;
   }
-  if (given.is_fixed && (array.role != formula::Role::in || !array.axes.empty()))
+  if (given.is_fixed && (array.role != formula::Role::in || !array.axes.empty() || array.is_complex))
     throw InputError(
-        fmt::format("'{}' is not a single input number, so it cannot be a constant", array.name));
+        fmt::format("'{}' is not a single real input, so it cannot be a constant", array.name));
   return {.name = array.name,
           .element = element,
           .is_strided = (given.is_strided || given.has_row_gaps) && !array.axes.empty(),
@@ -210,6 +211,10 @@ BackendSource bind_python_kernel(const KernelEntry& kernel, Formulas& formulas, 
     throw InputError("a Python kernel is judged in a run of its own");
   if (!is_declared) operation = declare_formula(specification);
   require_format_in_use(operation);
+  for (const ArraySpec& array : operation.arrays) {
+    if (array.is_complex && is_narrow(array.element))
+      throw InputError(fmt::format("'{}' is complex, so in Python its parts must be f32 or f64", array.name));
+  }
   operation.backends = {kernel.name};
 
   BackendSource source{.name = kernel.name,

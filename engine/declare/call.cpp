@@ -38,6 +38,10 @@ std::vector<std::size_t> ArraySpec::seen_extents(const Sizes& sizes) const {
   return seen;
 }
 
+std::size_t ArraySpec::row_length(const Sizes& sizes) const {
+  return parts() * (rank() > (is_split ? 1 : 0) ? axes[rank() - 1].of(sizes) : 1);
+}
+
 std::size_t ArraySpec::size(const Sizes& sizes) const {
   std::size_t values = 1;
   for (const Extent& axis : item_axes()) values *= axis.of(sizes);
@@ -48,6 +52,10 @@ double ArraySpec::values(const Sizes& sizes) const {
   double values = 1;
   for (const Extent& axis : axes) values *= static_cast<double>(axis.of(sizes));
   return values;
+}
+
+std::string type_name(const ArraySpec& array) {
+  return array.is_complex ? fmt::format("complex{}", 16 * size_of(array.element)) : std::string(type_of(array.element).name);
 }
 
 std::string element_name(const std::string& array, std::span<const std::size_t> extents, std::size_t index) {
@@ -68,9 +76,10 @@ ArrayLayout Call::layout(ArrayId array, const ArraySpec& spec) const {
   for (std::size_t axis = layout.extents.size(); axis-- > 0;) {
     const auto given = std::ranges::find_if(
         strides, [&](const Stride& one) { return one.array == array && one.axis == axis; });
-    layout.steps[axis] = given != strides.end() ? given->step : std::max<std::int64_t>(tight, 1);
+    const auto parts = static_cast<std::int64_t>(axis < spec.rank() ? spec.parts() : 1);
+    layout.steps[axis] = given != strides.end() ? std::clamp(given->step, -INT64_MAX / parts, INT64_MAX / parts) * parts : std::max(tight, parts);
     if (axis > 0)
-      tight = (given != strides.end() ? std::abs(given->step) : tight) *
+      tight = (given != strides.end() ? std::abs(layout.steps[axis]) : tight) *
               static_cast<std::int64_t>(layout.extents[axis]);
   }
   return layout;

@@ -60,6 +60,15 @@ struct ArraySpec {
   std::vector<double> admitted;
   /// For an input of 64-bit integers: its regions choose all bits, so a sweep adds none.
   bool has_own_low_bits = false;
+  /// Its last axis holds the parts of complex numbers. Its strides and its alignment count whole ones.
+  bool is_complex = false;
+
+  /// The values of one number.
+  std::size_t parts() const { return is_complex ? 2 : 1; }
+  /// The axes that the kernel knows of.
+  std::size_t rank() const { return axes.size() - (is_complex ? 1 : 0); }
+  /// The values along the last of those, as far as one Item sees it.
+  std::size_t row_length(const Sizes& sizes) const;
 
   /// The axes after that of the items, if it has one.
   std::span<const Extent> item_axes() const { return std::span(axes).subspan(has_items ? 1 : 0); }
@@ -78,6 +87,9 @@ struct ArraySpec {
   std::size_t seen_length(const Sizes& sizes) const { return is_split ? size(sizes) : length(sizes); }
   std::size_t bytes(const Sizes& sizes) const { return length(sizes) * size_of(element); }
 };
+
+/// The name of its element, or such as "complex64", by the bits of both parts.
+std::string type_name(const ArraySpec& array);
 
 /// Such as "u[0][2][1]", for an index into all values of an array with these extents.
 std::string element_name(const std::string& array, std::span<const std::size_t> extents, std::size_t index);

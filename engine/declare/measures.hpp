@@ -53,6 +53,8 @@ struct Measure {
   bool strict = false;
   /// The reference gives each value a tolerance of its own, in its output's own format and above a floor.
   bool is_derived = false;
+  /// The values along a last axis share that tolerance.
+  bool is_in_norm = false;
 };
 
 Measure ulps();

@@ -47,6 +47,13 @@ std::string describe_values(const ArraySpec& array, std::span<const double> valu
     return value_text(array.element, values[i], remainders.empty() ? 0 : remainders[i]);
   };
   const auto size = std::ssize(values);
+  if (array.is_complex) {
+    std::vector<std::string> pairs;
+    for (std::size_t i = 0; i < std::min(values.size(), most_shown); i += 2)
+      pairs.push_back(fmt::format("{}{}{}i", text_at(i), text_at(i + 1).starts_with('-') ? "" : "+", text_at(i + 1)));
+    if (values.size() > most_shown) pairs.push_back(fmt::format("... ({} values)", values.size() / 2));
+    return fmt::format("{} = {}", array.name, fmt::join(pairs, " "));
+  }
   if (size > 2 && std::ranges::all_of(values, [&](double value) { return same_value(value, values[0]); }) &&
       std::ranges::adjacent_find(remainders, std::not_equal_to<>()) == remainders.end())
     return array.name + " = all " + text_at(0);

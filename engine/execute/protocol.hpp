@@ -30,7 +30,9 @@ struct BoundValue {
   std::size_t length = 0;
   /// Of a stride.
   std::size_t axis = 0;
-  ULPGATE_FIELDS(of, index, element, as_bits, by_address, constant, item_bytes, lowest_address, length, axis)
+  /// 2 for a complex number or array, and for its stride.
+  std::size_t parts = 1;
+  ULPGATE_FIELDS(of, index, parts, element, as_bits, by_address, constant, item_bytes, lowest_address, length, axis)
 };
 
 /// How to call one function of a library as an operation's kernel. It is data, so that a worker needs no

@@ -25,19 +25,20 @@ std::vector<std::int64_t> admitted_steps(const ArraySpec& array, const Contract&
   std::ranges::sort(axes, {}, [&](std::size_t axis) {
     return std::pair(std::abs(layout.steps[axis]), array.strided_axes - axis);
   });
+  const auto parts = static_cast<std::int64_t>(array.parts());
   auto tight = std::max<std::int64_t>(
-      static_cast<std::int64_t>(product_of(std::span(layout.extents).subspan(array.strided_axes))), 1);
+      static_cast<std::int64_t>(product_of(std::span(layout.extents).subspan(array.strided_axes))), parts);
   for (const std::size_t axis : axes) {
     std::int64_t& step = layout.steps[axis];
     if (step == 0 && contract.padding == 1 && is_constant_along(array, call, id, axis)) continue;
     const auto entries = static_cast<std::int64_t>(
         round_up(std::max<std::size_t>(layout.extents[axis], 1), axis == 0 ? contract.padding : 1));
     // A kernel may also work out where the entry after the last would begin, so that offset fits as well.
-    const std::int64_t most = contract.int_offsets ? INT32_MAX / entries : INT64_MAX;
+    const std::int64_t most = contract.int_offsets ? INT32_MAX / entries / parts * parts : INT64_MAX;
     const std::int64_t size = std::max(std::min(std::abs(step), most), tight);
     const double span = static_cast<double>(size) * static_cast<double>(entries);
     const bool fits = span * static_cast<double>(size_of(array.element)) <= most_spanned_bytes &&
-                      static_cast<double>(size) <= type_of(array.stride_type.value()).largest;
+                      static_cast<double>(size) <= type_of(array.stride_type.value()).largest * static_cast<double>(parts);
     step = !fits ? tight : step < 0 && contract.negative_strides ? -size : size;
     tight = std::abs(step) * entries;
   }
@@ -56,7 +57,7 @@ std::vector<Stride> admitted_strides(const Operation& operation, const Contract&
     const std::vector<std::int64_t> steps = admitted_steps(array, contract, call, ArrayId{i});
     for (std::size_t axis = array.strided_axes; axis-- > 0;) {
       if (steps[axis] != admitted.layout(ArrayId{i}, array).steps[axis])
-        admitted.strides.push_back({ArrayId{i}, axis, steps[axis]});
+        admitted.strides.push_back({ArrayId{i}, axis, steps[axis] / static_cast<std::int64_t>(array.parts())});
     }
     if (const std::size_t pitch = call.pitch(ArrayId{i}, array);
         pitch > size_of(array.element) && contract.alignment == 0)
@@ -83,6 +84,7 @@ CallRequest make_request(const Operation& operation, const Contract& contract, c
     if (is_padded(array)) layout.extents[0] = round_up(layout.extents[0], contract.padding);
     request.arrays.push_back({array.element, array.role, std::move(layout), values, array.length(listed),
                               static_cast<std::size_t>(home), admitted.pitch(home, array)});
+    request.arrays.back().parts = array.parts();
     if (!call.large) continue;
     request.arrays.back().listed_extents = call.layout(home, array).extents;
     request.arrays.back().sampled = call.sample_of(ArrayId{i}).size() * operation.results(listed);

@@ -27,7 +27,9 @@ struct ArrayRequest {
   /// In a large call: the extents of what is listed, and how many of an output's values are in the sample.
   std::vector<std::size_t> listed_extents;
   std::size_t sampled = 0;
-  ULPGATE_FIELDS(element, role, layout, values, listed_values, home, pitch, listed_extents, sampled)
+  /// It starts on a multiple of this many values.
+  std::size_t parts = 1;
+  ULPGATE_FIELDS(element, role, layout, values, listed_values, home, pitch, listed_extents, sampled, parts)
 
   /// How many of an output's values go back to the gate.
   std::size_t kept() const { return listed_extents.empty() ? values : sampled > 0 ? sampled : listed_values; }

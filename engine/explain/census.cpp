@@ -159,7 +159,7 @@ class CensusTaker {
       if (operation_.has_sized_shapes() || !operation_.splits_items()) continue;
       // The two parts of a complex number may share an error.
       for (const double error : trial.signed_errors(result))
-        own.wrong_values.push_back(std::abs(error) > score.budget / (operation_.measure.complex ? 1.5 : 1));
+        own.wrong_values.push_back(std::abs(error) > score.budget / (operation_.measure.complex || std::ranges::any_of(operation_.arrays, &ArraySpec::is_complex) ? 1.5 : 1));
     }
   }
 

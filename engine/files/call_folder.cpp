@@ -129,7 +129,7 @@ void write_inputs(const Operation& operation, const Call& given, const fs::path&
   for (const ArrayId id : operation.arrays_of(Role::input)) {
     const ArraySpec& array = operation[id];
     write_file(file_of(folder, array),
-               format_npy(array.element, array.extents(call.sizes), call[id], call.column(id).remainders));
+               format_npy(array.element, array.extents(call.sizes), call[id], call.column(id).remainders, array.is_complex));
   }
 }
 

@@ -198,9 +198,11 @@ std::string read_npy_type(const std::filesystem::path& file, std::optional<Eleme
 }
 
 std::string format_npy(Element element, const std::vector<std::size_t>& shape, std::span<const double> values,
-                       std::span<const double> remainders) {
+                       std::span<const double> remainders, bool is_complex) {
+  // NumPy has no complex type of narrow parts.
+  is_complex &= !is_narrow(element);
   std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
-                                   size_of(element) == 1 ? '|' : '<', type_code(element), shape_text(shape));
+                                   size_of(element) == 1 ? '|' : '<', is_complex ? fmt::format("c{}", 2 * size_of(element)) : type_code(element), shape_text({shape.begin(), shape.end() - (is_complex ? 1 : 0)}));
   const std::size_t unpadded = short_preamble + header.size() + sizeof '\n';
   header.append(round_up(unpadded, data_alignment) - unpadded, ' ');
   header += '\n';

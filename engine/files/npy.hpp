@@ -30,8 +30,9 @@ NpyArray read_npy(const std::filesystem::path& file, std::optional<Element> expe
 /// The type alone, from the header.
 std::string read_npy_type(const std::filesystem::path& file, std::optional<Element> expected = {});
 
+/// The last extent of a complex array is its 2 parts.
 std::string format_npy(Element element, const std::vector<std::size_t>& shape, std::span<const double> values,
-                       std::span<const double> remainders = {});
+                       std::span<const double> remainders = {}, bool is_complex = false);
 
 /// As NumPy prints it, such as "(5, 3)".
 std::string shape_text(const std::vector<std::size_t>& shape);

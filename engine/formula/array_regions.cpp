@@ -22,7 +22,10 @@ class DomainFiller {
         if (signature().declared(i).indexes) {
           fill_indices(pattern, ranges[i], random, item[ArrayId{i}]);
         } else if (signature().declared(i).axes.empty()) {
-          item[ArrayId{i}][0] = kept_in(ranges[i], number_for(pattern, ranges[i], random), random);
+          const std::span<double> parts = item[ArrayId{i}];
+          for (double& part : parts) part = kept_in(ranges[i], number_for(pattern, ranges[i], random), random);
+          const bool may_have_its_own_path = parts[0] == 0 || std::abs(parts[0]) == 1;
+          if (parts.size() == 2 && may_have_its_own_path && random.chance(0.5)) parts[1] = 0;
         } else {
           fill_array(pattern_of(ArrayId{i}), i, ranges[i], random, item);
         }
@@ -81,8 +84,9 @@ class DomainFiller {
     }
     std::vector<std::size_t> extents = signature().inputs[input].seen_extents(item.call().sizes);
     std::vector<bool> is_summed;
-    for (const formula::Axis& axis : std::span(signature().declared(input).axes).last(extents.size()))
+    for (const formula::Axis& axis : std::span(signature().declared(input).axes).last(extents.size() + 1 - signature().inputs[input].parts()))
       is_summed.push_back(axis.reduced);
+    is_summed.resize(extents.size());
     // Bits that are no codes may be plain numbers too.
     if (range.code || (range.holds_bits && random.chance(0.5))) {
       if (extents.empty()) extents = {1};

@@ -56,6 +56,12 @@ Element element_for(const Prototype& prototype, const Match& match, const Specif
   const bool is_declared = !match.array->type.empty();
   const Element wanted =
       is_declared ? element_named(match.array->type) : working_element(specification.format);
+  if (type.is_complex && !match.array->is_complex)
+    prototype.source.fail(match.declarator->span,
+                          fmt::format("this is complex, and '{}' is not; declare it with `: complex`", match.name));
+  if (match.array->is_complex && match.of == Of::number && (!type.is_complex || is_narrow(*type.element) || match.declarator->constant))
+    prototype.source.fail(match.declarator->span,
+                          fmt::format("'{}' is complex, and needs a pointer, or a complex float or double with no constant", match.name));
   if (can_hold(type, wanted)) return wanted;
   const bool is_other_index =
       is_built_in(specification.formula) && match.array->integer && !is_floating(*type.element);
@@ -75,7 +81,7 @@ Element element_for(const Prototype& prototype, const Match& match, const Specif
 
 // BLAS has no negative leading dimension, and two of its functions do nothing for a negative increment.
 bool needs_positive_stride(const NamedFormula& named, const formula::Array& array) {
-  return is_blas(named) && (array.axes.size() > 1 || named.name == "blas.asum" || named.name == "blas.scal");
+  return is_blas(named) && (array.axes.size() > 1 || named.name.ends_with("asum") || named.name.ends_with("scal"));
 }
 
 SizeChoice size_choice(const Prototype& prototype, const Match& match) {
@@ -145,6 +151,7 @@ class Binder {
       fail(match, "a function that takes a stream needs its arrays as pointers, and their size");
     if (match.array == nullptr) return value;
     value.index = index_of(operation_.arrays, match.name, &ArraySpec::name);
+    value.parts = array_of(match).parts();
     if (match.of == Of::stride) return value;
 
     const ArraySpec& array = array_of(match);

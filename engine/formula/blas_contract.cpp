@@ -49,7 +49,7 @@ std::string assume_blas_contract(const Catalog& catalog, const Operation& operat
   assume_key("int_offsets", operation, source);
   BackendSource backwards = source;
   assume_key("negative_strides", operation, backwards);
-  if (operation.name == "blas.nrm2" && backwards.terms.stated != source.terms.stated &&
+  if (operation.name.ends_with("nrm2") && backwards.terms.stated != source.terms.stated &&
       gives_zero_backwards(catalog, operation, backwards)) {
     return fmt::format(
         "{} gives 0 for a negative increment, by BLAS's older rule, so its sweep has only positive ones",

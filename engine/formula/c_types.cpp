@@ -26,6 +26,12 @@ const std::map<std::string, CType>& named_types() {
       }
     }
     add({CType::Kind::number, i32}, {"blasint", "cudaError_t", "cublasStatus_t"});
+    add({.element = f64, .is_complex = true},
+        {"complex", "_Complex", "cuDoubleComplex", "cufftDoubleComplex", "hipDoubleComplex", "fftw_complex",
+         "lapack_complex_double", "openblas_complex_double", "MKL_Complex16"});
+    add({.element = f32, .is_complex = true},
+        {"cuComplex", "cuFloatComplex", "cufftComplex", "hipFloatComplex", "fftwf_complex", "lapack_complex_float",
+         "openblas_complex_float", "MKL_Complex8"});
     add({CType::Kind::nothing}, {"void"});
     add({CType::Kind::truth, u8}, {"bool", "_Bool"});
     add({CType::Kind::stream}, {"cudaStream_t", "CUstream"});
@@ -47,10 +53,24 @@ const std::map<std::string, CType>& named_types() {
   return types;
 }
 
+bool is_complex_word(const std::string& word) { return word == "complex" || word == "_Complex"; }
+
+// As in `float _Complex`, `complex double` and `cuda::std::complex<float>`.
+std::optional<CType> complex_type(std::vector<std::string> words) {
+  std::erase_if(words, [](const std::string& word) {
+    return is_complex_word(word) || word == "cuda" || word == "thrust" || word == "c10";
+  });
+  std::optional<CType> type = find_c_type(words);
+  if (!type || type->kind != CType::Kind::number || !is_floating(*type->element) || type->is_complex) return {};
+  type->is_complex = true;
+  return type;
+}
+
 }  // namespace
 
 std::optional<CType> find_c_type(const std::vector<std::string>& words) {
   if (words.size() == 1 && named_types().contains(words[0])) return named_types().at(words[0]);
+  if (std::ranges::any_of(words, is_complex_word)) return complex_type(words);
   const auto is_integer_word = [](const std::string& word) {
     return std::ranges::count(integer_words, word) > 0;
   };

@@ -24,10 +24,12 @@ CallValues::CallValues(const Signature& signature, const Call& call, const formu
 
 void CallValues::start(std::vector<std::span<const double>> inputs, const std::vector<std::size_t>& sizes) {
   if (move_) {
-    moves_.clear();
-    for (const double value : inputs[move_->input])
-      moves_.push_back(std::isfinite(value) ? move_->share * value : 0);
-    inputs[signature_.inputs.size() + move_->input] = moves_;
+    const std::size_t input = signature_.formula.components()[move_->component];
+    const std::span<const double> values = inputs[input];
+    moves_.assign(values.size(), 0);
+    for (std::size_t i = signature_.part_of(move_->component); i < values.size(); i += signature_.inputs[input].parts())
+      moves_[i] = std::isfinite(values[i]) ? move_->share * values[i] : 0;
+    inputs[signature_.inputs.size() + input] = moves_;
   }
   earlier_work_ = plain_work();
   evaluation_.emplace(signature_.formula, sizes, inputs, rounding_,

@@ -14,9 +14,9 @@ class CallValues {
     std::size_t part = 0;
     std::size_t offset = 0;
   };
-  /// Every value of one input moves by this part of itself.
+  /// Every value of one of Formula::components() moves by this part of itself.
   struct Move {
-    std::size_t input = 0;
+    std::size_t component = 0;
     double share = 0;
   };
   using Visitor = std::function<void(std::size_t value, Place, const formula::Value&)>;

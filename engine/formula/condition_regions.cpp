@@ -137,7 +137,10 @@ void mend(const Signature& signature, std::size_t requirement, Random& random, D
     if (met[at]) continue;
     const std::size_t source = sound[random.below(sound.size())];
     for (const std::size_t i : inputs) {
-      if (item[ArrayId{i}].size() == met.size()) item[ArrayId{i}][at] = item[ArrayId{i}][source];
+      const std::size_t parts = signature.inputs[i].parts();
+      const std::span<double> values = item[ArrayId{i}];
+      if (values.size() == parts * met.size())
+        std::copy_n(&values[parts * source], parts, &values[parts * at]);
     }
   }
 }

@@ -89,7 +89,7 @@ class CutoffSearch {
         signature_(domain->signature),
         operation_(operation),
         probes_(std::make_shared<const formula::Probes>(signature_.formula)),
-        ranges_(domain->ranges({Sizes(operation.sizes.size(), 1)})) {}
+        ranges_(domain->component_ranges({Sizes(operation.sizes.size(), 1)})) {}
 
   void run() {
     for (std::size_t input = 0; input < ranges_.size(); ++input) add_ends(input);
@@ -174,21 +174,22 @@ class CutoffSearch {
     };
   }
 
-  static Path path_along(const Signature& signature, std::size_t input, double from, double to, Call others) {
-    std::vector<std::pair<ArrayId, double>> fixed;
-    for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
-      if (i != input && signature.inputs[i].scope == signature.inputs[input].scope)
-        fixed.emplace_back(ArrayId{i}, others[ArrayId{i}][0]);
+  static Path path_along(const SharedDomain& domain, std::size_t input, double from, double to, const Call& others) {
+    const Signature& signature = domain->signature;
+    std::vector<std::pair<std::size_t, double>> fixed;
+    for (std::size_t i = 0; i < signature.formula.components().size(); ++i) {
+      if (i != input && signature.input_of(i).scope == signature.input_of(input).scope)
+        fixed.emplace_back(i, signature.first_of(Item(others, 0), i));
     }
     return {from, to, [=](double at, Draft item) {
-              for (const auto& [array, value] : fixed) std::ranges::fill(item[array], value);
-              std::ranges::fill(item[ArrayId{input}], at);
+              for (const auto& [component, value] : fixed) domain->signature.fill(item, component, value);
+              domain->signature.fill(item, input, at);
             }};
   }
 
   void add_number(std::size_t input, double value, const std::string& event) {
     const Range& range = ranges_[input];
-    const ArraySpec& array = signature_.inputs[input];
+    const ArraySpec& array = signature_.input_of(input);
     const std::int64_t ordinal = to_ordinal(range.element, value);
     const std::int64_t same = is_floating(range.element) && !is_narrow(range.element) ? same_place_steps : 0;
     const auto is_known = [&](const std::pair<std::size_t, std::int64_t>& known) {
@@ -198,24 +199,24 @@ class CutoffSearch {
     numbers_.emplace_back(input, ordinal);
     const double reach = value == 0 ? 1 : std::abs(value);
     const auto path = [=, domain = domain_, others = background(array.scope)](Random& random) {
-      return path_along(domain->signature, input, std::max(value - reach, range.lower),
+      return path_along(domain, input, std::max(value - reach, range.lower),
                         std::min(value + reach, range.upper),
-                        domain->signature.inputs.size() > 1 ? others(random) : Call());
+                        domain->signature.formula.components().size() > 1 ? others(random) : Call());
     };
-    add({array.name, value, path, fmt::format("{:.7g}, where {}", value, event), array.scope,
+    add({signature_.component_name(input), value, path, fmt::format("{:.7g}, where {}", value, event), array.scope,
          format_named_for(range.element), true});
   }
 
   void add_surface(const Threshold& threshold, std::vector<std::size_t> inputs) {
     std::erase_if(inputs, [&](std::size_t i) {
-      return signature_.inputs[i].scope == Scope::call || !is_floating(ranges_[i].element);
+      return signature_.input_of(i).scope == Scope::call || !is_floating(ranges_[i].element);
     });
     if (inputs.empty() || surfaces_ == most_surfaces) return;
     const Element element = ranges_[inputs[0]].element;
     if (round_to(element, threshold.value) != threshold.value) return;
-    const auto quantity = [threshold, probes = probes_, count = ranges_.size()](Item item) {
+    const auto quantity = [threshold, probes = probes_, domain = domain_, count = ranges_.size()](Item item) {
       Point point{};
-      for (std::size_t i = 0; i < count; ++i) point[i] = item[ArrayId{i}].empty() ? 0 : item[ArrayId{i}][0];
+      for (std::size_t i = 0; i < count; ++i) point[i] = domain->signature.first_of(item, i);
       return threshold.of(probes->read(threshold.probe, point));
     };
     const auto path = [inputs, ranges = ranges_, domain = domain_,
@@ -223,7 +224,7 @@ class CutoffSearch {
       const std::size_t input = inputs[random.below(inputs.size())];
       const double end = random.pick({ranges[input].lower, ranges[input].upper});
       const double start = random.pick({0.0, std::copysign(1.0, end), -end});
-      return path_along(domain->signature, input, std::clamp(start, ranges[input].lower, ranges[input].upper),
+      return path_along(domain, input, std::clamp(start, ranges[input].lower, ranges[input].upper),
                         end, others(random));
     };
     if (!can_cross(threshold.value, quantity, path)) return;

@@ -11,6 +11,7 @@
 #include <ulpgate/engine/formula/arithmetic.hpp>
 #include <ulpgate/engine/formula/codes.hpp>
 #include <ulpgate/engine/formula/distinct.hpp>
+#include <ulpgate/engine/formula/complex_domain.hpp>
 
 namespace ulpgate::derived {
 namespace {
@@ -173,7 +174,7 @@ double Range::realistic(Random& random) const {
 }
 
 bool Range::is_realistic(double value) const {
-  if (holds_bits) return true;
+  if (holds_bits || std::abs(value) < largest_forced) return true;
   if (is_bounded() && (nearest() > 0 || !is_floating(element))) return true;
   return std::abs(value) <= 2 * nearest() + largest_gaussian * (is_floating(element) ? 1 : integer_deviation);
 }
@@ -192,12 +193,16 @@ FormulaDomain::FormulaDomain(const Specification& specification, Signature formu
                              : std::nullopt);
     is_pinned_.push_back(signature.formula.has_pins(signature.formula.inputs()[i]));
   }
+  for (std::size_t i = 0; i < signature.inputs.size(); ++i)
+    complex_ranges_.push_back(signature.inputs[i].is_complex ? std::optional(complex_range_of(i)) : std::nullopt);
   if (sides_.empty()) parts_ = parts_of(specification, signature);
   if (!signature.formula.has_sized_bounds()) fixed_ranges_ = ranges(any_call(signature));
   // An empty part is no mistake, and is left out.
   if (!sides_.empty()) return;
   for (std::size_t i = 0; i < fixed_ranges_.size(); ++i) {
-    if (!fixed_ranges_[i].is_empty()) continue;
+    const std::optional<ComplexRange>& complex = complex_ranges_[i];
+    if (!fixed_ranges_[i].is_empty() &&
+        !(complex && (complex->modulus.is_empty() || std::ranges::any_of(complex->parts, &Range::is_empty)))) continue;
     throw InputError(specification.formula.source,
                      fmt::format("no value of type {} meets what is required of {}",
                                  name_of(signature.inputs[i].element), signature.inputs[i].name));
@@ -222,10 +227,10 @@ Range FormulaDomain::span_of_parts(std::size_t input, const std::vector<std::siz
   return span;
 }
 
-Range FormulaDomain::range_of(std::size_t input, const std::vector<std::size_t>& sizes) const {
-  if (!parts_.empty()) return span_of_parts(input, sizes);
+Range FormulaDomain::range_of(std::size_t input, const std::vector<std::size_t>& sizes, formula::Aspect aspect) const {
+  if (!parts_.empty() && !signature.inputs[input].is_complex) return span_of_parts(input, sizes);
   const Element element = signature.inputs[input].element;
-  const formula::Bounds bounds = signature.formula.bounds(signature.formula.inputs()[input], sizes, sides_);
+  const formula::Bounds bounds = signature.formula.bounds(signature.formula.inputs()[input], sizes, sides_, aspect);
   Range range{element, first_from(element, bounds.lower, bounds.lower_strict, 1),
               first_from(element, bounds.upper, bounds.upper_strict, -1),
               first_from(element, bounds.least_magnitude, bounds.least_strict, 1)};
@@ -245,7 +250,31 @@ Range FormulaDomain::range_of(std::size_t input, const std::vector<std::size_t>&
   range.swept = takes_every_size             ? Magnitudes{0, range.farthest()}
                 : range.lower == range.upper ? Magnitudes{range.farthest(), range.farthest()}
                                              : swept_magnitudes(range, bounds);
+  if (input < complex_ranges_.size() && complex_ranges_[input]) range.largest_forced = complex_ranges_[input]->modulus.largest_forced;
   return range;
+}
+
+ComplexRange FormulaDomain::complex_range_of(std::size_t input) const {
+  const std::vector<std::size_t> sizes = signature.view_sizes(any_call(signature));
+  ComplexRange range{{range_of(input, sizes, formula::Aspect::re), range_of(input, sizes, formula::Aspect::im)},
+                     range_of(input, sizes, formula::Aspect::modulus)};
+  range.modulus.lower = std::max(range.modulus.lower, 0.0);
+  const std::array all{range.parts.data(), &range.parts[1], &range.modulus};
+  double forced = 0;
+  for (const Range* one : all) {
+    if (one->nearest() > 0) forced = std::max(forced, one->is_bounded() ? one->farthest() : 2 * one->nearest() + largest_gaussian);
+  }
+  for (Range* one : all) one->largest_forced = forced;
+  return range;
+}
+
+std::vector<Range> FormulaDomain::component_ranges(const Call& call) const {
+  std::vector<Range> all = with_ranges(call, [](const std::vector<Range>& whole) { return whole; });
+  for (const std::size_t input : std::span(signature.formula.components()).subspan(signature.inputs.size())) {
+    all[input] = complex_ranges_[input]->parts[0];
+    all.push_back(complex_ranges_[input]->parts[1]);
+  }
+  return all;
 }
 
 std::vector<Range> FormulaDomain::ranges(const Call& call) const {
@@ -274,6 +303,7 @@ bool FormulaDomain::contains(Item item) const {
   const auto holds = [&](std::size_t input, const Range& range) {
     const formula::Array& array = signature.declared(input);
     const std::span<const double> values = item[ArrayId{input}];
+    if (complex_ranges_[input]) return are_within(*complex_ranges_[input], array.also, values);
     const std::size_t row = array.sorted ? row_length(input, item.call()) : 1;
     const std::span<const double> remainders = item.remainders(ArrayId{input});
     const auto exact = [&](std::size_t i) { return values[i] + static_cast<long double>(remainders[i]); };
@@ -353,6 +383,7 @@ void FormulaDomain::repair(Draft item, Scope scope) const {
   for (std::size_t input = 0; input < signature.inputs.size(); ++input) {
     const std::span<double> values = item[ArrayId{input}];
     if (signature.inputs[input].scope != scope || values.empty()) continue;
+    if (complex_ranges_[input]) bring_within(*complex_ranges_[input], signature.declared(input).also, values);
     if (!is_floating(signature.inputs[input].element)) {
       const Range range = with_ranges(item.call(), [&](const std::vector<Range>& all) { return all[input]; });
       for (double& value : values) value = std::min(std::max(value, range.lower), range.upper);

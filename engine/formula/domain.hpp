@@ -37,6 +37,8 @@ struct Range {
   double least_magnitude = 0;
   /// The magnitudes, beside zero, that the sweep tries whatever the formula makes of them.
   Magnitudes swept;
+  /// For a complex input: what its bounds may make of a part of a Gaussian value.
+  double largest_forced = 0;
   /// As in formula::Array. Then `decoded` has the swept magnitudes of the values that the codes stand for.
   bool holds_bits = false;
   std::optional<formula::Code> code;
@@ -44,6 +46,11 @@ struct Range {
   Magnitudes decoded;
   /// Even those that are not finite.
   bool takes_every_code = false;
+};
+
+struct ComplexRange {
+  std::array<Range, 2> parts;
+  Range modulus;
 };
 
 class FormulaDomain;
@@ -69,6 +76,8 @@ class FormulaDomain {
     return fixed_ranges_.empty() ? visitor(ranges(call)) : visitor(fixed_ranges_);
   }
 
+  /// For each of Formula::components().
+  std::vector<Range> component_ranges(const Call& call) const;
   bool contains(Item item) const;
   /// Whether the values are of the swept magnitudes, or else leave a kernel room for any order of its steps.
   bool may_be_tried(Item item) const;
@@ -87,7 +96,8 @@ class FormulaDomain {
   const Signature signature;
 
  private:
-  Range range_of(std::size_t input, const std::vector<std::size_t>& sizes) const;
+  Range range_of(std::size_t input, const std::vector<std::size_t>& sizes, formula::Aspect aspect = formula::Aspect::whole) const;
+  ComplexRange complex_range_of(std::size_t input) const;
   Range span_of_parts(std::size_t input, const std::vector<std::size_t>& sizes) const;
   bool is_swept(Item item) const;
 
@@ -96,6 +106,7 @@ class FormulaDomain {
   formula::Room room_;
   std::vector<std::optional<double>> constants_;
   std::vector<bool> is_pinned_;
+  std::vector<std::optional<ComplexRange>> complex_ranges_;
   std::vector<Range> fixed_ranges_;
 };
 

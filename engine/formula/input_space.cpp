@@ -64,6 +64,7 @@ screen::Input input_of(const Range& range, const formula::Also& also) {
 }
 
 std::string obstacle_to_counting(const Signature& signature, const std::vector<Range>& ranges) {
+  if (std::ranges::any_of(signature.formula.arrays(), &formula::Array::is_complex)) return "it has complex numbers";
   std::size_t bits = 0;
   for (const Range& range : ranges) bits += range.lower == range.upper ? 0 : 8 * size_of(range.element);
   if (bits > most_bits)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 
 #include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
@@ -45,16 +46,15 @@ void set_typical_sizes(const FormulaDomain& domain, const Operation& operation,
                        std::vector<screen::Limit>& limits) {
   const Signature& signature = domain.signature;
   Call call = blank_call(operation, with_count(equal_sizes(operation, 1), 1));
-  const std::vector<Range> ranges = domain.ranges(call);
+  const std::vector<Range> ranges = domain.component_ranges(call);
   std::vector<std::vector<double>> sizes(limits.size());
   Random random(0);
   for (std::size_t sample = 0; sample < gaussian_samples && operation.result_size(call.sizes) > 0; ++sample) {
-    for (std::size_t i = 0; i < ranges.size(); ++i)
-      std::ranges::fill(call[ArrayId{i}], ranges[i].realistic(random));
+    for (std::size_t i = 0; i < ranges.size(); ++i) signature.fill(Draft(call, 0), i, ranges[i].realistic(random));
     CallValues values(signature, call, {});
     for (std::size_t part = 0; part < limits.size(); ++part) {
-      const double size = std::abs(values.known_at({.part = part}).high) /
-                          magnification(limits[part], point_at(signature, Item(call, 0), 0));
+      const double size = values.known_at({.part = part}).size() /
+                          magnification(limits[part], point_at(signature, call, {}));
       // Where most values are 0, as a gate's may be, the others give the size.
       if (std::isnormal(size)) sizes[part].push_back(size);
     }
@@ -67,11 +67,15 @@ void set_typical_sizes(const FormulaDomain& domain, const Operation& operation,
 
 }  // namespace
 
-Point point_at(const Signature& signature, Item item, std::size_t offset) {
+Point point_at(const Signature& signature, const Call& call, CallValues::Place place) {
+  const Item item(call, place.result);
+  const std::size_t position = place.offset / signature.outputs[place.part].parts();
   Point point{};
   for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
     const std::span<const double> values = item[ArrayId{i}];
-    point[i] = values[values.size() == 1 ? 0 : offset];
+    const std::size_t parts = signature.inputs[i].parts();
+    const std::size_t first = values.size() == parts ? 0 : position * parts;
+    point[i] = parts == 1 ? values[first] : std::max(std::abs(values[first]), std::abs(values[first + 1]));
   }
   return point;
 }
@@ -98,11 +102,11 @@ std::vector<screen::Limit> limits_of(const Specification& specification, const F
 
 double Limiter::bound_of(CallValues::Place place, const formula::Value& value) {
   const screen::Limit& limit = limits_[place.part];
-  if (limit.share == 0 || !(value.bound > limit.share * std::abs(value.high)) || value.is_tied)
+  if (limit.share == 0 || !(value.bound > limit.share * value.size()) || value.is_tied)
     return value.bound;
   const double typical =
-      limit.typical * magnification(limit, point_at(signature_, Item(call_, place.result), place.offset));
-  const double most = limit.share * std::max(std::abs(value.high), typical);
+      limit.typical * magnification(limit, point_at(signature_, call_, place));
+  const double most = limit.share * std::max(value.size(), typical);
   return value.bound <= most || moves_as_far(place, default_budget * most) ? value.bound : most;
 }
 
@@ -123,12 +127,12 @@ bool Limiter::moves_as_far(CallValues::Place place, double distance) {
     formula::Value value = values.at(place, 0);
     for (int level = 1; !(value.radius <= distance / 16) && level <= formula::top_level; ++level)
       value = values.at(place, level);
-    return value.radius <= distance / 16 ? value.high : NAN;
+    return std::complex(value.radius <= distance / 16 ? value.high : NAN, value.other_part);
   };
-  std::vector<std::size_t> inputs = places_below(signature_.inputs.size());
-  std::erase_if(inputs, [&](std::size_t input) { return !is_floating(signature_.inputs[input].element); });
+  std::vector<std::size_t> inputs = places_below(signature_.formula.components().size());
+  std::erase_if(inputs, [&](std::size_t input) { return !is_floating(signature_.input_of(input).element); });
   if (inputs.empty()) return false;
-  const double unmoved = value_if_moved(inputs[0], 0);
+  const std::complex<double> unmoved = value_if_moved(inputs[0], 0);
   return std::ranges::any_of(tried_moves, [&](double roundings) {
     double moved = 0;
     for (const std::size_t input : inputs) moved += std::abs(value_if_moved(input, roundings) - unmoved);

@@ -105,10 +105,51 @@ constexpr std::array<NumberKind, 8> kinds{{
 /// Draws one value for each input of a scope.
 using PointMaker = std::function<void(Random&, const std::vector<Range>&, std::span<double> point)>;
 
+template <class Visitor>
+auto with_component_ranges(const FormulaDomain& domain, const Call& call, Visitor visitor) {
+  return domain.signature.has_complex_input() ? visitor(domain.component_ranges(call)) : domain.with_ranges(call, visitor);
+}
+
+/// A kind of place in the complex plane, given a number of some kind.
+struct PlaceKind {
+  const char* name;
+  std::array<double, 2> (*draw)(Random&, Element, double number);
+};
+
+double far_smaller(Random& random, Element element, double size) {
+  const double least = smallest_normal(element) * epsilon(element);
+  return random.sign() * std::max(least, size * random.logarithmic(random.pick({least, epsilon(element) / 16}), 0x1p-4));
+}
+
+// The branch cuts of C's functions lie on the axes, and end at 0 or on the unit circle.
+constexpr std::array<PlaceKind, 5> places_in_the_plane{{
+    {"on the real axis", [](Random& random, Element, double number) { return std::array{number, random.sign() * 0.0}; }},
+    {"on the imaginary axis", [](Random& random, Element, double number) { return std::array{random.sign() * 0.0, number}; }},
+    {"beside an axis",
+     [](Random& random, Element element, double number) {
+       const double other = far_smaller(random, element, std::abs(number));
+       return random.chance(0.5) ? std::array{number, other} : std::array{other, number};
+     }},
+    {"near the unit circle",
+     [](Random& random, Element element, double) {
+       const double angle = random.sign() * random.uniform(0, std::numbers::pi);
+       const double modulus = near(random, element, 1);
+       return std::array{modulus * std::cos(angle), modulus * std::sin(angle)};
+     }},
+    {"near 1, -1, i or -i",
+     [](Random& random, Element element, double) {
+       const double one = near(random, element, random.sign());
+       const double other = random.chance(0.2) ? random.sign() * 0.0 : far_smaller(random, element, 1);
+       return random.chance(0.5) ? std::array{one, other} : std::array{other, one};
+     }},
+}};
+
 class PointRegions {
  public:
   PointRegions(const SharedDomain& domain, Operation& operation, Scope scope)
-      : domain_(domain), operation_(operation), scope_(scope), inputs_(domain->signature.inputs_in(scope)) {}
+      : domain_(domain), operation_(operation), scope_(scope), inputs_(places_below(domain->signature.formula.components().size())) {
+    std::erase_if(inputs_, [&](std::size_t i) { return domain->signature.input_of(i).scope != scope; });
+  }
 
   void add_all() {
     if (inputs_.empty() && scope_ == Scope::call) return;
@@ -127,23 +168,29 @@ class PointRegions {
     const formula::Formula& formula = domain_->signature.formula;
     if (formula.calls("sin") || formula.calls("cos") || formula.calls("tan")) add_kind(angles);
     if (inputs_.size() > 1) add_pairs();
+    if (inputs_.back() < domain_->signature.inputs.size()) return;
+    for (const PlaceKind& kind : places_in_the_plane) add_places(kind);
   }
 
  private:
   void add(const std::string& name, PointMaker make, Predicate contains, std::size_t least_cases) {
     const auto generate = [domain = domain_, inputs = inputs_, make = std::move(make)](Random& random,
                                                                                        Draft item) {
-      const std::size_t values = inputs.empty() ? 0 : item[ArrayId{inputs[0]}].size();
-      domain->with_ranges(item.call(), [&](const std::vector<Range>& ranges) {
+      if (inputs.empty()) return;
+      const Signature& signature = domain->signature;
+      const std::vector<std::size_t>& places = signature.formula.components();
+      const std::size_t values = item[ArrayId{inputs[0]}].size() / signature.inputs[inputs[0]].parts();
+      with_component_ranges(*domain, item.call(), [&](const std::vector<Range>& ranges) {
         std::array<double, formula::limits::arrays> point{};
         for (std::size_t at = 0; at < values; ++at) {
           make(random, ranges, point);
-          for (const std::size_t i : inputs)
-            item[ArrayId{i}][at] = domain->signature.declared(i).also.admits(point[i])
-                                       ? point[i]
-                                       : ranges[i].fit(point[i], random);
+          for (const std::size_t i : inputs) {
+            item[ArrayId{places[i]}][at * signature.input_of(i).parts() + signature.part_of(i)] =
+                signature.declared(places[i]).also.admits(point[i]) ? point[i] : ranges[i].fit(point[i], random);
+          }
         }
       });
+      if (signature.has_complex_input()) domain->repair(item, signature.inputs[inputs[0]].scope);
     };
     const bool is_realistic = std::ranges::count(operation_.regions, scope_, &Region::scope) == 0;
     operation_.regions.push_back(
@@ -159,9 +206,10 @@ class PointRegions {
   // A row is known by its first value.
   template <class Test>
   Predicate some_input(Test test) const {
-    return [inputs = inputs_, test](Item item) {
+    return [domain = domain_, inputs = inputs_, test](Item item) {
+      const Signature& signature = domain->signature;
       return std::ranges::any_of(inputs, [&](std::size_t i) {
-        return item[ArrayId{i}].empty() || test(i, item[ArrayId{i}][0], item);
+        return item[ArrayId{signature.formula.components()[i]}].empty() || test(i, signature.first_of(item, i), item);
       });
     };
   }
@@ -175,7 +223,7 @@ class PointRegions {
       for (const std::size_t i : inputs) point[i] = scale * ranges[i].realistic(random);
     };
     const auto is_odd = [domain = domain_, has_condition](std::size_t i, double value, Item item) {
-      return !has_condition && !domain->with_ranges(item.call(), [&](const auto& ranges) {
+      return !has_condition && !with_component_ranges(*domain, item.call(), [&](const auto& ranges) {
         return ranges[i].is_realistic(value);
       });
     };
@@ -186,7 +234,7 @@ class PointRegions {
   }
 
   bool has_room_for(const NumberKind& kind) const {
-    const std::vector<Range> ranges = domain_->ranges({Sizes(operation_.sizes.size(), 1)});
+    const std::vector<Range> ranges = domain_->component_ranges({Sizes(operation_.sizes.size(), 1)});
     Random random(0);
     for (int draw = 0; draw < draws_to_find_room; ++draw) {
       for (const std::size_t i : inputs_) {
@@ -200,9 +248,9 @@ class PointRegions {
   // overflows.
   void add_kind(const NumberKind& kind) {
     if (!has_room_for(kind)) return;
-    std::vector<std::vector<double>> admitted(domain_->signature.inputs.size());
+    std::vector<std::vector<double>> admitted(domain_->signature.formula.components().size());
     for (const std::size_t i : inputs_)
-      admitted[i] = kind.draw == special.draw ? domain_->special_values(i) : std::vector<double>();
+      admitted[i] = kind.draw == special.draw ? domain_->special_values(domain_->signature.formula.components()[i]) : std::vector<double>();
     const auto make = [=, inputs = inputs_](Random& random, const std::vector<Range>& ranges,
                                             std::span<double> point) {
       const std::size_t chosen = inputs[random.below(inputs.size())];
@@ -218,9 +266,31 @@ class PointRegions {
       }
     };
     add(kind.name, make, some_input([kind, domain = domain_](std::size_t i, double value, Item) {
-          return kind.holds(value, domain->signature.inputs[i].element);
+          return kind.holds(value, domain->signature.input_of(i).element);
         }),
         kind.least_cases);
+  }
+
+  // One complex input lies there, and each of the others does so too, or is ordinary.
+  void add_places(const PlaceKind& kind) {
+    const Signature& signature = domain_->signature;
+    std::vector<std::array<std::size_t, 2>> pairs;
+    for (const std::size_t i : inputs_) {
+      if (signature.part_of(i) == 1) pairs.push_back({signature.formula.components()[i], i});
+    }
+    const auto make = [=, inputs = inputs_](Random& random, const std::vector<Range>& ranges, std::span<double> point) {
+      for (const std::size_t i : inputs) point[i] = ranges[i].realistic(random);
+      const std::size_t chosen = random.below(pairs.size());
+      for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
+        if (pair != chosen && random.chance(0.5)) continue;
+        const auto [re, im] = pairs[pair];
+        const double number = random.chance(0.5) ? 2 * random.gaussian() : kinds[random.below(kinds.size())].draw(random, ranges[re]);
+        const std::array<double, 2> place = kind.draw(random, ranges[re].element, number);
+        point[re] = place[0];
+        point[im] = place[1];
+      }
+    };
+    add(kind.name, make, [](Item) { return true; }, least_wide_cases / 2);
   }
 
   void add_pairs() {

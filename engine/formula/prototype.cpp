@@ -151,6 +151,8 @@ class Parser {
           fail(token, "a pointer to pointers cannot be given; an array is one block of memory");
       } else if (token.text == "const") {
         result.is_const |= !has_star;
+      } else if (token.text == "<" || token.text == ">") {
+        if (std::ranges::count(words, "complex", &Token::text) == 0) fail(token, "expected a type or a name");
       } else if (token.is_word()) {
         words.push_back(token);
       } else {

@@ -17,6 +17,8 @@ struct CType {
   /// A floating type that is a struct around an integer, as `__half` is.
   bool is_wrapped = false;
   std::size_t vector_bytes = 0;
+  /// A pair of the element.
+  bool is_complex = false;
 };
 
 /// From its words, such as {"unsigned", "long"}. Empty if it is none that a kernel can be given.

@@ -1,10 +1,13 @@
 // Declares a formula's sizes and arrays in an operation, with the size of its items first.
 #include <ulpgate/engine/formula/signature.hpp>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/core/error.hpp>
 
 namespace ulpgate::derived {
 namespace {
@@ -72,11 +75,17 @@ ArrayId declare_array(const Specification& specification, const Signature& signa
   const Element element = is_chosen            ? choice->element
                           : array.type.empty() ? working_element(specification.format)
                                                : element_named(array.type);
+  if (array.is_complex && !is_floating(element))
+    throw InputError(specification.formula.source,
+                     fmt::format("'{}' is complex, so its parts cannot be {}", array.name, name_of(element)));
+  if (array.is_complex) extents.emplace_back(2);
   const bool is_shared = !has_item_axis && !formula.sizes().empty();
   const ArrayId id = role == Role::output ? operation.output(array.name, extents, element)
                      : is_shared          ? operation.shared(array.name, extents, element)
                                           : operation.input(array.name, extents, element);
   ArraySpec& spec = operation.arrays.back();
+  spec.is_complex = array.is_complex;
+  if (array.is_complex) spec.meaning = "complex numbers, each as its real and its imaginary part";
   // Without items, a case is the whole call, and the regions of items fill it all.
   if (role == Role::input && !signature.has_items) spec.scope = Scope::item;
   if (is_chosen && choice->is_strided) {
@@ -84,7 +93,7 @@ ArrayId declare_array(const Specification& specification, const Signature& signa
     spec.has_positive_stride = choice->has_positive_stride;
     spec.strided_axes = choice->strided_axes;
     spec.may_broadcast = choice->may_broadcast;
-    spec.may_be_a_field = choice->may_be_a_field;
+    spec.may_be_a_field = choice->may_be_a_field && !array.is_complex;
   }
   return id;
 }
@@ -161,6 +170,21 @@ std::vector<std::size_t> Signature::inputs_in(Scope scope) const {
 Scope Signature::scope_of(const std::vector<std::size_t>& places) const {
   const auto is_shared = [&](std::size_t i) { return inputs[i].scope == Scope::call; };
   return std::ranges::all_of(places, is_shared) ? Scope::call : Scope::item;
+}
+
+std::string Signature::component_name(std::size_t component) const {
+  const ArraySpec& array = input_of(component);
+  return array.is_complex ? fmt::format("{}({})", component < inputs.size() ? "re" : "im", array.name) : array.name;
+}
+
+double Signature::first_of(Item item, std::size_t component) const {
+  const std::span<const double> values = item[ArrayId{formula.components()[component]}];
+  return values.empty() ? 0 : values[part_of(component)];
+}
+
+void Signature::fill(Draft item, std::size_t component, double value) const {
+  const std::span<double> values = item[ArrayId{formula.components()[component]}];
+  for (std::size_t i = part_of(component); i < values.size(); i += input_of(component).parts()) values[i] = value;
 }
 
 bool Signature::is_pointwise() const {

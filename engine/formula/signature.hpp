@@ -29,6 +29,14 @@ struct Signature {
   /// Whether each result depends on one value of each input.
   bool is_pointwise() const;
 
+  /// These take a place in Formula::components(), which is an input or one part of a complex one.
+  const ArraySpec& input_of(std::size_t component) const { return inputs[formula.components()[component]]; }
+  std::size_t part_of(std::size_t component) const { return component < inputs.size() ? 0 : 1; }
+  std::string component_name(std::size_t component) const;
+  double first_of(Item item, std::size_t component) const;
+  void fill(Draft item, std::size_t component, double value) const;
+  bool has_complex_input() const { return formula.components().size() > inputs.size(); }
+
   formula::Formula formula;
   /// Whether one size only chooses slices of the arrays, or there is none.
   bool has_items;

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include <ulpgate/engine/formula/arithmetic.hpp>
+#include <ulpgate/engine/formula/complex_domain.hpp>
 #include <ulpgate/engine/formula/domain.hpp>
 #include <ulpgate/engine/formula/limits.hpp>
 #include <ulpgate/engine/formula/regions.hpp>
@@ -41,13 +42,14 @@ std::string digest_of(std::string_view text) {
 
 // A number is plotted as it is, and an array by its largest magnitude.
 void add_quantities(const derived::Signature& signature, Operation& operation) {
-  for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
-    const ArrayId id{i};
-    if (signature.is_pointwise() || signature.declared(i).axes.empty()) {
-      operation.quantities.push_back({signature.inputs[i].name,
-                                      [id](Item item) { return item[id].empty() ? 0 : item[id][0]; },
+  for (std::size_t i = 0; i < signature.formula.components().size(); ++i) {
+    const ArrayId id{signature.formula.components()[i]};
+    const std::size_t part = signature.part_of(i);
+    if (signature.is_pointwise() || signature.declared(signature.formula.components()[i]).axes.empty()) {
+      operation.quantities.push_back({signature.component_name(i),
+                                      [id, part](Item item) { return item[id].empty() ? 0 : item[id][part]; },
                                       least_plotted, most_plotted});
-    } else if (signature.inputs[i].scope == Scope::item) {
+    } else if (part == 0 && signature.inputs[i].scope == Scope::item) {
       const auto largest = [id](Item item) {
         double size = 0;
         for (const double value : item[id])
@@ -77,6 +79,14 @@ void set_domain(const derived::SharedDomain& domain, Operation& operation) {
   // The user's own inputs may lie outside, but no search may go there.
   if (!signature.is_pointwise())
     operation.allowed = [domain](Item item) { return domain->may_be_tried(item); };
+  if (!signature.is_pointwise() || !signature.has_complex_input() ||
+      signature.formula.measure() == formula::Measure::ulps)
+    return;
+  operation.domain.meaning +=
+      "; a complex value is swept if it is 0, or normal and within a quarter of the range";
+  operation.allowed = [domain](Item item) {
+    return derived::leaves_room_for_complex_steps(domain->signature, item);
+  };
 }
 
 void add_regions_of_values(const derived::SharedDomain& domain, Operation& operation) {

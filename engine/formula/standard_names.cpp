@@ -30,7 +30,24 @@ std::string vector_type(Format format, std::size_t bits) {
 }
 #endif
 
+std::vector<StandardName> complex_math_names(const std::string& function, const formula::Formula& formula) {
+  std::vector<StandardName> names;
+  for (const Format format : {Format::f64, Format::f32}) {
+    const auto declared = [&](std::size_t array, const std::string& name) {
+      return fmt::format("{}{} {}", type_of(working_element(format)).c_name,
+                         formula.arrays()[array].is_complex ? " complex" : "", name);
+    };
+    const std::string symbol = function + (format == Format::f32 ? "f" : "");
+    const auto parameters =
+        mapped(formula.inputs(), [&](std::size_t input) { return declared(input, formula.arrays()[input].name); });
+    names.push_back(
+        {symbol, fmt::format("{}({})", declared(formula.outputs()[0], symbol), fmt::join(parameters, ", ")), format});
+  }
+  return names;
+}
+
 std::vector<StandardName> math_names(const std::string& function, const formula::Formula& formula) {
+  if (formula.arrays()[0].is_complex) return complex_math_names(function, formula);
   std::vector<StandardName> names;
   const auto add = [&](const std::string& symbol, const std::string& type, Format format,
                        const std::string& variant) {
@@ -82,42 +99,51 @@ constexpr std::array blas_spellings{
     BlasSpelling{"", "_64", "int64_t", "-64"}, BlasSpelling{"scipy_", "", "int", "-scipy"},
     BlasSpelling{"scipy_", "64_", "int64_t", "-scipy-64_"}};
 
-// {0} is the type of a number, and {1} of a size. 101 is row-major, 111 no transpose, and 112 a transpose.
+// {0} is the type of a number, {1} of a size, and {2} of a factor, which is a pointer if it is complex. 101 is
+// row-major, 111 no transpose, 112 a transpose and 113 a conjugate one.
 std::string blas_parameters(const std::string& function) {
   const auto transpose = [&](std::size_t from_end) {
-    return function.find('_') != std::string::npos && function[function.size() - from_end] == 't' ? 112 : 111;
+    const char letter = function.find('_') == std::string::npos ? 'n' : function[function.size() - from_end];
+    return letter == 'c' ? 113 : letter == 't' ? 112 : 111;
   };
   if (function.starts_with("gemv")) {
     return fmt::format("int order = 101, int trans = {}, ", transpose(1)) +
-           "{1} m, {1} n, {0} alpha, const {0} *a, {1} lda, const {0} *x, {1} incx, {0} beta, {0} *y, {1} "
-           "incy";
+           "{1} m, {1} n, {2}alpha, const {0} *a, {1} lda, const {0} *x, {1} incx, {2}beta, {0} *y, {1} incy";
   }
   if (function.starts_with("gemm")) {
     return fmt::format("int order = 101, int transa = {}, int transb = {}, ", transpose(2), transpose(1)) +
-           "{1} m, {1} n, {1} k, {0} alpha, const {0} *a, {1} lda, const {0} *b, {1} ldb, "
-           "{0} beta, {0} *c, {1} ldc";
+           "{1} m, {1} n, {1} k, {2}alpha, const {0} *a, {1} lda, const {0} *b, {1} ldb, "
+           "{2}beta, {0} *c, {1} ldc";
   }
-  if (function == "dot") return "{1} n, const {0} *x, {1} incx, const {0} *y, {1} incy";
-  if (function == "axpy") return "{1} n, {0} alpha, const {0} *x, {1} incx, {0} *y, {1} incy";
-  return function == "scal" ? "{1} n, {0} alpha, {0} *x, {1} incx" : "{1} n, const {0} *x, {1} incx";
+  if (function.starts_with("dot"))
+    return std::string("{1} n, const {0} *x, {1} incx, const {0} *y, {1} incy") + (function == "dot" ? "" : ", {0} *result");
+  if (function == "axpy") return "{1} n, {2}alpha, const {0} *x, {1} incx, {0} *y, {1} incy";
+  return function == "scal" ? "{1} n, {2}alpha, {0} *x, {1} incx" : "{1} n, const {0} *x, {1} incx";
 }
 
-std::vector<StandardName> blas_names(const std::string& function, const formula::Formula& formula,
+// Our complex names begin with a c. CBLAS's letters are s, d, c and z, and a real result of complex numbers has two.
+std::vector<StandardName> blas_names(const std::string& name, const formula::Formula& formula,
                                      const std::vector<std::string>& exported) {
   std::vector<StandardName> names;
-  const bool returns = formula.arrays()[formula.outputs()[0]].role == formula::Role::out;
+  const bool is_complex = formula.arrays()[0].is_complex;
+  const std::string function = name.substr(is_complex ? 1 : 0);
+  const formula::Array& output = formula.arrays()[formula.outputs()[0]];
+  const bool is_result = output.role == formula::Role::out;
   for (const Format format : {Format::f64, Format::f32}) {
-    const std::string_view type = type_of(working_element(format)).c_name;
+    const std::string real(type_of(working_element(format)).c_name);
+    const std::string type = real + (is_complex ? " complex" : "");
+    const std::string factor = is_complex ? "const " + type + " *" : type + " ";
+    const std::string_view letters = format == Format::f32 ? "sc" : "dz";
+    const std::string_view own_letters = letters.substr(output.is_complex ? 1 : 0, is_complex ? 2 : 1);
     bool has_earlier = false;
     for (const BlasSpelling& spelling : blas_spellings) {
       const std::string symbol =
-          fmt::format("{}cblas_{}{}{}", spelling.prefix, format == Format::f32 ? 's' : 'd',
-                      function.substr(0, function.find('_')), spelling.suffix);
-      names.push_back(
-          {symbol,
-           fmt::format("{} {}({})", returns ? type : "void", symbol,
-                       fmt::format(fmt::runtime(blas_parameters(function)), type, spelling.integer)),
-           format, has_earlier ? spelling.variant : ""});
+          fmt::format("{}cblas_{}{}{}{}", spelling.prefix, own_letters, function.substr(0, function.find('_')),
+                      is_result && output.is_complex ? "_sub" : "", spelling.suffix);
+      names.push_back({symbol,
+                       fmt::format("{} {}({})", is_result && !output.is_complex ? real : "void", symbol,
+                                   fmt::format(fmt::runtime(blas_parameters(function)), type, spelling.integer, factor)),
+                       format, has_earlier ? spelling.variant : ""});
       has_earlier |= std::ranges::binary_search(exported, symbol);
     }
   }

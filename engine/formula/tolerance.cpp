@@ -14,6 +14,7 @@
 #include <ulpgate/engine/formula/ties.hpp>
 #include <ulpgate/engine/support/numbers.hpp>
 #include <ulpgate/reference/formula/evaluation.hpp>
+#include <ulpgate/engine/formula/complex_measure.hpp>
 
 namespace ulpgate::derived {
 namespace {
@@ -70,6 +71,7 @@ class FormulaReference final : public BoundedReference {
         limits_(std::move(limits)),
         rounding_(rounding_of(specification, signature)),
         in_ulps_(signature.formula.measure() == formula::Measure::ulps),
+        in_norm_(signature.formula.measure() == formula::Measure::norm),
         floor_(floor_of(signature)),
         underflow_(in_ulps_ || !signature.is_pointwise()
                        ? 0
@@ -83,6 +85,12 @@ class FormulaReference final : public BoundedReference {
                                 [&](std::size_t number, Place place, const formula::Value& value) {
                                   wanted[number] = evaluations.wanted_at(place, value);
                                 });
+    if (!in_norm_) return;
+    for (std::size_t value = 0; value < wanted.size(); ++value) {
+      for (int level = 1; std::isinf(wanted[value].radius) && level <= formula::top_level; ++level)
+        wanted[value] = evaluations.at(value, level);
+    }
+    share_scales_along_rows(signature_, call, wanted);
   }
 
   std::unique_ptr<PlainRuns> plain_runs(const Call& call) const override {
@@ -97,7 +105,8 @@ class FormulaReference final : public BoundedReference {
       for (int level = 1; level <= formula::top_level; ++level) {
         wanted[value] = evaluations.at(value, level);
         // Equal errors must stay equal, or each in turn would be the worst and be refined.
-        if (std::abs(wanted[value].scale - screened) < rounding_of_bounds * screened)
+        const bool keeps_its_share = in_norm_ && wanted[value].scale >= 0 && wanted[value].scale < screened && std::isfinite(screened);
+        if (keeps_its_share || std::abs(wanted[value].scale - screened) < rounding_of_bounds * screened)
           wanted[value].scale = screened;
         if (suffices(value)) break;
       }
@@ -109,6 +118,7 @@ class FormulaReference final : public BoundedReference {
     std::vector<std::vector<Wanted>> answers;
     if (std::ranges::count(wanted, HUGE_VAL, &Wanted::scale) > 0)
       answers = answers_at_poles(call, result, wanted);
+    if (!in_ulps_) std::ranges::move(answers_near_overflow(signature_, call, wanted), std::back_inserter(answers));
     if (has_signalling_nan(Item(call, result)))
       answers.push_back(answer_if_nans_spread(call, result, wanted.size()));
     if (std::vector<Wanted> answer = answer_with_subnormal_operands(call, result, wanted); !answer.empty())
@@ -145,10 +155,12 @@ class FormulaReference final : public BoundedReference {
     Wanted wanted_at(Place place, formula::Value value) {
       double allowance = reference_.floor_;
       if (reference_.underflow_ != 0) {
-        allowance += reference_.underflow_allowance(Item(call_, place.result), place.offset);
+        allowance += reference_.underflow_allowance(call_, place);
         if (value.radius < HUGE_VAL) value.bound = limiter_.bound_of(place, value);
       }
-      return reference_.wanted_of(value, reference_.signature_.outputs[place.part].element, allowance);
+      const ArraySpec& output = reference_.signature_.outputs[place.part];
+      const Wanted wanted = reference_.wanted_of(value, output.element, allowance);
+      return output.is_complex ? as_complex_part(wanted, value, output.element, reference_.in_ulps_) : wanted;
     }
 
     CallValues values;
@@ -159,8 +171,8 @@ class FormulaReference final : public BoundedReference {
     Limiter limiter_;
   };
 
-  double underflow_allowance(Item item, std::size_t offset) const {
-    const auto point = point_at(signature_, item, offset);
+  double underflow_allowance(const Call& call, Place place) const {
+    const auto point = point_at(signature_, call, place);
     const auto magnifies = [](double value) { return std::abs(value) >= least_magnifying_input; };
     const bool has_short_range = smallest_normal(signature_.compute) > smallest_normal(Element::f32);
     return has_short_range ||
@@ -287,6 +299,7 @@ class FormulaReference final : public BoundedReference {
   std::vector<screen::Limit> limits_;
   formula::Rounding rounding_;
   bool in_ulps_;
+  bool in_norm_;
   double floor_;
   double underflow_;
   bool signs_zeros_;
@@ -337,6 +350,10 @@ void set_tolerance(const Specification& specification, const Signature& signatur
                             operation.arithmetic.name, floor_of(signature)),
                 [](Format, std::span<Wanted>) {}};
   operation.measure.is_derived = true;
+  operation.measure.is_in_norm = signature.formula.measure() == formula::Measure::norm;
+  if (operation.measure.is_in_norm) operation.measure.meaning += "; at least their root mean square along the last axis";
+  if (std::ranges::any_of(signature.outputs, &ArraySpec::is_complex))
+    operation.measure.meaning += "; a complex error and a complex value count by their moduli";
   operation.budget = at_most(specification.budget >= 0 ? specification.budget
                                                        : signature.formula.budget().value_or(default_budget));
 }

@@ -41,6 +41,8 @@ struct Seen {
   /// The deviation of one rounding to the output's format.
   double last_place = 0;
   double bound = 0;
+  /// The way to the other part of a complex value, if that was seen too.
+  int to_other_part = 0;
 
   double size_of_error() const { return std::abs(error) + scatter; }
   double weight() const { return std::pow(size_of_error() / (bound + last_place), 2); }
@@ -73,8 +75,8 @@ class OutputSample {
   OutputSample(const Operation& operation, const Call& call, const Trial& trial, const Contract& contract,
                const ResultPart& part) {
     const ArraySpec& array = operation[part.array];
-    const std::vector<std::size_t> extents = array.seen_extents(call.sizes);
-    const std::size_t row_length = extents.empty() ? 1 : extents.back();
+    const std::size_t row_length = array.row_length(call.sizes);
+    is_in_norm_ = operation.measure.is_in_norm;
     const std::span<const std::size_t> sample = call.sample_of(part.array);
     const double flushed = contract.flushes_subnormals ? smallest_normal(array.element) : 0;
     for (std::size_t result = 0; result < trial.scores().size() && is_floating(array.element); ++result) {
@@ -100,6 +102,11 @@ class OutputSample {
             .scatter = std::max((most - least) / 2 - floor, 0.0) / deviations_to_an_extreme,
             .last_place = std::max(ulp * std::numbers::inv_sqrt3 / 2, least_size),
             .bound = wanted.scale});
+        const bool is_imaginary = array.is_complex && (sample.empty() ? i : sample[i]) % 2 == 1;
+        if (is_imaginary && seen_.size() > 1 && (&seen - 1)->value + 1 == seen.value) {
+          seen_.back().to_other_part = -1;
+          seen_[seen_.size() - 2].to_other_part = 1;
+        }
         sums_.values += 1;
         sums_.squared_errors += seen.error * seen.error;
         sums_.squares += seen.exact * seen.exact;
@@ -217,7 +224,13 @@ class OutputSample {
     }
     const Seen& seen = seen_[place];
     const double error = std::abs(beyond(seen.error, own->lowest_drift, own->highest_drift)) + seen.scatter;
-    return error * error / (squared_spread(*own, seen) + share_of_its_row * of_row / known);
+    double spread = squared_spread(*own, seen);
+    // The error of a complex value may lie in either part.
+    const std::size_t other = place + seen.to_other_part;
+    if (const std::optional<PlainErrors>& plain = plain_at(other, runs))
+      spread = std::midpoint(spread, squared_spread(*plain, seen_[other]));
+    if (is_in_norm_) spread = std::max(spread, of_row / known);
+    return error * error / (spread + share_of_its_row * of_row / known);
   }
 
   // Doubles the sample until the slope is excused by what the plain runs surely do, or fails by a wide
@@ -274,6 +287,7 @@ class OutputSample {
 
   std::vector<Seen> seen_;
   RoundingSums sums_;
+  bool is_in_norm_ = false;
   std::size_t largest_ = 0;
   std::map<std::size_t, std::optional<PlainErrors>> plain_;
 };

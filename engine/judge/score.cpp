@@ -13,6 +13,10 @@ namespace {
 // An allowance up to this is a floor under which zero is right. A larger one is part of the tolerance.
 constexpr double largest_floor = 0x1p-24;
 
+bool follows_its_real_part(std::span<const std::size_t> sample, std::size_t i) {
+  return sample.empty() ? i % 2 == 1 : sample[i] % 2 == 1 && i > 0 && sample[i - 1] + 1 == sample[i];
+}
+
 }  // namespace
 
 double Scorer::error_of(const ResultPart& part, const Call& outputs, std::size_t result, std::size_t index,
@@ -66,6 +70,8 @@ Score Scorer::score_against(std::span<const Call> runs, std::size_t result,
     Score score{.judged = true,
                 .budget = contract_.compensated ? budget : oracle_.with_sum(budget),
                 .value = part.size > 0 ? part.first : 0};
+    const bool is_complex = operation_[part.array].is_complex;
+    const std::span<const std::size_t> sample = call_.sample_of(part.array);
     for (std::size_t run = 0; run < runs.size(); ++run) {
       const std::span<const Wanted> wanted =
           of_runs.empty() ? oracle_.wanted(result) : std::span(of_runs[run]);
@@ -80,7 +86,7 @@ Score Scorer::score_against(std::span<const Call> runs, std::size_t result,
           const ResultPart& real = *(&part - 1);
           before = std::abs(error_of(real, runs[run], result, real.size - 1, wanted[value - 1]));
         }
-        const bool ends_pair = operation_.measure.complex && value % 2 == 1;
+        const bool ends_pair = operation_.measure.complex ? value % 2 == 1 : is_complex && follows_its_real_part(sample, i);
         const double whole = ends_pair ? std::sqrt(error * error + before * before) : error;
         if (whole > score.error) {
           score.error = whole;

@@ -43,9 +43,13 @@ Json inputs_of(SavedCase saved, const Operation& operation, const fs::path& file
   for (const NamedNumber& stride : strides) described["strides"][stride.name] = stride.value;
   for (const ArrayId id : operation.arrays_of(Role::input)) {
     const ArraySpec& array = operation[id];
-    described["inputs"][array.name] = {{"element", name_of(array.element)},
-                                       {"shape", array.extents(call.sizes)},
-                                       {"whole_shape", array.extents(call.whole_sizes())}};
+    const auto shape_at = [&](const Sizes& sizes) {
+      std::vector<std::size_t> shape = array.extents(sizes);
+      shape.resize(array.rank());
+      return shape;
+    };
+    described["inputs"][array.name] = {
+        {"element", type_name(array)}, {"shape", shape_at(call.sizes)}, {"whole_shape", shape_at(call.whole_sizes())}};
     std::vector<std::byte> bytes(call[id].size() * size_of(array.element));
     store_elements(array.element, call[id], bytes.data());
     store_remainders(call.column(id).remainders, bytes.data());
@@ -121,6 +125,7 @@ extern "C" const char* ulpgate_type_names() {
   return reply_with([] {
     Json names;
     for (const NumberType& type : number_types) names[std::string(type.name)] = type.numpy_name;
+    for (const char* name : {"complex64", "complex128"}) names[name] = name;
     return names;
   });
 }

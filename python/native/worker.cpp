@@ -25,7 +25,7 @@ std::atomic<Blackboard*> board = nullptr;
 // An input that the call has just one number for is passed by value, so it is read on the host.
 bool is_number(const Operation& operation, std::size_t index) {
   const ArraySpec& array = operation.arrays[index];
-  return array.role == Role::input && array.axes.empty() &&
+  return array.role == Role::input && array.rank() == 0 &&
          std::ranges::count(operation.arrays, std::optional(ArrayId{index}), &ArraySpec::updates) == 0;
 }
 
@@ -37,8 +37,8 @@ Json signature_json(const Operation& operation, const derived::Signature& signat
     const bool is_input = array.role == Role::input;
     json["arrays"].push_back(
         {{"name", array.updates ? operation[*array.updates].name : array.name},
-         {"element", name_of(array.element)},
-         {"rank", array.axes.size()},
+         {"element", type_name(array)},
+         {"rank", array.rank()},
          {"is_input", is_input},
          {"is_number", is_number(operation, i)},
          {"is_update", array.updates.has_value()},
@@ -54,9 +54,9 @@ std::vector<std::int64_t> words_of(const Operation& operation, const Arguments& 
     const ArraySpec& array = operation.arrays[i];
     const void* address = is_number(operation, i) ? arguments.host_inputs[i] : arguments.arrays[i];
     words.push_back(reinterpret_cast<std::intptr_t>(address));
-    std::ranges::copy(array.extents(sizes), std::back_inserter(words));
+    std::ranges::copy_n(array.extents(sizes).begin(), static_cast<std::ptrdiff_t>(array.rank()), std::back_inserter(words));
     const std::size_t pitch = arguments.pitches != nullptr ? arguments.pitches[i] : size_of(array.element);
-    for (std::size_t axis = 0; axis < array.axes.size(); ++axis)
+    for (std::size_t axis = 0; axis < array.rank(); ++axis)
       words.push_back(arguments.stride(ArrayId{i}, axis) * static_cast<std::int64_t>(pitch));
   }
   return words;

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ulpgate._errors import UsageError
-from ulpgate._formats import is_integer, numpy_type
+from ulpgate._formats import number_type, numpy_type
 from ulpgate._frameworks import NumPy, Place, host_view
 from ulpgate._switches import Context
 
@@ -139,7 +139,7 @@ class Caller:
 
     def _checked(self, value: object, index: int, slot: Slot, places: list[Place]) -> Any:
         """The value as an array, or None for a plain number. Nothing is cast or broadcast, which could hide a fault."""
-        if slot.rank == 0 and type(value) is (int if is_integer(slot.element) else float):
+        if slot.rank == 0 and type(value) is number_type(slot.element):
             return None
         array = self._framework.as_array(value)
         shape, dtype = tuple(places[index].shape), self._types[index]

@@ -15,6 +15,9 @@ MODULES = {"numpy": "np", "torch": "torch", "jax": "jnp", "cupy": "cp"}
 def _number(value: Any, dtype: np.dtype[Any]) -> str:
     if isinstance(value, int):
         return str(value)
+    if isinstance(value, complex):
+        of_a_part = np.empty(0, dtype).real.dtype
+        return f"complex({_number(value.real, of_a_part)}, {_number(value.imag, of_a_part)})"
     if not math.isfinite(value):
         return f'float("{value}")'
     with np.errstate(all="ignore"):

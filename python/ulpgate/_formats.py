@@ -26,3 +26,8 @@ def numpy_type(element: str) -> np.dtype[Any]:
 
 def is_integer(element: str) -> bool:
     return element[0] in "iu"
+
+
+def number_type(element: str) -> type:
+    """Python's own type for one such number."""
+    return int if is_integer(element) else complex if element.startswith("complex") else float

@@ -1,5 +1,5 @@
 set(language language/calls.cpp language/declarations.cpp language/expressions.cpp language/lexer.cpp language/nodes.cpp
-    language/parser.cpp language/source.cpp language/statements.cpp)
+    language/parser.cpp language/source.cpp language/statements.cpp language/complex.cpp language/complex_functions.cpp)
 set(passes passes/addends.cpp
     passes/describe.cpp passes/idioms.cpp passes/items.cpp passes/lower.cpp passes/open_sums.cpp
     passes/products.cpp passes/schedule.cpp passes/uses.cpp passes/windows.cpp passes/work.cpp)
@@ -8,6 +8,7 @@ ulpgate_room(formula
           probes.cpp shape_of_values.cpp underflow.cpp
           evaluate/blocks.cpp evaluate/lanes.cpp evaluate/levels.cpp evaluate/plain_walker.cpp evaluate/value.cpp
           evaluate/choices.cpp evaluate/ranking.cpp numbers/codes.cpp numbers/integers.cpp numbers/special.cpp
+          evaluate/spectrum.cpp numbers/fourier.cpp
           numbers/ball.cpp numbers/ball_functions.cpp numbers/ball_pairs.cpp numbers/fast.cpp
           numbers/fast_functions.cpp numbers/functions.cpp numbers/plain.cpp numbers/rough.cpp
   PUBLIC ulpgate::core
@@ -32,7 +33,7 @@ target_include_directories(ulpgate_formula SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY
 
 ulpgate_tests(formula_language SOURCES evaluation_test.cpp evaluate/blocks_test.cpp evaluate/plain_walker_test.cpp
                                        evaluate/ranking_test.cpp evaluate/tolerance_test.cpp numbers/rows_test.cpp
-                                       language/language_test.cpp passes/passes_test.cpp
+                                       language/complex_test.cpp language/language_test.cpp passes/passes_test.cpp
               LIBRARIES ulpgate::formula MPFR::MPFR hwy::hwy Threads::Threads rapidcheck GTest::gtest_main)
 if(ULPGATE_TESTS)
   add_executable(formula_speed EXCLUDE_FROM_ALL testing/speed.cpp)

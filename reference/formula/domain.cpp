@@ -174,7 +174,7 @@ std::size_t Formula::elements(std::size_t array, Sizes sizes) const {
   return Domain(*program_, sizes).positions(program_->extents.at(array));
 }
 
-Bounds Formula::bounds(std::size_t array, Sizes sizes, std::span<const std::size_t> sides) const {
+Bounds Formula::bounds(std::size_t array, Sizes sizes, std::span<const std::size_t> sides, Aspect aspect) const {
   Domain domain(*program_, sizes);
   Bounds result;
   double negated_upper = -infinity;
@@ -182,7 +182,11 @@ Bounds Formula::bounds(std::size_t array, Sizes sizes, std::span<const std::size
     if (limit.array != array) continue;
     if (limit.side && std::ranges::count(sides, *limit.side) == 0) continue;
     const Value value = domain.constant(limit.limit);
-    const bool both_sides = limit.kind == Limit::Kind::most_magnitude;
+    // No part is larger than the modulus.
+    const bool follows_from_modulus =
+        limit.aspect == Aspect::modulus && aspect != Aspect::modulus && limit.kind == Limit::Kind::upper;
+    if (limit.aspect != aspect && !follows_from_modulus) continue;
+    const bool both_sides = limit.kind == Limit::Kind::most_magnitude || follows_from_modulus;
     if (limit.kind == Limit::Kind::lower || both_sides) {
       raise(result.lower, result.lower_strict, value, both_sides ? -1 : 1, limit.strict);
     }

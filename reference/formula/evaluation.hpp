@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <vector>
+#include <cmath>
 
 #include <ulpgate/core/plain_errors.hpp>
 #include <ulpgate/reference/formula/precision.hpp>
@@ -30,6 +31,8 @@ struct Value {
   /// unless a comparison or a rounding to an integer may go either way, or the formula is not one of
   /// integers.
   double bound = 0;
+  /// For one part of a complex value: the other's `high`. The radius and the bound are those of the modulus.
+  double other_part = 0;
   /// Beyond the range: (|value| - the largest double) / max(e, that double's ulp).
   float excess = 0;
   /// That divisor.
@@ -47,6 +50,7 @@ struct Value {
   /// A comparison or a step such as `floor` may go either way in it.
   bool is_tied = false;
 
+  double size() const { return other_part == 0 ? std::abs(high) : std::hypot(high, other_part); }
   /// The radius is small beside the bound, or beside a double's ulp: a higher level would change little.
   bool settled() const;
 };
@@ -95,6 +99,8 @@ class Evaluation {
   double plain_work() const;
 
  private:
+  void fill_complex(int real_part, std::span<const std::size_t> offsets, std::span<Value> values, int level);
+
   Formula formula_;
   std::vector<std::size_t> sizes_;
   std::vector<std::span<const double>> inputs_;

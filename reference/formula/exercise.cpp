@@ -57,7 +57,7 @@ void exercise_at(const Formula& formula, Sizes sizes) {
 void exercise(std::string_view text) {
   const Formula formula(text);
   const Probes probes(formula);
-  const std::vector<double> item(formula.inputs().size(), samples[0]);
+  const std::vector<double> item(formula.components().size(), samples[0]);
   for (std::size_t i = 0; i < probes.list().size(); ++i) probes.read(i, item);
   for (const std::size_t size : {0, 1, 2, 4}) exercise_at(formula, std::vector(formula.sizes().size(), size));
 }

@@ -38,6 +38,7 @@ const std::vector<std::string>& Formula::sizes() const { return program_->sizes;
 const std::vector<Array>& Formula::arrays() const { return program_->arrays; }
 const std::vector<std::size_t>& Formula::inputs() const { return program_->inputs; }
 const std::vector<std::size_t>& Formula::outputs() const { return program_->outputs; }
+const std::vector<std::size_t>& Formula::components() const { return program_->components; }
 Measure Formula::measure() const { return program_->measure; }
 std::optional<double> Formula::budget() const { return program_->budget; }
 std::optional<double> Formula::floor() const { return program_->floor; }

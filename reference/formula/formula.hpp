@@ -40,7 +40,10 @@ using Sizes = std::span<const std::size_t>;
 using Inputs = std::span<const std::span<const double>>;
 
 enum class Role { in, out, inout };
-enum class Measure { derived, ulps };
+/// `norm` is derived too, and shares the tolerance along each output's last axis.
+enum class Measure { derived, ulps, norm };
+/// What a bound on a complex array is of. The `whole` of one has what follows for both parts.
+enum class Aspect { whole, re, im, modulus };
 
 /// What `also` adds to an array's domain.
 struct Also {
@@ -80,6 +83,8 @@ struct Array {
   std::string type;
   bool integer = false;
   bool exact = false;
+  /// Its values are pairs, real part first, as if it had one more axis of 2. `type` is that of a part.
+  bool is_complex = false;
   /// Ascending along the last axis, with ties.
   bool sorted = false;
   /// Its values reach an index or the range of a reduction.
@@ -153,6 +158,10 @@ class Formula {
   const std::vector<std::size_t>& inputs() const;
   const std::vector<std::size_t>& outputs() const;
 
+  /// The numbers that one item of an elementwise formula is made of: each input's value or real part, and then
+  /// the imaginary part of each complex input. This has the place in inputs() of each.
+  const std::vector<std::size_t>& components() const;
+
   Measure measure() const;
   std::optional<double> budget() const;
   std::optional<double> floor() const;
@@ -195,7 +204,7 @@ class Formula {
   /// `array` is a place in arrays(). Throws InputError if an extent is negative or too large.
   std::size_t elements(std::size_t array, Sizes sizes) const;
   /// Where the given sides, which are places in conditions(), hold too.
-  Bounds bounds(std::size_t array, Sizes sizes, std::span<const std::size_t> sides = {}) const;
+  Bounds bounds(std::size_t array, Sizes sizes, std::span<const std::size_t> sides = {}, Aspect aspect = Aspect::whole) const;
   std::vector<Pin> pins(std::size_t array, Sizes sizes) const;
   bool has_pins(std::size_t array) const;
   /// Some bound depends on a size.

@@ -16,7 +16,7 @@ constexpr double margin_for_other_spellings = 0x1p8;
 constexpr Rounding no_bounds;
 
 bool is_arithmetic(Op op) {
-  return op == Op::square || op == Op::stored || op == Op::function || op == Op::sum || op == Op::product ||
+  return op == Op::square || op == Op::stored || op == Op::function || (op >= Op::sum && op <= Op::transform) ||
          (op >= Op::add && op <= Op::modulo);
 }
 

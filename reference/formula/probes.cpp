@@ -96,6 +96,7 @@ Probes::Probes(Formula formula) : formula_(std::move(formula)) {
     if (step.op == Op::add || step.op == Op::subtract) add(Probe::Kind::sum, text, {{}, place, first, last});
     if (step.op != Op::function) continue;
     if (step.function == Function::copysign) compare_with(last, 0);
+    if (step.cut != Cut::none) add(Probe::Kind::comparison, "the side of the branch cut of " + text, {{}, -1, first});
     const FunctionFacts& facts = facts_of(step.function);
     for (const double edge : {facts.lower.at, facts.upper.at, facts.pole.value_or(infinity)}) {
       if (std::isfinite(edge)) compare_with(last, edge);
@@ -112,7 +113,7 @@ void Probes::add(Probe::Kind kind, std::string text, Recipe recipe) {
     // One item cannot give these.
     const Op op = program.steps[step].op;
     if (op == Op::index || op == Op::size || op == Op::defined || is_reduction(op)) return;
-    used |= program.steps[step].inputs;
+    if (op == Op::input) used.set(program.component_of(program.steps[step]));
   }
   // The parts of a function that is written out in others share its text, and the last part is the whole.
   const auto same = [&](const Probe& other) { return other.kind == kind && other.text == text; };
@@ -137,7 +138,7 @@ Reading Probes::read(std::size_t probe, std::span<const double> item) const {
     };
     switch (step.op) {
       case Op::literal: values[place] = program.literals[step.target].value.rough().to_double(); break;
-      case Op::input: values[place] = item[step.target]; break;
+      case Op::input: values[place] = item[program.component_of(step)]; break;
       default: values[place] = plain_value(step, operand(0), operand(1), operand(2));
     }
   }

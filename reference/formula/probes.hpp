@@ -24,7 +24,7 @@ struct Probe {
   Kind kind = Kind::value;
   /// Its source text.
   std::string text;
-  /// The places in Formula::inputs() of those that it depends on. Never empty.
+  /// The places in Formula::components() of those that it depends on. Never empty.
   std::vector<std::size_t> inputs;
 };
 
@@ -42,7 +42,7 @@ class Probes {
   explicit Probes(Formula formula);
 
   const std::vector<Probe>& list() const { return list_; }
-  /// `item` has one value for each of Formula::inputs(). A branch is read even if it is not taken.
+  /// `item` has one value for each of Formula::components(). A branch is read even if it is not taken.
   Reading read(std::size_t probe, std::span<const double> item) const;
 
  private:

@@ -75,8 +75,12 @@ double Formula::underflow_loss(std::span<const double> item, double lost, double
         own.value = step.op == Op::choose ? plain_value(step, all[step.operands[0]].value, a.value, b.value)
                                           : plain_value(step, a.value, b.value);
       }
-      if (step.op == Op::divide && b.gain > 0)
+      if (step.divides_complex) {
+        own.inputs = a.inputs / std::sqrt(b.inputs);
+        own.gain = std::max(1.0, a.gain / std::sqrt(b.inputs));
+      } else if (step.op == Op::divide && b.gain > 0) {
         own.gain = std::max(own.gain, overflow_loss(a.value, b.value, largest) / lost);
+      }
     }
   }
   double gain = 0;

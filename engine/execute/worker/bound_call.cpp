@@ -20,6 +20,8 @@ ffi_type* ffi_type_of(const BoundValue& value) {
   if (value.of == Of::nothing) return &ffi_type_void;
   if (value.of == Of::pointer || value.of == Of::stream || value.by_address) return &ffi_type_pointer;
   const NumberType& type = type_of(value.element);
+  if (value.of == Of::number && value.parts == 2)
+    return type.bytes == sizeof(double) ? &ffi_type_complex_double : &ffi_type_complex_float;
   // A function reads only its own part of a word, so a whole one serves an `int` and a `long` alike. A BLAS
   // may have been built for either under the same names.
   if (value.of == Of::size || value.of == Of::stride ||
@@ -37,18 +39,10 @@ std::uint64_t word_of(const BoundValue& value, const Arguments& arguments, std::
   std::uint64_t word = 0;
   switch (value.of) {
     case Of::size: return arguments.sizes[value.index];
-    case Of::stride: return static_cast<std::uint64_t>(arguments.stride(ArrayId{value.index}, value.axis));
+    case Of::stride: return static_cast<std::uint64_t>(arguments.stride(ArrayId{value.index}, value.axis) / static_cast<std::int64_t>(value.parts));
     case Of::stream: return reinterpret_cast<std::uintptr_t>(arguments.stream);
     case Of::constant: store_elements(value.element, std::array{value.constant}, &word); return word;
     default: break;
-  }
-  if (value.of == Of::number) {
-    // The gate sends a long call's repeated items only once, so an item is read from the array itself.
-    const void* values =
-        value.item_bytes > 0 ? arguments.arrays[value.index] : arguments.host_inputs[value.index];
-    std::memcpy(&word, static_cast<const std::byte*>(values) + item * value.item_bytes,
-                size_of(value.element));
-    return word;
   }
   const std::int64_t stride = value.lowest_address ? arguments.stride(ArrayId{value.index}) : 1;
   const std::size_t steps_back = stride < 0 ? std::max<std::size_t>(arguments.sizes[value.length], 1) - 1 : 0;
@@ -56,7 +50,19 @@ std::uint64_t word_of(const BoundValue& value, const Arguments& arguments, std::
          steps_back * static_cast<std::size_t>(-stride) * size_of(value.element);
 }
 
-using Words = std::array<std::uint64_t, most_bound_parameters>;
+/// A complex number takes both halves.
+using Word = std::array<std::uint64_t, 2>;
+using Words = std::array<Word, most_bound_parameters>;
+
+Word argument_of(const BoundValue& value, const Arguments& arguments, std::size_t item) {
+  if (value.of != Of::number) return {word_of(value, arguments, item)};
+  // The gate sends a long call's repeated items only once, so an item is read from the array itself.
+  const void* values = value.item_bytes > 0 ? arguments.arrays[value.index] : arguments.host_inputs[value.index];
+  Word word{};
+  std::memcpy(word.data(), static_cast<const std::byte*>(values) + item * value.item_bytes,
+              value.parts * size_of(value.element));
+  return word;
+}
 
 class ForeignFunction {
  public:
@@ -72,17 +78,17 @@ class ForeignFunction {
   ForeignFunction& operator=(const ForeignFunction&) = delete;
 
   void fill(Words& words, const Arguments& arguments, std::size_t item = 0) const {
-    for (std::size_t i = 0; i < parameters_.size(); ++i) words[i] = word_of(parameters_[i], arguments, item);
+    for (std::size_t i = 0; i < parameters_.size(); ++i) words[i] = argument_of(parameters_[i], arguments, item);
   }
 
-  std::uint64_t call(Words& words) {
+  Word call(Words& words) {
     std::array<void*, most_bound_parameters> addresses;
     std::array<void*, most_bound_parameters> passed;
     for (std::size_t i = 0; i < parameters_.size(); ++i) {
       addresses[i] = &words[i];
       passed[i] = parameters_[i].by_address ? static_cast<void*>(&addresses[i]) : &words[i];
     }
-    std::uint64_t returned = 0;
+    Word returned{};
     ffi_call(&interface_, FFI_FN(function_), &returned, passed.data());
     return returned;
   }
@@ -100,15 +106,16 @@ int call_on_items(const Catalog& catalog, const Binding& binding, ForeignFunctio
   Words words;
   for (std::size_t item = 0; item < (binding.loops ? arguments.count() : 1); ++item) {
     function.fill(words, arguments, item);
-    const std::uint64_t returned = function.call(words);
+    const Word word = function.call(words);
+    const std::uint64_t returned = word[0];
     if (result.of == Of::status && returned != 0)
       return static_cast<int>(returned) == 0 ? -1 : static_cast<int>(returned);
     if (result.of != Of::number) continue;
     std::byte* output = arguments.get<std::byte>(ArrayId{result.index}) + item * result.item_bytes;
     if (arguments.stream != nullptr) {
-      catalog.device().copy(output, &returned, size_of(result.element));
+      catalog.device().copy(output, word.data(), result.parts * size_of(result.element));
     } else {
-      std::memcpy(output, &returned, size_of(result.element));
+      std::memcpy(output, word.data(), result.parts * size_of(result.element));
     }
   }
   return 0;
@@ -147,14 +154,14 @@ std::function<PreparedCall(const Arguments&)> in_stages(const Operation& operati
     void* raw_state = nullptr;
     Words words{};
     prepare->fill(words, arguments);
-    words[state_place] = reinterpret_cast<std::uintptr_t>(&raw_state);
-    if (const auto status = static_cast<int>(prepare->call(words)); status != 0)
+    words[state_place] = {reinterpret_cast<std::uintptr_t>(&raw_state)};
+    if (const auto status = static_cast<int>(prepare->call(words)[0]); status != 0)
       return {[status] { return status; }, [status] { return status; }};
     const std::shared_ptr<void> state(raw_state, reinterpret_cast<void (*)(void*)>(stages.release));
     fetch->fill(words, arguments);
-    words[0] = reinterpret_cast<std::uintptr_t>(raw_state);
+    words[0] = {reinterpret_cast<std::uintptr_t>(raw_state)};
     return {[state, run = stages.run] { return reinterpret_cast<int (*)(void*)>(run)(state.get()); },
-            [state, fetch, words]() mutable { return static_cast<int>(fetch->call(words)); }};
+            [state, fetch, words]() mutable { return static_cast<int>(fetch->call(words)[0]); }};
   };
 }
 

@@ -55,7 +55,7 @@ Loop loop_for(const Binding& binding) {
 #endif
   const Element element = binding.result.element;
   const auto is_like_result = [&](const BoundValue& value) {
-    return value.of == BoundValue::Of::number && value.element == element;
+    return value.of == BoundValue::Of::number && value.element == element && value.parts == 1;
   };
   if (!is_like_result(binding.result) || !std::ranges::all_of(binding.parameters, is_like_result))
     return nullptr;

@@ -27,7 +27,7 @@ void repeat_word(std::span<std::byte> bytes, std::uint32_t word) {
 struct Slots {
   Slots(const ArrayRequest& request, std::size_t index, const Contract& contract, bool is_misaligned)
       : array(request), width(request.width()) {
-    const std::size_t unit = std::max(contract.alignment, width);
+    const std::size_t unit = std::max(contract.alignment, request.parts * width);
     const std::size_t line = std::max(slot_margin, contract.alignment);
     origin = round_up(slot_margin + array.origin_bytes(), line) + (is_misaligned ? unit : 0);
     step = round_up(origin - array.origin_bytes() + array.span_bytes() + slot_margin, line);

@@ -51,7 +51,7 @@ std::optional<std::size_t> first_difference(std::span<const std::byte> bytes,
 PlacedArray::PlacedArray(const ArrayRequest& array, Arena& arena, std::size_t alignment, Placement placement,
                          std::size_t variety)
     : array_(array), arena_(arena) {
-  const std::size_t unit = std::max(alignment, array.width());
+  const std::size_t unit = std::max(alignment, array.parts * array.width());
   const bool has_room_for_a_wide_gap =
       array.span_bytes() > array.layout.values() * array.width() + widest_filled_gap;
   if (!has_room_for_a_wide_gap || !place_far(unit)) place_near(unit, placement, variety);
@@ -76,7 +76,7 @@ void PlacedArray::place_near(std::size_t unit, Placement placement, std::size_t 
 
 // Each part between wide gaps gets a window of its own. False if there is only one.
 bool PlacedArray::place_far(std::size_t unit) {
-  const std::size_t lead = wrapped_offset * array_.width() + canary_bytes;
+  const std::size_t lead = wrapped_offset * array_.parts * array_.width() + canary_bytes;
   start_ = round_up(lead + array_.origin_bytes(), unit) - array_.origin_bytes();
   before_ = after_ = canary_bytes;
   std::vector<ByteRange> windows;

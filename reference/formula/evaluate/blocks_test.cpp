@@ -119,6 +119,8 @@ TEST(Blocks, MatchTheWalkerOnBuiltinFormulas) {
   for (const Builtin& builtin : builtins()) {
     if (builtin.name.starts_with("math.") && builtin.name != "math.exp") continue;
     const Formula formula(builtin.text);
+    // A walker alone does not join the bounds of two parts.
+    if (formula.arrays()[formula.outputs()[0]].is_complex) continue;
     for (int round = 0; round < 3 * static_cast<int>(Flavour::count); ++round) {
       std::vector<std::size_t> sizes = sizes_for(formula, random);
       while (!formula.admits(sizes) || (sizes.size() > 3 && formula.work(sizes) > 0x1p14))

@@ -4,6 +4,7 @@
 #include <ulpgate/reference/formula/evaluate/walker_places-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_ranks-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_sums-inl.hpp>
+#include <ulpgate/reference/formula/evaluate/walker_transforms-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_values-inl.hpp>
 #include <ulpgate/reference/formula/numbers/ball.hpp>
 

@@ -5,7 +5,9 @@
 #include <ulpgate/reference/formula/evaluate/walker_places-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_ranks-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_sums-inl.hpp>
+#include <ulpgate/reference/formula/evaluate/walker_transforms-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_values-inl.hpp>
+#include <numbers>
 
 namespace ulpgate::formula {
 namespace {
@@ -142,6 +144,7 @@ Plain PlainWalker::computed(int place) {
     case Op::add:
     case Op::subtract: result = added(node); break;
     case Op::sum: result = reduced(node); break;
+    case Op::transform: return transformed(node);
     default: return reduced(node);
   }
   result.round({rounding_.unit}, site_of(node));
@@ -204,6 +207,45 @@ Plain PlainWalker::reduced(const Node& node) {
   }
   updates_ = outside;
   return node.op == Op::smallest ? -result : result;
+}
+
+// A transform spreads every error evenly over its values, so its own and its inputs' have a closed form.
+Plain PlainWalker::transformed(const Node& node) {
+  const Cell<Fast> cell = walker_.transformed(node);
+  if (!cell.value.is_finite()) return {not_a_number};
+  if (!walker_.spectrum_of(node).carried_spread) {
+    const Rough carried = spread_of_terms(node);
+    walker_.spectrum_of(node).carried_spread = carried;
+  }
+  const Spectrum& spectrum = walker_.spectrum_of(node);
+  if (spectrum.carried_spread->is_infinite()) return {not_a_number};
+  Plain result = Plain::of(cell.value.rough());
+  const std::uint64_t key = site_of(node) ^ std::bit_cast<std::uint64_t>(result.value);
+  // Rounded roots of unity make all values too large or too small alike.
+  result.scatter(spectrum.gain_error(rounding_.unit) * result.value, Transform(program_, node).values);
+  for (const auto& [spread, salt] : {std::pair(spectrum.spread(rounding_.unit), 0U), {*spectrum.carried_spread, 1U}}) {
+    Plain noise{0, spread.exponent};
+    noise.scatter(std::numbers::sqrt3 * spread.leading, key + salt);
+    result = result + noise;
+  }
+  return result;
+}
+
+// What the errors of a transform's computed inputs make of one part. Infinite if they cannot be followed.
+Rough PlainWalker::spread_of_terms(const Node& node) {
+  Rough squares;
+  for (const int part : program_.nodes[Transform(program_, node).values].operands) {
+    const bool is_computed = program_.nodes[part].op != Op::input && program_.nodes[part].op != Op::literal;
+    for (std::int64_t position = is_computed ? walker_.index(node.operands[1]) : 0; position-- > 0;) {
+      walker_.indices_[node.target] = position;
+      const Plain term = value(part);
+      if (!std::isfinite(term.value)) return {infinity};
+      // The largest of the runs is about twice their root mean square.
+      const Rough error = Rough::of(term.largest_error() / 2, term.exponent);
+      squares += error * error;
+    }
+  }
+  return apply(Function::sqrt, Fast::of(squares * Rough{0.5})).rough();
 }
 
 Plain PlainWalker::summed(const Node& node) {

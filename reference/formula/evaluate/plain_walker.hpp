@@ -35,6 +35,8 @@ class PlainWalker {
   Plain operand_of_product(const Node& product, int side);
   Plain added(const Node& node);
   Plain reduced(const Node& node);
+  Plain transformed(const Node& node);
+  Rough spread_of_terms(const Node& node);
   Plain summed(const Node& node);
   void add_terms(const Node& node, PlainSum& sum);
   bool add_runs(const Node& node, std::int64_t first, std::int64_t end, PlainSum& sum);

@@ -74,11 +74,29 @@ class Spread {
     if (function_ == Function::pow) result_.least = least_;
   }
 
+  /// For the angle of x + i y. Returns whether a kernel may find itself across the branch cut.
+  bool through_angle(const Bounded& y, const Bounded& x, bool moves_as_a_whole) {
+    const Rough size = std::max(x.size(), y.size());
+    const Rough sideways = moves_as_a_whole ? std::max(x.bound, y.bound) : y.bound;
+    const bool may_cross = !sideways.is_zero() && y.size() <= sideways && (x.value.negative() || x.size() <= x.bound);
+    if (may_cross || (size < x.bound + x.bound + y.bound + y.bound)) {
+      result_.bound = {2 * std::numbers::pi};
+      return may_cross;
+    }
+    if (size.is_zero() || size.is_infinite()) return false;
+    const Rough across = x.size() / size;
+    const Rough up = y.size() / size;
+    result_.bound = (across * y.bound + up * x.bound) / (across * across + up * up) / (size - x.bound - y.bound);
+    return false;
+  }
+
  private:
   // The end that is nearer to zero, or past it, comes first.
   std::array<Number, 2> ends(const Bounded& x) const {
     const Number step = Number::of(x.value.negative() ? -x.bound : x.bound, arithmetic_.bits);
     const Number middle = x.value.centre();
+    // Adding 0 could change the sign of a zero.
+    if (x.bound.is_zero()) return {middle, middle};
     const bool keeps_away = x.is_wide() && !x.least.is_zero();
     const Number inner = keeps_away
                              ? Number::of(x.value.negative() ? -x.smallest() : x.smallest(), arithmetic_.bits)

@@ -12,6 +12,7 @@
 #include <ulpgate/reference/formula/evaluate/blocks.hpp>
 #include <ulpgate/reference/formula/evaluate/cell.hpp>
 #include <ulpgate/reference/formula/evaluate/level.hpp>
+#include <ulpgate/reference/formula/evaluate/spectrum.hpp>
 
 namespace ulpgate::formula {
 
@@ -145,6 +146,11 @@ class Walker final : public Level {
   Ranking rank_terms(const Node& ranked, Index first, Index end, std::size_t depth);
   void rank_term(const Node& ranked, Index position, Ranking& ranking);
 
+  // walker_transforms-inl.hpp
+  Bounded transformed(const Node& node);
+  /// Of the row that the indices are at. It lasts until the next is asked for.
+  Spectrum& spectrum_of(const Node& node);
+
   // walker_places-inl.hpp
   Index index(int node) {
     const Node& known = nodes_[node];
@@ -180,6 +186,10 @@ class Walker final : public Level {
   std::vector<Store> stores_;
   std::vector<Memo> memos_;
   std::vector<Running> runnings_;
+  /// By the node of what is transformed, and the indices of its row.
+  std::map<std::vector<Index>, Spectrum> spectra_;
+  std::vector<Index> row_key_;
+  std::size_t in_spectra_ = 0;
   Levels* levels_;
   std::map<RankingKey, std::shared_ptr<const Ranking>> rankings_;
   std::size_t ranked_terms_ = 0;

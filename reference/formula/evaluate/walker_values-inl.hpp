@@ -126,6 +126,7 @@ Cell<Number> Walker<Number>::computed(const Node& node) {
     case Op::quotient:
     case Op::modulo: return divided_whole(node);
     case Op::choose: return choose(node);
+    case Op::transform: return transformed(node);
     case Op::product:
     case Op::largest:
     case Op::smallest: return reduce(node).cell;
@@ -188,7 +189,13 @@ Cell<Number> Walker<Number>::function(const Node& node) {
       return {arithmetic_.number(not_a_number)};
     result.value = apply(node.function, a.value, b.value);
     if (!arithmetic_.derives() || !result.value.is_finite()) return result;
-    Spread<Number>(arithmetic_, node.function, result).through(a, b);
+    Spread<Number> spread(arithmetic_, node.function, result);
+    if (node.cut == Cut::none) {
+      spread.through(a, b);
+    } else if (spread.through_angle(a, b, node.cut == Cut::either_side)) {
+      result.is_tied = true;
+      return result;
+    }
   } else {
     result.value = apply(node.function, a.value);
     // A wave that dies away has no last sign.

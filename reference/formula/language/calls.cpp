@@ -79,10 +79,7 @@ int Checker::call(const Expression& expression) {
     fail(expression.span, fmt::format("unknown function '{}'{}", name,
                                       nearest_name(name == "ln" ? "log" : name, function_names())));
   }
-  if (arguments.size() != wanted) {
-    fail(expression.span, fmt::format("{} takes {} argument{}, not {}", name, wanted, wanted == 1 ? "" : "s",
-                                      arguments.size()));
-  }
+  count_arguments(expression, wanted);
   if (name != "if") return call_of_numbers(expression);
   return add(Op::choose, {condition(arguments[0]), number(arguments[1]), number(arguments[2])},
              expression.span);

@@ -7,6 +7,7 @@
 
 #include <ulpgate/reference/formula/language/program.hpp>
 #include <ulpgate/reference/formula/language/syntax.hpp>
+#include <ulpgate/reference/formula/language/complex_functions.hpp>
 
 namespace ulpgate::formula {
 
@@ -25,6 +26,10 @@ class Checker {
     int array = -1;
     Span span;
     bool read = false;
+    bool is_complex = false;
+    /// For a complex one that is defined, whose `target` is its real part.
+    int imaginary = -1;
+    bool signs_its_zeros = false;
   };
   struct Range {
     const Expression* name = nullptr;
@@ -79,6 +84,25 @@ class Checker {
   int stored_in_type(const Expression& expression);
   int rank(const Expression& expression);
 
+  // complex.cpp
+  /// Returns false unless the type is a complex one.
+  bool declare_complex(const Expression& name, const std::string& type);
+  void make_complex(int array, Span span);
+  void list_components();
+  int define_complex(const Expression& left, const Expression& right, Symbol& symbol);
+  bool is_complex(const Expression& expression) const;
+  /// For what makes a real number or a condition of complex ones, and otherwise nothing.
+  std::optional<int> real_of_complex(const Expression& expression);
+  Parts parts(const Expression& expression);
+  Parts complex_element(const Expression& expression);
+  Parts complex_call(const Expression& expression);
+  Parts complex_power(Parts base, const Expression& exponent, Span span);
+  Parts complex_reduction(const Expression& expression, std::size_t first_range);
+  Parts transform(const Expression& expression);
+  int sum_by_addends(int first, int end, int index, int term, Span span);
+  void count_arguments(const Expression& call, std::size_t wanted) const;
+  NodeMaker maker_for(Span span);
+
   // nodes.cpp
   int add(Op op, std::vector<int> operands, Span span, int target = 0, Function function = {});
   int literal(const std::string& text, Span span);
@@ -107,6 +131,9 @@ class Checker {
   /// The extent `n`, if the formula declares nothing.
   std::optional<int> items_;
   bool in_requirement_ = false;
+  /// Saves looking through every expression of a formula that cannot have any complex one.
+  bool may_be_complex_ = program_.source.text.find("complex") != std::string::npos ||
+                         program_.source.text.find("fft") != std::string::npos;
   /// The inputs that some decoder reads, and where `also` names a value that only a code can give an integer.
   InputSet decoded_;
   std::vector<std::pair<int, Span>> wanting_codes_;

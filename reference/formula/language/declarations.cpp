@@ -23,6 +23,11 @@ std::vector<std::string> type_names(bool only_floating) {
 const std::vector<std::string> floating_types = type_names(true);
 const std::vector<std::string> all_types = type_names(false);
 
+std::vector<std::string> with_complex(std::vector<std::string> types) {
+  types.insert(types.end(), {"complex", "complex64", "complex128"});
+  return types;
+}
+
 // The names of arrays, in the order of the text. What stands in brackets or ranges is an index or a size.
 void collect_names(const Expression& expression, std::vector<const Expression*>& names,
                    std::set<std::string>& indices) {
@@ -106,9 +111,9 @@ void Checker::declare(const Statement& statement) {
     const int input = role == Role::out ? -1 : static_cast<int>(program_.inputs.size());
     const int array = add_array(name, role, extents);
     add_symbol(name, {role == Role::out ? Op::defined : Op::input, input, extents, array});
-    if (const std::optional<Token>& type = statement.types[i]) {
+    if (const std::optional<Token>& type = statement.types[i]; type && !declare_complex(name, type->text)) {
       if (std::ranges::count(all_types, type->text) == 0)
-        fail(type->span, "unknown type" + nearest_name(type->text, all_types));
+        fail(type->span, "unknown type" + nearest_name(type->text, with_complex(all_types)));
       program_.arrays[array].type = type->text;
       program_.arrays[array].integer = std::ranges::count(floating_types, type->text) == 0;
     }
@@ -146,8 +151,10 @@ void Checker::declare_unread_outputs(const std::vector<Statement>& statements) {
     const Expression& name = statement.subjects[0];
     const Symbol& symbol = symbols_.at(name.text);
     if (symbol.read) continue;
-    add_array(name, Role::out, symbol.extents);
-    program_.output_definitions.back() = symbol.target;
+    const int array = add_array(name, Role::out, symbol.extents);
+    if (symbol.is_complex) make_complex(array, name.span);
+    // The definition that has both parts follows those of each.
+    program_.output_definitions.back() = symbol.is_complex ? symbol.imaginary + 1 : symbol.target;
   }
 }
 
@@ -205,10 +212,10 @@ void Checker::set(const Statement& statement) {
   if (statement.subjects.size() > 1) fail(statement.subjects[1].span, "`" + keyword + "` takes one value");
   const std::string word = value.kind == Expression::Kind::name ? value.text : "";
   if (keyword == "measure") {
-    if (word != "ulps" && word != "derived") {
-      fail(value.span, "unknown measure" + nearest_name(word, {"ulps", "derived"}));
-    }
-    program_.measure = word == "ulps" ? Measure::ulps : Measure::derived;
+    const std::vector<std::string> names{"derived", "ulps", "norm"};
+    const auto found = std::ranges::find(names, word);
+    if (found == names.end()) fail(value.span, "unknown measure" + nearest_name(word, names));
+    program_.measure = static_cast<Measure>(found - names.begin());
   } else if (keyword == "compute" || keyword == "operands" || keyword == "accumulate") {
     // The parser takes tensor-fp8 for a difference.
     const std::string text = program_.source.excerpt(value.span);

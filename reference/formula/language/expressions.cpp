@@ -7,6 +7,7 @@ namespace ulpgate::formula {
 
 int Checker::any(const Expression& expression) {
   using Kind = Expression::Kind;
+  if (const std::optional<int> real = real_of_complex(expression)) return *real;
   switch (expression.kind) {
     case Kind::number: return literal(expression.text, expression.span);
     case Kind::name:

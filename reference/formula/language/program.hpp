@@ -27,7 +27,7 @@ enum class Op : std::uint8_t {
   /// The operands are a ranking and a rank in it, which is 0 for the largest term.
   kth, argkth,
   /// The operands are the first index, the one past the last, and the term. A ranking has no value of its own.
-  sum, product, ranking, largest, smallest,
+  sum, product, transform, ranking, largest, smallest,
   less, less_equal, equal, not_equal, both, either, opposite
 };
 // clang-format on
@@ -52,6 +52,10 @@ std::vector<std::size_t> places_in(const std::bitset<size>& set) {
   return places;
 }
 
+/// An atan2 may be the angle of a complex value. Its branch cut then goes by the sign of a zero, unless that
+/// value is computed, and so may lie on either side.
+enum class Cut : std::uint8_t { none, by_sign, either_side };
+
 /// What a node and its step have in common.
 struct Operator {
   Op op = Op::literal;
@@ -64,6 +68,9 @@ struct Operator {
   bool integer = false;
   /// Those that it depends on, through intermediates too.
   InputSet inputs;
+  Cut cut = Cut::none;
+  /// It is one part of a complex quotient, whose divisor is a squared modulus that no sound kernel forms.
+  bool divides_complex = false;
 };
 
 struct Node : Operator {
@@ -107,6 +114,8 @@ struct Node : Operator {
   /// It is a sum that a matrix unit can compute, or the multiplication in one.
   bool is_matrix_product = false;
   bool multiplies_operands = false;
+  /// Several nodes of a complex expression may read it.
+  bool is_shared = false;
   /// Where its value is kept, if it does not depend on every index around it.
   int memo = -1;
   /// Where a reduction keeps its state, if only its end moves with some index, as in a prefix sum.
@@ -156,6 +165,8 @@ struct Definition {
   std::string name;
   Loops loops;
   int root = 0;
+  /// If it has both parts of a complex array: the definition of the real one, which the other follows.
+  std::optional<int> real_part;
 };
 
 struct Requirement {
@@ -177,6 +188,7 @@ struct Limit {
   int limit = 0;
   /// The side of an `or` on which alone it holds.
   std::optional<std::size_t> side;
+  Aspect aspect = Aspect::whole;
 };
 
 struct Program {
@@ -187,6 +199,7 @@ struct Program {
   std::vector<std::vector<int>> extents;
   std::vector<std::size_t> inputs;
   std::vector<std::size_t> outputs;
+  std::vector<std::size_t> components;
   /// For each output.
   std::vector<int> output_definitions;
 
@@ -235,9 +248,34 @@ struct Program {
     const bool is_implied = step.op == Op::not_equal && text == text_of(steps[step.operands[0]]);
     return is_implied ? text + " != 0" : text;
   }
+  /// Of an input's step, among Formula::components().
+  std::size_t component_of(const Step& read) const {
+    if (!input(read.target).is_complex || is_literal(read.operands.back(), "0")) return read.target;
+    return std::find(components.begin() + std::ssize(inputs), components.end(), read.target) - components.begin();
+  }
   bool is_literal(int step, std::string_view text) const {
     return steps[step].op == Op::literal && literals[steps[step].target].text == text;
   }
+};
+
+/// What the term of an Op::transform stands for. That term is never evaluated. It is written as
+/// hypot(re, im) + (frequency + choice), so that every pass sees what the transform depends on.
+struct Transform {
+  Transform(const Program& program, const Node& node) {
+    const Node& term = program.nodes[node.operands[2]];
+    const Node& wanted = program.nodes[term.operands[1]];
+    const auto choice = static_cast<int>(program.literals[program.nodes[wanted.operands[1]].target].value.high);
+    values = term.operands[0];
+    frequency = wanted.operands[0];
+    part = choice % 2;
+    is_inverse = choice >= 2;
+  }
+
+  /// Its operands are the two parts of what is transformed.
+  int values = 0;
+  int frequency = 0;
+  int part = 0;
+  bool is_inverse = false;
 };
 
 /// An operation on these operands in double arithmetic, for what only guides a search or an estimate.

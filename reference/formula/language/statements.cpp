@@ -37,6 +37,7 @@ void Checker::check(const std::vector<Statement>& statements) {
                            program_.source.excerpt(span)));
   }
   if (items_) declare_unread_outputs(statements);
+  list_components();
   const Span first =
       program_.definitions.empty() ? Span{} : program_.nodes[program_.definitions[0].root].span;
   if (program_.outputs.empty()) {
@@ -75,18 +76,21 @@ void Checker::define(const Expression& left, const Expression& right) {
   bare_ = left.operands.empty() ? loops_over(declared ? declared->extents : bare_extents(right))
                                 : written_loops(left, declared);
   const Loops loops = bare_;
-  const int root = number(right);
+  Symbol own{Op::defined, -1, loops.extents};
+  Symbol& symbol = declared != nullptr ? *declared : own;
+  int place = 0;
+  if (declared != nullptr ? declared->is_complex : is_complex(right)) {
+    place = define_complex(left, right, symbol);
+  } else {
+    const int root = number(right);
+    place = static_cast<int>(program_.definitions.size());
+    program_.definitions.push_back({left.text, loops, root});
+    if (symbol.op == Op::defined) symbol.target = place;
+  }
   scope_.clear();
   bare_ = {};
-
-  const auto place = static_cast<int>(program_.definitions.size());
-  program_.definitions.push_back({left.text, loops, root});
-  if (declared == nullptr) {
-    add_symbol(left, {Op::defined, place, loops.extents});
-    return;
-  }
+  if (declared == nullptr) return add_symbol(left, own);
   *output = place;
-  if (declared->op == Op::defined) declared->target = place;
 }
 
 Loops Checker::written_loops(const Expression& left, const Symbol* declared) {

@@ -150,8 +150,14 @@ std::optional<Fast> fast_pow(const Fast& x, const Fast& y) {
 }
 
 std::optional<Fast> fast_atan2(const Fast& y, const Fast& x) {
-  if (!fits_long(y) || !fits_long(x) || to_long(y).radius != 0 || to_long(x).radius != 0) return std::nullopt;
-  const Fast result = from_libm(std::atan2(to_long(y).middle, to_long(x).middle), 0);
+  if (!fits_long(y) || !fits_long(x)) return std::nullopt;
+  const LongBall up = to_long(y);
+  const LongBall across = to_long(x);
+  const long double ratios = up.radius / std::abs(up.middle) + across.radius / std::abs(across.middle);
+  if (!(ratios < small_radius)) return std::nullopt;
+  // It moves by |sin cos| times the part by which y / x does, and |sin| is at most the angle.
+  const long double angle = std::atan2(up.middle, across.middle);
+  const Fast result = from_libm(angle, 2 * ratios * std::abs(angle));
   return result.known() ? std::optional(result) : std::nullopt;
 }
 

@@ -6,6 +6,19 @@
 namespace ulpgate::formula {
 namespace {
 
+// Which part of a complex input a node is, if it is any.
+Aspect aspect_of(const Program& program, int place) {
+  const Node& node = program.nodes[place];
+  if (node.op == Op::input && program.input(node.target).is_complex)
+    return program.is_literal(program.nodes[node.operands.back()].step, "0") ? Aspect::re : Aspect::im;
+  if (node.op != Op::function || node.function != Function::hypot) return Aspect::whole;
+  const Node& first = program.nodes[node.operands[0]];
+  const Node& second = program.nodes[node.operands[1]];
+  const bool has_both_parts = aspect_of(program, node.operands[0]) == Aspect::re &&
+                              aspect_of(program, node.operands[1]) == Aspect::im;
+  return has_both_parts && first.span.begin == second.span.begin ? Aspect::modulus : Aspect::whole;
+}
+
 // Returns false unless the node compares an input with what only the sizes decide.
 bool add_limit(Program& program, const Requirement& requirement, int comparison,
                std::optional<std::size_t> side = {}) {
@@ -19,13 +32,19 @@ bool add_limit(Program& program, const Requirement& requirement, int comparison,
   if (program.nodes[limit].inputs.any() || program.nodes[limit].indices.any()) return false;
   const bool magnitude = program.nodes[element].op == Op::abs;
   if (magnitude) element = program.nodes[element].operands[0];
+  const Aspect aspect = aspect_of(program, element);
+  if (aspect == Aspect::modulus) element = program.nodes[element].operands[0];
   const Node& read = program.nodes[element];
   if (read.op != Op::input) return false;
+  const bool is_whole_array = std::ranges::count(requirement.items, element) > 0;
+  if (aspect != Aspect::whole &&
+      (side || !is_whole_array || program.nodes[limit].sizes.any() || (aspect == Aspect::modulus && op == Op::equal)))
+    return false;
 
   const auto add = [&](Limit::Kind kind) {
-    program.limits.push_back({kind, op == Op::less, program.inputs[read.target], element, limit, side});
+    program.limits.push_back({kind, op == Op::less, program.inputs[read.target], element, limit, side, aspect});
   };
-  if (std::ranges::find(requirement.items, element) == requirement.items.end()) {
+  if (!is_whole_array) {
     const auto fixed = [&](int index) { return program.nodes[index].inputs.none(); };
     if (op != Op::equal || magnitude || side || !std::ranges::all_of(read.operands, fixed)) return false;
     add(Limit::Kind::pin);

@@ -97,7 +97,8 @@ bool keeps_to_position(const Program& program, std::vector<int> indices, int pla
     const auto is_index = [&](int operand, int index) {
       return is(program.nodes[operand], Op::index, index);
     };
-    return node.operands.empty() || std::ranges::equal(node.operands, indices, is_index);
+    const auto position = std::span(node.operands).first(program.input(node.target).axes.size());
+    return position.empty() || std::ranges::equal(position, indices, is_index);
   }
   if (node.op == Op::defined) {
     for (int& index : indices) index = passed_on(program, node, index);
@@ -119,6 +120,10 @@ void find_items(Program& program) {
     return array.axes.empty() ||
            std::ranges::count(std::span(array.axes).subspan(1), shape[0].size, &Axis::size) == 0;
   };
+  // The values along a last axis then share their tolerance.
+  const bool is_in_norm = program.measure == Measure::norm;
+  const auto is_one_row = [&](std::size_t output) { return program.arrays[output].axes.size() == 1; };
+  if (is_in_norm && std::ranges::all_of(program.outputs, is_one_row)) return;
   if (shape[0].size && program.repeating[*shape[0].size] && std::ranges::all_of(program.arrays, has_it_first))
     program.item_size = shape[0].size;
   const auto fits = [&](const Array& array) {
@@ -127,10 +132,14 @@ void find_items(Program& program) {
   };
   Seen seen;
   const auto is_local = [&](int output) {
-    const Definition& definition = program.definitions[output];
-    return keeps_to_position(program, definition.loops.indices, definition.root, seen);
+    const std::optional<int> real_part = program.definitions[output].real_part;
+    const auto keeps = [&](int place) {
+      const Definition& definition = program.definitions[place];
+      return keeps_to_position(program, definition.loops.indices, definition.root, seen);
+    };
+    return real_part ? keeps(*real_part) && keeps(*real_part + 1) : keeps(output);
   };
-  program.elementwise =
+  program.elementwise = !is_in_norm &&
       std::ranges::all_of(program.arrays, fits) && std::ranges::all_of(program.output_definitions, is_local);
 }
 

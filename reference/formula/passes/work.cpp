@@ -19,6 +19,12 @@ constexpr double inner_sum_cost = 16;
 constexpr double kept_values = 0x1p14;
 constexpr double kept_sums = 0x1p20;
 
+// Lengths that are no power of two take several times as long, which the longest calls can afford.
+double transform_cost_of_a_value(double length) {
+  constexpr double of_a_stage = 6;
+  return of_a_stage * std::log2(length + 1);
+}
+
 class WorkEstimate {
  public:
   WorkEstimate(const Program& program, Sizes sizes)
@@ -32,7 +38,7 @@ class WorkEstimate {
 
   /// After all that read it.
   double of(std::size_t place) {
-    const auto& [name, loops, root] = program_.definitions[place];
+    const auto& [name, loops, root, real_part] = program_.definitions[place];
     double times = 1;
     around_.clear();
     for (std::size_t axis = 0; axis < loops.indices.size(); ++axis) {
@@ -108,6 +114,17 @@ class WorkEstimate {
            of_terms + of_parts;
   }
 
+  // Each row is transformed whole, once for both parts.
+  double transform_cost(const Node& node, double times) {
+    const int values = Transform(program_, node).values;
+    const double length = enter(node.target, 0, typical(node.operands[1]));
+    const double inputs = combinations(IndexSet(program_.nodes[values].indices).set(node.target).list());
+    around_.push_back(node.target);
+    const double of_inputs = cost(values, inputs);
+    around_.pop_back();
+    return times + (of_inputs + inputs * transform_cost_of_a_value(length)) / 2;
+  }
+
   // The state survives if the indices that it depends on are outside the one that moves the end.
   static bool resumes(const Node& node) {
     return node.running_key.empty() || node.running_key.back() < node.indices.list().back();
@@ -135,6 +152,7 @@ class WorkEstimate {
     if (node.memo >= 0 && node.reduces) times = std::min(times, combinations(node.key));
     if (times == 0 || node.operands.empty()) return 0;
     if (node.op == Op::defined) note_read(node, times);
+    if (node.op == Op::transform) return transform_cost(node, times);
     if (is_reduction(node.op)) return reduction_cost(node, times);
     const bool divides_inputs = (node.op == Op::quotient || node.op == Op::modulo) && node.inputs.any();
     double total = times * (node.op == Op::function || divides_inputs ? function_cost : 1);
