@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/reference/formula/evaluate/plain_walker.hpp>
@@ -15,7 +15,15 @@ namespace {
 
 // Gives both parts of a complex value the radius and the bound of the whole. Kernels differ in which part of
 // one they make NaN, so such a value is undefined.
-void join(Value& re, Value& im) {
+void join(Value& re, Value& im, bool is_last_level) {
+  // No precision can tell a zero beside a vast part, and the modulus is past the range whatever it is.
+  for (const auto& [vast, other] : {std::pair(&re, &im), {&im, &re}}) {
+    if (!is_last_level || !std::isinf(vast->high) || vast->radius == infinity || other->radius < infinity)
+      continue;
+    vast->other_part = infinity;
+    *other = {.high = not_a_number, .kind = Class::undefined};
+    return;
+  }
   const double radius = std::max(re.radius, im.radius);
   const double bound = std::hypot(re.bound, im.bound);
   const bool is_undefined = radius < infinity && (std::isnan(re.high) || std::isnan(im.high));
@@ -50,22 +58,27 @@ Evaluation::Evaluation(Evaluation&&) noexcept = default;
 Evaluation& Evaluation::operator=(Evaluation&&) noexcept = default;
 Evaluation::~Evaluation() = default;
 
-void Evaluation::fill_complex(int real_part, std::span<const std::size_t> offsets, std::span<Value> values, int level) {
+void Evaluation::fill_complex(int real_part, std::span<const std::size_t> offsets, std::span<Value> values,
+                              int level) {
   std::vector<std::size_t> positions;
   for (const std::size_t offset : offsets) {
     if (positions.empty() || positions.back() != offset / 2) positions.push_back(offset / 2);
   }
   const Program& program = formula_.program();
   // No block can take a function, and what the two parts share is kept only from one value to the next.
-  const auto is_costly = [](const Node& node) { return node.is_shared && node.op == Op::function && node.step >= 0 && node.function != Function::hypot; };
-  const std::size_t at_once = offsets.size() > 2 && std::ranges::any_of(program.nodes, is_costly) ? 1 : positions.size();
+  const auto is_costly = [](const Node& node) {
+    return node.is_shared && node.op == Op::function && node.step >= 0 && node.function != Function::hypot;
+  };
+  const std::size_t at_once =
+      offsets.size() > 2 && std::ranges::any_of(program.nodes, is_costly) ? 1 : positions.size();
   std::array parts{std::vector<Value>(positions.size()), std::vector<Value>(positions.size())};
   for (std::size_t first = 0; first < positions.size(); first += at_once) {
     for (int part = 0; part < 2; ++part)
-      levels_->at(level).fill_at(program.definitions[real_part + part], std::span(positions).subspan(first, at_once),
+      levels_->at(level).fill_at(program.definitions[real_part + part],
+                                 std::span(positions).subspan(first, at_once),
                                  std::span(parts[part]).subspan(first, at_once));
   }
-  for (std::size_t i = 0; i < positions.size(); ++i) join(parts[0][i], parts[1][i]);
+  for (std::size_t i = 0; i < positions.size(); ++i) join(parts[0][i], parts[1][i], level == top_level);
   for (std::size_t i = 0, pair = 0; i < offsets.size(); ++i) {
     if (positions[pair] != offsets[i] / 2) ++pair;
     values[i] = parts[offsets[i] % 2][pair];

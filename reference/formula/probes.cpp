@@ -23,6 +23,23 @@ void collect(const Program& program, int place, std::vector<int>& steps, std::ve
   steps.push_back(place);
 }
 
+// The real steps of a complex operation all have its text.
+std::string name_of(const Program& program, int place) {
+  const Step& step = program.steps[place];
+  const std::string text = program.text_of(step);
+  bool has_complex = program.components.size() > program.inputs.size();
+  for (const Definition& definition : program.definitions) {
+    if (!definition.real_part) continue;
+    has_complex = true;
+    if (program.output_step(*definition.real_part) == place) return "re(" + text + ")";
+    if (program.output_step(*definition.real_part + 1) == place) return "im(" + text + ")";
+  }
+  const auto shares_it = [&](const Step& other) {
+    return other.span.begin == step.span.begin && other.span.end == step.span.end && !other.operands.empty();
+  };
+  return has_complex && std::ranges::count_if(program.steps, shares_it) > 1 ? "a step of " + text : text;
+}
+
 double function_value(Function function, double a, double b) {
   if (function == Function::pow) return std::pow(a, b);
   if (const auto libm = facts_of(function).libm) return static_cast<double>(libm(a));
@@ -79,7 +96,7 @@ Probes::Probes(Formula formula) : formula_(std::move(formula)) {
   for (const int place : steps) {
     const Step& step = program.steps[place];
     if (step.inputs.none() || is_element(step.op)) continue;
-    const std::string text = program.text_of(step);
+    const std::string text = name_of(program, place);
     const int first = step.operands.front();
     const int last = step.operands.back();
     const auto compare_with = [&](int operand, double constant) {
@@ -96,7 +113,8 @@ Probes::Probes(Formula formula) : formula_(std::move(formula)) {
     if (step.op == Op::add || step.op == Op::subtract) add(Probe::Kind::sum, text, {{}, place, first, last});
     if (step.op != Op::function) continue;
     if (step.function == Function::copysign) compare_with(last, 0);
-    if (step.cut != Cut::none) add(Probe::Kind::comparison, "the side of the branch cut of " + text, {{}, -1, first});
+    if (step.cut != Cut::none)
+      add(Probe::Kind::comparison, "the side of the branch cut of " + program.text_of(step), {{}, -1, first});
     const FunctionFacts& facts = facts_of(step.function);
     for (const double edge : {facts.lower.at, facts.upper.at, facts.pole.value_or(infinity)}) {
       if (std::isfinite(edge)) compare_with(last, edge);

@@ -20,6 +20,12 @@ void by_address(size_t n, const float complex *a, const float complex *z, float 
   for (size_t i = 0; i < n; ++i) y[i] = *a * conjf(z[i]);
 }
 Pair one(Pair a, Pair z) { return (Pair){a.x * z.x + a.y * z.y, a.y * z.x - a.x * z.y}; }
+void cblas_cdotc_sub(int n, const float complex *x, int incx, const float complex *y, int incy, float complex *sum) {
+  x += incx < 0 ? (1L - n) * incx : 0;
+  y += incy < 0 ? (1L - n) * incy : 0;
+  *sum = 0;
+  for (long i = 0; i < n; ++i) *sum += conjf(x[i * incx]) * y[i * incy];
+}
 float complex wrong(float complex a, float complex z) { return a * z; }
 """
 FFTW = """
@@ -69,17 +75,19 @@ def test_exported_arrays_are_complex():
         assert (a.dtype, a.ndim, z.dtype, z.ndim) == (np.complex64, 0, np.complex64, 1)
         with np.errstate(all="ignore"):
             np.save(file.with_name("y.npy"), a * z.conj())
-    ulpgate("check", "calls")
+    ulpgate("check", "--formula", SCALED, "calls")
 
 
 @pytest.mark.parametrize(
     ("library", "names"),
     [
         ("libm.so.6", ["math.csqrt/f32", "math.cacosh/f32", "math.carg/f64"]),
-        ("libopenblas.so.0", ["blas.cdotc/f32", "blas.cgemm_nc/f32", "blas.cnrm2/f32"]),
+        ("libopenblas.so.0", ["blas.caxpy/f64", "blas.cgemm_nc/f32", "blas.cnrm2/f32"]),
+        ("./mine.so", ["blas.cdotc/f32"]),
     ],
 )
 def test_standard_names_need_no_prototype(library, names):
+    compile_plugin("mine.so", SOURCE, "-O1")
     ulpgate("verify", *names, "--plugin", library, *QUICK, "--out", "out")
     assert len(record("out/report.json")["results"]) == len(names)
 
