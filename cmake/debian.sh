@@ -8,7 +8,7 @@ if grep -qsE '^(VERSION|UBUNTU)_CODENAME=(bookworm|jammy)$' /etc/os-release; the
 build_packages=(g++ cmake ninja-build ccache libbenchmark-dev libboost-dev libcli11-dev libeigen3-dev libffi-dev libfmt-dev
   libhwy-dev libmpfr-dev libpugixml-dev libsleef-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev "$arb_package")
 test_packages=(libgmock-dev librapidcheck-dev libpll-dev libhmsbeagle-dev git gfortran chromium python3-venv time
-  libopenblas-dev libfftw3-dev libgsl-dev iqtree raxml phyml)
+  libopenblas-dev liblapack3 libfftw3-dev libgsl-dev iqtree raxml phyml)
 ci_packages=(clang clang-format clang-tidy libclang-rt-dev libomp-dev lld)
 
 # Does nothing in a conda environment that has the compiler, or where there is no apt.

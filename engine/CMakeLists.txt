@@ -22,7 +22,7 @@ ulpgate_room(gate
     execute/worker/elf_exports.cpp execute/worker/guards.cpp execute/worker/library_loader.cpp execute/worker/loader_records.cpp
     execute/worker/kernel_watch.cpp execute/worker/placed_array.cpp execute/worker/plugin.cpp
     execute/worker/serve.cpp execute/worker/large_array.cpp execute/worker/large_call.cpp execute/worker/fold.cpp
-    execute/worker/busy_stream.cpp
+    execute/worker/busy_stream.cpp execute/worker/lapack_call.cpp execute/worker/symbol_kinds.cpp
     judge/examine.cpp judge/invariance.cpp judge/oracle.cpp judge/by_bounds.cpp judge/by_precisions.cpp
     judge/plotted.cpp judge/rounding_tests.cpp judge/score.cpp judge/stray_doubles.cpp judge/tally.cpp judge/trial.cpp
     files/call_folder.cpp files/case_file.cpp files/config.cpp files/config_entry.cpp files/config_kernels.cpp

@@ -118,6 +118,18 @@ struct WeakerContract {
   Predicate covers;
 };
 
+/// How far one result is from keeping a rule that has a tolerance.
+struct Grade {
+  /// What outputs of zero would do. They slip through if only the tolerance lets them. A later one outranks
+  /// an earlier one.
+  enum class Zeros { unsaid, meet_it, break_it, slip_through };
+
+  double error = 0;
+  /// Only for an error that is past the budget.
+  std::string detail;
+  Zeros zeros = Zeros::unsaid;
+};
+
 /// A condition on the raw outputs. Its name is the kind of the finding.
 struct Rule {
   std::string name;
@@ -125,6 +137,8 @@ struct Rule {
   std::function<bool(Item input, Item output)> holds;
   /// A rule on the whole call is asked once, with item 0.
   Scope scope = Scope::item;
+  /// In place of `holds`, for a rule on each result whose error counts like that of a value.
+  std::function<Grade(Item input, Item output, double budget)> grade;
 };
 
 /// A mean over all cases of one region, such as a bias.
@@ -275,6 +289,10 @@ struct Operation {
   std::string key() const { return name + "/" + std::string(name_of(format)); }
   std::string family() const { return name.substr(0, name.find('.')); }
 
+  /// Such a rule reads all values of a result, so no large call may sample them.
+  bool has_graded_rule() const {
+    return std::ranges::any_of(rules, [](const Rule& rule) { return rule.grade != nullptr; });
+  }
   bool has_item_results() const { return sizes[0].coupling == Coupling::independent; }
   bool sums_items() const { return sizes[0].coupling == Coupling::summed; }
   /// Whether regions, the domain and the reference see one item at a time, so that items may repeat.

@@ -11,7 +11,7 @@ inline constexpr std::size_t most_vector_parameters = 3;
 
 /// What one parameter of a C function is given, or where its return value goes.
 struct BoundValue {
-  enum class Of { nothing, status, size, stride, constant, stream, pointer, number };
+  enum class Of { nothing, status, size, stride, constant, stream, pointer, number, text };
   Of of = Of::nothing;
   /// Among the operation's sizes, or among its arrays.
   std::size_t index = 0;
@@ -19,7 +19,7 @@ struct BoundValue {
   Element element = Element::i32;
   /// A floating number travels as an integer's bits, as `uint16_t` and `__half` do.
   bool as_bits = false;
-  /// A size, stride or constant is passed by its address, as Fortran has it.
+  /// A size, stride, constant or status is passed by its address, as Fortran has it.
   bool by_address = false;
   double constant = 0;
   /// In a loop: how far each item is from the one before. 0 for what all items share.
@@ -32,7 +32,9 @@ struct BoundValue {
   std::size_t axis = 0;
   /// 2 for a complex number or array, and for its stride.
   std::size_t parts = 1;
-  ULPGATE_FIELDS(of, index, parts, element, as_bits, by_address, constant, item_bytes, lowest_address, length, axis)
+  std::string text;
+  ULPGATE_FIELDS(of, index, parts, element, as_bits, by_address, constant, item_bytes, lowest_address, length,
+                 axis, text)
 };
 
 /// How to call one function of a library as an operation's kernel. It is data, so that a worker needs no
@@ -48,7 +50,10 @@ struct Binding {
   bool loops = false;
   /// The width of each parameter and of the result, for a function of vectors. Otherwise 0.
   std::size_t vector_bytes = 0;
-  ULPGATE_FIELDS(operation, symbol, prototype, parameters, result, loops, vector_bytes)
+  /// Such as "potrf", for a function that is called as that routine is. Then only `result` has a meaning: its
+  /// element is the format's.
+  std::string lapack_routine;
+  ULPGATE_FIELDS(operation, symbol, prototype, parameters, result, loops, vector_bytes, lapack_routine)
 };
 
 /// Set in a worker's environment, to the descriptors of its end of the channel.

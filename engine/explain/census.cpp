@@ -153,13 +153,18 @@ class CensusTaker {
       own.kind = faults[result]->kind;
       own.symptom = symptom_class(own.kind);
       own.used = budget_used(faults[result]->error, faults[result]->budget);
-      if (!score.fails() || trial.oracle().wanted(result).empty()) continue;
+      if (!score.fails() || score.is_of_a_rule || trial.oracle().wanted(result).empty()) continue;
       own.got = trial.got(result, score);
       own.wanted = trial.oracle().wanted(result)[score.value].high;
       if (operation_.has_sized_shapes() || !operation_.splits_items()) continue;
       // The two parts of a complex number may share an error.
       for (const double error : trial.signed_errors(result))
-        own.wrong_values.push_back(std::abs(error) > score.budget / (operation_.measure.complex || std::ranges::any_of(operation_.arrays, &ArraySpec::is_complex) ? 1.5 : 1));
+        own.wrong_values.push_back(
+            std::abs(error) >
+            score.budget /
+                (operation_.measure.complex || std::ranges::any_of(operation_.arrays, &ArraySpec::is_complex)
+                     ? 1.5
+                     : 1));
     }
   }
 

@@ -1,14 +1,24 @@
 // The regions of a formula with axes: one for each pattern of values, laid mostly along an axis that is
-// reduced.
+// reduced, and one for each family of structured matrices.
 #include <algorithm>
 #include <cmath>
 
 #include <ulpgate/engine/declare/patterns.hpp>
 #include <ulpgate/engine/formula/codes.hpp>
+#include <ulpgate/engine/formula/matrix_draws.hpp>
 #include <ulpgate/engine/formula/regions.hpp>
 
 namespace ulpgate::derived {
 namespace {
+
+constexpr std::size_t least_cases_of_a_family = 64;
+
+// All but integers and oblong triangles, which keep their patterns.
+bool has_families(const formula::Array& array) {
+  return is_structured(array) && !array.integer && !array.indexes &&
+         (array.has(formula::Structure::unitary) ||
+          array.axes.back().extent == array.axes[array.axes.size() - 2].extent);
+}
 
 class DomainFiller {
  public:
@@ -16,18 +26,21 @@ class DomainFiller {
       : domain_(std::move(domain)), scope_(scope), inputs_(signature().inputs_in(scope)) {}
 
   void operator()(const Pattern& pattern, const PatternedArrays::Choice& pattern_of, Random& random,
-                  Draft item) const {
+                  Draft item, std::optional<MatrixFamily::Way> way = {}) const {
     domain_->with_ranges(item.call(), [&](const std::vector<Range>& ranges) {
       for (const std::size_t i : inputs_) {
         if (signature().declared(i).indexes) {
           fill_indices(pattern, ranges[i], random, item[ArrayId{i}]);
         } else if (signature().declared(i).axes.empty()) {
           const std::span<double> parts = item[ArrayId{i}];
-          for (double& part : parts) part = kept_in(ranges[i], number_for(pattern, ranges[i], random), random);
+          for (double& part : parts)
+            part = kept_in(ranges[i], number_for(pattern, ranges[i], random), random);
           const bool may_have_its_own_path = parts[0] == 0 || std::abs(parts[0]) == 1;
           if (parts.size() == 2 && may_have_its_own_path && random.chance(0.5)) parts[1] = 0;
         } else {
           fill_array(pattern_of(ArrayId{i}), i, ranges[i], random, item);
+          if (is_structured(signature().declared(i)))
+            shape_matrices(pattern_of(ArrayId{i}), way, i, ranges[i], random, item);
         }
       }
     });
@@ -84,7 +97,8 @@ class DomainFiller {
     }
     std::vector<std::size_t> extents = signature().inputs[input].seen_extents(item.call().sizes);
     std::vector<bool> is_summed;
-    for (const formula::Axis& axis : std::span(signature().declared(input).axes).last(extents.size() + 1 - signature().inputs[input].parts()))
+    for (const formula::Axis& axis : std::span(signature().declared(input).axes)
+                                         .last(extents.size() + 1 - signature().inputs[input].parts()))
       is_summed.push_back(axis.reduced);
     is_summed.resize(extents.size());
     // Bits that are no codes may be plain numbers too.
@@ -104,10 +118,54 @@ class DomainFiller {
     for (double& value : values) value = kept_in(range, value, random);
   }
 
+  // Few patterns make a regular matrix, so such a one comes of any family while the other arrays follow
+  // theirs.
+  void shape_matrices(const Pattern& pattern, std::optional<MatrixFamily::Way> way, std::size_t input,
+                      const Range& range, Random& random, Draft item) const {
+    const Matrices matrices = domain_->matrices(input, item.call());
+    if (!has_families(signature().declared(input))) return;
+    if (!way && (&pattern == all_patterns().data() || !matrices.must_be_regular()))
+      way = MatrixFamily::Way::realistic;
+    if (!way) way = matrix_families()[random.below(matrix_families().size())].way;
+    draw_matrices(matrices, *way, range, random, item[ArrayId{input}]);
+  }
+
   SharedDomain domain_;
   Scope scope_;
   std::vector<std::size_t> inputs_;
 };
+
+void add_families(const SharedDomain& domain, Scope scope, const std::vector<std::size_t>& inputs,
+                  Operation& operation) {
+  const DomainFiller filler(domain, scope);
+  for (const auto& [way, name] : matrix_families()) {
+    const auto is_unitary = [&](std::size_t i) {
+      return domain->signature.declared(i).has(formula::Structure::unitary);
+    };
+    const auto is_regular = [&](std::size_t i) { return must_be_regular(domain->signature.declared(i)); };
+    if ((way != MatrixFamily::Way::sparse && std::ranges::all_of(inputs, is_unitary)) ||
+        (way == MatrixFamily::Way::patterned && std::ranges::none_of(inputs, is_regular)))
+      continue;
+    const auto generate = [filler, own = way](Random& random, Draft item) {
+      const bool follows_pattern =
+          own == MatrixFamily::Way::patterned || (own == MatrixFamily::Way::sparse && random.chance(0.5));
+      const Pattern& pattern = all_patterns()[follows_pattern ? random.below(all_patterns().size()) : 0];
+      filler(
+          pattern, [&](ArrayId) -> const Pattern& { return pattern; }, random, item, own);
+    };
+    const auto contains = [domain, inputs, own = way](Item item) {
+      return std::ranges::any_of(inputs, [&](std::size_t i) {
+        return shows(domain->matrices(i, item.call()), own, item[ArrayId{i}]);
+      });
+    };
+    operation.regions.push_back({.name = region_prefix(domain->signature, scope) + name,
+                                 .generate = generate,
+                                 .contains = contains,
+                                 .scope = scope,
+                                 .least_cases = scope == Scope::item ? least_cases_of_a_family : 0,
+                                 .optional = true});
+  }
+}
 
 void add_scope(const SharedDomain& domain, Scope scope, Operation& operation) {
   const Signature& signature = domain->signature;
@@ -120,12 +178,19 @@ void add_scope(const SharedDomain& domain, Scope scope, Operation& operation) {
                             .sums = signature.formula.has_reduction(),
                             .sums_exponentials = signature.formula.exponentiates(),
                             .seeks_extremes = signature.formula.seeks_extremes()};
+  std::vector<std::size_t> matrices;
   for (const std::size_t i : signature.inputs_in(scope)) {
-    if (!signature.declared(i).axes.empty() && !signature.declared(i).indexes &&
-        !signature.declared(i).holds_bits)
+    const formula::Array& array = signature.declared(i);
+    if (has_families(array)) matrices.push_back(i);
+    if (!array.axes.empty() && !array.indexes && !array.holds_bits && !must_be_regular(array))
       patterned.arrays.push_back(ArrayId{i});
   }
+  const std::size_t first = operation.regions.size();
   add_pattern_regions(patterned, operation);
+  if (matrices.empty()) return;
+  // With no array to show a pattern, only the realistic region is left of them.
+  if (patterned.arrays.empty()) operation.regions.resize(first + 1);
+  add_families(domain, scope, matrices, operation);
 }
 
 }  // namespace

@@ -57,11 +57,15 @@ Element element_for(const Prototype& prototype, const Match& match, const Specif
   const Element wanted =
       is_declared ? element_named(match.array->type) : working_element(specification.format);
   if (type.is_complex && !match.array->is_complex)
-    prototype.source.fail(match.declarator->span,
-                          fmt::format("this is complex, and '{}' is not; declare it with `: complex`", match.name));
-  if (match.array->is_complex && match.of == Of::number && (!type.is_complex || is_narrow(*type.element) || match.declarator->constant))
-    prototype.source.fail(match.declarator->span,
-                          fmt::format("'{}' is complex, and needs a pointer, or a complex float or double with no constant", match.name));
+    prototype.source.fail(
+        match.declarator->span,
+        fmt::format("this is complex, and '{}' is not; declare it with `: complex`", match.name));
+  if (match.array->is_complex && match.of == Of::number &&
+      (!type.is_complex || is_narrow(*type.element) || match.declarator->constant))
+    prototype.source.fail(
+        match.declarator->span,
+        fmt::format("'{}' is complex, and needs a pointer, or a complex float or double with no constant",
+                    match.name));
   if (can_hold(type, wanted)) return wanted;
   const bool is_other_index =
       is_built_in(specification.formula) && match.array->integer && !is_floating(*type.element);
@@ -81,7 +85,8 @@ Element element_for(const Prototype& prototype, const Match& match, const Specif
 
 // BLAS has no negative leading dimension, and two of its functions do nothing for a negative increment.
 bool needs_positive_stride(const NamedFormula& named, const formula::Array& array) {
-  return is_blas(named) && (array.axes.size() > 1 || named.name.ends_with("asum") || named.name.ends_with("scal"));
+  return is_blas(named) &&
+         (array.axes.size() > 1 || named.name.ends_with("asum") || named.name.ends_with("scal"));
 }
 
 SizeChoice size_choice(const Prototype& prototype, const Match& match) {
@@ -122,6 +127,7 @@ class Binder {
     for (const Match& match : matches_) binding_.parameters.push_back(value_of(match));
     binding_.result = binding_.parameters.back();
     binding_.parameters.pop_back();
+    add_lengths_of_strings();
     check_vectors();
     return binding_;
   }
@@ -142,6 +148,7 @@ class Binder {
                      .by_address = declared.is_pointer && match.of != Of::pointer && match.of != Of::stream,
                      .constant = declared.constant.value_or(0),
                      .axis = match.axis};
+    if (declared.text) return {.of = Of::text, .text = *declared.text};
     if (match.of == Of::constant && declared.is_pointer &&
         (!declared.type.element || (value.constant == 0 && !declared.is_const)))
       return {.of = Of::constant, .element = Element::u64};
@@ -171,6 +178,21 @@ class Binder {
       value.length = index_of(operation_.sizes, match.array->axes[0].extent, &SizeSpec::name);
     }
     return value;
+  }
+
+  // Fortran takes them after all other arguments. A function that does not expect them never sees them.
+  void add_lengths_of_strings() {
+    if (!binding_.symbol.ends_with('_') && !binding_.symbol.ends_with("_64")) return;
+    for (const Declarator& parameter : prototype_.parameters) {
+      if (!parameter.text) continue;
+      if (binding_.parameters.size() == most_bound_parameters)
+        prototype_.source.fail(
+            prototype_.end,
+            fmt::format("with the lengths of its strings, it has over {} parameters", most_bound_parameters));
+      binding_.parameters.push_back({.of = Of::constant,
+                                     .element = Element::u64,
+                                     .constant = static_cast<double>(parameter.text->size())});
+    }
   }
 
   void check_vectors() {
@@ -220,18 +242,25 @@ void specify(const Prototype& prototype, std::optional<Format> format, Specifica
     if (match.of == Of::size) specification.sizes.push_back(size_choice(prototype, match));
     specification.is_on_gpu |= match.of == Of::stream;
     if (!match.carries_array()) continue;
-    ArrayChoice choice{.name = match.name,
-                       .element = element_for(prototype, match, specification),
-                       .is_fixed = match.declarator->constant.has_value(),
-                       .value = match.declarator->constant.value_or(0)};
+    ArrayChoice choice{
+        .name = match.name,
+        .element = element_for(prototype, match, specification),
+        .is_fixed = match.declarator->constant.has_value(),
+        .value = match.declarator->constant.value_or(0),
+        .is_column_major = (match.declarator->is_column_major || prototype.function.is_column_major) &&
+                           match.array->axes.size() > 1};
     for (const Match& stride : matches) {
       if (stride.of != Of::stride || stride.array != match.array) continue;
+      if (stride.axis > 0 && choice.is_column_major)
+        prototype.source.fail(stride.declarator->span,
+                              "an array with a step for each axis needs no column_major");
       const Element type = *stride.declarator->type.element;
       if (!choice.is_strided || type_of(type).largest < type_of(choice.stride_type).largest)
         choice.stride_type = type;
       choice.is_strided = true;
       choice.strided_axes = std::max(choice.strided_axes, stride.axis + 1);
-      choice.has_positive_stride |= needs_positive_stride(specification.formula, *match.array) ||
+      choice.has_positive_stride |= choice.is_column_major ||
+                                    needs_positive_stride(specification.formula, *match.array) ||
                                     (stride.axis > 0 && type_of(type).lowest == 0);
     }
     specification.arrays.push_back(choice);

@@ -10,8 +10,8 @@
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/formula/arithmetic.hpp>
 #include <ulpgate/engine/formula/codes.hpp>
-#include <ulpgate/engine/formula/distinct.hpp>
 #include <ulpgate/engine/formula/complex_domain.hpp>
+#include <ulpgate/engine/formula/distinct.hpp>
 
 namespace ulpgate::derived {
 namespace {
@@ -115,6 +115,11 @@ void set_codes(const Signature& signature, const formula::Array& array, Range& r
                                    : Magnitudes{summed_magnitudes.smallest, 2 * summed_magnitudes.largest};
 }
 
+double coarsest_unit_of(const Specification& specification, const Signature& signature) {
+  const formula::Rounding rounding = rounding_of(specification, signature);
+  return std::max({rounding.unit, rounding.sums.unit, rounding.operands.unit});
+}
+
 double count_of_values(const Range& range) {
   const auto steps = [&](double value) { return static_cast<double>(to_ordinal(range.element, value)); };
   const auto within = [&](double low, double high) { return low <= high ? steps(high) - steps(low) + 1 : 0; };
@@ -185,7 +190,8 @@ FormulaDomain::FormulaDomain(const Specification& specification, Signature formu
       sides_(std::move(sides)),
       room_{epsilon(signature.compute) / 2, smallest_normal(shortest_range_of(specification, signature)),
             type_of(shortest_range_of(specification, signature)).largest,
-            type_of(working_element(specification.format)).largest} {
+            type_of(working_element(specification.format)).largest},
+      coarsest_unit_(coarsest_unit_of(specification, signature)) {
   for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
     const auto choice = std::ranges::find(specification.arrays, signature.inputs[i].name, &ArrayChoice::name);
     constants_.push_back(choice != specification.arrays.end() && choice->is_fixed
@@ -194,7 +200,8 @@ FormulaDomain::FormulaDomain(const Specification& specification, Signature formu
     is_pinned_.push_back(signature.formula.has_pins(signature.formula.inputs()[i]));
   }
   for (std::size_t i = 0; i < signature.inputs.size(); ++i)
-    complex_ranges_.push_back(signature.inputs[i].is_complex ? std::optional(complex_range_of(i)) : std::nullopt);
+    complex_ranges_.push_back(signature.inputs[i].is_complex ? std::optional(complex_range_of(i))
+                                                             : std::nullopt);
   if (sides_.empty()) parts_ = parts_of(specification, signature);
   if (!signature.formula.has_sized_bounds()) fixed_ranges_ = ranges(any_call(signature));
   // An empty part is no mistake, and is left out.
@@ -202,7 +209,8 @@ FormulaDomain::FormulaDomain(const Specification& specification, Signature formu
   for (std::size_t i = 0; i < fixed_ranges_.size(); ++i) {
     const std::optional<ComplexRange>& complex = complex_ranges_[i];
     if (!fixed_ranges_[i].is_empty() &&
-        !(complex && (complex->modulus.is_empty() || std::ranges::any_of(complex->parts, &Range::is_empty)))) continue;
+        !(complex && (complex->modulus.is_empty() || std::ranges::any_of(complex->parts, &Range::is_empty))))
+      continue;
     throw InputError(specification.formula.source,
                      fmt::format("no value of type {} meets what is required of {}",
                                  name_of(signature.inputs[i].element), signature.inputs[i].name));
@@ -227,10 +235,12 @@ Range FormulaDomain::span_of_parts(std::size_t input, const std::vector<std::siz
   return span;
 }
 
-Range FormulaDomain::range_of(std::size_t input, const std::vector<std::size_t>& sizes, formula::Aspect aspect) const {
+Range FormulaDomain::range_of(std::size_t input, const std::vector<std::size_t>& sizes,
+                              formula::Aspect aspect) const {
   if (!parts_.empty() && !signature.inputs[input].is_complex) return span_of_parts(input, sizes);
   const Element element = signature.inputs[input].element;
-  const formula::Bounds bounds = signature.formula.bounds(signature.formula.inputs()[input], sizes, sides_, aspect);
+  const formula::Bounds bounds =
+      signature.formula.bounds(signature.formula.inputs()[input], sizes, sides_, aspect);
   Range range{element, first_from(element, bounds.lower, bounds.lower_strict, 1),
               first_from(element, bounds.upper, bounds.upper_strict, -1),
               first_from(element, bounds.least_magnitude, bounds.least_strict, 1)};
@@ -250,19 +260,22 @@ Range FormulaDomain::range_of(std::size_t input, const std::vector<std::size_t>&
   range.swept = takes_every_size             ? Magnitudes{0, range.farthest()}
                 : range.lower == range.upper ? Magnitudes{range.farthest(), range.farthest()}
                                              : swept_magnitudes(range, bounds);
-  if (input < complex_ranges_.size() && complex_ranges_[input]) range.largest_forced = complex_ranges_[input]->modulus.largest_forced;
+  if (input < complex_ranges_.size() && complex_ranges_[input])
+    range.largest_forced = complex_ranges_[input]->modulus.largest_forced;
   return range;
 }
 
 ComplexRange FormulaDomain::complex_range_of(std::size_t input) const {
   const std::vector<std::size_t> sizes = signature.view_sizes(any_call(signature));
-  ComplexRange range{{range_of(input, sizes, formula::Aspect::re), range_of(input, sizes, formula::Aspect::im)},
-                     range_of(input, sizes, formula::Aspect::modulus)};
+  ComplexRange range{
+      {range_of(input, sizes, formula::Aspect::re), range_of(input, sizes, formula::Aspect::im)},
+      range_of(input, sizes, formula::Aspect::modulus)};
   range.modulus.lower = std::max(range.modulus.lower, 0.0);
   const std::array all{range.parts.data(), &range.parts[1], &range.modulus};
   double forced = 0;
   for (const Range* one : all) {
-    if (one->nearest() > 0) forced = std::max(forced, one->is_bounded() ? one->farthest() : 2 * one->nearest() + largest_gaussian);
+    if (one->nearest() > 0)
+      forced = std::max(forced, one->is_bounded() ? one->farthest() : 2 * one->nearest() + largest_gaussian);
   }
   for (Range* one : all) one->largest_forced = forced;
   return range;
@@ -299,22 +312,39 @@ std::size_t FormulaDomain::row_length(std::size_t input, const Call& call) const
   return axes.empty() ? 1 : axes.back();
 }
 
+Matrices FormulaDomain::matrices(std::size_t input, const Call& call) const {
+  const formula::Array& array = signature.declared(input);
+  const ArraySpec& spec = signature.inputs[input];
+  const std::vector<std::size_t> extents = spec.extents(call.sizes);
+  return {array, std::span(extents).first(array.axes.size()), extents.size() > array.axes.size(),
+          std::max(coarsest_unit_, array.integer ? 0 : epsilon(spec.element) / 2)};
+}
+
 bool FormulaDomain::contains(Item item) const {
   const auto holds = [&](std::size_t input, const Range& range) {
     const formula::Array& array = signature.declared(input);
     const std::span<const double> values = item[ArrayId{input}];
-    if (complex_ranges_[input]) return are_within(*complex_ranges_[input], array.also, values);
+    if (complex_ranges_[input])
+      return are_within(*complex_ranges_[input], array.also, values) &&
+             (array.structures.empty() || matrices(input, item.call()).meet_requirements(values));
     const std::size_t row = array.sorted ? row_length(input, item.call()) : 1;
     const std::span<const double> remainders = item.remainders(ArrayId{input});
     const auto exact = [&](std::size_t i) { return values[i] + static_cast<long double>(remainders[i]); };
+    // A bound is on the values that a triangle leaves.
+    std::optional<Matrices> structured;
+    if (!array.structures.empty()) structured.emplace(matrices(input, item.call()));
+    const auto is_cleared = [&](std::size_t i) { return structured && structured->is_cleared(i); };
     for (std::size_t i = 0; i < remainders.size(); ++i) {
-      if (!range.holds_exactly(exact(i)) || (array.sorted && i % row > 0 && exact(i - 1) > exact(i)))
+      if ((!range.holds_exactly(exact(i)) && !is_cleared(i)) ||
+          (array.sorted && i % row > 0 && exact(i - 1) > exact(i)))
         return false;
     }
     for (std::size_t i = 0; i < values.size(); ++i) {
-      if (!range.holds(values[i]) && !array.also.admits(values[i])) return false;
+      if (!range.holds(values[i]) && !array.also.admits(values[i]) && !is_cleared(i)) return false;
       if (array.sorted && i % row > 0 && values[i - 1] > values[i]) return false;
     }
+    if (structured && !(structured->meet_requirements(values) && structured->meet_requirements(remainders)))
+      return false;
     const std::size_t distinct = array.distinct ? row_length(input, item.call()) : 0;
     for (std::size_t first = 0; distinct > 0 && first < values.size(); first += distinct) {
       if (!are_distinct(values.subspan(first, distinct))) return false;
@@ -349,7 +379,33 @@ bool FormulaDomain::is_swept(Item item) const {
   });
 }
 
+// Nothing says what a kernel computes on its way to an output with no definition. So there is room for the
+// cube of each input's largest value, and no other is near underflow.
+bool FormulaDomain::leaves_room_for_unknowns(Item item) const {
+  constexpr double margin = 0x1p32;
+  return with_ranges(item.call(), [&](const std::vector<Range>& all) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const double largest = largest_of(item[ArrayId{i}]);
+      const double cube = largest * largest * largest;
+      const auto is_tiny = [&](double value) {
+        return all[i].side_of_swept(value) < 0 && std::abs(value) < room_.smallest * margin;
+      };
+      if (signature.declared(i).indexes) continue;
+      if (all[i].side_of_swept(largest) != 0 &&
+          !(room_.smallest * margin <= cube && cube <= room_.largest / margin))
+        return false;
+      if (std::ranges::any_of(item[ArrayId{i}], is_tiny)) return false;
+    }
+    return true;
+  });
+}
+
 bool FormulaDomain::may_be_tried(Item item) const {
+  for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
+    if (is_structured(signature.declared(i)) && !matrices(i, item.call()).leave_margin(item[ArrayId{i}]))
+      return false;
+  }
+  if (signature.formula.has_free_output() && !leaves_room_for_unknowns(item)) return false;
   return is_swept(item) || formula::leaves_room(signature.formula, signature.view_sizes(item.call()),
                                                 signature.view_inputs(item), room_);
 }
@@ -398,6 +454,7 @@ void FormulaDomain::repair(Draft item, Scope scope) const {
     for (std::size_t first = 0; row > 0 && first < values.size(); first += row)
       std::ranges::sort(values.subspan(first, row),
                         [](double a, double b) { return std::isnan(b) ? !std::isnan(a) : a < b; });
+    if (!signature.declared(input).structures.empty()) matrices(input, item.call()).repair(values);
     if (!is_pinned_[input]) continue;
     for (const formula::Pin& pin :
          signature.formula.pins(signature.formula.inputs()[input], signature.view_sizes(item.call())))

@@ -4,6 +4,7 @@
 #include <ulpgate/engine/declare/input_space.hpp>
 #include <ulpgate/engine/declare/patterns.hpp>
 #include <ulpgate/engine/formula/signature.hpp>
+#include <ulpgate/engine/formula/structures.hpp>
 #include <ulpgate/reference/formula/inspection.hpp>
 
 namespace ulpgate::derived {
@@ -83,7 +84,7 @@ class FormulaDomain {
   bool may_be_tried(Item item) const;
   /// At most this many different cases lie in it, at sizes up to a moderate one.
   double size(const Operation& operation) const;
-  /// Sorts, makes distinct, pins, and brings integers within their bounds.
+  /// Sorts, makes distinct, mirrors, pins, and brings integers within their bounds.
   void repair(Draft item, Scope scope) const;
   /// The infinities, NaN and -0 that `also` names and the input's element holds.
   std::vector<double> special_values(std::size_t input) const;
@@ -92,18 +93,24 @@ class FormulaDomain {
   const formula::Room& room() const { return room_; }
   /// The extent of an input's last axis.
   std::size_t row_length(std::size_t input, const Call& call) const;
+  /// For an input that `is_structured`.
+  Matrices matrices(std::size_t input, const Call& call) const;
 
   const Signature signature;
 
  private:
-  Range range_of(std::size_t input, const std::vector<std::size_t>& sizes, formula::Aspect aspect = formula::Aspect::whole) const;
+  Range range_of(std::size_t input, const std::vector<std::size_t>& sizes,
+                 formula::Aspect aspect = formula::Aspect::whole) const;
   ComplexRange complex_range_of(std::size_t input) const;
   Range span_of_parts(std::size_t input, const std::vector<std::size_t>& sizes) const;
   bool is_swept(Item item) const;
+  bool leaves_room_for_unknowns(Item item) const;
 
   std::vector<std::size_t> sides_;
   std::vector<SharedDomain> parts_;
   formula::Room room_;
+  /// Half the epsilon of the narrowest format that a kernel may compute in.
+  double coarsest_unit_;
   std::vector<std::optional<double>> constants_;
   std::vector<bool> is_pinned_;
   std::vector<std::optional<ComplexRange>> complex_ranges_;

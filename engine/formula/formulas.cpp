@@ -136,8 +136,18 @@ void Formulas::declare(const std::string& filter) {
 
 const Operation& Formulas::bind_prototype(const KernelEntry& kernel, const NamedFormula& formula,
                                           std::optional<Format> format, BackendSource& source) {
-  const derived::Prototype prototype(kernel.function, kernel.source);
   Specification specification = specification_for(formula, kernel.terms);
+  if (std::optional<Binding> routine = derived::bind_lapack(formula, kernel.function)) {
+    specification.format = format_named_for(routine->result.element);
+    if (format.value_or(specification.format) != specification.format)
+      throw InputError(kernel.source,
+                       fmt::format("{} is for {}", kernel.function, name_of(specification.format)));
+    const Operation& operation = operation_for(specification, source.name);
+    routine->operation = operation.key();
+    source.bindings.push_back(std::move(*routine));
+    return operation;
+  }
+  const derived::Prototype prototype(kernel.function, kernel.source);
   derived::specify(prototype, format, specification);
   const Operation& operation = operation_for(specification, source.name);
   source.bindings.push_back(derived::bind(prototype, specification, operation));
@@ -209,7 +219,11 @@ std::vector<BackendSource> Formulas::bind(const KernelEntry& kernel) {
                        "a prototype needs exactly one formula: --formula, or a name such as nn.softmax");
     }
     bind_prototype(kernel, *named[0], format_in(kernel.operations[0]), sources[0]);
-    require_export({kernel.function, kernel.source}, kernel.library, exported);
+    if (sources[0].bindings[0].lapack_routine.empty()) {
+      require_export({kernel.function, kernel.source}, kernel.library, exported);
+    } else if (!std::ranges::binary_search(exported, kernel.function)) {
+      throw InputError(kernel.library, "exports no " + kernel.function);
+    }
     return sources;
   }
   bind_own_names(kernel, exported, sources[0]);

@@ -8,6 +8,7 @@
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/formula/arithmetic.hpp>
 #include <ulpgate/engine/formula/tolerance.hpp>
+#include <ulpgate/reference/formula/ensured.hpp>
 
 namespace ulpgate::derived {
 namespace {
@@ -64,7 +65,8 @@ screen::Input input_of(const Range& range, const formula::Also& also) {
 }
 
 std::string obstacle_to_counting(const Signature& signature, const std::vector<Range>& ranges) {
-  if (std::ranges::any_of(signature.formula.arrays(), &formula::Array::is_complex)) return "it has complex numbers";
+  if (std::ranges::any_of(signature.formula.arrays(), &formula::Array::is_complex))
+    return "it has complex numbers";
   std::size_t bits = 0;
   for (const Range& range : ranges) bits += range.lower == range.upper ? 0 : 8 * size_of(range.element);
   if (bits > most_bits)
@@ -89,6 +91,7 @@ std::string obstacle_to_counting(const Signature& signature, const std::vector<R
 }
 
 std::string obstacle_to_screening(const Signature& signature) {
+  if (!signature.formula.ensured().empty()) return "the screen cannot judge what `ensure` says";
   if (signature.outputs.size() > screen::most_outputs)
     return fmt::format("it has more than {} outputs", screen::most_outputs);
   for (const ArraySpec& output : signature.outputs) {

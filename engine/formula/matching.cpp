@@ -103,7 +103,10 @@ class Matcher {
       found = std::ranges::find_if(
           meanings_, [&](const Meaning& one) { return equal_but_for_case(one.name, parameter.name); });
     if (found != meanings_.end()) return found->match;
-    if (parameter.constant) return {Of::constant};
+    if (parameter.constant) return {parameter.text ? Of::text : Of::constant};
+    if (equal_but_for_case(parameter.name, "info") && parameter.is_pointer && !parameter.is_const &&
+        is_integer(parameter.type))
+      return {Of::status};
     if (parameter.name == "stream" && parameter.is_pointer) return {Of::stream};
     // As in `float hypotf(float, float)`.
     if (std::ranges::all_of(prototype_.parameters, &std::string::empty, &Declarator::name) &&
@@ -137,6 +140,10 @@ class Matcher {
     if (match.of == Of::constant && parameter.is_pointer && parameter.type.kind == CType::Kind::nothing &&
         *parameter.constant != 0)
       fail(parameter, "this pointer can only be given NULL");
+    if (parameter.text && match.of != Of::text)
+      fail(parameter, fmt::format("the formula has a '{}', which cannot be a string", parameter.name));
+    if (parameter.is_column_major && (!match.carries_array() || match.array->axes.size() < 2))
+      fail(parameter, "only an array of two or more axes can be column-major");
     if (!match.carries_array()) return;
     const bool is_written = match.array->role != formula::Role::in;
     if (is_written && (!parameter.is_pointer || parameter.is_const))

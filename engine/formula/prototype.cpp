@@ -16,9 +16,9 @@ namespace ulpgate::derived {
 namespace {
 
 // They change nothing in how a function is called.
-constexpr std::array<std::string_view, 16> idle_words{
+constexpr std::array<std::string_view, 15> idle_words{
     "extern", "static", "inline", "volatile", "register", "restrict", "__restrict", "__restrict__",
-    "enum",   "struct", "std",    "::",       "\"C\"",    "__host__", "noexcept",   "__THROW"};
+    "enum",   "struct", "std",    "::",       "__host__", "noexcept", "__THROW"};
 constexpr std::array<std::string_view, 3> null_words{"NULL", "nullptr", "false"};
 
 struct Token {
@@ -26,6 +26,7 @@ struct Token {
   formula::Span span;
 
   bool is_word() const { return std::isalpha(static_cast<unsigned char>(text[0])) != 0 || text[0] == '_'; }
+  bool is_quoted() const { return text.size() > 1 && (text[0] == '"' || text[0] == '\''); }
 };
 using Tokens = std::span<const Token>;
 
@@ -33,7 +34,10 @@ std::size_t end_of_token(std::string_view text, std::size_t at) {
   const auto is_inside = [&](std::size_t i) {
     return std::isalnum(static_cast<unsigned char>(text[i])) != 0 || text[i] == '_';
   };
-  if (text.substr(at).starts_with("\"C\"")) return at + 3;
+  if (text[at] == '"' || text[at] == '\'') {
+    if (const std::size_t close = text.find(text[at], at + 1); close != std::string_view::npos)
+      return close + 1;
+  }
   if (text.substr(at).starts_with("::")) return at + 2;
   std::size_t end = at + 1;
   while (is_inside(at) && end < text.size() && is_inside(end)) ++end;
@@ -54,7 +58,9 @@ std::vector<Token> tokens_of(const formula::Source& source) {
       ++at;
     } else {
       const std::size_t end = end_of_token(text, at);
-      tokens.push_back({std::string(text.substr(at, end - at)), {at, end, at}});
+      const bool is_linkage =
+          text.substr(at, end - at) == "\"C\"" && (tokens.empty() || tokens.back().text != "=");
+      if (!is_linkage) tokens.push_back({std::string(text.substr(at, end - at)), {at, end, at}});
       at = end;
     }
   }
@@ -126,7 +132,11 @@ class Parser {
     if (tokens.size() == 1 && std::ranges::count(null_words, tokens[0].text) > 0) return 0;
     std::string text;
     for (const Token& token : tokens) text += token.text;
-    if (text.size() == 3 && text.front() == '\'' && text.back() == '\'') return text[1];
+    if (tokens.size() == 1 && tokens[0].is_quoted()) {
+      if (text.find('\\') != std::string::npos || (text[0] == '\'' && text.size() != 3))
+        fail(tokens[0], "expected one plain character in single quotes, or plain text in double ones");
+      return text.size() == 2 ? 0 : text[1];
+    }
     char* end = nullptr;
     const double value = std::strtod(text.c_str(), &end);
     if (end == text.c_str() || std::string_view(end).find_first_not_of("fFuUlL") != std::string_view::npos)
@@ -138,6 +148,8 @@ class Parser {
     Declarator result;
     if (const std::size_t equals = index_of(tokens, "=", &Token::text); equals < tokens.size()) {
       result.constant = constant(tokens.subspan(equals + 1), tokens[equals]);
+      if (const Token& last = tokens.back(); last.is_quoted())
+        result.text = last.text.substr(1, last.text.size() - 2);
       tokens = tokens.first(equals);
     }
     const std::size_t bracket = index_of(tokens, "[", &Token::text);
@@ -153,6 +165,8 @@ class Parser {
         result.is_const |= !has_star;
       } else if (token.text == "<" || token.text == ">") {
         if (std::ranges::count(words, "complex", &Token::text) == 0) fail(token, "expected a type or a name");
+      } else if (token.text == "column_major" && &token != &tokens[bracket - 1]) {
+        result.is_column_major = true;
       } else if (token.is_word()) {
         words.push_back(token);
       } else {
@@ -167,6 +181,11 @@ class Parser {
       words.pop_back();
     }
     result.type = type_of_words(words, result);
+    if (result.text && !result.is_pointer && result.text->size() != 1)
+      source_.fail(result.span, "a string needs a pointer, as in const char *trans = \"N\"");
+    if (result.text && result.is_pointer && result.type.element && size_of(*result.type.element) != 1)
+      source_.fail(result.span, "a string needs a pointer to char");
+    if (!result.is_pointer) result.text.reset();
     return result;
   }
 

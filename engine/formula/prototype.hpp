@@ -36,6 +36,10 @@ struct Declarator {
   /// What it points to is const.
   bool is_const = false;
   std::optional<double> constant;
+  /// A string that a pointer is given. It then has a constant too, which is its first character.
+  std::optional<std::string> text;
+  /// Before the function's name, it is said of every array.
+  bool is_column_major = false;
   /// Where its name is, or else its type.
   formula::Span span;
 };

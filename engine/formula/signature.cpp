@@ -5,15 +5,23 @@
 
 #include <algorithm>
 
+#include <ulpgate/core/error.hpp>
 #include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/declare/inputs.hpp>
-#include <ulpgate/core/error.hpp>
 
 namespace ulpgate::derived {
 namespace {
 
 std::vector<std::size_t> reordered(const Sizes& sizes, const std::vector<std::size_t>& places) {
   return mapped(places, [&](std::size_t place) { return sizes[place]; });
+}
+
+std::vector<std::string> column_major_in(const Specification& specification) {
+  std::vector<std::string> names;
+  for (const ArrayChoice& array : specification.arrays) {
+    if (array.is_column_major) names.push_back(array.name);
+  }
+  return names;
 }
 
 void declare_sizes(const Specification& specification, Signature& signature, Operation& operation) {
@@ -86,6 +94,9 @@ ArrayId declare_array(const Specification& specification, const Signature& signa
   ArraySpec& spec = operation.arrays.back();
   spec.is_complex = array.is_complex;
   if (array.is_complex) spec.meaning = "complex numbers, each as its real and its imaginary part";
+  if (array.is_transposed)
+    spec.meaning +=
+        std::string(array.is_complex ? "; " : "") + "column-major, so its last two axes are swapped";
   // Without items, a case is the whole call, and the regions of items fill it all.
   if (role == Role::input && !signature.has_items) spec.scope = Scope::item;
   if (is_chosen && choice->is_strided) {
@@ -116,7 +127,7 @@ Element element_named(std::string_view name) {
 }
 
 Signature::Signature(const Specification& specification, Operation& operation)
-    : formula(specification.formula.text, specification.formula.source),
+    : formula(specification.formula.text, specification.formula.source, column_major_in(specification)),
       has_items(formula.item_size() || formula.sizes().empty()) {
   declare_sizes(specification, *this, operation);
   for (const std::size_t place : formula.inputs())
@@ -174,7 +185,8 @@ Scope Signature::scope_of(const std::vector<std::size_t>& places) const {
 
 std::string Signature::component_name(std::size_t component) const {
   const ArraySpec& array = input_of(component);
-  return array.is_complex ? fmt::format("{}({})", component < inputs.size() ? "re" : "im", array.name) : array.name;
+  return array.is_complex ? fmt::format("{}({})", component < inputs.size() ? "re" : "im", array.name)
+                          : array.name;
 }
 
 double Signature::first_of(Item item, std::size_t component) const {
@@ -184,12 +196,14 @@ double Signature::first_of(Item item, std::size_t component) const {
 
 void Signature::fill(Draft item, std::size_t component, double value) const {
   const std::span<double> values = item[ArrayId{formula.components()[component]}];
-  for (std::size_t i = part_of(component); i < values.size(); i += input_of(component).parts()) values[i] = value;
+  for (std::size_t i = part_of(component); i < values.size(); i += input_of(component).parts())
+    values[i] = value;
 }
 
 bool Signature::is_pointwise() const {
   const auto is_number = [](const formula::Array& array) { return array.axes.empty(); };
-  return has_items && (formula.elementwise() || std::ranges::all_of(formula.arrays(), is_number));
+  return has_items && !formula.has_free_output() &&
+         (formula.elementwise() || std::ranges::all_of(formula.arrays(), is_number));
 }
 
 }  // namespace ulpgate::derived

@@ -9,6 +9,7 @@
 #include <ulpgate/engine/formula/arithmetic.hpp>
 #include <ulpgate/engine/formula/complex_domain.hpp>
 #include <ulpgate/engine/formula/domain.hpp>
+#include <ulpgate/engine/formula/ensured_rules.hpp>
 #include <ulpgate/engine/formula/limits.hpp>
 #include <ulpgate/engine/formula/regions.hpp>
 #include <ulpgate/engine/formula/tolerance.hpp>
@@ -20,6 +21,9 @@ namespace {
 
 constexpr std::size_t pointwise_cases = 160'000;
 constexpr std::size_t array_cases = 24'000;
+// The work that goes with them ends the sweep first, and the calls for each small size would use up the
+// usual.
+constexpr std::size_t matrix_cases = 72'000;
 // The engine counts work in terms of MPFR arithmetic, which is this many times slower than the fast level.
 constexpr double fast_operations_a_term = 6;
 // The reference bounds its own error, and so seldom needs more than doubles.
@@ -119,6 +123,7 @@ Operation declare_formula(const Specification& specification) {
   operation.reference_speed = reference_speed;
   operation.most_crashes = most_crashes;
   operation.cases = signature.is_pointwise() && !operation.has_sized_shapes() ? pointwise_cases : array_cases;
+  if (std::ranges::any_of(signature.formula.arrays(), derived::is_structured)) operation.cases = matrix_cases;
   operation.work = [domain, shapes = operation](const Sizes& sizes) {
     return values_in(shapes, sizes) +
            domain->signature.formula.work(domain->signature.formula_sizes(sizes)) / fast_operations_a_term;
@@ -133,6 +138,7 @@ Operation declare_formula(const Specification& specification) {
   };
   const std::vector<screen::Limit> limits = derived::limits_of(specification, *domain, operation);
   derived::set_tolerance(specification, signature, limits, operation);
+  derived::add_ensured_rules(specification, signature, operation);
   set_domain(domain, operation);
   add_quantities(signature, operation);
   if (signature.is_pointwise())

@@ -20,8 +20,9 @@ struct ArrayChoice {
   std::size_t strided_axes = 1;
   bool may_broadcast = false;
   bool may_be_a_field = false;
+  bool is_column_major = false;
   ULPGATE_FIELDS(name, element, is_strided, stride_type, has_positive_stride, is_fixed, value, strided_axes,
-                 may_broadcast, may_be_a_field)
+                 may_broadcast, may_be_a_field, is_column_major)
 };
 
 /// What a prototype leaves of a size, by its type or by a constant.

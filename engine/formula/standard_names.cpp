@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/reference/formula/formula.hpp>
 
 namespace ulpgate::derived {
@@ -38,10 +39,11 @@ std::vector<StandardName> complex_math_names(const std::string& function, const 
                          formula.arrays()[array].is_complex ? " complex" : "", name);
     };
     const std::string symbol = function + (format == Format::f32 ? "f" : "");
-    const auto parameters =
-        mapped(formula.inputs(), [&](std::size_t input) { return declared(input, formula.arrays()[input].name); });
+    const auto parameters = mapped(
+        formula.inputs(), [&](std::size_t input) { return declared(input, formula.arrays()[input].name); });
     names.push_back(
-        {symbol, fmt::format("{}({})", declared(formula.outputs()[0], symbol), fmt::join(parameters, ", ")), format});
+        {symbol, fmt::format("{}({})", declared(formula.outputs()[0], symbol), fmt::join(parameters, ", ")),
+         format});
   }
   return names;
 }
@@ -99,8 +101,8 @@ constexpr std::array blas_spellings{
     BlasSpelling{"", "_64", "int64_t", "-64"}, BlasSpelling{"scipy_", "", "int", "-scipy"},
     BlasSpelling{"scipy_", "64_", "int64_t", "-scipy-64_"}};
 
-// {0} is the type of a number, {1} of a size, and {2} of a factor, which is a pointer if it is complex. 101 is
-// row-major, 111 no transpose, 112 a transpose and 113 a conjugate one.
+// {0} is the type of a number, {1} of a size, and {2} of a factor, which is a pointer if it is complex. 101
+// is row-major, 111 no transpose, 112 a transpose and 113 a conjugate one.
 std::string blas_parameters(const std::string& function) {
   const auto transpose = [&](std::size_t from_end) {
     const char letter = function.find('_') == std::string::npos ? 'n' : function[function.size() - from_end];
@@ -116,12 +118,14 @@ std::string blas_parameters(const std::string& function) {
            "{2}beta, {0} *c, {1} ldc";
   }
   if (function.starts_with("dot"))
-    return std::string("{1} n, const {0} *x, {1} incx, const {0} *y, {1} incy") + (function == "dot" ? "" : ", {0} *result");
+    return std::string("{1} n, const {0} *x, {1} incx, const {0} *y, {1} incy") +
+           (function == "dot" ? "" : ", {0} *result");
   if (function == "axpy") return "{1} n, {2}alpha, const {0} *x, {1} incx, {0} *y, {1} incy";
   return function == "scal" ? "{1} n, {2}alpha, {0} *x, {1} incx" : "{1} n, const {0} *x, {1} incx";
 }
 
-// Our complex names begin with a c. CBLAS's letters are s, d, c and z, and a real result of complex numbers has two.
+// Our complex names begin with a c. CBLAS's letters are s, d, c and z, and a real result of complex numbers
+// has two.
 std::vector<StandardName> blas_names(const std::string& name, const formula::Formula& formula,
                                      const std::vector<std::string>& exported) {
   std::vector<StandardName> names;
@@ -137,13 +141,14 @@ std::vector<StandardName> blas_names(const std::string& name, const formula::For
     const std::string_view own_letters = letters.substr(output.is_complex ? 1 : 0, is_complex ? 2 : 1);
     bool has_earlier = false;
     for (const BlasSpelling& spelling : blas_spellings) {
-      const std::string symbol =
-          fmt::format("{}cblas_{}{}{}{}", spelling.prefix, own_letters, function.substr(0, function.find('_')),
-                      is_result && output.is_complex ? "_sub" : "", spelling.suffix);
-      names.push_back({symbol,
-                       fmt::format("{} {}({})", is_result && !output.is_complex ? real : "void", symbol,
-                                   fmt::format(fmt::runtime(blas_parameters(function)), type, spelling.integer, factor)),
-                       format, has_earlier ? spelling.variant : ""});
+      const std::string symbol = fmt::format("{}cblas_{}{}{}{}", spelling.prefix, own_letters,
+                                             function.substr(0, function.find('_')),
+                                             is_result && output.is_complex ? "_sub" : "", spelling.suffix);
+      names.push_back(
+          {symbol,
+           fmt::format("{} {}({})", is_result && !output.is_complex ? real : "void", symbol,
+                       fmt::format(fmt::runtime(blas_parameters(function)), type, spelling.integer, factor)),
+           format, has_earlier ? spelling.variant : ""});
       has_earlier |= std::ranges::binary_search(exported, symbol);
     }
   }
@@ -157,7 +162,7 @@ std::vector<StandardName> standard_names(const NamedFormula& named,
   const std::string function = named.name.substr(named.name.find('.') + 1);
   if (named.name.starts_with("math.")) return math_names(function, formula::Formula(named.text));
   if (named.name.starts_with("blas.")) return blas_names(function, formula::Formula(named.text), exported);
-  return {};
+  return lapack_names(named, exported);
 }
 
 }  // namespace ulpgate::derived

@@ -16,10 +16,15 @@ struct StandardName {
   std::string variant;
 };
 
-/// C's, libmvec's and SLEEF's names for `math`, and CBLAS's for `blas`. Empty for any other formula.
-/// `exported` is sorted, and only decides which of CBLAS's spellings needs no variant.
+/// C's, libmvec's and SLEEF's names for `math`, CBLAS's for `blas`, and LAPACK's for `linalg`. Empty for any
+/// other formula. `exported` is sorted, and only decides which of CBLAS's spellings needs no variant.
 std::vector<StandardName> standard_names(const NamedFormula& formula,
                                          const std::vector<std::string>& exported);
+
+/// The same for `linalg`. The prototype of each is its bare name.
+std::vector<StandardName> lapack_names(const NamedFormula& formula, const std::vector<std::string>& exported);
+/// All but the operation, if the symbol is a routine of LAPACK's for this formula.
+std::optional<Binding> bind_lapack(const NamedFormula& formula, const std::string& symbol);
 
 // What a BLAS asks and promises where the user says nothing. Each source here has one binding.
 

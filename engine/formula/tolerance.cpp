@@ -10,11 +10,11 @@
 #include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/declare/operation.hpp>
 #include <ulpgate/engine/formula/arithmetic.hpp>
+#include <ulpgate/engine/formula/complex_measure.hpp>
 #include <ulpgate/engine/formula/limits.hpp>
 #include <ulpgate/engine/formula/ties.hpp>
 #include <ulpgate/engine/support/numbers.hpp>
 #include <ulpgate/reference/formula/evaluation.hpp>
-#include <ulpgate/engine/formula/complex_measure.hpp>
 
 namespace ulpgate::derived {
 namespace {
@@ -105,7 +105,8 @@ class FormulaReference final : public BoundedReference {
       for (int level = 1; level <= formula::top_level; ++level) {
         wanted[value] = evaluations.at(value, level);
         // Equal errors must stay equal, or each in turn would be the worst and be refined.
-        const bool keeps_its_share = in_norm_ && wanted[value].scale >= 0 && wanted[value].scale < screened && std::isfinite(screened);
+        const bool keeps_its_share =
+            in_norm_ && wanted[value].scale >= 0 && wanted[value].scale < screened && std::isfinite(screened);
         if (keeps_its_share || std::abs(wanted[value].scale - screened) < rounding_of_bounds * screened)
           wanted[value].scale = screened;
         if (suffices(value)) break;
@@ -118,7 +119,8 @@ class FormulaReference final : public BoundedReference {
     std::vector<std::vector<Wanted>> answers;
     if (std::ranges::count(wanted, HUGE_VAL, &Wanted::scale) > 0)
       answers = answers_at_poles(call, result, wanted);
-    if (!in_ulps_) std::ranges::move(answers_near_overflow(signature_, call, wanted), std::back_inserter(answers));
+    if (!in_ulps_)
+      std::ranges::move(answers_near_overflow(signature_, call, wanted), std::back_inserter(answers));
     if (has_signalling_nan(Item(call, result)))
       answers.push_back(answer_if_nans_spread(call, result, wanted.size()));
     if (std::vector<Wanted> answer = answer_with_subnormal_operands(call, result, wanted); !answer.empty())
@@ -153,6 +155,9 @@ class FormulaReference final : public BoundedReference {
     }
 
     Wanted wanted_at(Place place, formula::Value value) {
+      // Any finite value will do here, and the rules of `ensure` say the rest.
+      if (reference_.signature_.declared_output(place.part).is_free)
+        return {.allowance = HUGE_VAL, .has_absolute_scale = true};
       double allowance = reference_.floor_;
       if (reference_.underflow_ != 0) {
         allowance += reference_.underflow_allowance(call_, place);
@@ -330,14 +335,18 @@ void set_tolerance(const Specification& specification, const Signature& signatur
             : ValueRange{limit.lowest, limit.highest, unit_at(limit.lowest), unit_at(limit.highest)});
   }
   const bool has_bound = rounding_of(specification, signature).unit > 0;
+  const bool has_definition = std::ranges::any_of(signature.formula.outputs(), [&](std::size_t output) {
+    return !signature.formula.arrays()[output].is_free;
+  });
   const formula::Precision precision = precision_of(specification, signature);
-  operation.arithmetic = {.compute = signature.compute,
-                          .name = precision.compute,
-                          .statements = statements_of(specification, signature),
-                          .has_bound = has_bound,
-                          .has_sum = has_bound && signature.formula.has_sum(),
-                          .has_matrix_product = has_bound && signature.formula.has_matrix_product(),
-                          .is_tested = has_bound && specification.budget < 0 && !signature.formula.budget()};
+  operation.arithmetic = {
+      .compute = signature.compute,
+      .name = precision.compute,
+      .statements = statements_of(specification, signature),
+      .has_bound = has_bound,
+      .has_sum = has_bound && signature.formula.has_sum(),
+      .has_matrix_product = has_bound && signature.formula.has_matrix_product(),
+      .is_tested = has_bound && has_definition && specification.budget < 0 && !signature.formula.budget()};
   std::vector<std::string> beside = operation.arithmetic.statements;
   std::erase(beside, "compute " + precision.compute);
   if (!beside.empty()) operation.arithmetic.name += fmt::format(" with {}", fmt::join(beside, " and "));
@@ -351,7 +360,8 @@ void set_tolerance(const Specification& specification, const Signature& signatur
                 [](Format, std::span<Wanted>) {}};
   operation.measure.is_derived = true;
   operation.measure.is_in_norm = signature.formula.measure() == formula::Measure::norm;
-  if (operation.measure.is_in_norm) operation.measure.meaning += "; at least their root mean square along the last axis";
+  if (operation.measure.is_in_norm)
+    operation.measure.meaning += "; at least their root mean square along the last axis";
   if (std::ranges::any_of(signature.outputs, &ArraySpec::is_complex))
     operation.measure.meaning += "; a complex error and a complex value count by their moduli";
   operation.budget = at_most(specification.budget >= 0 ? specification.budget

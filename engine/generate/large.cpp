@@ -26,6 +26,9 @@ constexpr double many_inputs = 0x1p24;
 constexpr double most_inputs = 0x1.1p25;
 constexpr double most_operations = 0x1p28;
 constexpr std::size_t fewest_sampled = 4;
+// Where no output can be sampled. That admits three matrices of 1,024 rows.
+constexpr double most_whole_outputs = 0x1.9p21;
+constexpr double most_whole_operations = 0x1p33;
 
 constexpr double operations_of_an_mpfr_term = 8;
 constexpr double operations_of_an_mpfr_value = 64;
@@ -57,7 +60,7 @@ double operations_for(const Operation& operation, const Sizes& listed, const Cou
 // Halves the densest axis in turn. A long axis has more edges, and so keeps more positions.
 Counts sampled_positions(const Operation& operation, const Sizes& listed, double allowance) {
   Counts all = all_positions(operation, listed);
-  if (!operation.work_of_part) return all;
+  if (!operation.work_of_part || operation.has_graded_rule()) return all;
   std::vector<Counts> ever_sparser{all};
   const std::vector<ArrayId> outputs = operation.arrays_of(Role::output);
   for (Counts counts = all;; ever_sparser.push_back(counts)) {
@@ -143,6 +146,10 @@ std::optional<Sizes> listing_for(const Operation& operation, const Sizes& whole,
     if (!operation.work_of_part)
       return values_in(operation, listed) <= most_distinct_values &&
              work_of(operation, listed) <= most_call_work;
+    if (operation.has_graded_rule())
+      return inputs() <= most_inputs && values_of(operation, Role::output, listed) <= most_whole_outputs &&
+             operations_in(operation, listed) <=
+                 (allowance < 1 ? allowance * most_operations : most_whole_operations);
     return inputs() <= most_inputs &&
            operations_for(operation, listed, sampled_positions(operation, listed, 0)) <= most_operations;
   };
@@ -224,7 +231,8 @@ std::size_t memory_of_large(const Operation& operation, const Sizes& listed) {
   constexpr double bytes_of_an_output = 160;
   return static_cast<std::size_t>(
       bytes_of_an_input * values_of(operation, Role::input, listed) +
-      bytes_of_an_output * std::min(values_of(operation, Role::output, listed), 2 * usual_outputs));
+      bytes_of_an_output * std::min(values_of(operation, Role::output, listed),
+                                    operation.has_graded_rule() ? most_whole_outputs : 2 * usual_outputs));
 }
 
 double operations_in(const Operation& operation, const Sizes& sizes) {

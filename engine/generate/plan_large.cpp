@@ -45,6 +45,8 @@ constexpr double allowance_of_a_step = 1.0 / 16;
 constexpr double allowance_of_a_named_shape = 2;
 // For each effort: what may be spent on bringing every region to the named shapes.
 constexpr std::array purse_for_regions{0x1p28, 0x1p29, 0x1p32};
+// Of the work of one large call, where that cannot be lessened by a sample.
+constexpr double share_if_judged_whole = 3.0 / 4;
 
 constexpr std::size_t enough_to_mix = 32;
 
@@ -155,9 +157,10 @@ class LargePlan {
     // A declaration gives no count of its operations, and its items may each take hundreds.
     const bool is_modest = sizes && (operation_.work_of_part || effort_ == Effort::deep ||
                                      values_in(operation_, *sizes) <= most_values / 4);
-    const bool is_allowed = is_modest && longest_array(operation_, *sizes) <= most_values &&
-                            operations_in(operation_, *sizes) <= 1.125 * share * scale_.operations &&
-                            listing_for(operation_, *sizes);
+    const bool is_allowed =
+        is_modest && longest_array(operation_, *sizes) <= most_values &&
+        operations_in(operation_, *sizes) <= 1.125 * share * scale_.operations &&
+        listing_for(operation_, *sizes, operation_.has_graded_rule() ? share * share_if_judged_whole : 1);
     return is_allowed ? sizes : std::nullopt;
   }
 

@@ -19,6 +19,8 @@ struct Score {
   /// The kernel chose other terms than the first among tied ones, so it was held to another answer, which has
   /// this value there.
   std::optional<double> wanted_by_choice;
+  /// The error is that of a graded rule, and not of `value`.
+  bool is_of_a_rule = false;
 
   bool fails() const { return error > budget; }
 };

@@ -203,7 +203,7 @@ Result blank_result(const Sweep& sweep, const std::string& backend, const Backen
     result.cutoffs.push_back({cutoff_name(cutoff), cutoff.quantity, cutoff.value});
   }
   // An output such as a scale count is judged through another that it decodes, or by a rule.
-  if (!operation.decode && operation.rules.empty()) {
+  if (!operation.decode && (operation.rules.empty() || operation.has_graded_rule())) {
     for (const ArrayId output : operation.measured_outputs())
       result.outputs.push_back({operation[output].name});
   }

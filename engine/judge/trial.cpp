@@ -198,9 +198,44 @@ void Trial::add_faults(std::size_t result) {
         {.kind = kind_of_error(result), .result = result, .error = score.error, .budget = score.budget});
   }
   for (const Rule& rule : operation_.rules) {
-    if (rule.scope == Scope::item && !obeys(rule, call_, result))
+    if (rule.grade) {
+      add_grade(rule, result);
+    } else if (rule.scope == Scope::item && !obeys(rule, call_, result)) {
       outcome_.faults.push_back({.kind = rule.name, .result = result});
+    }
   }
+}
+
+void Trial::add_grade(const Rule& rule, std::size_t result) {
+  double budget = 0;
+  for (const ResultPart& part : oracle_.parts())
+    budget = std::max(budget, oracle_.budget(result, part.array, backend_));
+  zeros_by_rules_.resize(scores_.size());
+  Grade worst;
+  for (std::size_t run = 0; run < decoded_.size(); ++run) {
+    const Item outputs(decoded_[run], result);
+    if (run > 0 && same_bits(operation_, Role::output, Item(decoded_[0], result), outputs)) continue;
+    Grade grade = rule.grade(Item(call_, result), outputs, budget);
+    zeros_by_rules_[result] = std::max(zeros_by_rules_[result], grade.zeros);
+    if (grade.error <= worst.error) continue;
+    worst = std::move(grade);
+    if (run < outcome_.variants.size() && !outcome_.variants[run].empty())
+      worst.detail += ", " + outcome_.variants[run];
+  }
+  // A value's own fault is worded from the score.
+  Score& score = scores_[result];
+  if ((!score.fails() || score.is_of_a_rule) && is_worse(worst.error, budget, score.error, score.budget))
+    std::tie(score.error, score.budget, score.is_of_a_rule) = std::tuple(worst.error, budget, true);
+  if (worst.error > budget)
+    outcome_.faults.push_back({rule.name, result, worst.error, budget, std::move(worst.detail)});
+}
+
+Scorer::Zeros Trial::zeros(std::size_t result) const {
+  const Scorer::Zeros of_values = scorer_.zeros(result, scores_[result].budget);
+  const Grade::Zeros of_rules =
+      zeros_by_rules_.empty() ? Grade::Zeros::unsaid : zeros_by_rules_[twins_[result]];
+  if (of_rules == Grade::Zeros::unsaid || of_values == Scorer::Zeros::pass) return of_values;
+  return of_rules == Grade::Zeros::break_it ? Scorer::Zeros::fail : Scorer::Zeros::pass;
 }
 
 bool Trial::obeys(const Rule& rule, const Call& inputs, std::size_t result) const {
@@ -258,6 +293,10 @@ const Fault* Trial::worst_fault(std::string_view kind, std::string (*class_of)(c
 std::string Trial::explain(const Fault& fault) const {
   if (!fault.result || !fault.detail.empty()) return fault.detail;
   const std::size_t result = *fault.result;
+  // A graded rule has worded its own fault.
+  for (const Fault& own : faults()) {
+    if (own.kind == fault.kind && own.result == result && !own.detail.empty()) return own.detail;
+  }
   if (const auto rule = std::ranges::find(operation_.rules, fault.kind, &Rule::name);
       rule != operation_.rules.end()) {
     return fmt::format("got {}; wanted that {}", raw_outputs(result), rule->meaning);
@@ -274,6 +313,8 @@ std::string Trial::explain(const Fault& fault) const {
       !column.remainders.empty()) {
     text += fmt::format(": got {:.0f}, wanted {:.0f}", column.exact(index),
                         static_cast<long double>(wanted.high) + wanted.low);
+  } else if (std::isinf(wanted.allowance)) {
+    text += fmt::format(": got {}, where a finite number is wanted", got(result, score));
   } else {
     text += fmt::format(": got {}, wanted {}", got(result, score),
                         std::isinf(wanted.high + wanted.low) ? wanted.high + wanted.low : wanted.high);

@@ -36,7 +36,7 @@ class Trial {
 
   /// Whether an earlier result has the same inputs and got the same bits, and so says all that this one does.
   bool is_repeat(std::size_t result) const { return twins_[result] != result; }
-  Scorer::Zeros zeros(std::size_t result) const { return scorer_.zeros(result, scores_[result].budget); }
+  Scorer::Zeros zeros(std::size_t result) const;
   bool is_unbounded(std::size_t result) const { return scorer_.is_unbounded(result); }
 
   /// The fault of this kind, or of this class of kinds, that is furthest past its budget.
@@ -64,6 +64,7 @@ class Trial {
   void confirm_worst();
   void note_doubts();
   void add_faults(std::size_t result);
+  void add_grade(const Rule& rule, std::size_t result);
   bool obeys(const Rule& rule, const Call& inputs, std::size_t result) const;
   const char* kind_of_error(std::size_t result) const;
   std::string name_of_value(Place place, std::size_t run) const;
@@ -80,6 +81,8 @@ class Trial {
   std::vector<Call> decoded_;
   std::vector<Score> scores_;
   std::vector<std::size_t> twins_;
+  /// For each result, if some rule is graded.
+  std::vector<Grade::Zeros> zeros_by_rules_;
   /// The results that are judged, and are no repeats.
   std::vector<std::size_t> distinct_;
   TrialCounts counts_;

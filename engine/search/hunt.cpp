@@ -245,6 +245,7 @@ class Hunt {
                                                       .failures = 1,
                                                       .first_case = result_.cases,
                                                       .error = fault.error,
+                                                      .budget = fault.budget,
                                                       .call = result_.cases});
     if (finding == nullptr) return;
     finding->detail = trial.explain(fault);

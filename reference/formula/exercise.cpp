@@ -4,6 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include <ulpgate/reference/formula/ensured.hpp>
 #include <ulpgate/reference/formula/evaluation.hpp>
 #include <ulpgate/reference/formula/probes.hpp>
 
@@ -56,6 +57,9 @@ void exercise_at(const Formula& formula, Sizes sizes) {
 
 void exercise(std::string_view text) {
   const Formula formula(text);
+  for (const Ensured& ensured : formula.ensured()) {
+    if (ensured.formula) exercise_at(*ensured.formula, std::vector<std::size_t>(formula.sizes().size(), 2));
+  }
   const Probes probes(formula);
   const std::vector<double> item(formula.components().size(), samples[0]);
   for (std::size_t i = 0; i < probes.list().size(); ++i) probes.read(i, item);

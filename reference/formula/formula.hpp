@@ -1,6 +1,7 @@
 // A formula as the engine sees it: its sizes, its arrays and its domain. evaluation.hpp gives its values.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <limits>
 #include <memory>
@@ -12,6 +13,7 @@
 #include <vector>
 
 #include <ulpgate/reference/formula/numbers/codes.hpp>
+#include <ulpgate/reference/formula/structure.hpp>
 
 namespace ulpgate::formula {
 
@@ -26,6 +28,7 @@ inline constexpr std::size_t depth = 512;
 inline constexpr std::size_t arrays = 64;
 inline constexpr std::size_t sizes = 32;
 inline constexpr std::size_t axes = 8;
+inline constexpr std::size_t ensured = 64;
 /// Of one size, and of the values in one array or intermediate.
 inline constexpr std::size_t elements = std::size_t{1} << 40;
 /// Of Formula::work, for one call.
@@ -102,6 +105,16 @@ struct Array {
   /// For an output: it depends on which of several tied terms a kernel takes for a rank.
   bool follows_choice = false;
   std::optional<ShownChoice> shows;
+  /// What `require` says of its matrices.
+  std::vector<Structure> structures;
+  /// It is square, and an equation of `ensure` has it on the side of the unknowns.
+  bool is_solved_with = false;
+  /// For an output: it has no definition, so only `ensure` judges it.
+  bool is_free = false;
+  /// It is column-major: `axes` has the last two in the order of memory, which is the opposite of the text's.
+  bool is_transposed = false;
+
+  bool has(Structure structure) const { return std::ranges::count(structures, structure) > 0; }
 };
 
 /// What `require` says directly of each value of an array. A limit that no double holds is rounded inward,
@@ -142,12 +155,16 @@ struct Precision {
 };
 
 struct Program;
+struct Ensured;
 
 /// A parsed and checked formula. It never changes, so copies are cheap and threads may share it.
 class Formula {
  public:
-  /// Throws InputError with `source_name`, the line, its text and a caret.
-  explicit Formula(std::string_view text, std::string source_name = "formula");
+  /// Throws InputError with `source_name`, the line, its text and a caret. `column_major` names arrays.
+  explicit Formula(std::string_view text, std::string source_name = "formula",
+                   std::vector<std::string> column_major = {});
+  /// For the library's own use.
+  explicit Formula(Program&& program);
 
   const std::string& text() const;
   /// In the order of first use. A formula with no `in` or `out` has the one size "n".
@@ -158,14 +175,17 @@ class Formula {
   const std::vector<std::size_t>& inputs() const;
   const std::vector<std::size_t>& outputs() const;
 
-  /// The numbers that one item of an elementwise formula is made of: each input's value or real part, and then
-  /// the imaginary part of each complex input. This has the place in inputs() of each.
+  /// The numbers that one item of an elementwise formula is made of: each input's value or real part, and
+  /// then the imaginary part of each complex input. This has the place in inputs() of each.
   const std::vector<std::size_t>& components() const;
 
   Measure measure() const;
   std::optional<double> budget() const;
   std::optional<double> floor() const;
   const Precision& precision() const;
+  /// In the order of the text.
+  const std::vector<Ensured>& ensured() const;
+  bool has_free_output() const { return std::ranges::any_of(arrays(), &Array::is_free); }
 
   /// All outputs have one shape, each input has it too or is a single number, and an item's results depend
   /// on that item and those numbers alone.
@@ -204,7 +224,8 @@ class Formula {
   /// `array` is a place in arrays(). Throws InputError if an extent is negative or too large.
   std::size_t elements(std::size_t array, Sizes sizes) const;
   /// Where the given sides, which are places in conditions(), hold too.
-  Bounds bounds(std::size_t array, Sizes sizes, std::span<const std::size_t> sides = {}, Aspect aspect = Aspect::whole) const;
+  Bounds bounds(std::size_t array, Sizes sizes, std::span<const std::size_t> sides = {},
+                Aspect aspect = Aspect::whole) const;
   std::vector<Pin> pins(std::size_t array, Sizes sizes) const;
   bool has_pins(std::size_t array) const;
   /// Some bound depends on a size.
@@ -220,7 +241,8 @@ class Formula {
   std::vector<bool> where_met(std::size_t condition, Sizes sizes, Inputs inputs) const;
 
   /// About how many operations one fast evaluation takes. A term of a plain sum or dot product counts 1.
-  /// `counts` may give, for each output, how many positions are wanted along each axis.
+  /// `counts` may give, for each output, how many positions are wanted along each axis. The work of `ensure`
+  /// and of testing a matrix's structure is always counted whole.
   double work(Sizes sizes, std::span<const std::vector<std::size_t>> counts = {}) const;
 
   /// For an elementwise formula, given one value of each input: what a result may lose if intermediates

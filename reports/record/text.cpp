@@ -118,6 +118,7 @@ std::string symptom_of(const std::string& kind) {
   for (const auto& [name, symptom] : symptoms) {
     if (name == kind) return symptom;
   }
+  if (kind.starts_with("ensure-")) return "it breaks what is ensured";
   return fmt::format("it fails the check '{}'", kind);
 }
 

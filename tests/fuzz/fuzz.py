@@ -24,6 +24,8 @@ PAIRS = ("AC", "AG", "AT", "CG", "CT", "GT")
 FORMULAS = [
     "in a: complex64, z[m, n]: complex; out y[m, n]: complex, s; require 1 <= abs(z) <= 9, re(a) > 0, z != a; measure norm\n"
     "t = ifft(fft(z) * conj(z)^-2); y = if(a == 0, t, log1p(t / a)^z); s = arg(prod(i < m, j < n: complex(im(z[i, j]), 1)))",
+    "in a[b, n, n], q[n, 2]; inout x[b, n]; require dominant(a), lower(a), unitary(q)\n"
+    "ensure x[k, i] = sum(j < n: a[k, i, j] * x[k, j]) + 0 * old(x[k, i]), x[k, i < n - 1] != x[k, i + 1], distinct(x)",
     "in a[n]: i32, b[2^2]: u64; out y[n]; require distinct(a); y[i] = popcount(a[i] xor b[i & 3] << 1 | 0xff) + xor(a[i]^3, 1)",
     "in q[n]: u16; out y[n]; also q: nan; y = f16(q) * bf16(q >> 1) + e4m3(q) + e5m2fnuz(q) + e2m3(rint(q / 3)) + f32(q)",
     "in x[n]; out y, at: i64; require n >= 2; at = argmin(x) + 1; y = kth(1, j < n: exp(x[j])) + x[argmax(1 <= j < n: x[j])]",
@@ -77,7 +79,8 @@ def seeds():
         "run": RUNS,
         "formula": [*(path.read_text() for folder in ("reference/formulas", "examples") for path in (TOP / folder).glob("*/*.formula")), *FORMULAS],
         "prototype": ["int f(size_t n, double a, const float *x, long x_stride, __half y[], enum E e = 1, cudaStream_t s);", "__m256 f(__m256 a, __m256 x)",
-                      "cuComplex f(double _Complex a, const std::complex<float> *x, long incx, fftw_complex y[])"],
+                      "cuComplex f(double _Complex a, const std::complex<float> *x, long incx, fftw_complex y[])",
+                      'extern "C" void f_(const char *t = "No", char u = \'L\', const int *n, column_major double *a, int *lda, int *info)'],
         "gauge": [nersc(unit, ">c8", None, 2), nersc(unit, "<c16", "IEEE64"), milc(unit, "<"), ildg(unit, True), ildg(unit, False),
                   lime({"ildg-binary-data": unit.astype(">c8").tobytes()})],
         "npy": [npy(np.ones((2, 3), ">c8", "F"), (1, 0)), npy(np.arange(4, dtype="i2"), (3, 0))],

@@ -18,7 +18,8 @@ static_assert(std::endian::native == std::endian::little);
 
 ffi_type* ffi_type_of(const BoundValue& value) {
   if (value.of == Of::nothing) return &ffi_type_void;
-  if (value.of == Of::pointer || value.of == Of::stream || value.by_address) return &ffi_type_pointer;
+  if (value.of == Of::pointer || value.of == Of::stream || value.of == Of::text || value.by_address)
+    return &ffi_type_pointer;
   const NumberType& type = type_of(value.element);
   if (value.of == Of::number && value.parts == 2)
     return type.bytes == sizeof(double) ? &ffi_type_complex_double : &ffi_type_complex_float;
@@ -39,8 +40,12 @@ std::uint64_t word_of(const BoundValue& value, const Arguments& arguments, std::
   std::uint64_t word = 0;
   switch (value.of) {
     case Of::size: return arguments.sizes[value.index];
-    case Of::stride: return static_cast<std::uint64_t>(arguments.stride(ArrayId{value.index}, value.axis) / static_cast<std::int64_t>(value.parts));
+    case Of::stride:
+      return static_cast<std::uint64_t>(arguments.stride(ArrayId{value.index}, value.axis) /
+                                        static_cast<std::int64_t>(value.parts));
     case Of::stream: return reinterpret_cast<std::uintptr_t>(arguments.stream);
+    case Of::text: return reinterpret_cast<std::uintptr_t>(value.text.c_str());
+    case Of::status: return 0;
     case Of::constant: store_elements(value.element, std::array{value.constant}, &word); return word;
     default: break;
   }
@@ -57,7 +62,8 @@ using Words = std::array<Word, most_bound_parameters>;
 Word argument_of(const BoundValue& value, const Arguments& arguments, std::size_t item) {
   if (value.of != Of::number) return {word_of(value, arguments, item)};
   // The gate sends a long call's repeated items only once, so an item is read from the array itself.
-  const void* values = value.item_bytes > 0 ? arguments.arrays[value.index] : arguments.host_inputs[value.index];
+  const void* values =
+      value.item_bytes > 0 ? arguments.arrays[value.index] : arguments.host_inputs[value.index];
   Word word{};
   std::memcpy(word.data(), static_cast<const std::byte*>(values) + item * value.item_bytes,
               value.parts * size_of(value.element));
@@ -78,7 +84,8 @@ class ForeignFunction {
   ForeignFunction& operator=(const ForeignFunction&) = delete;
 
   void fill(Words& words, const Arguments& arguments, std::size_t item = 0) const {
-    for (std::size_t i = 0; i < parameters_.size(); ++i) words[i] = argument_of(parameters_[i], arguments, item);
+    for (std::size_t i = 0; i < parameters_.size(); ++i)
+      words[i] = argument_of(parameters_[i], arguments, item);
   }
 
   Word call(Words& words) {
@@ -108,8 +115,10 @@ int call_on_items(const Catalog& catalog, const Binding& binding, ForeignFunctio
     function.fill(words, arguments, item);
     const Word word = function.call(words);
     const std::uint64_t returned = word[0];
-    if (result.of == Of::status && returned != 0)
-      return static_cast<int>(returned) == 0 ? -1 : static_cast<int>(returned);
+    std::uint64_t status = result.of == Of::status ? returned : 0;
+    for (std::size_t i = 0; i < binding.parameters.size() && status == 0; ++i)
+      status = binding.parameters[i].of == Of::status ? words[i][0] : 0;
+    if (status != 0) return static_cast<int>(status) == 0 ? -1 : static_cast<int>(status);
     if (result.of != Of::number) continue;
     std::byte* output = arguments.get<std::byte>(ArrayId{result.index}) + item * result.item_bytes;
     if (arguments.stream != nullptr) {
@@ -124,12 +133,23 @@ int call_on_items(const Catalog& catalog, const Binding& binding, ForeignFunctio
 }  // namespace
 
 Kernel bound_kernel(const Catalog& catalog, const Binding& binding, void* function) {
+  if (!binding.lapack_routine.empty()) return lapack_kernel(binding, function);
   if (auto loop = direct_loop(binding, function)) return {.call = std::move(loop), .code = function};
   const auto foreign = std::make_shared<ForeignFunction>(binding, function);
   return {.call = [=, &catalog](
                       const Arguments& given) { return call_on_items(catalog, binding, *foreign, given); },
           .on_device = std::ranges::count(binding.parameters, Of::stream, &BoundValue::of) > 0,
           .code = function};
+}
+
+// VOLK's pointers lead at first to a function that chooses the best one, and stores that in its own place.
+Kernel kernel_behind_pointer(const Catalog& catalog, const Binding& binding, void* const* pointer) {
+  Kernel kernel = bound_kernel(catalog, binding, *pointer);
+  kernel.call = [=, &catalog, function = *pointer, call = kernel.call](const Arguments& given) mutable {
+    if (function != *pointer) call = bound_kernel(catalog, binding, function = *pointer).call;
+    return call(given);
+  };
+  return kernel;
 }
 
 // `prepare` takes the sizes, the inputs and a place for its state. `fetch` takes that, and the outputs.

@@ -8,6 +8,10 @@ namespace ulpgate {
 
 /// The kernel that calls `function` as the binding says. It refers to the catalog, for its device.
 Kernel bound_kernel(const Catalog& catalog, const Binding& binding, void* function);
+/// The same for the function that a variable points to at the time of each call.
+Kernel kernel_behind_pointer(const Catalog& catalog, const Binding& binding, void* const* pointer);
+/// The same for a binding that has a `lapack_routine`.
+Kernel lapack_kernel(const Binding& binding, void* function);
 
 /// The functions of a kernel that keeps its inputs in a layout of its own.
 struct Stages {

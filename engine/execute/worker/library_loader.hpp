@@ -15,6 +15,10 @@ void* load_library(const std::string& library);
 /// The file that the loader finds for a name such as "libm.so.6". It loads it, so only workers may call this.
 std::string file_of_library(const std::string& name);
 
+/// What an address from `dlsym` is: code, or a variable that holds the address of code.
+bool is_function(void* address);
+bool is_function_pointer(void* address);
+
 // Changes what glibc's loader knows of this process, in the ways for which it has no call. Each function
 // checks the records before it writes to them, and throws InputError if they are not as it expects.
 

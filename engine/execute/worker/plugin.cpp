@@ -179,7 +179,11 @@ void Plugin::add_bound_kernel(const Catalog& catalog, const Binding& binding) {
   if (function == nullptr) throw InputError(library_, "has no function " + binding.symbol);
   if (std::string lack = lacked_instructions(binding); !lack.empty())
     backend_.obstacle = [lack] { return lack; };
-  Kernel kernel = bound_kernel(catalog, binding, function);
+  const bool is_pointer = is_function_pointer(function);
+  if (!is_pointer && !is_function(function))
+    throw InputError(library_, binding.symbol + " is data, and neither a function nor a pointer to one");
+  Kernel kernel = is_pointer ? kernel_behind_pointer(catalog, binding, static_cast<void* const*>(function))
+                             : bound_kernel(catalog, binding, function);
   Kernel& place = backend_.kernels[binding.operation];
   if (place.call) kernel.host_form = std::make_shared<Kernel>(place);
   place = std::move(kernel);

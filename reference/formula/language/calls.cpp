@@ -71,8 +71,8 @@ int Checker::call(const Expression& expression) {
   } else if (reductions.contains(name) || is_rank_name(name)) {
     fail(expression.span, fmt::format("write a range and a colon, as in {}({}j < n: x[j])", name,
                                       name.ends_with("kth") ? "k, " : ""));
-  } else if (name == "sorted" || name == "distinct") {
-    fail(expression.span, name + " stands alone in `require`");
+  } else if (structure_named(name) && !symbols_.contains(name)) {
+    fail(expression.span, name + " stands alone in `require` or `ensure`");
   } else if (symbols_.contains(name)) {
     fail(expression.span, fmt::format("'{}' is not a function; indices go in square brackets", name));
   } else if (!plain.contains(name)) {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include <ulpgate/reference/formula/language/complex_functions.hpp>
 #include <ulpgate/reference/formula/language/program.hpp>
 #include <ulpgate/reference/formula/language/syntax.hpp>
-#include <ulpgate/reference/formula/language/complex_functions.hpp>
 
 namespace ulpgate::formula {
 
@@ -30,6 +30,7 @@ class Checker {
     /// For a complex one that is defined, whose `target` is its real part.
     int imaginary = -1;
     bool signs_its_zeros = false;
+    bool is_transposed = false;
   };
   struct Range {
     const Expression* name = nullptr;
@@ -60,6 +61,9 @@ class Checker {
   int bind(const Expression& name);
   Range range(const Expression& expression);
   std::string spelling(const std::vector<int>& extents) const;
+
+  // structures.cpp
+  void require_structure(const Expression& call);
 
   // expressions.cpp
   int any(const Expression& expression);
@@ -138,6 +142,22 @@ class Checker {
   InputSet decoded_;
   std::vector<std::pair<int, Span>> wanting_codes_;
 };
+
+/// Fails unless the array can have the structure that the call names.
+void check_structure(const Source& source, const Expression& call, const Array& array);
+/// Says that the sizes of an array's last axes do not count independent items.
+void join_last_axes(Program& program, std::size_t array, std::size_t count);
+/// A pass that says so of each matrix of which a structure is required.
+void join_matrices(Program& program);
+
+/// A column-major array's axes, or its indices, from the order of the text to that of memory.
+inline std::vector<int> in_memory_order(std::vector<int> axes, bool is_transposed) {
+  if (is_transposed) std::swap(axes[axes.size() - 2], axes.back());
+  return axes;
+}
+inline Loops in_memory_order(const Loops& loops, bool is_transposed) {
+  return {in_memory_order(loops.indices, is_transposed), in_memory_order(loops.extents, is_transposed)};
+}
 
 /// Whether it is a call such as `sum(x * y)`, with no range.
 bool reduces_whole_arrays(const Expression& expression);

@@ -71,11 +71,13 @@ std::optional<int> Checker::real_of_complex(const Expression& expression) {
       fail(span, "complex numbers have no order; compare their re, im or abs");
     const Parts a = parts(operands[0]);
     const Parts b = parts(operands[1]);
-    const int both = add(Op::both, {add(Op::equal, {a.re, b.re}, span), add(Op::equal, {a.im, b.im}, span)}, span);
+    const int both =
+        add(Op::both, {add(Op::equal, {a.re, b.re}, span), add(Op::equal, {a.im, b.im}, span)}, span);
     return expression.relations[0] == "==" ? both : add(Op::opposite, {both}, span);
   }
   const std::string& name = expression.text;
-  if (expression.kind != Kind::call || !(is_one_of(name, {"re", "im", "arg", "conj"}) || (name == "abs" && has_complex)))
+  if (expression.kind != Kind::call ||
+      !(is_one_of(name, {"re", "im", "arg", "conj"}) || (name == "abs" && has_complex)))
     return {};
   count_arguments(expression, 1);
   const Parts z = parts(operands[0]);
@@ -153,7 +155,8 @@ Parts Checker::complex_call(const Expression& expression) {
   const Parts z = parts(arguments[0]);
   if (name == "pow") return complex_power(z, arguments[1], span);
   if (name == "conj") return {z.re, add(Op::negate, {z.im}, span), z.signs_its_zeros};
-  if (name == "stored") return {add(Op::stored, {z.re}, span), add(Op::stored, {z.im}, span), z.signs_its_zeros};
+  if (name == "stored")
+    return {add(Op::stored, {z.re}, span), add(Op::stored, {z.im}, span), z.signs_its_zeros};
   return complex_function(maker_for(span), name, z);
 }
 
@@ -203,7 +206,8 @@ Parts Checker::complex_reduction(const Expression& expression, std::size_t first
   const auto sum_of = [&](int part) { return sum_by_addends(written.first, written.end, index, part, span); };
   if (name == "sum") return {sum_of(term.re), sum_of(term.im)};
   const NodeMaker maker = maker_for(span);
-  return from_polar(maker, add(Op::product, {written.first, written.end, modulus_of(maker, term)}, span, index),
+  return from_polar(maker,
+                    add(Op::product, {written.first, written.end, modulus_of(maker, term)}, span, index),
                     sum_of(angle_of(maker, term)));
 }
 
@@ -214,7 +218,8 @@ Parts Checker::transform(const Expression& expression) {
   const Expression& argument = expression.operands[0];
   const std::vector<int> extents = bare_extents(argument);
   if (extents.empty()) fail(span, fmt::format("{0} takes whole arrays, as in y = {0}(x)", name));
-  if (name == "rfft" && is_complex(argument)) fail(argument.span, "rfft takes a real array; fft takes a complex one");
+  if (name == "rfft" && is_complex(argument))
+    fail(argument.span, "rfft takes a real array; fft takes a complex one");
   const std::string wanted = spelling(extents) + (name == "rfft" ? "//2+1" : "");
   const bool fits = spelling(bare_.extents) == wanted ||
                     (name == "rfft" && bare_.extents.size() == extents.size() && constant(extents.back()) &&
@@ -234,7 +239,8 @@ Parts Checker::transform(const Expression& expression) {
     const int choice = literal(std::to_string(which + (name == "ifft" ? 2 : 0)), span);
     const int wanted_value = add(Op::add, {add(Op::index, {}, span, outer.indices.back()), choice}, span);
     const int sum =
-        add(Op::transform, {literal("0", span), extents.back(), add(Op::add, {values, wanted_value}, span)}, span, index);
+        add(Op::transform, {literal("0", span), extents.back(), add(Op::add, {values, wanted_value}, span)},
+            span, index);
     return name == "ifft" ? add(Op::divide, {sum, extents.back()}, span) : sum;
   };
   return {part(0), part(1)};
@@ -264,7 +270,8 @@ void Checker::list_components() {
     const Array& array = program_.arrays[program_.inputs[input]];
     if (!array.is_complex) continue;
     const Span span = symbols_.at(array.name).span;
-    if (array.sorted || array.distinct) fail(span, "a complex array cannot be required to be sorted or distinct");
+    if (array.sorted || array.distinct)
+      fail(span, "a complex array cannot be required to be sorted or distinct");
     program_.components.push_back(input);
     program_.source.limit(span, program_.components.size(), limits::arrays,
                           "a formula may have at most {} inputs, of which a complex one is two");
@@ -275,6 +282,7 @@ void Checker::list_components() {
 int Checker::define_complex(const Expression& left, const Expression& right, Symbol& symbol) {
   const Span span = right.span;
   const Parts value = parts(right);
+  bare_ = in_memory_order(bare_, symbol.is_transposed);
   const auto first = static_cast<int>(program_.definitions.size());
   std::vector<int> reads;
   for (const int root : {value.re, value.im}) {
@@ -294,8 +302,10 @@ int Checker::define_complex(const Expression& left, const Expression& right, Sym
   loops.indices.push_back(loops_over({loops.extents.back()}).indices[0]);
   program_.source.limit(left.span, bare_.indices.size(), limits::axes - 1,
                         "a complex array may have at most {} axes");
-  const int is_real = add(Op::less, {add(Op::index, {}, span, loops.indices.back()), literal("1", span)}, span);
-  program_.definitions.push_back({left.text, loops, add(Op::choose, {is_real, reads[0], reads[1]}, span), first});
+  const int is_real =
+      add(Op::less, {add(Op::index, {}, span, loops.indices.back()), literal("1", span)}, span);
+  program_.definitions.push_back(
+      {left.text, loops, add(Op::choose, {is_real, reads[0], reads[1]}, span), first});
   return first + 2;
 }
 

@@ -109,8 +109,10 @@ void Checker::declare(const Statement& statement) {
       }
     }
     const int input = role == Role::out ? -1 : static_cast<int>(program_.inputs.size());
-    const int array = add_array(name, role, extents);
+    const bool is_transposed = extents.size() > 1 && std::ranges::count(program_.transposed, name.text) > 0;
+    const int array = add_array(name, role, in_memory_order(extents, is_transposed));
     add_symbol(name, {role == Role::out ? Op::defined : Op::input, input, extents, array});
+    program_.arrays[array].is_transposed = symbols_.at(name.text).is_transposed = is_transposed;
     if (const std::optional<Token>& type = statement.types[i]; type && !declare_complex(name, type->text)) {
       if (std::ranges::count(all_types, type->text) == 0)
         fail(type->span, "unknown type" + nearest_name(type->text, with_complex(all_types)));

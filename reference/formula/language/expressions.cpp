@@ -110,7 +110,8 @@ int Checker::element(const Expression& expression, Symbol& symbol) {
            fmt::format("the index {} leaves '{}', whose shape is [{}]", *place, expression.text, shape));
     }
   }
-  const int node = add(symbol.op, std::move(indices), expression.span, symbol.target);
+  const int node = add(symbol.op, in_memory_order(std::move(indices), symbol.is_transposed), expression.span,
+                       symbol.target);
   if (bare && symbol.op == Op::input) bare_items_.push_back(node);
   return in_requirement_ && symbol.op == Op::defined ? condition_in(folded(node, {})) : node;
 }

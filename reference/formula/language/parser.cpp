@@ -75,9 +75,9 @@ class Parser {
   }
 
   Statement statement() {
-    static const std::vector<std::string> keywords{"in",       "out",        "inout",  "require", "also",
-                                                   "exact",    "measure",    "budget", "floor",   "compute",
-                                                   "operands", "accumulate", "typical"};
+    static const std::vector<std::string> keywords{"in",       "out",        "inout",   "require", "also",
+                                                   "exact",    "measure",    "budget",  "floor",   "compute",
+                                                   "operands", "accumulate", "typical", "ensure"};
     Statement result;
     const Token& first = name();
     // Keywords are not reserved, so `out = 2 * x` defines an array.
@@ -101,7 +101,7 @@ class Parser {
       } while (take(","));
       return result;
     }
-    append_list(result.subjects, &Parser::expression);
+    append_list(result.subjects, first.text == "ensure" ? &Parser::claim : &Parser::expression);
     if (first.text == "also" || first.text == "typical") {
       expect(":");
       append_list(result.values, &Parser::expression);
@@ -144,6 +144,13 @@ class Parser {
   Expression prefix(Rule rule) {
     const Token& token = tokens_[at_++];
     return make(Kind::prefix, token, {nested(rule)});
+  }
+
+  Expression claim() {
+    Expression left = expression();
+    if (!sees({"="})) return left;
+    const Token& token = tokens_[at_++];
+    return make(Kind::infix, token, {std::move(left), expression()});
   }
 
   Expression expression() { return nested(&Parser::disjunction); }

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <ulpgate/reference/formula/formula.hpp>
+#include <ulpgate/reference/formula/ensured.hpp>
 #include <ulpgate/reference/formula/language/index_set.hpp>
 #include <ulpgate/reference/formula/language/source.hpp>
 #include <ulpgate/reference/formula/numbers/fast.hpp>
@@ -229,6 +229,12 @@ struct Program {
   SizeSet repeating;
   bool admits_nan = false;
   bool integer_outputs = false;
+  std::vector<Ensured> ensured;
+
+  /// These two are set before it is checked. The second is for the formula of an Ensured, which declares only
+  /// inputs.
+  std::vector<std::string> transposed;
+  bool outputs_are_unread = false;
 
   const Array& input(int place) const { return arrays[inputs[place]]; }
   const Definition& output(std::size_t place) const { return definitions[output_definitions.at(place)]; }
@@ -251,7 +257,8 @@ struct Program {
   /// Of an input's step, among Formula::components().
   std::size_t component_of(const Step& read) const {
     if (!input(read.target).is_complex || is_literal(read.operands.back(), "0")) return read.target;
-    return std::find(components.begin() + std::ssize(inputs), components.end(), read.target) - components.begin();
+    return std::find(components.begin() + std::ssize(inputs), components.end(), read.target) -
+           components.begin();
   }
   bool is_literal(int step, std::string_view text) const {
     return steps[step].op == Op::literal && literals[steps[step].target].text == text;
@@ -264,7 +271,8 @@ struct Transform {
   Transform(const Program& program, const Node& node) {
     const Node& term = program.nodes[node.operands[2]];
     const Node& wanted = program.nodes[term.operands[1]];
-    const auto choice = static_cast<int>(program.literals[program.nodes[wanted.operands[1]].target].value.high);
+    const auto choice =
+        static_cast<int>(program.literals[program.nodes[wanted.operands[1]].target].value.high);
     values = term.operands[0];
     frequency = wanted.operands[0];
     part = choice % 2;

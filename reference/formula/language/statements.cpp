@@ -36,7 +36,7 @@ void Checker::check(const std::vector<Statement>& statements) {
     fail(span, fmt::format("'{}' holds integers, so it cannot be {}", program_.input(input).name,
                            program_.source.excerpt(span)));
   }
-  if (items_) declare_unread_outputs(statements);
+  if (items_ || program_.outputs_are_unread) declare_unread_outputs(statements);
   list_components();
   const Span first =
       program_.definitions.empty() ? Span{} : program_.nodes[program_.definitions[0].root].span;
@@ -84,7 +84,7 @@ void Checker::define(const Expression& left, const Expression& right) {
   } else {
     const int root = number(right);
     place = static_cast<int>(program_.definitions.size());
-    program_.definitions.push_back({left.text, loops, root});
+    program_.definitions.push_back({left.text, in_memory_order(loops, symbol.is_transposed), root});
     if (symbol.op == Op::defined) symbol.target = place;
   }
   scope_.clear();
@@ -135,9 +135,13 @@ void Checker::require(const Expression& condition) {
     Array& array = input_named(condition.operands[0]);
     if (condition.operands.size() > 1 || array.axes.empty())
       fail(condition.span, condition.text + " takes one array");
+    if (array.is_transposed)
+      fail(condition.span, condition.text + " cannot be drawn in a column-major array");
     (condition.text == "sorted" ? array.sorted : array.distinct) = true;
     return;
   }
+  if (condition.kind == Expression::Kind::call && structure_named(condition.text))
+    return require_structure(condition);
   in_requirement_ = true;
   bare_items_.clear();
   const Loops loops = bare_ = loops_over(bare_extents(condition));

@@ -37,7 +37,8 @@ struct Expression {
 struct Statement {
   /// Its text is empty for a definition.
   Token keyword;
-  /// What is declared, required, named or set. For a definition, its left side.
+  /// What is declared, required, ensured, named or set. For a definition, its left side. An equation that is
+  /// ensured is an infix "=".
   std::vector<Expression> subjects;
   /// One for each subject of a declaration.
   std::vector<std::optional<Token>> types;
