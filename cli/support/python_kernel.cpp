@@ -81,7 +81,9 @@ ArrayChoice choice_for(const formula::Array& array, const PythonArray& given, Fo
                        bool has_byte_steps) {
   Element element = array.type.empty() ? working_element(format) : derived::element_named(array.type);
   if (!given.type.empty()) {
-    const std::string of_a_part = given.type == "complex64" ? "f32" : given.type == "complex128" ? "f64" : given.type;
+    const std::string of_a_part = given.type == "complex64"    ? "f32"
+                                  : given.type == "complex128" ? "f64"
+                                                               : given.type;
     element = working_element(format_in("/" + (array.is_complex ? of_a_part : given.type)).value());
     if (is_floating(element) == array.integer)
       throw InputError(
@@ -91,8 +93,7 @@ ArrayChoice choice_for(const formula::Array& array, const PythonArray& given, Fo
     element = Element::f32;
   }
   if (given.is_fixed && (array.role != formula::Role::in || !array.axes.empty() || array.is_complex))
-    throw InputError(
-        fmt::format("'{}' is not a single real input, so it cannot be a constant", array.name));
+    throw InputError(fmt::format("'{}' is not a single real input, so it cannot be a constant", array.name));
   return {.name = array.name,
           .element = element,
           .is_strided = (given.is_strided || given.has_row_gaps) && !array.axes.empty(),

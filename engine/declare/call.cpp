@@ -55,7 +55,8 @@ double ArraySpec::values(const Sizes& sizes) const {
 }
 
 std::string type_name(const ArraySpec& array) {
-  return array.is_complex ? fmt::format("complex{}", 16 * size_of(array.element)) : std::string(type_of(array.element).name);
+  return array.is_complex ? fmt::format("complex{}", 16 * size_of(array.element))
+                          : std::string(type_of(array.element).name);
 }
 
 std::string element_name(const std::string& array, std::span<const std::size_t> extents, std::size_t index) {
@@ -77,7 +78,9 @@ ArrayLayout Call::layout(ArrayId array, const ArraySpec& spec) const {
     const auto given = std::ranges::find_if(
         strides, [&](const Stride& one) { return one.array == array && one.axis == axis; });
     const auto parts = static_cast<std::int64_t>(axis < spec.rank() ? spec.parts() : 1);
-    layout.steps[axis] = given != strides.end() ? std::clamp(given->step, -INT64_MAX / parts, INT64_MAX / parts) * parts : std::max(tight, parts);
+    layout.steps[axis] = given != strides.end()
+                             ? std::clamp(given->step, -INT64_MAX / parts, INT64_MAX / parts) * parts
+                             : std::max(tight, parts);
     if (axis > 0)
       tight = (given != strides.end() ? std::abs(layout.steps[axis]) : tight) *
               static_cast<std::int64_t>(layout.extents[axis]);

@@ -50,7 +50,8 @@ std::string describe_values(const ArraySpec& array, std::span<const double> valu
   if (array.is_complex) {
     std::vector<std::string> pairs;
     for (std::size_t i = 0; i < std::min(values.size(), most_shown); i += 2)
-      pairs.push_back(fmt::format("{}{}{}i", text_at(i), text_at(i + 1).starts_with('-') ? "" : "+", text_at(i + 1)));
+      pairs.push_back(
+          fmt::format("{}{}{}i", text_at(i), text_at(i + 1).starts_with('-') ? "" : "+", text_at(i + 1)));
     if (values.size() > most_shown) pairs.push_back(fmt::format("... ({} values)", values.size() / 2));
     return fmt::format("{} = {}", array.name, fmt::join(pairs, " "));
   }

@@ -37,8 +37,9 @@ std::vector<std::int64_t> admitted_steps(const ArraySpec& array, const Contract&
     const std::int64_t most = contract.int_offsets ? INT32_MAX / entries / parts * parts : INT64_MAX;
     const std::int64_t size = std::max(std::min(std::abs(step), most), tight);
     const double span = static_cast<double>(size) * static_cast<double>(entries);
-    const bool fits = span * static_cast<double>(size_of(array.element)) <= most_spanned_bytes &&
-                      static_cast<double>(size) <= type_of(array.stride_type.value()).largest * static_cast<double>(parts);
+    const bool fits =
+        span * static_cast<double>(size_of(array.element)) <= most_spanned_bytes &&
+        static_cast<double>(size) <= type_of(array.stride_type.value()).largest * static_cast<double>(parts);
     step = !fits ? tight : step < 0 && contract.negative_strides ? -size : size;
     tight = std::abs(step) * entries;
   }
@@ -57,7 +58,8 @@ std::vector<Stride> admitted_strides(const Operation& operation, const Contract&
     const std::vector<std::int64_t> steps = admitted_steps(array, contract, call, ArrayId{i});
     for (std::size_t axis = array.strided_axes; axis-- > 0;) {
       if (steps[axis] != admitted.layout(ArrayId{i}, array).steps[axis])
-        admitted.strides.push_back({ArrayId{i}, axis, steps[axis] / static_cast<std::int64_t>(array.parts())});
+        admitted.strides.push_back(
+            {ArrayId{i}, axis, steps[axis] / static_cast<std::int64_t>(array.parts())});
     }
     if (const std::size_t pitch = call.pitch(ArrayId{i}, array);
         pitch > size_of(array.element) && contract.alignment == 0)

@@ -128,8 +128,8 @@ void write_inputs(const Operation& operation, const Call& given, const fs::path&
   const Call call = written_out(operation, given);
   for (const ArrayId id : operation.arrays_of(Role::input)) {
     const ArraySpec& array = operation[id];
-    write_file(file_of(folder, array),
-               format_npy(array.element, array.extents(call.sizes), call[id], call.column(id).remainders, array.is_complex));
+    write_file(file_of(folder, array), format_npy(array.element, array.extents(call.sizes), call[id],
+                                                  call.column(id).remainders, array.is_complex));
   }
 }
 

@@ -202,7 +202,9 @@ std::string format_npy(Element element, const std::vector<std::size_t>& shape, s
   // NumPy has no complex type of narrow parts.
   is_complex &= !is_narrow(element);
   std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
-                                   size_of(element) == 1 ? '|' : '<', is_complex ? fmt::format("c{}", 2 * size_of(element)) : type_code(element), shape_text({shape.begin(), shape.end() - (is_complex ? 1 : 0)}));
+                                   size_of(element) == 1 ? '|' : '<',
+                                   is_complex ? fmt::format("c{}", 2 * size_of(element)) : type_code(element),
+                                   shape_text({shape.begin(), shape.end() - (is_complex ? 1 : 0)}));
   const std::size_t unpadded = short_preamble + header.size() + sizeof '\n';
   header.append(round_up(unpadded, data_alignment) - unpadded, ' ');
   header += '\n';

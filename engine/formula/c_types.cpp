@@ -30,8 +30,8 @@ const std::map<std::string, CType>& named_types() {
         {"complex", "_Complex", "cuDoubleComplex", "cufftDoubleComplex", "hipDoubleComplex", "fftw_complex",
          "lapack_complex_double", "openblas_complex_double", "MKL_Complex16"});
     add({.element = f32, .is_complex = true},
-        {"cuComplex", "cuFloatComplex", "cufftComplex", "hipFloatComplex", "fftwf_complex", "lapack_complex_float",
-         "openblas_complex_float", "MKL_Complex8"});
+        {"cuComplex", "cuFloatComplex", "cufftComplex", "hipFloatComplex", "fftwf_complex",
+         "lapack_complex_float", "openblas_complex_float", "MKL_Complex8"});
     add({CType::Kind::nothing}, {"void"});
     add({CType::Kind::truth, u8}, {"bool", "_Bool"});
     add({CType::Kind::stream}, {"cudaStream_t", "CUstream"});
@@ -61,7 +61,8 @@ std::optional<CType> complex_type(std::vector<std::string> words) {
     return is_complex_word(word) || word == "cuda" || word == "thrust" || word == "c10";
   });
   std::optional<CType> type = find_c_type(words);
-  if (!type || type->kind != CType::Kind::number || !is_floating(*type->element) || type->is_complex) return {};
+  if (!type || type->kind != CType::Kind::number || !is_floating(*type->element) || type->is_complex)
+    return {};
   type->is_complex = true;
   return type;
 }

@@ -27,7 +27,8 @@ void CallValues::start(std::vector<std::span<const double>> inputs, const std::v
     const std::size_t input = signature_.formula.components()[move_->component];
     const std::span<const double> values = inputs[input];
     moves_.assign(values.size(), 0);
-    for (std::size_t i = signature_.part_of(move_->component); i < values.size(); i += signature_.inputs[input].parts())
+    for (std::size_t i = signature_.part_of(move_->component); i < values.size();
+         i += signature_.inputs[input].parts())
       moves_[i] = std::isfinite(values[i]) ? move_->share * values[i] : 0;
     inputs[signature_.inputs.size() + input] = moves_;
   }

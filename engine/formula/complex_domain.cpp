@@ -17,7 +17,8 @@ constexpr int tries_to_fit = 16;
 bool holds_modulus(const Range& range, double re, double im) {
   const bool has_end = range.upper < type_of(range.element).largest;
   if (!has_end && range.nearest() == 0) return true;
-  const long double modulus = std::sqrt(static_cast<long double>(re) * re + static_cast<long double>(im) * im);
+  const long double modulus =
+      std::sqrt(static_cast<long double>(re) * re + static_cast<long double>(im) * im);
   return modulus >= range.lower && (modulus <= range.upper || !has_end);
 }
 

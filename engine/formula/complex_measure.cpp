@@ -66,20 +66,23 @@ std::vector<std::vector<Wanted>> answers_near_overflow(const Signature& signatur
   constexpr std::array specials{HUGE_VAL, -HUGE_VAL, std::numeric_limits<double>::quiet_NaN()};
   const double most = type_of(signature.compute).largest / complex_headroom;
   std::vector<std::vector<Wanted>> answers;
-  for_each_output(signature, call, wanted, [&](const ArraySpec& output, std::span<const Wanted> values, auto) {
-    for (std::size_t i = 0; output.is_complex && i < values.size(); ++i) {
-      const std::size_t other = std::min(i ^ 1U, values.size() - 1);
-      if (!(std::abs(values[i].high) > most || std::abs(values[other].high) > most)) continue;
-      if (answers.empty()) answers.assign(specials.size(), {wanted.begin(), wanted.end()});
-      for (std::size_t k = 0; k < specials.size(); ++k)
-        answers[k][&values[i] - wanted.data()] = {.high = specials[k], .scale = 1, .has_absolute_scale = true};
-    }
-  });
+  for_each_output(signature, call, wanted,
+                  [&](const ArraySpec& output, std::span<const Wanted> values, auto) {
+                    for (std::size_t i = 0; output.is_complex && i < values.size(); ++i) {
+                      const std::size_t other = std::min(i ^ 1U, values.size() - 1);
+                      if (!(std::abs(values[i].high) > most || std::abs(values[other].high) > most)) continue;
+                      if (answers.empty()) answers.assign(specials.size(), {wanted.begin(), wanted.end()});
+                      for (std::size_t k = 0; k < specials.size(); ++k)
+                        answers[k][&values[i] - wanted.data()] = {
+                            .high = specials[k], .scale = 1, .has_absolute_scale = true};
+                    }
+                  });
   return answers;
 }
 
 void share_scales_along_rows(const Signature& signature, const Call& call, std::span<Wanted> wanted) {
-  const auto share = [&](const ArraySpec& output, std::span<Wanted> values, std::span<const std::size_t> sample) {
+  const auto share = [&](const ArraySpec& output, std::span<Wanted> values,
+                         std::span<const std::size_t> sample) {
     const std::size_t length = output.row_length(call.sizes);
     const auto row_of = [&](std::size_t i) { return (sample.empty() ? i : sample[i]) / length; };
     for (std::size_t first = 0, end = 0; first < values.size() && is_floating(output.element); first = end) {

@@ -174,7 +174,8 @@ class CutoffSearch {
     };
   }
 
-  static Path path_along(const SharedDomain& domain, std::size_t input, double from, double to, const Call& others) {
+  static Path path_along(const SharedDomain& domain, std::size_t input, double from, double to,
+                         const Call& others) {
     const Signature& signature = domain->signature;
     std::vector<std::pair<std::size_t, double>> fixed;
     for (std::size_t i = 0; i < signature.formula.components().size(); ++i) {
@@ -203,8 +204,8 @@ class CutoffSearch {
                         std::min(value + reach, range.upper),
                         domain->signature.formula.components().size() > 1 ? others(random) : Call());
     };
-    add({signature_.component_name(input), value, path, fmt::format("{:.7g}, where {}", value, event), array.scope,
-         format_named_for(range.element), true});
+    add({signature_.component_name(input), value, path, fmt::format("{:.7g}, where {}", value, event),
+         array.scope, format_named_for(range.element), true});
   }
 
   void add_surface(const Threshold& threshold, std::vector<std::size_t> inputs) {
@@ -224,8 +225,8 @@ class CutoffSearch {
       const std::size_t input = inputs[random.below(inputs.size())];
       const double end = random.pick({ranges[input].lower, ranges[input].upper});
       const double start = random.pick({0.0, std::copysign(1.0, end), -end});
-      return path_along(domain, input, std::clamp(start, ranges[input].lower, ranges[input].upper),
-                        end, others(random));
+      return path_along(domain, input, std::clamp(start, ranges[input].lower, ranges[input].upper), end,
+                        others(random));
     };
     if (!can_cross(threshold.value, quantity, path)) return;
     const Quantity* known = operation_.find_quantity(threshold.quantity);

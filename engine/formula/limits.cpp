@@ -50,11 +50,12 @@ void set_typical_sizes(const FormulaDomain& domain, const Operation& operation,
   std::vector<std::vector<double>> sizes(limits.size());
   Random random(0);
   for (std::size_t sample = 0; sample < gaussian_samples && operation.result_size(call.sizes) > 0; ++sample) {
-    for (std::size_t i = 0; i < ranges.size(); ++i) signature.fill(Draft(call, 0), i, ranges[i].realistic(random));
+    for (std::size_t i = 0; i < ranges.size(); ++i)
+      signature.fill(Draft(call, 0), i, ranges[i].realistic(random));
     CallValues values(signature, call, {});
     for (std::size_t part = 0; part < limits.size(); ++part) {
-      const double size = values.known_at({.part = part}).size() /
-                          magnification(limits[part], point_at(signature, call, {}));
+      const double size =
+          values.known_at({.part = part}).size() / magnification(limits[part], point_at(signature, call, {}));
       // Where most values are 0, as a gate's may be, the others give the size.
       if (std::isnormal(size)) sizes[part].push_back(size);
     }
@@ -102,10 +103,8 @@ std::vector<screen::Limit> limits_of(const Specification& specification, const F
 
 double Limiter::bound_of(CallValues::Place place, const formula::Value& value) {
   const screen::Limit& limit = limits_[place.part];
-  if (limit.share == 0 || !(value.bound > limit.share * value.size()) || value.is_tied)
-    return value.bound;
-  const double typical =
-      limit.typical * magnification(limit, point_at(signature_, call_, place));
+  if (limit.share == 0 || !(value.bound > limit.share * value.size()) || value.is_tied) return value.bound;
+  const double typical = limit.typical * magnification(limit, point_at(signature_, call_, place));
   const double most = limit.share * std::max(value.size(), typical);
   return value.bound <= most || moves_as_far(place, default_budget * most) ? value.bound : most;
 }

@@ -32,7 +32,8 @@ class Limiter {
   std::map<std::pair<std::size_t, double>, CallValues> moved_;
 };
 
-/// The value of each input that a pointwise formula's output has at this place. Of a complex one, its larger part's size.
+/// The value of each input that a pointwise formula's output has at this place. Of a complex one, its larger
+/// part's size.
 std::array<double, formula::limits::arrays> point_at(const Signature& signature, const Call& call,
                                                      CallValues::Place place);
 

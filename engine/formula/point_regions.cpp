@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/formula/regions.hpp>
 
 namespace ulpgate::derived {
@@ -107,7 +108,8 @@ using PointMaker = std::function<void(Random&, const std::vector<Range>&, std::s
 
 template <class Visitor>
 auto with_component_ranges(const FormulaDomain& domain, const Call& call, Visitor visitor) {
-  return domain.signature.has_complex_input() ? visitor(domain.component_ranges(call)) : domain.with_ranges(call, visitor);
+  return domain.signature.has_complex_input() ? visitor(domain.component_ranges(call))
+                                              : domain.with_ranges(call, visitor);
 }
 
 /// A kind of place in the complex plane, given a number of some kind.
@@ -118,13 +120,20 @@ struct PlaceKind {
 
 double far_smaller(Random& random, Element element, double size) {
   const double least = smallest_normal(element) * epsilon(element);
-  return random.sign() * std::max(least, size * random.logarithmic(random.pick({least, epsilon(element) / 16}), 0x1p-4));
+  return random.sign() *
+         std::max(least, size * random.logarithmic(random.pick({least, epsilon(element) / 16}), 0x1p-4));
 }
 
 // The branch cuts of C's functions lie on the axes, and end at 0 or on the unit circle.
 constexpr std::array<PlaceKind, 5> places_in_the_plane{{
-    {"on the real axis", [](Random& random, Element, double number) { return std::array{number, random.sign() * 0.0}; }},
-    {"on the imaginary axis", [](Random& random, Element, double number) { return std::array{random.sign() * 0.0, number}; }},
+    {"on the real axis",
+     [](Random& random, Element, double number) {
+       return std::array{number, random.sign() * 0.0};
+     }},
+    {"on the imaginary axis",
+     [](Random& random, Element, double number) {
+       return std::array{random.sign() * 0.0, number};
+     }},
     {"beside an axis",
      [](Random& random, Element element, double number) {
        const double other = far_smaller(random, element, std::abs(number));
@@ -147,7 +156,10 @@ constexpr std::array<PlaceKind, 5> places_in_the_plane{{
 class PointRegions {
  public:
   PointRegions(const SharedDomain& domain, Operation& operation, Scope scope)
-      : domain_(domain), operation_(operation), scope_(scope), inputs_(places_below(domain->signature.formula.components().size())) {
+      : domain_(domain),
+        operation_(operation),
+        scope_(scope),
+        inputs_(places_below(domain->signature.formula.components().size())) {
     std::erase_if(inputs_, [&](std::size_t i) { return domain->signature.input_of(i).scope != scope; });
   }
 
@@ -186,7 +198,8 @@ class PointRegions {
           make(random, ranges, point);
           for (const std::size_t i : inputs) {
             item[ArrayId{places[i]}][at * signature.input_of(i).parts() + signature.part_of(i)] =
-                signature.declared(places[i]).also.admits(point[i]) ? point[i] : ranges[i].fit(point[i], random);
+                signature.declared(places[i]).also.admits(point[i]) ? point[i]
+                                                                    : ranges[i].fit(point[i], random);
           }
         }
       });
@@ -209,7 +222,8 @@ class PointRegions {
     return [domain = domain_, inputs = inputs_, test](Item item) {
       const Signature& signature = domain->signature;
       return std::ranges::any_of(inputs, [&](std::size_t i) {
-        return item[ArrayId{signature.formula.components()[i]}].empty() || test(i, signature.first_of(item, i), item);
+        return item[ArrayId{signature.formula.components()[i]}].empty() ||
+               test(i, signature.first_of(item, i), item);
       });
     };
   }
@@ -250,7 +264,9 @@ class PointRegions {
     if (!has_room_for(kind)) return;
     std::vector<std::vector<double>> admitted(domain_->signature.formula.components().size());
     for (const std::size_t i : inputs_)
-      admitted[i] = kind.draw == special.draw ? domain_->special_values(domain_->signature.formula.components()[i]) : std::vector<double>();
+      admitted[i] = kind.draw == special.draw
+                        ? domain_->special_values(domain_->signature.formula.components()[i])
+                        : std::vector<double>();
     const auto make = [=, inputs = inputs_](Random& random, const std::vector<Range>& ranges,
                                             std::span<double> point) {
       const std::size_t chosen = inputs[random.below(inputs.size())];
@@ -278,19 +294,22 @@ class PointRegions {
     for (const std::size_t i : inputs_) {
       if (signature.part_of(i) == 1) pairs.push_back({signature.formula.components()[i], i});
     }
-    const auto make = [=, inputs = inputs_](Random& random, const std::vector<Range>& ranges, std::span<double> point) {
+    const auto make = [=, inputs = inputs_](Random& random, const std::vector<Range>& ranges,
+                                            std::span<double> point) {
       for (const std::size_t i : inputs) point[i] = ranges[i].realistic(random);
       const std::size_t chosen = random.below(pairs.size());
       for (std::size_t pair = 0; pair < pairs.size(); ++pair) {
         if (pair != chosen && random.chance(0.5)) continue;
         const auto [re, im] = pairs[pair];
-        const double number = random.chance(0.5) ? 2 * random.gaussian() : kinds[random.below(kinds.size())].draw(random, ranges[re]);
+        const double number = random.chance(0.5) ? 2 * random.gaussian()
+                                                 : kinds[random.below(kinds.size())].draw(random, ranges[re]);
         const std::array<double, 2> place = kind.draw(random, ranges[re].element, number);
         point[re] = place[0];
         point[im] = place[1];
       }
     };
-    add(kind.name, make, [](Item) { return true; }, least_wide_cases / 2);
+    add(
+        kind.name, make, [](Item) { return true; }, least_wide_cases / 2);
   }
 
   void add_pairs() {

@@ -41,7 +41,8 @@ void add_view(const ArraySpec& array, ArrayId id, const Sizes& sizes, bool keeps
   const std::size_t broadcast = broadcasts ? random.below(array.strided_axes) : SIZE_MAX;
   const bool has_gaps = random.chance(0.6);
   const bool is_signed = !array.has_positive_stride && type_of(array.stride_type.value()).lowest < 0;
-  auto tight = static_cast<std::int64_t>(product_of(std::span(extents).subspan(array.strided_axes)) / array.parts());
+  auto tight =
+      static_cast<std::int64_t>(product_of(std::span(extents).subspan(array.strided_axes)) / array.parts());
   for (const std::size_t axis : inner_first) {
     const std::int64_t step = has_gaps ? random.pick({tight, tight + 1, 2 * tight, 3 * tight}) : tight;
     strides.push_back({id, axis, axis == broadcast ? 0 : is_signed && random.chance(0.15) ? -step : step});
@@ -72,7 +73,8 @@ std::vector<Stride> choose_strides(const Operation& operation, const Sizes& size
       add_view(array, ArrayId{i}, sizes, keeps_values, random, strides);
       continue;
     }
-    const std::int64_t row = std::max<std::int64_t>(static_cast<std::int64_t>(array.length(sizes) / array.parts()) / rows, 1);
+    const std::int64_t row =
+        std::max<std::int64_t>(static_cast<std::int64_t>(array.length(sizes) / array.parts()) / rows, 1);
     const NumberType& type = type_of(*array.stride_type);
     std::int64_t step = row;
     if (std::ranges::count(planned.far.arrays, ArrayId{i}) > 0 && rows > 1) {

@@ -86,7 +86,8 @@ Score Scorer::score_against(std::span<const Call> runs, std::size_t result,
           const ResultPart& real = *(&part - 1);
           before = std::abs(error_of(real, runs[run], result, real.size - 1, wanted[value - 1]));
         }
-        const bool ends_pair = operation_.measure.complex ? value % 2 == 1 : is_complex && follows_its_real_part(sample, i);
+        const bool ends_pair =
+            operation_.measure.complex ? value % 2 == 1 : is_complex && follows_its_real_part(sample, i);
         const double whole = ends_pair ? std::sqrt(error * error + before * before) : error;
         if (whole > score.error) {
           score.error = whole;

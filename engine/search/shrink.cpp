@@ -84,7 +84,8 @@ class Shrinker {
       std::erase(tight.strides, stride);
       const std::vector<std::int64_t> steps = tight.layout(stride.array, operation_[stride.array]).steps;
       if (best_.replace(std::move(tight)) || has_others || stride.axis == steps.size()) continue;
-      const std::int64_t row = steps[stride.axis] / static_cast<std::int64_t>(operation_[stride.array].parts());
+      const std::int64_t row =
+          steps[stride.axis] / static_cast<std::int64_t>(operation_[stride.array].parts());
       for (const std::int64_t simpler : {row + 1, stride.step < 0 ? -row : stride.step}) {
         Call other = call();
         std::ranges::find(other.strides, stride)->step = simpler;

@@ -48,8 +48,9 @@ Json inputs_of(SavedCase saved, const Operation& operation, const fs::path& file
       shape.resize(array.rank());
       return shape;
     };
-    described["inputs"][array.name] = {
-        {"element", type_name(array)}, {"shape", shape_at(call.sizes)}, {"whole_shape", shape_at(call.whole_sizes())}};
+    described["inputs"][array.name] = {{"element", type_name(array)},
+                                       {"shape", shape_at(call.sizes)},
+                                       {"whole_shape", shape_at(call.whole_sizes())}};
     std::vector<std::byte> bytes(call[id].size() * size_of(array.element));
     store_elements(array.element, call[id], bytes.data());
     store_remainders(call.column(id).remainders, bytes.data());

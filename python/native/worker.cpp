@@ -54,7 +54,8 @@ std::vector<std::int64_t> words_of(const Operation& operation, const Arguments& 
     const ArraySpec& array = operation.arrays[i];
     const void* address = is_number(operation, i) ? arguments.host_inputs[i] : arguments.arrays[i];
     words.push_back(reinterpret_cast<std::intptr_t>(address));
-    std::ranges::copy_n(array.extents(sizes).begin(), static_cast<std::ptrdiff_t>(array.rank()), std::back_inserter(words));
+    std::ranges::copy_n(array.extents(sizes).begin(), static_cast<std::ptrdiff_t>(array.rank()),
+                        std::back_inserter(words));
     const std::size_t pitch = arguments.pitches != nullptr ? arguments.pitches[i] : size_of(array.element);
     for (std::size_t axis = 0; axis < array.rank(); ++axis)
       words.push_back(arguments.stride(ArrayId{i}, axis) * static_cast<std::int64_t>(pitch));

@@ -174,7 +174,8 @@ std::size_t Formula::elements(std::size_t array, Sizes sizes) const {
   return Domain(*program_, sizes).positions(program_->extents.at(array));
 }
 
-Bounds Formula::bounds(std::size_t array, Sizes sizes, std::span<const std::size_t> sides, Aspect aspect) const {
+Bounds Formula::bounds(std::size_t array, Sizes sizes, std::span<const std::size_t> sides,
+                       Aspect aspect) const {
   Domain domain(*program_, sizes);
   Bounds result;
   double negated_upper = -infinity;

@@ -1,13 +1,13 @@
 // A formula's exact values on one call, each with the bound that a sound kernel keeps to.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
 #include <vector>
-#include <cmath>
 
 #include <ulpgate/core/plain_errors.hpp>
 #include <ulpgate/reference/formula/precision.hpp>

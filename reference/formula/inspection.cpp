@@ -16,8 +16,8 @@ constexpr double margin_for_other_spellings = 0x1p8;
 constexpr Rounding no_bounds;
 
 bool is_arithmetic(Op op) {
-  return op == Op::square || op == Op::stored || op == Op::function || (op >= Op::sum && op <= Op::transform) ||
-         (op >= Op::add && op <= Op::modulo);
+  return op == Op::square || op == Op::stored || op == Op::function ||
+         (op >= Op::sum && op <= Op::transform) || (op >= Op::add && op <= Op::modulo);
 }
 
 // Calls `visit` after every few values of each output, until it returns false.

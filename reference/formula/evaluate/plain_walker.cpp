@@ -2,12 +2,12 @@
 // that the bound admits: a sum that starts from its addend, and a mean that is updated as it goes.
 #include <ulpgate/reference/formula/evaluate/plain_walker.hpp>
 
+#include <numbers>
 #include <ulpgate/reference/formula/evaluate/walker_places-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_ranks-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_sums-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_transforms-inl.hpp>
 #include <ulpgate/reference/formula/evaluate/walker_values-inl.hpp>
-#include <numbers>
 
 namespace ulpgate::formula {
 namespace {
@@ -223,7 +223,8 @@ Plain PlainWalker::transformed(const Node& node) {
   const std::uint64_t key = site_of(node) ^ std::bit_cast<std::uint64_t>(result.value);
   // Rounded roots of unity make all values too large or too small alike.
   result.scatter(spectrum.gain_error(rounding_.unit) * result.value, Transform(program_, node).values);
-  for (const auto& [spread, salt] : {std::pair(spectrum.spread(rounding_.unit), 0U), {*spectrum.carried_spread, 1U}}) {
+  for (const auto& [spread, salt] :
+       {std::pair(spectrum.spread(rounding_.unit), 0U), {*spectrum.carried_spread, 1U}}) {
     Plain noise{0, spread.exponent};
     noise.scatter(std::numbers::sqrt3 * spread.leading, key + salt);
     result = result + noise;

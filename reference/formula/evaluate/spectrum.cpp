@@ -20,7 +20,8 @@ constexpr std::size_t most_single_values = 256;
 
 }  // namespace
 
-Spectrum::Spectrum(const std::vector<Fast>& parts, Rough carried) : length_(parts.size() / 2), carried_(carried) {
+Spectrum::Spectrum(const std::vector<Fast>& parts, Rough carried)
+    : length_(parts.size() / 2), carried_(carried) {
   Rough largest;
   for (const Fast& part : parts) {
     if (!part.is_finite()) special_ = part.known() ? Fast{not_a_number} : part;

@@ -78,7 +78,8 @@ class Spread {
   bool through_angle(const Bounded& y, const Bounded& x, bool moves_as_a_whole) {
     const Rough size = std::max(x.size(), y.size());
     const Rough sideways = moves_as_a_whole ? std::max(x.bound, y.bound) : y.bound;
-    const bool may_cross = !sideways.is_zero() && y.size() <= sideways && (x.value.negative() || x.size() <= x.bound);
+    const bool may_cross =
+        !sideways.is_zero() && y.size() <= sideways && (x.value.negative() || x.size() <= x.bound);
     if (may_cross || (size < x.bound + x.bound + y.bound + y.bound)) {
       result_.bound = {2 * std::numbers::pi};
       return may_cross;
@@ -86,7 +87,8 @@ class Spread {
     if (size.is_zero() || size.is_infinite()) return false;
     const Rough across = x.size() / size;
     const Rough up = y.size() / size;
-    result_.bound = (across * y.bound + up * x.bound) / (across * across + up * up) / (size - x.bound - y.bound);
+    result_.bound =
+        (across * y.bound + up * x.bound) / (across * across + up * up) / (size - x.bound - y.bound);
     return false;
   }
 

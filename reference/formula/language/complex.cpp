@@ -21,7 +21,7 @@ bool is_one_of(const std::string& name, std::initializer_list<std::string_view> 
 
 bool is_transform(const std::string& name) { return is_one_of(name, {"fft", "ifft", "rfft"}); }
 
-const std::map<std::string, Op> arithmetic{
+const std::map<std::string, Op> complex_operators{
     {"+", Op::add}, {"-", Op::subtract}, {"*", Op::multiply}, {"/", Op::divide}};
 
 }  // namespace
@@ -106,8 +106,8 @@ Parts Checker::parts(const Expression& expression) {
   if (expression.kind == Kind::prefix && name == "-")
     return {add(Op::negate, {a.re}, span), add(Op::negate, {a.im}, span), a.signs_its_zeros};
   if (name == "^") return complex_power(a, operands[1], span);
-  if (!arithmetic.contains(name)) fail(span, fmt::format("'{}' takes no complex numbers", name));
-  return complex_arithmetic(maker_for(span), arithmetic.at(name), a, parts(operands[1]));
+  if (!complex_operators.contains(name)) fail(span, fmt::format("'{}' takes no complex numbers", name));
+  return complex_arithmetic(maker_for(span), complex_operators.at(name), a, parts(operands[1]));
 }
 
 Parts Checker::complex_power(Parts base, const Expression& exponent, Span span) {

@@ -34,7 +34,9 @@ struct Real {
 };
 
 Real operator-(Real a) { return a.make(Op::negate, {a.node}); }
-Real operator+(Real a, Real b) { return a.is_zero() ? b : b.is_zero() ? a : a.make(Op::add, {a.node, b.node}); }
+Real operator+(Real a, Real b) {
+  return a.is_zero() ? b : b.is_zero() ? a : a.make(Op::add, {a.node, b.node});
+}
 Real operator-(Real a, Real b) {
   return b.is_zero() ? a : a.is_zero() ? -b : a.make(Op::subtract, {a.node, b.node});
 }
@@ -145,8 +147,7 @@ Complex atanh(Complex z) {
   const Real size = z.x.make(Op::abs, {z.x.node});
   const Real ratio = z.x.constant("4") * size / (square(z.one() - size) + square(z.y));
   const Real level = z.x.constant("0.25") * call(F::log1p, ratio);
-  return {if_less(z.x, z.x.constant("0"), -level, level),
-          half(angle(one_plus(z)) - angle(one_minus(z)))};
+  return {if_less(z.x, z.x.constant("0"), -level, level), half(angle(one_plus(z)) - angle(one_minus(z)))};
 }
 
 const std::map<std::string, Complex (*)(Complex)> rows{

@@ -19,7 +19,7 @@ namespace ulpgate::formula {
 namespace {
 
 constexpr int root_bits = 128;
-constexpr std::size_t lanes = 8;
+constexpr std::size_t lines_at_once = 8;
 
 // Its error is small beside the product of the moduli, which is all that a transform needs.
 inline DoubleDouble times(DoubleDouble a, DoubleDouble b) {
@@ -46,7 +46,8 @@ class Balls {
  public:
   explicit Balls(std::size_t count) : count_(static_cast<slong>(count)), values_(_acb_vec_init(count_)) {}
   explicit Balls(std::span<const Ball> parts) : Balls(parts.size() / 2) {
-    for (slong i = 0; i < count_; ++i) acb_set_arb_arb(values_ + i, parts[2 * i].get(), parts[2 * i + 1].get());
+    for (slong i = 0; i < count_; ++i)
+      acb_set_arb_arb(values_ + i, parts[2 * i].get(), parts[2 * i + 1].get());
   }
   Balls(const Balls&) = delete;
   Balls& operator=(const Balls&) = delete;
@@ -107,11 +108,11 @@ struct Entries {
     digits[3][lane] = value[1].low;
   }
 
-  std::array<std::array<double, lanes>, 4> digits{};
+  std::array<std::array<double, lines_at_once>, 4> digits{};
 };
 
 void butterfly(Entries& __restrict first, Entries& __restrict second, const ComplexPair root) {
-  for (std::size_t lane = 0; lane < lanes; ++lane) {
+  for (std::size_t lane = 0; lane < lines_at_once; ++lane) {
     const ComplexPair a = first.get(lane);
     const ComplexPair b = times(second.get(lane), root);
     first.set(lane, {a[0] + b[0], a[1] + b[1]});
@@ -139,7 +140,9 @@ class ByHalves {
     along_lines(values, rows_, columns_, 1);
   }
 
-  std::size_t place_of(std::size_t frequency) const { return frequency % rows_ * columns_ + frequency / rows_; }
+  std::size_t place_of(std::size_t frequency) const {
+    return frequency % rows_ * columns_ + frequency / rows_;
+  }
 
  private:
   void turn(std::span<ComplexPair> values) const {
@@ -152,21 +155,24 @@ class ByHalves {
   }
 
   // The entries of a line are `step` apart, and the lines `spacing`.
-  void along_lines(std::span<ComplexPair> values, std::size_t length, std::size_t step, std::size_t spacing) const {
+  void along_lines(std::span<ComplexPair> values, std::size_t length, std::size_t step,
+                   std::size_t spacing) const {
     const std::size_t lines = values.size() / length;
     std::vector<ComplexPair> roots;
     std::vector<std::size_t> reversed(length);
     for (std::size_t i = 0; i < length / 2; ++i) roots.push_back(roots_[i * lines]);
     for (std::size_t i = 1; i < length; ++i) reversed[i] = reversed[i / 2] / 2 + i % 2 * (length / 2);
     std::vector<Entries> entries(length);
-    for (std::size_t first = 0; first < lines; first += lanes) {
+    for (std::size_t first = 0; first < lines; first += lines_at_once) {
       const auto for_each_value = [&](auto visit) {
         for (std::size_t i = 0; i < length; ++i) {
-          for (std::size_t lane = 0; lane < std::min(lanes, lines); ++lane)
+          for (std::size_t lane = 0; lane < std::min(lines_at_once, lines); ++lane)
             visit(i, lane, values[(first + lane) * spacing + i * step]);
         }
       };
-      for_each_value([&](std::size_t i, std::size_t lane, ComplexPair& value) { entries[reversed[i]].set(lane, value); });
+      for_each_value([&](std::size_t i, std::size_t lane, ComplexPair& value) {
+        entries[reversed[i]].set(lane, value);
+      });
       for (std::size_t half = 1; half < length; half *= 2) {
         const std::size_t stride = length / 2 / half;
         for (std::size_t start = 0; start < length; start += 2 * half) {
@@ -174,7 +180,8 @@ class ByHalves {
             butterfly(entries[start + i], entries[start + half + i], roots[i * stride]);
         }
       }
-      for_each_value([&](std::size_t i, std::size_t lane, ComplexPair& value) { value = entries[i].get(lane); });
+      for_each_value(
+          [&](std::size_t i, std::size_t lane, ComplexPair& value) { value = entries[i].get(lane); });
     }
   }
 

@@ -37,12 +37,13 @@ bool add_limit(Program& program, const Requirement& requirement, int comparison,
   const Node& read = program.nodes[element];
   if (read.op != Op::input) return false;
   const bool is_whole_array = std::ranges::count(requirement.items, element) > 0;
-  if (aspect != Aspect::whole &&
-      (side || !is_whole_array || program.nodes[limit].sizes.any() || (aspect == Aspect::modulus && op == Op::equal)))
+  if (aspect != Aspect::whole && (side || !is_whole_array || program.nodes[limit].sizes.any() ||
+                                  (aspect == Aspect::modulus && op == Op::equal)))
     return false;
 
   const auto add = [&](Limit::Kind kind) {
-    program.limits.push_back({kind, op == Op::less, program.inputs[read.target], element, limit, side, aspect});
+    program.limits.push_back(
+        {kind, op == Op::less, program.inputs[read.target], element, limit, side, aspect});
   };
   if (!is_whole_array) {
     const auto fixed = [&](int index) { return program.nodes[index].inputs.none(); };

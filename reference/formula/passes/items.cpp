@@ -139,8 +139,8 @@ void find_items(Program& program) {
     };
     return real_part ? keeps(*real_part) && keeps(*real_part + 1) : keeps(output);
   };
-  program.elementwise = !is_in_norm &&
-      std::ranges::all_of(program.arrays, fits) && std::ranges::all_of(program.output_definitions, is_local);
+  program.elementwise = !is_in_norm && std::ranges::all_of(program.arrays, fits) &&
+                        std::ranges::all_of(program.output_definitions, is_local);
 }
 
 }  // namespace ulpgate::formula

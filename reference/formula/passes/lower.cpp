@@ -30,8 +30,15 @@ class Lowering {
   int new_step(Node& node, std::vector<int>& indices) {
     const bool has_target =
         node.op == Op::literal || node.op == Op::size || node.op == Op::input || node.op == Op::stored;
-    Step step{
-        {node.op, {}, has_target ? node.target : 0, node.span, node.function, node.integer, node.inputs, node.cut, node.divides_complex}};
+    Step step{{node.op,
+               {},
+               has_target ? node.target : 0,
+               node.span,
+               node.function,
+               node.integer,
+               node.inputs,
+               node.cut,
+               node.divides_complex}};
     const int root = node.op == Op::defined ? step_of(program_.definitions[node.target].root) : -1;
     for (const int operand : node.operands) step_of(operand);
     // Each operand is followed by the places of its indices among the node's.

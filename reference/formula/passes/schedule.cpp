@@ -44,7 +44,8 @@ void plan_reduction(Program& program, Node& node) {
 
 void plan(Program& program, int place, IndexSet around) {
   Node& node = program.nodes[place];
-  if ((node.indices != around || node.is_shared) && !node.operands.empty() && !is_element(node.op) && !is_condition(node.op)) {
+  if ((node.indices != around || node.is_shared) && !node.operands.empty() && !is_element(node.op) &&
+      !is_condition(node.op)) {
     if (node.memo < 0) node.memo = program.memos++;
     node.key = node.indices.list();
     around = node.indices;
