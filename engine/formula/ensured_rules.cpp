@@ -12,6 +12,7 @@
 #include <ulpgate/engine/formula/residuals.hpp>
 #include <ulpgate/engine/formula/structures.hpp>
 #include <ulpgate/engine/formula/tolerance.hpp>
+#include <ulpgate/reference/formula/language/program.hpp>
 
 namespace ulpgate::derived {
 namespace {
@@ -120,11 +121,17 @@ class Grader {
     return {.error = HUGE_VAL, .detail = fmt::format("{}, which breaks `ensure {}`", what, ensured().text)};
   }
 
+  // A floating one may too, by way of a comparison, as a permutation matrix does.
   bool indexes_by_output() const {
-    for (std::size_t i = 0; i < ids_.size(); ++i) {
-      if (ensured().operands[i].is_written && own().arrays()[i].indexes) return true;
-    }
-    return false;
+    if (!ensured().formula) return false;
+    const std::vector<formula::Node>& nodes = own().program().nodes;
+    formula::InputSet written;
+    for (std::size_t i = 0; i < ids_.size(); ++i) written[i] = ensured().operands[i].is_written;
+    const auto follows_output = [&](int index) {
+      return nodes[index].integer && (nodes[index].inputs & written).any();
+    };
+    return std::ranges::any_of(
+        nodes, [&](const formula::Node& node) { return std::ranges::any_of(node.operands, follows_output); });
   }
 
   // The indices within the whole call.

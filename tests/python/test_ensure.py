@@ -114,6 +114,11 @@ def test_a_pivot_outside_its_array_is_a_finding():
     assert "leaves its array" in quick(lambda x: (np.sort(x), np.argsort(x) + 1), formula).findings[0].detail
 
 
+def test_a_matrix_that_is_no_permutation_is_a_finding():
+    report = small(lambda a: (np.ones((len(a), len(a)), a.dtype), *scipy.linalg.lu(a)[1:]), "lu")
+    assert {"ensure-2", "ensure-8"} <= kinds(report)
+
+
 @pytest.mark.parametrize(
     ("structure", "holds"),
     [
