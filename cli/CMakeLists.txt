@@ -7,7 +7,8 @@ ulpgate_room(main
     program.cpp
     support/backends.cpp support/config_file.cpp support/job.cpp support/kernels.cpp support/library_questions.cpp
     support/measurements.cpp support/problem_options.cpp support/progress.cpp support/publish.cpp
-    support/python_kernel.cpp support/subjects.cpp support/values.cpp
+    support/python_declines.cpp support/python_kernel.cpp support/python_reference.cpp
+    support/subjects.cpp support/values.cpp
   PUBLIC ulpgate::gate
   PRIVATE ulpgate::bench ulpgate::families ulpgate::formulas CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_options(ulpgate_main PRIVATE ${ULPGATE_COLD})

@@ -7,6 +7,7 @@
 
 #include <ulpgate/cli/support/progress.hpp>
 #include <ulpgate/cli/support/publish.hpp>
+#include <ulpgate/cli/support/python_reference.hpp>
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/files/call_folder.hpp>
@@ -186,6 +187,7 @@ class VerifyCommand {
       }
     }
     note_backends(report, runners, subjects_.config);
+    note_declined_shapes(runners, report);
     subjects_.backends.require_named(catalog_, report);
     conclude(run);
     subjects_.add_notes(operations_, report);

@@ -11,6 +11,7 @@
 #include <set>
 
 #include <ulpgate/cli/support/progress.hpp>
+#include <ulpgate/cli/support/python_reference.hpp>
 #include <ulpgate/engine/formula/signature.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/reports/record/json.hpp>
@@ -57,8 +58,11 @@ struct PythonKernel {
   bool is_on_gpu = false;
   std::vector<PythonArray> arrays;
   std::vector<SizeChoice> sizes;
+  RunningReference reference;
+  /// What the report should say of how the formula came about.
+  std::vector<std::string> notes;
   ULPGATE_FIELDS(command, client, most_workers, most_shapes, probes_compiling, timeout, is_strided,
-                 has_row_gaps, has_byte_steps, is_on_gpu, arrays, sizes)
+                 has_row_gaps, has_byte_steps, is_on_gpu, arrays, sizes, reference, notes)
 };
 
 // With no format a formula is declared in f64 and then in f32, and the latter is meant.
@@ -203,6 +207,7 @@ BackendSource bind_python_kernel(const KernelEntry& kernel, Formulas& formulas, 
   specification.format = operation.format;
   const formula::Formula formula(specification.formula.text, specification.formula.source);
   specification.is_on_gpu = python.is_on_gpu;
+  std::ranges::copy(python.notes, std::back_inserter(notes));
   choose_arrays(python, formula, specification, notes);
   choose_sizes(python, formula, specification, notes);
   // Only its own older build may share the operation.
@@ -225,6 +230,8 @@ BackendSource bind_python_kernel(const KernelEntry& kernel, Formulas& formulas, 
                        .interpreter = python.command,
                        .declaration = operation.declaration,
                        .most_workers = python.most_workers};
+  if (!python.reference.library.empty() && !is_second_build)
+    use_running_reference(python.reference, source, catalog, operation);
   // The first of two builds decides for both, since they share one sweep.
   if (python.most_shapes > 0 && !is_second_build &&
       (!python.probes_compiling || compiles_for_each_shape(catalog, operation, source, python.timeout))) {

@@ -73,7 +73,9 @@ struct CallNotes {
 /// What an interpreter says of a call's first status: a traceback, or what was wrong with a returned array.
 /// It lives on afterwards, since a new one may take seconds to import its framework.
 struct Explanation {
-  std::uint64_t is_exception;
+  /// ulpgate/_worker.py has the same numbers. A call that is declined is not judged, and is no fault.
+  enum class Of : std::uint64_t { wrong_result, exception, declined_call };
+  Of of;
   std::array<char, 16'384> text;
 };
 

@@ -28,10 +28,12 @@ std::mutex& gpu_mutex() {
 
 // An exception is a crash, as it is in C++.
 void explain_status(const Explanation& explanation, Outcome& outcome) {
+  if (explanation.of == Explanation::Of::declined_call)
+    std::erase_if(outcome.faults, [](const Fault& fault) { return fault.kind == fault_kind::status; });
   for (Fault& fault : outcome.faults) {
     if (fault.kind != fault_kind::status) continue;
     fault.detail.assign(explanation.text.begin(), std::ranges::find(explanation.text, '\0'));
-    if (explanation.is_exception != 0) fault.kind = fault_kind::crash;
+    if (explanation.of == Explanation::Of::exception) fault.kind = fault_kind::crash;
   }
 }
 

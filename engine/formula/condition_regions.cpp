@@ -38,16 +38,16 @@ const Generator& next_that_fits(const std::vector<PartGenerator>& generators, st
 
 // An item takes one generator's values, or at some positions another's. The positions are the same in all
 // arrays, since a side may tie several of them together.
-Generator mixture_of(const SharedDomain& domain, Scope scope, std::vector<PartGenerator> generators) {
-  return [domain, scope, generators = std::move(generators), inputs = domain->signature.inputs_in(scope)](
-             Random& random, Draft item) {
-    next_that_fits(generators, random.below(generators.size()), item.call())(random, item);
+Generator mixture_of(const SharedDomain& domain, Scope scope, Generator one, Generator another) {
+  return [domain, scope, one = std::move(one), another = std::move(another),
+          inputs = domain->signature.inputs_in(scope)](Random& random, Draft item) {
+    one(random, item);
     const auto is_long = [&](std::size_t i) { return item[ArrayId{i}].size() > 1; };
     if (std::ranges::none_of(inputs, is_long) || !random.chance(share_of_mixed_items)) return;
     std::vector<std::vector<double>> first;
     first.reserve(inputs.size());
     for (const std::size_t i : inputs) first.emplace_back(item[ArrayId{i}].begin(), item[ArrayId{i}].end());
-    next_that_fits(generators, random.below(generators.size()), item.call())(random, item);
+    another(random, item);
     const Random positions(random.bits());
     const double share = random.pick({0.05, 0.5, 0.95});
     for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -58,6 +58,13 @@ Generator mixture_of(const SharedDomain& domain, Scope scope, std::vector<PartGe
     }
     domain->repair(item, scope);
   };
+}
+
+Generator mixture_of(const SharedDomain& domain, Scope scope, std::vector<PartGenerator> generators) {
+  const Generator any = [generators = std::move(generators)](Random& random, Draft item) {
+    next_that_fits(generators, random.below(generators.size()), item.call())(random, item);
+  };
+  return mixture_of(domain, scope, any, any);
 }
 
 // A value such as -100 is the exception. With it in most calls, its faults would seem to come of the sizes.
@@ -109,12 +116,16 @@ void add_side_region(const SharedDomain& domain, std::size_t side,
   if (generators.empty() || condition.inputs.empty() ||
       std::ranges::count(operation.regions, name, &Region::name) > 0)
     return;
+  Generator generate = [generators](Random& random, Draft item) {
+    generators[random.chance(0.5) ? 0 : random.below(generators.size())](random, item);
+  };
+  // A mean over the labels that count has no value where all are -100.
+  const auto has_axes = [&](ArrayId id) { return !operation[id].axes.empty(); };
+  const auto usual = std::ranges::find(parts[0], scope, &Region::scope);
+  if (usual != parts[0].end() && !std::ranges::all_of(operation.arrays_of(Role::output), has_axes))
+    generate = mixture_of(domain, scope, generate, usual->generate);
   operation.regions.push_back({.name = name,
-                               .generate =
-                                   [generators](Random& random, Draft item) {
-                                     generators[random.chance(0.5) ? 0 : random.below(generators.size())](
-                                         random, item);
-                                   },
+                               .generate = generate,
                                .contains =
                                    [domain, side](Item item) {
                                      const std::vector<bool> met = where_met(domain->signature, side, item);

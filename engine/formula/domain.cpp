@@ -36,8 +36,10 @@ double first_from(Element element, double bound, bool is_strict, int way) {
   return is_reached ? nearest : from_ordinal(element, to_ordinal(element, nearest) + way);
 }
 
-// `require` overrides the default where it names a magnitude, and where it leaves no room for the default.
-Magnitudes swept_magnitudes(const Range& range, const formula::Bounds& bounds) {
+// `require` and `typical` override the default where they name a magnitude, and where they leave no room for
+// it.
+Magnitudes swept_magnitudes(const Range& range, const formula::Bounds& bounds,
+                            const std::vector<double>& typical) {
   const double nearest = range.nearest();
   const double farthest = range.farthest();
   Magnitudes swept{std::min(summed_magnitudes.smallest, farthest / summed_magnitudes.largest),
@@ -45,6 +47,8 @@ Magnitudes swept_magnitudes(const Range& range, const formula::Bounds& bounds) {
   for (const double bound : {bounds.lower, bounds.upper}) {
     if (std::isfinite(bound)) swept.largest = std::max(swept.largest, std::abs(bound));
   }
+  if (const double size = typical.empty() ? 0 : std::max(-typical.front(), typical.back()); size > 0)
+    swept = {std::min(swept.smallest, size / summed_magnitudes.largest), std::max(swept.largest, 2 * size)};
   if (std::max({bounds.lower, -bounds.upper, bounds.least_magnitude}) > 0) swept.smallest = nearest;
   return {swept.smallest, std::min(swept.largest, farthest)};
 }
@@ -257,9 +261,10 @@ Range FormulaDomain::range_of(std::size_t input, const std::vector<std::size_t>&
       is_integer(signature.inputs[input]) && std::ranges::all_of(signature.outputs, is_integer);
   const bool takes_every_size =
       is_exact || range.holds_bits || signature.is_pointwise() || signature.declared(input).also.extreme;
-  range.swept = takes_every_size             ? Magnitudes{0, range.farthest()}
-                : range.lower == range.upper ? Magnitudes{range.farthest(), range.farthest()}
-                                             : swept_magnitudes(range, bounds);
+  range.swept = takes_every_size ? Magnitudes{0, range.farthest()}
+                : range.lower == range.upper
+                    ? Magnitudes{range.farthest(), range.farthest()}
+                    : swept_magnitudes(range, bounds, signature.declared(input).typical);
   if (input < complex_ranges_.size() && complex_ranges_[input])
     range.largest_forced = complex_ranges_[input]->modulus.largest_forced;
   return range;

@@ -20,6 +20,9 @@ void add_comparison_regions(const SharedDomain& domain, Operation& operation);
 /// For any formula that decodes inputs, after all those: every code, and extreme scales.
 void add_code_regions(const SharedDomain& domain, Operation& operation);
 
+/// For any formula, after those: the region of its `typical` statements, which comes first.
+void add_typical_regions(const SharedDomain& domain, Operation& operation);
+
 using RegionMaker = void (*)(const SharedDomain&, Operation&);
 
 /// The regions that `add_regions` makes, on each side of every `or` in the requirements, and one more for

@@ -93,7 +93,7 @@ void set_domain(const derived::SharedDomain& domain, Operation& operation) {
   };
 }
 
-void add_regions_of_values(const derived::SharedDomain& domain, Operation& operation) {
+void add_usual_regions(const derived::SharedDomain& domain, Operation& operation) {
   if (domain->signature.is_pointwise()) {
     derived::add_point_regions(domain, operation);
   } else {
@@ -102,6 +102,11 @@ void add_regions_of_values(const derived::SharedDomain& domain, Operation& opera
     derived::add_comparison_regions(domain, operation);
   }
   derived::add_code_regions(domain, operation);
+}
+
+void add_regions_of_values(const derived::SharedDomain& domain, Operation& operation) {
+  add_usual_regions(domain, operation);
+  derived::add_typical_regions(domain, operation);
 }
 
 }  // namespace

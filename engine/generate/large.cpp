@@ -25,6 +25,9 @@ constexpr double usual_operations = 0x1p25;
 constexpr double many_inputs = 0x1p24;
 constexpr double most_inputs = 0x1.1p25;
 constexpr double most_operations = 0x1p28;
+// A backward pass sums over the rows, so that none of the shape that a user names can repeat.
+constexpr double more_inputs_if_named = 4;
+constexpr double more_operations_if_named = 8;
 constexpr std::size_t fewest_sampled = 4;
 // Where no output can be sampled. That admits three matrices of 1,024 rows.
 constexpr double most_whole_outputs = 0x1.9p21;
@@ -142,7 +145,7 @@ std::optional<Sizes> listing_for(const Operation& operation, const Sizes& whole,
   };
   while (!is_usual() && shorten_a_period(operation, shortest_fair_period, listed)) {
   }
-  const auto is_possible = [&] {
+  const auto is_possible = [&](bool is_named) {
     if (!operation.work_of_part)
       return values_in(operation, listed) <= most_distinct_values &&
              work_of(operation, listed) <= most_call_work;
@@ -150,12 +153,13 @@ std::optional<Sizes> listing_for(const Operation& operation, const Sizes& whole,
       return inputs() <= most_inputs && values_of(operation, Role::output, listed) <= most_whole_outputs &&
              operations_in(operation, listed) <=
                  (allowance < 1 ? allowance * most_operations : most_whole_operations);
-    return inputs() <= most_inputs &&
-           operations_for(operation, listed, sampled_positions(operation, listed, 0)) <= most_operations;
+    return inputs() <= most_inputs * (is_named ? more_inputs_if_named : 1) &&
+           operations_for(operation, listed, sampled_positions(operation, listed, 0)) <=
+               most_operations * (is_named ? more_operations_if_named : 1);
   };
-  while ((inputs() > many_inputs || !is_possible()) && shorten_a_period(operation, 1, listed)) {
+  while ((inputs() > many_inputs || !is_possible(false)) && shorten_a_period(operation, 1, listed)) {
   }
-  return is_possible() ? std::optional(listed) : std::nullopt;
+  return is_possible(allowance >= allowance_of_a_named_shape) ? std::optional(listed) : std::nullopt;
 }
 
 void enlarge(const Operation& operation, Call& call, const Sizes& whole, double allowance) {

@@ -8,6 +8,9 @@
 
 namespace ulpgate {
 
+/// With this, a call may also pass the usual limits on what is listed and computed.
+inline constexpr double allowance_of_a_named_shape = 2;
+
 /// The sizes that the gate lists for a call. Empty if the reference cannot afford even the fewest.
 /// `allowance` scales what is spent on more than those.
 std::optional<Sizes> listing_for(const Operation& operation, const Sizes& whole, double allowance = 1);

@@ -42,7 +42,6 @@ constexpr double most_values_of_an_array = 0x1p26;
 constexpr double deep_purses = 8;
 constexpr double work_of_a_first_step = 0x1p16;
 constexpr double allowance_of_a_step = 1.0 / 16;
-constexpr double allowance_of_a_named_shape = 2;
 // For each effort: what may be spent on bringing every region to the named shapes.
 constexpr std::array purse_for_regions{0x1p28, 0x1p29, 0x1p32};
 // Of the work of one large call, where that cannot be lessened by a sample.

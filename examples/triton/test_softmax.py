@@ -1,4 +1,4 @@
-"""A softmax in Triton, and the same with a fault that Gaussian inputs do not show. Run it with pytest on a GPU."""
+"""A softmax and its gradient in Triton, and a fault that Gaussian inputs do not show. Run it with pytest on a GPU."""
 
 import torch
 import triton
@@ -6,43 +6,73 @@ import triton.language as tl
 
 import ulpgate
 
-# A row is one block, and Triton compiles very long blocks slowly.
-ON_THE_GPU = {"arrays": "torch", "device": "cuda", "sizes": {"cols": (1, 16384)}, "row_strides": True}
+
+@triton.jit
+def softmax_rows(x, y, cols, FILL: tl.constexpr, BLOCK: tl.constexpr):
+    # In 32 bits, the offset of a row would overflow in a large tensor.
+    col = tl.arange(0, BLOCK)
+    at = tl.program_id(0).to(tl.int64) * cols + col
+    logits = tl.load(x + at, mask=col < cols, other=0).to(tl.float32)
+    logits = tl.where(col < cols, logits, FILL)
+    weights = tl.exp(logits - tl.max(logits, axis=0))
+    tl.store(y + at, weights / tl.sum(weights, axis=0), mask=col < cols)
 
 
 @triton.jit
-def softmax_rows(x, y, x_stride, y_stride, cols, FILL: tl.constexpr, BLOCK: tl.constexpr):
-    # In 32 bits, the offset of a row would overflow in a large tensor.
-    row = tl.program_id(0).to(tl.int64)
+def gradient_rows(y, grad_y, grad_x, cols, BLOCK: tl.constexpr):
     col = tl.arange(0, BLOCK)
-    logits = tl.load(x + row * x_stride + col, mask=col < cols, other=FILL).to(tl.float32)
-    weights = tl.exp(logits - tl.max(logits, axis=0))
-    tl.store(y + row * y_stride + col, weights / tl.sum(weights, axis=0), mask=col < cols)
+    at = tl.program_id(0).to(tl.int64) * cols + col
+    shares = tl.load(y + at, mask=col < cols, other=0).to(tl.float32)
+    incoming = tl.load(grad_y + at, mask=col < cols, other=0).to(tl.float32)
+    tl.store(grad_x + at, shares * (incoming - tl.sum(shares * incoming, axis=0)), mask=col < cols)
 
 
-def softmax(x, out, fill=-float("inf")):
-    rows, cols = x.shape
-    softmax_rows[(rows,)](x, out, x.stride(0), out.stride(0), cols, fill, triton.next_power_of_2(cols))
+class Softmax(torch.autograd.Function):
+    @staticmethod
+    def forward(context, x, fill):
+        (rows, cols), y = x.shape, torch.empty_like(x)
+        softmax_rows[(rows,)](x, y, cols, fill, triton.next_power_of_2(cols))
+        context.save_for_backward(y)
+        return y
+
+    @staticmethod
+    def backward(context, grad_y):
+        (y,) = context.saved_tensors
+        (rows, cols), grad_x = y.shape, torch.empty_like(y)
+        gradient_rows[(rows,)](y, grad_y.contiguous(), grad_x, cols, triton.next_power_of_2(cols))
+        return grad_x, None
 
 
-def softmax_with_a_finite_mask(x, out):
+def softmax(x):
+    return Softmax.apply(x.contiguous(), -float("inf"))
+
+
+def softmax_with_a_finite_mask(x):
     """Wrong: the lanes past the row's end count once the logits are as low as the mask."""
-    softmax(x, out, fill=-1e4)
+    return Softmax.apply(x.contiguous(), -1e4)
+
+
+def reference(x):
+    return torch.softmax(x, -1)
+
+
+def keywords():
+    example = torch.randn(64, 781, dtype=torch.bfloat16, device="cuda")
+    # A row is one block, and Triton compiles very long blocks slowly.
+    return {"like": example, "backward": True, "axes": {"x": "rows cols"}, "sizes": {"cols": (1, 16384)}}
 
 
 def test_softmax():
-    ulpgate.assert_accurate(softmax, "nn.softmax", format="bf16", **ON_THE_GPU)
+    ulpgate.assert_accurate(softmax, reference, **keywords())
 
 
 def test_the_usual_test_misses_the_wrong_mask():
-    x = torch.randn(64, 781, device="cuda")
-    y = torch.empty_like(x)
-    softmax_with_a_finite_mask(x, y)
-    torch.testing.assert_close(y, torch.softmax(x, -1))
+    x = keywords()["like"]
+    torch.testing.assert_close(softmax_with_a_finite_mask(x), reference(x))
 
 
 def test_ulpgate_finds_the_wrong_mask():
-    report = ulpgate.verify(softmax_with_a_finite_mask, "nn.softmax", format="bf16", **ON_THE_GPU)
+    report = ulpgate.verify(softmax_with_a_finite_mask, reference, **keywords())
     print(report)
     assert report.status == "fail"
     assert report.findings[0].inputs["x"].max() < -9000

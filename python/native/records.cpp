@@ -5,6 +5,7 @@
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
 #include <ulpgate/engine/formula/signature.hpp>
+#include <ulpgate/engine/generate/large.hpp>
 #include <ulpgate/engine/support/numbers.hpp>
 #include <ulpgate/reports/record/json.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
@@ -72,6 +73,7 @@ Json calls_of(const fs::path& file, TakeBytes take) {
   calls.push_back(inputs_of(saved, operation, file, take));
   return {{"operation", saved.operation},
           {"format", name_of(saved.number_format)},
+          {"formula", saved.formula},
           {"recurrence", name_of(saved.recurrence)},
           {"calls", calls}};
 }
@@ -114,6 +116,17 @@ void add_run(const std::string& test, const fs::path& folder, Report& all) {
 /// Describes each call of a case file, the earlier ones first, and hands over their inputs in the same order.
 extern "C" const char* ulpgate_read_case(const char* file, TakeBytes take) {
   return reply_with([=] { return calls_of(file, take); });
+}
+
+/// Whether a formula's values can be had on a call whose sizes the user names. They are an object by name.
+extern "C" const char* ulpgate_can_follow(const char* formula, const char* shape) {
+  return reply_with([=] {
+    const Operation operation = declare_formula({.formula = {"reference", formula, "formula"}});
+    const Json named = parse_json(shape, "a shape");
+    Sizes sizes;
+    for (const SizeSpec& size : operation.sizes) sizes.push_back(named.at(size.name));
+    return Json(listing_for(operation, sizes, allowance_of_a_named_shape).has_value());
+  });
 }
 
 /// A result's reach, as every report words it.

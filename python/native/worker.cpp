@@ -119,12 +119,12 @@ extern "C" void ulpgate_serve(OpenKernel open, CallKernel call, int gpu) {
 }
 
 /// Says why the running call is about to return a status.
-extern "C" void ulpgate_explain(const char* text, bool is_exception) {
+extern "C" void ulpgate_explain(const char* text, Explanation::Of of) {
   Blackboard& blackboard = *board;
   // The gate hears only of the first among a call's runs.
   if (blackboard.call.broken[static_cast<std::size_t>(Guard::status)].is_broken != 0) return;
   Explanation& explanation = blackboard.explanation;
-  explanation = {.is_exception = is_exception ? 1U : 0U};
+  explanation = {.of = of};
   std::string_view(text).copy(explanation.text.data(), explanation.text.size());
 }
 

@@ -1,6 +1,6 @@
 """Judges a numerical kernel against a high-precision reference, on the inputs that break kernels."""
 
-from ulpgate._api import assert_accurate, replay, verify
+from ulpgate._api import assert_accurate, formula_of, replay, verify
 from ulpgate._case import Case, load_case
 from ulpgate._errors import UsageError
 from ulpgate._operators import watch_registrations as _watch_registrations
@@ -17,6 +17,7 @@ __all__ = [
     "Timing",
     "UsageError",
     "assert_accurate",
+    "formula_of",
     "load_case",
     "replay",
     "verify",

@@ -1,5 +1,8 @@
-"""The three ways to judge a callable. Each writes a job, which the ulpgate program judges, and reads its report."""
+"""The ways to judge a callable. Each writes a job, which the ulpgate program judges, and reads its report."""
 
+from __future__ import annotations
+
+import importlib
 import json
 import os
 import shutil
@@ -7,35 +10,41 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from ulpgate import _test_run
 from ulpgate._case import load_case
 from ulpgate._errors import UsageError
 from ulpgate._job import job_record, kernel_record
-from ulpgate._options import File, Options, ReplayOptions, checked, has_strides
+from ulpgate._options import REFERENCE_KEYWORDS, File, Options, ReplayOptions, TraceOptions, checked, has_strides, known
 from ulpgate._parcel import pack
 from ulpgate._process import REFUSAL_FILE, run_program
 from ulpgate._read_report import read_report
 from ulpgate._report import AccuracyError, Finding, Report
 from ulpgate._timing import read_timing
 
+if TYPE_CHECKING:
+    from ulpgate._reference.subject import Subject
+
 Kernel = Callable[..., object]
 GPU_VECTOR_BYTES = 16
 
 
-def verify(kernel: Kernel, formula: File, **options: Unpack[Options]) -> Report:
+def verify(kernel: Kernel, formula: File | Kernel, **options: Unpack[Options]) -> Report:
     """Judges a kernel against a built-in formula such as "nn.softmax", a formula's text, or a path to one.
 
     The kernel takes the inputs in their declared order, and returns the output or a tuple of them. If it has a
     further parameter `out`, it writes there instead. It runs in another process.
 
-    Raises UsageError if nothing could be judged. docs/python.md lists the options.
+    In the formula's place may stand a PyTorch or NumPy function, or a module, with example arguments in `like`. The
+    kernel then takes what that reference takes, and `backward=True` also judges its gradients.
+
+    Raises UsageError if nothing could be judged. docs/python.md and docs/references.md list the options.
     """
     return _verify(kernel, formula, options)
 
 
-def assert_accurate(kernel: Kernel, formula: File, **options: Unpack[Options]) -> Report:
+def assert_accurate(kernel: Kernel, formula: File | Kernel, **options: Unpack[Options]) -> Report:
     """Like `verify`, but raises AccuracyError unless the kernel passes."""
     __tracebackhide__ = True
     report = _verify(kernel, formula, options)
@@ -44,19 +53,38 @@ def assert_accurate(kernel: Kernel, formula: File, **options: Unpack[Options]) -
     return report
 
 
+def formula_of(reference: Kernel, **options: Unpack[TraceOptions]) -> str:
+    """The formula that a PyTorch or NumPy function is traced into. Raises UsageError if it cannot be traced."""
+    return str(_references().formula_for(reference, known(options, TraceOptions)))
+
+
 def replay(kernel: Kernel, case: File | Finding, **options: Unpack[ReplayOptions]) -> Report:
     """Judges a kernel on one saved case, with the formula, format and contract that the case was found with."""
-    settings = checked(options, ReplayOptions)
+    given: dict[str, Any] = {**(case.origin if isinstance(case, Finding) else {}), **known(options, ReplayOptions)}
+    reference = given.pop("reference", None)
     _require_callable(kernel)
     saved = load_case(case.case if isinstance(case, Finding) else case)
-    settings["strides"] = list(
+    given["strides"] = list(
         {name.partition(":")[0]: None for call in (saved, *saved.earlier_calls) for name in call.strides}
     )
     others = {name: element for name, element in saved.types.items() if element != saved.format}
     if others:
-        settings["types"] = {**others, **settings.get("types", {})}
-    settings["shapes"] = "all"
-    return _judge(kernel, "replay", {"case": saved.path}, checked(settings, Options), _test_run.new_record())
+        given["types"] = {**others, **given.get("types", {})}
+    given["shapes"] = "all"
+    subject = _references().subject_of_text(kernel, saved.operation, saved.formula, reference, given)
+    settings = _for_the_engine(subject.options if subject else known(given, Options))
+    return _judge(kernel, "replay", {"case": saved.path}, settings, _test_run.new_record(), subject, saved.format)
+
+
+def _references() -> Any:
+    """Every worker imports this module, and few need the tracer."""
+    return importlib.import_module("ulpgate._reference.subject")
+
+
+def _for_the_engine(options: Options) -> Options:
+    if unused := [key for key in REFERENCE_KEYWORDS if key in options]:
+        raise UsageError(f"'{unused[0]}' is for a function as the reference, and this is a formula")
+    return checked(options, Options)
 
 
 def _require_callable(kernel: object) -> None:
@@ -64,10 +92,12 @@ def _require_callable(kernel: object) -> None:
         raise TypeError(f"the first argument is the kernel, and {kernel!r} cannot be called")
 
 
-def _verify(kernel: Kernel, formula: File, given: Options) -> Report:
+def _verify(kernel: Kernel, formula: File | Kernel, given: Options) -> Report:
     record = _test_run.new_record()
-    options = checked({**given, **_test_run.overrides}, Options)
+    options = known({**given, **_test_run.overrides}, Options)
     _require_callable(kernel)
+    subject: Subject | None = _references().subject_for(kernel, formula, options) if callable(formula) else None
+    options = _for_the_engine(subject.options if subject else options)
     if "against" in options and "baseline" in options:
         raise UsageError("give either 'against' or 'baseline'")
     # Without strides, the promise would go unchecked.
@@ -76,32 +106,56 @@ def _verify(kernel: Kernel, formula: File, given: Options) -> Report:
     # Only a view is less aligned than this, and a GPU cannot load a vector from one.
     if options.get("device", "cpu") != "cpu" and options.get("arrays") != "jax" and not has_strides(options):
         options.setdefault("alignment", GPU_VECTOR_BYTES)
+    if subject:
+        files: dict[str, object] = {"operations": subject.name, "formula": subject.formula}
+        return _judge(kernel, "verify", files, options, record, subject, options["format"])
+    assert not callable(formula)
     text = os.fspath(formula)
-    is_name = isinstance(formula, str) and "=" not in text and not text.endswith(".formula")
+    is_name = isinstance(formula, str) and not set(text) & set("=;\n") and not text.endswith(".formula")
     return _judge(kernel, "verify", {"operations" if is_name else "formula": text}, options, record)
 
 
-def _write_kernel(kernel: Kernel, options: Options, file: Path) -> Path:
+def _write_kernel(parcel: bytes, record: dict[str, Any], file: Path) -> Path:
     """Writes the file that stands for a library. Returns the folder in which its workers leave their logs."""
-    file.write_text(json.dumps(kernel_record(options)))
-    Path(f"{file}.pickle").write_bytes(pack(kernel, options))
+    file.write_text(json.dumps(record))
+    Path(f"{file}.pickle").write_bytes(parcel)
     logs = Path(f"{file}.workers")
     logs.mkdir()
     return logs
 
 
-def _judge(kernel: Kernel, command: str, subject: dict[str, object], options: Options, record: Path | None) -> Report:
+def _write_kernels(kernels: dict[Path, Kernel], options: Options, subject: Subject | None, format: str) -> Path:
+    """Returns the first one's folder of logs."""
+    record, terms = kernel_record(options), None
+    if subject:
+        terms, record["notes"] = subject.terms(), subject.notes
+    if subject and subject.calling.untraced:
+        file = next(iter(kernels)).with_name("reference.pykernel")
+        record["reference"] = {"library": str(file), **subject.running()}
+        _write_kernel(pack(subject.reference, options, subject.terms_of_runs(format), "the reference"), record, file)
+    return [_write_kernel(pack(kernel, options, terms), record, file) for file, kernel in kernels.items()][0]  # noqa: RUF015
+
+
+def _judge(
+    kernel: Kernel,
+    command: str,
+    named: dict[str, object],
+    options: Options,
+    record: Path | None,
+    subject: Subject | None = None,
+    format: str = "",
+) -> Report:
     start = time.perf_counter()
     scratch = Path(tempfile.mkdtemp(prefix="ulpgate-"))
     plugin, old_plugin, job = scratch / "kernel.pykernel", scratch / "old.pykernel", scratch / "job.json"
     out = Path(options.get("out", scratch / "report")).absolute()
-    files = {**subject, "plugin": f"{options.get('name', 'python')}={plugin}", "out": out}
+    files = {**named, "plugin": f"{options.get('name', 'python')}={plugin}", "out": out}
     has_findings = was_interrupted = False
     try:
-        logs = _write_kernel(kernel, options, plugin)
+        kernels = {plugin: kernel}
         if "against" in options:
-            _write_kernel(options["against"], options, old_plugin)
-            files["against"] = old_plugin
+            kernels[old_plugin], files["against"] = options["against"], old_plugin
+        logs = _write_kernels(kernels, options, subject, format)
         job.write_text(json.dumps({command: job_record(options, files)}, default=str))
         verdict, was_interrupted = run_program(job)
         for refusal in scratch.glob(f"*.workers/{REFUSAL_FILE}"):
@@ -109,6 +163,8 @@ def _judge(kernel: Kernel, command: str, subject: dict[str, object], options: Op
         # A run that did not pass leaves a baseline in its folder alone.
         place = out / "rejected" if verdict != "pass" and _holds_baseline(out, options) else out
         report = read_report(place, options, read_timing(logs, time.perf_counter() - start), "out" in options)
+        if subject:
+            report = subject.worded(report, logs)
         if report.status != verdict:
             raise RuntimeError(f"{place} does not hold this run, whose verdict was '{verdict}'")
         if record:

@@ -3,7 +3,7 @@
 import ctypes
 import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -59,6 +59,7 @@ class Case:
     times: int = 1
     """How often an earlier call is made."""
     recurrence: Literal["repeats", "race", "after-earlier-call"] = "repeats"
+    formula: str = field(default="", repr=False)
 
 
 @default_float_mode()
@@ -88,6 +89,7 @@ def load_case(path: str | os.PathLike[str]) -> Case:
             earlier_calls=tuple(cases) if is_last else (),
             times=call["times"],
             recurrence=saved["recurrence"] if is_last else "repeats",
+            formula=saved["formula"],
         )
         cases.append(case)
     return cases[-1]

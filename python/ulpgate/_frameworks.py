@@ -74,6 +74,10 @@ class NumPy:
     def store_number(self, number: float, place: Place) -> None:
         self.store(np.array(number, place.dtype), place)
 
+    def converted(self, values: Any, element: str) -> Any:
+        """An array of that type, from a number or from any array."""
+        return np.asarray(values).astype(numpy_type(element))
+
     def on_stream(self, stream: int) -> AbstractContextManager[object]:
         """Makes a CUDA stream the current one."""
         return nullcontext()
@@ -166,6 +170,9 @@ class Torch(NumPy):
 
     def store_number(self, number: float, place: Place) -> None:
         self.view(place).fill_(number)
+
+    def converted(self, values: Any, element: str) -> Any:
+        return self._torch.as_tensor(values, dtype=self.type_of(element), device=self._device)
 
     def on_stream(self, stream: int) -> Any:
         cuda = self._torch.cuda

@@ -4,7 +4,7 @@ import difflib
 import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Literal, TypedDict, cast
+from typing import Any, Literal, TypedDict, cast
 
 import numpy as np
 
@@ -15,7 +15,15 @@ Effort = Literal["quick", "standard", "deep"]
 Arrays = Literal["numpy", "torch", "jax", "cupy"]
 
 
-class ReplayOptions(TypedDict, total=False):
+class TraceOptions(TypedDict, total=False):
+    like: Any
+    backward: bool | str | Collection[str]
+    require: str | Sequence[str]
+    axes: Mapping[str, str | Sequence[str]]
+
+
+class KernelOptions(TypedDict, total=False):
+    scratch: bool | str | Collection[str]
     arrays: Arrays
     device: str
     types: Mapping[str, str]
@@ -43,7 +51,12 @@ class ReplayOptions(TypedDict, total=False):
     accumulate: str
 
 
-class Options(ReplayOptions, total=False):
+class ReplayOptions(KernelOptions, total=False):
+    reference: Callable[..., object]
+    like: Any
+
+
+class Options(KernelOptions, TraceOptions, total=False):
     format: str
     effort: Effort
     exhaustive: bool
@@ -63,6 +76,7 @@ class Options(ReplayOptions, total=False):
     shard: str
 
 
+REFERENCE_KEYWORDS = (*TraceOptions.__annotations__, "scratch")
 FRAMEWORKS = ("numpy", "torch", "jax", "cupy")
 
 
@@ -85,13 +99,19 @@ def has_strides(options: Options) -> bool:
     return bool(options.get("strides") or options.get("row_strides"))
 
 
-def checked(given: Mapping[str, object], kind: type) -> Options:
-    """Refuses what is unknown or cannot work, leaves out what is None, and names the device."""
-    known = kind.__annotations__
-    for key in given.keys() - known.keys():
-        nearest = "".join(f"; did you mean '{name}'?" for name in difflib.get_close_matches(key, known, 1))
+def known(given: Mapping[str, object], kind: type) -> Options:
+    """Refuses what is unknown, and leaves out what is None."""
+    keys = kind.__annotations__
+    for key in given.keys() - keys.keys():
+        nearest = "".join(f"; did you mean '{name}'?" for name in difflib.get_close_matches(key, keys, 1))
         raise TypeError(f"unexpected keyword argument '{key}'{nearest}")
-    options = cast(Options, {key: _without_numpy(value) for key, value in given.items() if value is not None})
+    plain = {key: value if key == "like" else _without_numpy(value) for key, value in given.items()}
+    return cast(Options, {key: value for key, value in plain.items() if value is not None})
+
+
+def checked(given: Mapping[str, object], kind: type) -> Options:
+    """Also refuses what cannot work, and names the device."""
+    options = known(given, kind)
     arrays = options.get("arrays", "numpy")
     if arrays not in FRAMEWORKS:
         raise UsageError(f"arrays must be one of {', '.join(FRAMEWORKS)}, and got {arrays!r}")

@@ -6,6 +6,7 @@ import pickle
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import cloudpickle
 
@@ -34,6 +35,8 @@ class Parcel:
     globals: dict[str, dict[str, Setting]]
     operators: Operators | None
     float_mode: bytes
+    terms: Any
+    """The Terms of ulpgate._reference.adapter, if the reference is a function."""
 
     def unpack(self, elements: set[str]) -> tuple[NumPy, Callable[..., object], list[Context]]:
         """Modules are imported before the switches are set, as in most programs, and since an import may set some."""
@@ -64,7 +67,7 @@ def _by_value(module: str) -> Iterator[None]:
             cloudpickle.unregister_pickle_by_value(sys.modules[module])
 
 
-def _pickle_as_it_is_now(kernel: object, module: str | None) -> Pickled:
+def _pickle_as_it_is_now(kernel: object, module: str | None, what: str) -> Pickled:
     """The user's own module goes by value if it can: its file or its globals may have changed since its import."""
     if module:
         with contextlib.suppress(ValueError), _by_value(module):
@@ -72,15 +75,15 @@ def _pickle_as_it_is_now(kernel: object, module: str | None) -> Pickled:
                 return result
     if (result := pickled(kernel)).obstacle:
         raise UsageError(
-            f"the kernel cannot be sent to a worker: {result.obstacle}. Make that object inside the kernel, or define "
-            "the kernel at the top level of a module that can be imported"
+            f"{what} cannot be sent to a worker: {result.obstacle}. Make that object inside {what}, or define "
+            f"{what} at the top level of a module that can be imported"
         )
     return result
 
 
-def pack(kernel: object, options: Options) -> bytes:
+def pack(kernel: object, options: Options, terms: Any = None, what: str = "the kernel") -> bytes:
     module = module_of(kernel) if is_users_own(module_of(kernel)) else None
-    sent = _pickle_as_it_is_now(kernel, module)
+    sent = _pickle_as_it_is_now(kernel, module, what)
     arrays = options.get("arrays", "numpy")
     if module and arrays != "numpy":
         # Importing it may register a framework's operators.
@@ -97,5 +100,6 @@ def pack(kernel: object, options: Options) -> bytes:
         globals=read_globals(sent.modules),
         operators=read_operators(torch, sent.words) if torch else None,
         float_mode=read_float_mode(),
+        terms=terms,
     )
     return pickle.dumps(parcel)

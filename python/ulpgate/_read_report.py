@@ -17,6 +17,7 @@ from ulpgate._timing import Timing
 def _read_finding(finding: dict[str, Any], folder: Path, options: Options) -> Finding:
     case = load_case(folder / finding["case"])
     values = re.match(r"\S+: got ([-+.\w]+), wanted ([-+.\w]+)", finding["detail"])
+    output = re.match(r"(\w+)(\[\d+\])*(:| was not written)", finding["detail"])
     return Finding(
         kind=finding["kind"],
         region=finding["region"],
@@ -31,6 +32,7 @@ def _read_finding(finding: dict[str, Any], folder: Path, options: Options) -> Fi
         code=input_code(case, options.get("arrays", "numpy"), options.get("device", "cpu")),
         case=case.path,
         waiver=finding["waiver"],
+        output=output[1] if output and finding["kind"] != "crash" else "",
     )
 
 

@@ -41,6 +41,10 @@ class Finding:
     case: Path
     waiver: str
     """The reason of the waiver that accepts it, if there is one."""
+    output: str = ""
+    """The output that is wrong, such as "grad_weight", if the finding is about one."""
+    origin: Mapping[str, object] = field(default_factory=dict, repr=False)
+    """The reference and the example, with which `replay` runs it again."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +106,8 @@ class Report:
     folder: Path | None
     """Holds report.json, index.html and the cases. None if there was neither `out` nor a finding."""
     html: str
+    needs_reference: bool = False
+    """Whether its cases replay only with the reference and the example."""
 
     @property
     def passed(self) -> bool:
@@ -143,6 +149,7 @@ def _summary(finding: Finding) -> str:
 def _case(finding: Finding, report: Report) -> str:
     sizes = ", ".join(f"{name} = {value}" for name, value in finding.sizes.items())
     keywords = "".join(f", {key}={value!r}" for key, value in report.options.items() if key in REPLAY_KEYWORDS)
+    keywords += ", reference=reference, like=like" * report.needs_reference
     return (
         f"{finding.detail}\n"
         f"smallest input ({sizes}):\n{indent(finding.code, '  ')}\n"

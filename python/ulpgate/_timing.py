@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 STARTING, COMPILING, CALLING, CALLS = range(4)
+DECLINE_FILE = "decline"
 TOTALS = struct.Struct("4d")
 
 
@@ -45,12 +46,22 @@ class WorkerLog:
         self._shapes: set[tuple[int, ...]] = set()
         self._configurations_file = (folder / f"{os.getpid()}.configurations").open("w", buffering=1, encoding="utf-8")
         self._configurations: set[str] = set()
+        self._declined_file = (folder / f"{os.getpid()}.declined").open("w", buffering=1)
+        self._folder = folder
 
     def count_call(self, sizes: tuple[int, ...]) -> None:
         self.totals[CALLS] += 1
         if sizes not in self._shapes:
             self._shapes.add(sizes)
             self._shapes_file.write(f"{sizes}\n")
+
+    def count_decline(self, sizes: dict[str, int], error: BaseException) -> None:
+        """cli/support/python_declines.cpp counts the lines."""
+        self._declined_file.write(f"{tuple(sizes.values())}\n")
+        if not (file := self._folder / DECLINE_FILE).exists():
+            shape = ", ".join(f"{name} = {value}" for name, value in sizes.items())
+            text = f"{shape}, by {type(error).__name__}{': ' * bool(str(error))}{error}"
+            file.write_text(text.partition("\n")[0], encoding="utf-8", errors="replace")
 
     def count_configuration(self, name: str) -> None:
         if name not in self._configurations:
@@ -60,6 +71,11 @@ class WorkerLog:
 
 def _distinct_lines(folder: Path, pattern: str) -> int:
     return len({line for file in folder.glob(pattern) for line in file.read_bytes().splitlines()})
+
+
+def first_decline(folder: Path) -> str:
+    """A shape that the kernel declined, and its words. Empty if there was none."""
+    return "".join(file.read_text(encoding="utf-8") for file in folder.glob(DECLINE_FILE))
 
 
 def read_timing(folder: Path, total: float) -> Timing:

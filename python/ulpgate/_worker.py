@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import importlib
 import json
 import os
 import pickle
@@ -28,12 +29,14 @@ CallKernel = ctypes.CFUNCTYPE(
     ctypes.c_int, ctypes.POINTER(ctypes.c_int64), ctypes.c_size_t, ctypes.c_void_p, ctypes.c_uint64
 )
 MOST_EXPLAINED_CHARACTERS = 4000
+# Explanation::Of, in engine/execute/blackboard.hpp.
+WRONG_RESULT, EXCEPTION, DECLINED_CALL = range(3)
 
 
 def _traceback(error: BaseException) -> str:
     """Without this package's own frames."""
     trace = error.__traceback__
-    while trace and Path(trace.tb_frame.f_code.co_filename).parent == Path(__file__).parent:
+    while trace and Path(trace.tb_frame.f_code.co_filename).is_relative_to(Path(__file__).parent):
         trace = trace.tb_next
     return "".join(traceback.format_exception(type(error), error, trace)).rstrip()[-MOST_EXPLAINED_CHARACTERS:]
 
@@ -45,9 +48,9 @@ def _refusal(error: BaseException | None) -> str:
     return str(error or "")
 
 
-def _explain(text: str, is_exception: bool) -> int:
+def _explain(text: str, kind: int) -> int:
     """Returns the status of a call that went wrong."""
-    _native.library().ulpgate_explain(text.encode(errors="replace"), ctypes.c_bool(is_exception))
+    _native.library().ulpgate_explain(text.encode(errors="replace"), ctypes.c_uint64(kind))
     return 1
 
 
@@ -82,27 +85,41 @@ class Worker:
         slots = [Slot(**array) for array in signature["arrays"]]
         framework, kernel, contexts = self._parcel.unpack({slot.element for slot in slots})
         self._framework = framework
-        self._size_count = len(signature["sizes"])
+        self._sizes: list[str] = signature["sizes"]
+        self._adapter = None
+        if terms := self._parcel.terms:
+            adapter = importlib.import_module("ulpgate._reference.adapter")
+            kernel = self._adapter = adapter.Adapter(kernel, terms, framework, slots, self._parcel.device)
         self._caller = Caller(kernel, contexts, framework, signature["sizes"], slots)
+
+    def _is_excused(self, error: BaseException, shape: list[int]) -> bool:
+        sizes = dict(zip(self._sizes, shape, strict=True))
+        if self._adapter and self._adapter.is_outside_the_domain(error):
+            return True
+        if is_declined := bool(self._adapter and self._adapter.declines(error, sizes)):
+            self._log.count_decline(sizes, error)
+        return is_declined
 
     def _call(self, address: Any, count: int, stream: int | None, way: int) -> int:
         start = time.perf_counter()
         try:
             words = address[:count]
-            self._log.count_call(tuple(words[: self._size_count]))
+            self._log.count_call(tuple(words[: len(self._sizes)]))
             self._watch.start_call()
             if self._autotuners:
                 self._autotuners.start_call(way)
             with self._framework.on_stream(stream) if stream else contextlib.nullcontext():
                 self._caller(words)
         except WrongResult as error:
-            return _explain(str(error), is_exception=False)
+            return _explain(str(error), WRONG_RESULT)
         except BaseException as error:
             if refusal := _refusal(error):
                 # The status must get through even if the text cannot.
                 with contextlib.suppress(OSError):
                     (self._folder / REFUSAL_FILE).write_text(refusal, encoding="utf-8", errors="replace")
-            return _explain(f"raised {type(error).__name__}\n{_traceback(error)}", is_exception=True)
+            elif self._is_excused(error, address[: len(self._sizes)]):
+                return _explain("", DECLINED_CALL)
+            return _explain(f"raised {type(error).__name__}\n{_traceback(error)}", EXCEPTION)
         finally:
             self._watch.end_call()
             self._log.totals[CALLING] += time.perf_counter() - start

@@ -6,7 +6,17 @@ from pathlib import Path
 
 import ulpgate
 
-MODULES = {path.stem: path for path in Path(ulpgate.__file__).parent.glob("*.py")}
+PACKAGE = Path(ulpgate.__file__).parent
+MODULES = {
+    ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in [*PACKAGE.glob("*.py"), *(PACKAGE / "_reference").rglob("*.py")]
+}
+
+
+def module_of(name):
+    while name and name not in MODULES:
+        name = name.rpartition(".")[0]
+    return name or "__init__"
 
 
 def imported_by(path):
@@ -18,8 +28,7 @@ def imported_by(path):
         elif isinstance(node, ast.ImportFrom):
             assert node.level == 0, f"{path.name} has a relative import"
             names |= {f"{node.module}.{alias.name}" for alias in node.names}
-    parts = [[*name.split("."), ""][1] for name in names if name.partition(".")[0] == "ulpgate"]
-    return {part if part in MODULES else "__init__" for part in parts}
+    return {module_of(name.partition(".")[2]) for name in names if name.partition(".")[0] == "ulpgate"}
 
 
 def test_the_imports_have_no_cycle():

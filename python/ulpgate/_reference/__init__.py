@@ -1,0 +1,1 @@
+"""A Python function as the reference. It is traced into a formula, or else run in a worker; `subject.py` decides."""
