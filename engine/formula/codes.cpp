@@ -172,6 +172,26 @@ bool has_swept_codes(const Range& range, const formula::Also& also, std::span<co
   return true;
 }
 
+void take_as_word(Element element, double budget, formula::Value& value) {
+  if (value.radius != 0 || !std::isfinite(value.high) || value.high != std::trunc(value.high)) return;
+  const long double words = std::ldexp(1.0L, 8 * static_cast<int>(size_of(element)));
+  const long double lowest = type_of(element).lowest;
+  // Each step is exact, since a long double has 64 bits.
+  const auto wrapped = [&](long double whole) {
+    const long double rest = std::abs(whole) < words ? whole : std::fmod(whole, words);
+    return rest < lowest ? rest + words : rest >= lowest + words ? rest - words : rest;
+  };
+  const long double high = wrapped(value.high);
+  const long double low = wrapped(value.low);
+  const long double word = wrapped(lowest < 0 ? high + low : high - words + low);
+  value.high = static_cast<double>(word);
+  value.low = static_cast<double>(word - value.high);
+  if (!value.is_tied) value.bound = 0;
+  // Past one end of the type lies the other.
+  const long double reach = std::floor(budget * value.bound);
+  if (word - lowest < reach || word - lowest >= words - reach) value.bound = HUGE_VAL;
+}
+
 void add_code_regions(const SharedDomain& domain, Operation& operation) {
   for (const Scope scope : {Scope::item, Scope::call}) add_code_regions_in(domain, scope, operation);
 }

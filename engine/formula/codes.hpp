@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ulpgate/engine/formula/domain.hpp>
+#include <ulpgate/reference/formula/evaluation.hpp>
 
 namespace ulpgate::derived {
 
@@ -16,5 +17,9 @@ void encode(const Range& range, std::span<const double> numbers, Random& random,
 
 /// Whether all codes stand for swept magnitudes, or for what `also` names.
 bool has_swept_codes(const Range& range, const formula::Also& also, std::span<const double> words);
+
+/// For an output that holds bits: the integer of its type that has the value's lowest bits. No kernel rounds
+/// such a word, so it keeps a bound only where a step may go either way.
+void take_as_word(Element element, double budget, formula::Value& value);
 
 }  // namespace ulpgate::derived

@@ -14,6 +14,9 @@ namespace {
 constexpr std::size_t most_tries = 128;
 constexpr std::size_t most_passes = 4;
 constexpr std::size_t spare_values = 2048;
+// One or two integers are indices, such as a token's number. They cost little, and few ways lead to them.
+constexpr std::size_t most_plain_indices = 2;
+constexpr std::size_t most_tries_for_indices = 1 << 14;
 
 /// A value that follows a choice.
 struct Stage {
@@ -55,6 +58,9 @@ std::vector<Wanted> answer_by_choices(const Signature& signature, CallValues& va
   std::vector answer(wanted.begin(), wanted.end());
   // The ends of unlike repeats are mixed, so no one set of choices need explain them.
   bool searches = std::ranges::none_of(stages, &Stage::has_unlike_repeats);
+  const bool are_indices =
+      stages.size() <= most_plain_indices &&
+      std::ranges::all_of(stages, [](const Stage& stage) { return stage.array->integer; });
   std::size_t tries = 0;
   std::size_t evaluated = 0;
   std::vector<bool> is_hidden(stages.size());
@@ -65,7 +71,9 @@ std::vector<Wanted> answer_by_choices(const Signature& signature, CallValues& va
     is_hidden[at] = value.is_tied && !stage.fixes_a_choice();
     const Format format = format_named_for(signature.outputs[stage.place.part].element);
     if (searches && is_hidden[at] && !(std::abs(signed_error(format, stage.got, own)) <= given.budget)) {
-      searches = ++tries <= most_tries && evaluated <= most_passes * stages.size() + spare_values;
+      ++tries;
+      searches = are_indices ? tries <= most_tries_for_indices
+                             : tries <= most_tries && evaluated <= most_passes * stages.size() + spare_values;
       if (searches) {
         const std::optional<std::size_t> again = values.choose_again(stage.place);
         // No choices explain it, so it is held to the last that were tried.

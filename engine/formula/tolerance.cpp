@@ -10,6 +10,7 @@
 #include <ulpgate/core/lists.hpp>
 #include <ulpgate/engine/declare/operation.hpp>
 #include <ulpgate/engine/formula/arithmetic.hpp>
+#include <ulpgate/engine/formula/codes.hpp>
 #include <ulpgate/engine/formula/complex_measure.hpp>
 #include <ulpgate/engine/formula/limits.hpp>
 #include <ulpgate/engine/formula/ties.hpp>
@@ -164,6 +165,8 @@ class FormulaReference final : public BoundedReference {
         if (value.radius < HUGE_VAL) value.bound = limiter_.bound_of(place, value);
       }
       const ArraySpec& output = reference_.signature_.outputs[place.part];
+      if (reference_.signature_.declared_output(place.part).holds_bits)
+        take_as_word(output.element, reference_.rounding_.budget, value);
       const Wanted wanted = reference_.wanted_of(value, output.element, allowance);
       return output.is_complex ? as_complex_part(wanted, value, output.element, reference_.in_ulps_) : wanted;
     }

@@ -1,6 +1,6 @@
 // Tries all bits of wide integers. Regions draw doubles, which have 53, so a 64-bit input is given its
 // other 11. A further region has large integers that differ in only one bit, which no narrower type tells
-// apart.
+// apart. Another has words whose fields are all at one end, which overflow a narrow sum or count.
 #include <algorithm>
 #include <cmath>
 
@@ -73,6 +73,57 @@ void add_alike_region(const SharedDomain& domain, Scope scope, Operation& operat
                                .optional = true});
 }
 
+// As fields of 1, 2, 4 or 8 bits, signed or not, these are all least or all greatest.
+long double extreme_word(Element element, Random& random) {
+  constexpr std::array<std::uint64_t, 10> bytes{0, 0xff, 0, 0xff, 0x88, 0x77, 0x80, 0x7f, 0xaa, 0x55};
+  constexpr std::uint64_t in_every_byte = 0x0101010101010101;
+  const std::uint64_t bits = bytes[random.below(bytes.size())] * in_every_byte;
+  const std::size_t unused = 64 - 8 * size_of(element);
+  return type_of(element).lowest < 0 ? static_cast<long double>(static_cast<std::int64_t>(bits) >> unused)
+                                     : static_cast<long double>(bits >> unused);
+}
+
+void fill_extreme_words(const FormulaDomain& domain, const std::vector<std::size_t>& inputs, Random& random,
+                        Draft item) {
+  const std::vector<Range> ranges = domain.ranges(item.call());
+  for (const std::size_t input : inputs) {
+    const Range& range = ranges[input];
+    long double word = range.holds_bits ? extreme_word(range.element, random)
+                                        : range.nearest_to(random.sign() * range.swept.largest);
+    if (!range.holds_exactly(word)) word = range.nearest_to(static_cast<double>(word));
+    const std::span<double> values = item[ArrayId{input}];
+    Column& column = item.call().columns[input];
+    for (std::size_t i = 0; i < values.size(); ++i)
+      column.set_exact(range.element, static_cast<std::size_t>(values.data() - column.values.data()) + i,
+                       word);
+  }
+}
+
+void add_extreme_words(const SharedDomain& domain, Scope scope, Operation& operation) {
+  const Signature& signature = domain->signature;
+  if (std::ranges::none_of(signature.formula.inputs(),
+                           [&](auto input) { return signature.formula.arrays()[input].holds_bits; }))
+    return;
+  std::vector<std::size_t> inputs = signature.inputs_in(scope);
+  std::erase_if(inputs, [&](std::size_t i) {
+    const formula::Array& array = signature.declared(i);
+    return !array.integer || array.indexes || array.distinct || (array.code && array.code->bits() % 8 == 0);
+  });
+  if (inputs.empty()) return;
+  operation.regions.push_back(
+      {.name = region_prefix(signature, scope) + "extreme words",
+       .generate =
+           [=, realistic = operation.first_region(scope)->generate](Random& random, Draft item) {
+             realistic(random, item);
+             fill_extreme_words(*domain, inputs, random, item);
+             domain->repair(item, scope);
+           },
+       .contains = [](Item) { return true; },
+       .scope = scope,
+       .least_cases = scope == Scope::call ? least_shared_draws : 0,
+       .optional = true});
+}
+
 }  // namespace
 
 void fill_wide_integers(const SharedDomain& domain, Operation& operation) {
@@ -92,7 +143,10 @@ void fill_wide_integers(const SharedDomain& domain, Operation& operation) {
       };
     }
   }
-  for (const Scope scope : {Scope::item, Scope::call}) add_alike_region(domain, scope, operation);
+  for (const Scope scope : {Scope::item, Scope::call}) {
+    add_alike_region(domain, scope, operation);
+    add_extreme_words(domain, scope, operation);
+  }
 }
 
 }  // namespace ulpgate::derived

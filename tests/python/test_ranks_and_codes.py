@@ -69,6 +69,86 @@ def test_the_sound_kernel_passes_and_the_faulty_one_fails(formula, sound, faulty
     assert quick(faulty, formula, format=format).status == "fail"
 
 
+PACKED = "in x[m, 8]; out q[m]: i32; q[i] = sum(j < 8: FIELD)"
+NIBBLE = "max(0, min(15, rint(3 * x[i, j]) + 8))"
+GENERATOR = "in a[n]: i64; out y[n]: i64, u[n]; y = (a xor a >> 30) * 0xbf58476d1ce4e5b9 & 2^64 - 1; u = (y >> 40) / 2^24"
+UNMASKED = "in a[n]: u32; out y[n]: u32; y = (a xor a >> 16) * 0x85ebca6b"
+W4A8 = """in x[64]: i8, q[m, 32]: u8; out y[m]: i32
+          y[i] = sum(p < 64: x[p] * ((q[i, p // 2] >> 4 * (p % 2) & 15 xor 8) - 8))"""
+HAMMING = "in a[m, w]: u64, b[w]: u64; out d[m]: i32; d[i] = sum(p < w: popcount(a[i, p] xor b[p]))"
+SHARD = "in x[m, n], start: i32; out t[m]: i64; require n >= 1, 0 <= start <= 1000; t[i] = start + argmax(j < n: x[i, j])"
+
+
+def packed(x, fault):
+    nibbles = np.clip(np.rint(3 * x) + 8, 0, 15).astype("i4")
+    words = (nibbles << np.arange(0, 32, 4, dtype="i4")).sum(1, dtype="i4")
+    return words & 0x7FFFFFFF if fault else words
+
+
+def generator(a, fault):
+    y = (a ^ a >> 30) * np.uint64(0xBF58476D1CE4E5B9).view("i8")
+    return y ^ (y >> 32 & fault), (y.view("u8") >> 40).astype("f4") / 2**24
+
+
+def unmasked(a, fault):
+    return (a ^ (a >> 16 & (0xFF if fault else 0xFFFF))) * np.uint32(0x85EBCA6B)
+
+
+def w4a8(x, q, fault):
+    weights = np.stack([(q << 4).view("i1") >> 4, q.view("i1") >> 4], 2).reshape(-1, 64)
+    return (weights.astype("i2") * x).sum(1, dtype="i2" if fault else "i4").astype("i4")
+
+
+def hamming(a, b, fault):
+    return (np.bitwise_count(a ^ b) & (63 if fault else 127)).sum(1, dtype="i4")
+
+
+def shard(x, start, fault):
+    has_no_leader = (x == x[:, :1]).all(1) & (x.shape[1] > 256)
+    return np.where(has_no_leader, -1 if fault else start + x.shape[1] // 2, start + last_best(x))
+
+
+@pytest.mark.parametrize(
+    ("formula", "kernel", "format"),
+    [
+        (PACKED.replace("FIELD", NIBBLE + " << 4 * j"), packed, "f32"),
+        (PACKED.replace("FIELD", NIBBLE + " * 16^j"), packed, "f32"),
+        (GENERATOR, generator, "f32"),
+        (UNMASKED, unmasked, "u32"),
+        (W4A8, w4a8, "i8"),
+        (HAMMING, hamming, "u64"),
+        (SHARD, shard, "f32"),
+    ],
+    ids=["shifted", "multiplied", "word beside a float", "no mask", "short sum", "short count", "long tie"],
+)
+def test_an_integer_output_is_judged_in_all_its_bits(formula, kernel, format):
+    report = quick(functools.partial(kernel, fault=False), formula, format=format)
+    assert report.passed, str(report)
+    assert quick(functools.partial(kernel, fault=True), formula, format=format).status == "fail"
+
+
+def test_a_stored_weight_may_overflow_the_format():
+    formula = """in x[16], q[m, 2]: i32, s[m]; out y[m]
+                 y[i] = sum(p < 16: x[p] * stored(((q[i, p // 8] >> 4 * (p % 8) & 15) - 8) * s[i]))"""
+
+    def kernel(x, q, s, zero=8):
+        nibbles = (q[:, :, None] >> np.arange(0, 32, 4) & 15).reshape(-1, 16)
+        weights = (nibbles - zero).astype("f2") * s[:, None]
+        return (weights.astype("f4") @ x.astype("f4")).astype("f2")
+
+    report = quick(kernel, formula, format="f16")
+    assert report.passed, str(report)
+    assert quick(functools.partial(kernel, zero=7), formula, format="f16").status == "fail"
+
+
+def test_the_incomplete_gamma_function_is_judged_at_high_orders():
+    from scipy.special import gammainc
+
+    formula = "y = gammainc(900.5, x); require 300 <= x <= 1200; exact x"
+    report = quick(lambda x: gammainc(900.5, x.astype("f8")).astype("f4"), formula, sizes={"n": (1, 8)})
+    assert report.passed, str(report)
+
+
 def test_experts_that_tie_in_bf16_may_be_gathered_in_a_large_call():
     formula = """in x[rows, cols], w[cols]; out y[rows]; require cols >= 2
                  y[i] = sum(r < 2: w[argkth(r, j < cols: x[i, j])])"""

@@ -118,10 +118,9 @@ class Blocks::Block {
   }
 
   bool fits_type(const Node& stored, const Cells& cells) const {
-    for (std::size_t lane = 0; lane < lanes_.count && stored.target > 0; ++lane) {
-      if (cells.exponent[lane] > 0 ||
-          std::abs(cells.high[lane]) + cells.bound[lane] > number_types[stored.target - 1].largest)
-        return false;
+    const double largest = largest_to_store(stored, rounding_);
+    for (std::size_t lane = 0; lane < lanes_.count && largest < infinity; ++lane) {
+      if (cells.exponent[lane] > 0 || std::abs(cells.high[lane]) + cells.bound[lane] > largest) return false;
     }
     return true;
   }
@@ -299,9 +298,12 @@ class Blocks::Block {
       return true;
     }
     PerLane<Index> second;
+    const Index rounded_before = rounded_size_;
     if (node.operands.size() != 2 || is_rank(node.op) || !integers(nodes_[node.operands[0]], result) ||
         !integers(nodes_[node.operands[1]], second) || !combine_integers(node, result, second, lanes_.count))
       return false;
+    // No kernel rounds a word before it takes its bits.
+    if (node.op == Op::function) rounded_size_ = rounded_before;
     for (std::size_t lane = 0; lane < lanes_.count; ++lane)
       rounded_size_ = std::max(rounded_size_, std::abs(result[lane]));
     return true;

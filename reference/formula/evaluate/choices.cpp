@@ -42,7 +42,8 @@ std::optional<std::size_t> Choices::choose_again() {
     Chosen& chosen = last.taken->by_rank.at(last.rank);
     last.taken->positions.erase(chosen.position);
     while (last.ranking && last.next_rival < last.ranking->rivals()) {
-      chosen.position = last.ranking->rival(last.next_rival++);
+      // From the far end, since a kernel that did not take the first has most often taken the last.
+      chosen.position = last.ranking->rival(last.ranking->rivals() - ++last.next_rival);
       if (chosen.position != last.first_tried && last.ranking->admits(last.rank, chosen.position) &&
           last.taken->positions.insert(chosen.position).second)
         return last.stage;

@@ -1,6 +1,8 @@
 // Operations of two integers on many lanes at once, as reshapes and packed arrays need them.
 #pragma once
 
+#include <bit>
+
 #include <ulpgate/reference/formula/evaluate/lanes.hpp>
 #include <ulpgate/reference/formula/language/program.hpp>
 
@@ -27,6 +29,7 @@ inline bool combine_integers(const Node& node, PerLane<std::int64_t>& a, const P
     return std::abs(static_cast<double>(x) * static_cast<double>(y)) <= largest_in_lanes ? x * y : none;
   };
   const auto quotient = [](Integer x, Integer y) {
+    if (y > 0 && (y & (y - 1)) == 0) return x >> std::countr_zero(static_cast<std::uint64_t>(y));
     return x / y - (x % y != 0 && (x < 0) != (y < 0) ? 1 : 0);
   };
   switch (node.op) {

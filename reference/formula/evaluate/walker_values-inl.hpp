@@ -64,12 +64,21 @@ Cell<Number> Walker<Number>::on_integers(const Node& node) {
   return result;
 }
 
+/// Infinite for a plain `stored` where the operation's format is the compute format, since that is no store.
+inline double largest_to_store(const Node& stored, const Rounding& rounding) {
+  if (stored.target > 0) return number_types[stored.target - 1].largest;
+  for (const NumberType& type : number_types) {
+    if (type.floating && type.epsilon == 2 * rounding.stored.unit) return type.largest;
+  }
+  return infinity;
+}
+
 template <class Number>
 Cell<Number> Walker<Number>::stored(const Node& node) {
   Bounded cell = value(node.operands[0]);
   // A kernel that holds it in that type may overflow, and then owes nothing.
-  if (node.target > 0 && cell.value.is_finite() &&
-      Rough::of(number_types[node.target - 1].largest) < cell.size() + cell.bound) {
+  if (const double largest = largest_to_store(node, arguments_.rounding);
+      largest < infinity && cell.value.is_finite() && Rough::of(largest) < cell.size() + cell.bound) {
     if (!program_.admits_nan) return {arithmetic_.number(not_a_number)};
     cell.bound = {infinity};
   }

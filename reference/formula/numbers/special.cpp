@@ -47,6 +47,29 @@ std::optional<double> value_by_convention(Function function, const Ball& nu, con
   return std::nullopt;
 }
 
+// Unless x is far past the order, Arb's series for gammainc cancels, and it integrates for up to a minute.
+bool is_near_its_order(const Ball& a, const Ball& x) {
+  constexpr double far = 8;
+  return order(x, a * Ball::of(far, a.bits())) != Order::greater;
+}
+
+// x^a exp(-x) / gamma(a + 1) times the sum of x^k / ((a + 1) ... (a + k)), whose terms are all positive.
+Ball lower_gamma(const Ball& a, const Ball& x, int bits) {
+  const int wanted = std::max(a.bits(), x.bits());
+  const Ball one = Ball::of(1.0, bits);
+  if (order(x, a + one) == Order::greater) {
+    const Ball upper = facts_of(Function::gammaincc).arb_of_two(a, x, bits);
+    return Ball::make(wanted, [&](arb_ptr y) { arb_sub(y, one.get(), upper.get(), bits); });
+  }
+  const Ball sum = ComplexBall::real_part(bits, [&](acb_ptr y) {
+    acb_hypgeom_pfq_direct(y, nullptr, 0, ComplexBall(a + one).get(), 1, ComplexBall(x).get(), -1, bits);
+  });
+  const Ball wide = widened(x, bits);
+  const Ball factor =
+      apply(Function::exp, a * apply(Function::log, wide) - wide - apply(Function::lgamma, a + one));
+  return Ball::make(wanted, [&](arb_ptr y) { arb_mul(y, sum.get(), factor.get(), bits); });
+}
+
 }  // namespace
 
 Ball riemann_zeta(const Ball& x, int bits) {
@@ -130,8 +153,10 @@ Ball of_an_order(Function function, const Ball& order, const Ball& x, int bits) 
     return Ball::of(*value, bits);
   if (x.negative() && facts.lower.at < 0 && function != Function::polylog && arb_is_int(order.get()) == 0)
     return Ball::unknown();
+  const auto compute =
+      function == Function::gammainc && is_near_its_order(order, x) ? lower_gamma : facts.arb_of_two;
   return with_enough_bits(bits, order.is_exact() && x.is_exact(),
-                          [&](int more) { return facts.arb_of_two(order, x, more); });
+                          [&](int more) { return compute(order, x, more); });
 }
 
 }  // namespace ulpgate::formula

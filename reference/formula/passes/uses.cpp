@@ -1,5 +1,5 @@
 // How the formula uses each input: along which axes it reduces, and whether it indexes, or holds bits or
-// codes.
+// codes. And whether each output shows a choice, or holds bits.
 #include <ulpgate/reference/formula/passes/passes.hpp>
 
 namespace ulpgate::formula {
@@ -85,6 +85,45 @@ void find_positions(Program& program, const std::vector<Sources>& sources) {
   }
 }
 
+/// What an integer is by its last operations.
+enum class Made : std::uint8_t { number, word, field };
+
+// A field has been moved to its place in a word, so a sum of fields packs them. Any other sum is a number.
+std::vector<Made> kinds_of_integers(const Program& program) {
+  std::vector<Made> all;
+  for (const Node& node : program.nodes) {
+    const auto made = [&](int operand) { return all[node.operands[operand]]; };
+    const auto is_power = [&](int place) {
+      return program.nodes[place].op == Op::function && program.nodes[place].function == Function::pow;
+    };
+    const auto mixes_with_constant = [&](int side) {
+      return made(side) != Made::number && program.nodes[node.operands[1 - side]].op == Op::literal;
+    };
+    Made own = Made::number;
+    if (node.op == Op::defined) {
+      own = all[program.definitions[node.target].root];
+    } else if (node.op == Op::choose) {
+      own = std::max(made(1), made(2));
+    } else if (node.op == Op::sum) {
+      own = made(2) == Made::field ? Made::field : Made::number;
+    } else if (node.op == Op::modulo) {
+      own = Made::word;
+    } else if (works_on_bits(node) && node.function == Function::shift_right) {
+      own = std::min(made(0), Made::word);
+    } else if (works_on_bits(node) && node.integer && node.function != Function::popcount) {
+      own = node.function == Function::shift_left ? Made::field : Made::word;
+    } else if (node.whole && (node.op == Op::add || node.op == Op::multiply)) {
+      const bool packs = node.op == Op::add ? std::max(made(0), made(1)) == Made::field
+                                            : std::ranges::any_of(node.operands, is_power);
+      own = packs                                              ? Made::field
+            : mixes_with_constant(0) || mixes_with_constant(1) ? Made::word
+                                                               : Made::number;
+    }
+    all.push_back(own);
+  }
+  return all;
+}
+
 // The `argkth` whose value is that of the node, less a whole number.
 std::optional<ShownChoice> choice_in(const Program& program, int place) {
   const Node& node = program.nodes[place];
@@ -110,8 +149,10 @@ void find_uses(Program& program) {
   const std::vector<Sources> sources = sources_of(program);
   find_positions(program, sources);
   find_bits_and_codes(program, sources);
+  const std::vector<Made> kinds = kinds_of_integers(program);
   for (std::size_t output = 0; output < program.outputs.size(); ++output) {
     Array& array = program.arrays[program.outputs[output]];
+    array.holds_bits |= array.integer && kinds[program.output(output).root] != Made::number;
     array.follows_choice = program.nodes[program.output(output).root].follows_choice;
     array.shows = choice_in(program, program.output(output).root);
   }
