@@ -11,6 +11,7 @@
 #include <ulpgate/engine/formula/domain.hpp>
 #include <ulpgate/engine/formula/ensured_rules.hpp>
 #include <ulpgate/engine/formula/limits.hpp>
+#include <ulpgate/engine/formula/rank_regions.hpp>
 #include <ulpgate/engine/formula/regions.hpp>
 #include <ulpgate/engine/formula/tolerance.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
@@ -100,6 +101,7 @@ void add_usual_regions(const derived::SharedDomain& domain, Operation& operation
     derived::add_array_regions(domain, operation);
     derived::add_far_regions(domain, operation);
     derived::add_comparison_regions(domain, operation);
+    derived::add_rank_region(domain, operation);
   }
   derived::add_code_regions(domain, operation);
 }

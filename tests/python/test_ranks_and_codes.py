@@ -128,7 +128,7 @@ def test_an_integer_output_is_judged_in_all_its_bits(formula, kernel, format):
 
 
 def test_a_stored_weight_may_overflow_the_format():
-    formula = """in x[16], q[m, 2]: i32, s[m]; out y[m]
+    formula = """in x[16], q[m, 2]: i32, s[m]; out y[m]; require abs(x) <= 8
                  y[i] = sum(p < 16: x[p] * stored(((q[i, p // 8] >> 4 * (p % 8) & 15) - 8) * s[i]))"""
 
     def kernel(x, q, s, zero=8):
@@ -147,6 +147,21 @@ def test_the_incomplete_gamma_function_is_judged_at_high_orders():
     formula = "y = gammainc(900.5, x); require 300 <= x <= 1200; exact x"
     report = quick(lambda x: gammainc(900.5, x.astype("f8")).astype("f4"), formula, sizes={"n": (1, 8)})
     assert report.passed, str(report)
+
+
+@pytest.mark.parametrize(("lanes", "kept", "k"), [(32, 4, 8), (256, 2, 4)])
+def test_a_top_k_that_keeps_too_few_in_each_lane_fails(lanes, kept, k):
+    def kernel(x):
+        rows, cols = x.shape
+        steps = cols // lanes + kept
+        y = np.full((rows, steps * lanes), -np.inf)
+        y[:, :cols] = x
+        by_lane = y.reshape(rows, steps, lanes)
+        by_lane[by_lane < np.sort(by_lane, 1)[:, -kept][:, None]] = -np.inf
+        return np.argsort(-y)[:, :k]
+
+    formula = f"in x[m, n]; out best[m, {k}]: i64; require n >= {k}; best[i, r] = argkth(r, j < n: x[i, j])"
+    assert quick(kernel, formula).status == "fail"
 
 
 def test_experts_that_tie_in_bf16_may_be_gathered_in_a_large_call():
