@@ -71,12 +71,16 @@ def test_the_sound_kernel_passes_and_the_faulty_one_fails(formula, sound, faulty
 
 PACKED = "in x[m, 8]; out q[m]: i32; q[i] = sum(j < 8: FIELD)"
 NIBBLE = "max(0, min(15, rint(3 * x[i, j]) + 8))"
-GENERATOR = "in a[n]: i64; out y[n]: i64, u[n]; y = (a xor a >> 30) * 0xbf58476d1ce4e5b9 & 2^64 - 1; u = (y >> 40) / 2^24"
+GENERATOR = (
+    "in a[n]: i64; out y[n]: i64, u[n]; y = (a xor a >> 30) * 0xbf58476d1ce4e5b9 & 2^64 - 1; u = (y >> 40) / 2^24"
+)
 UNMASKED = "in a[n]: u32; out y[n]: u32; y = (a xor a >> 16) * 0x85ebca6b"
 W4A8 = """in x[64]: i8, q[m, 32]: u8; out y[m]: i32
           y[i] = sum(p < 64: x[p] * ((q[i, p // 2] >> 4 * (p % 2) & 15 xor 8) - 8))"""
 HAMMING = "in a[m, w]: u64, b[w]: u64; out d[m]: i32; d[i] = sum(p < w: popcount(a[i, p] xor b[p]))"
-SHARD = "in x[m, n], start: i32; out t[m]: i64; require n >= 1, 0 <= start <= 1000; t[i] = start + argmax(j < n: x[i, j])"
+SHARD = (
+    "in x[m, n], start: i32; out t[m]: i64; require n >= 1, 0 <= start <= 1000; t[i] = start + argmax(j < n: x[i, j])"
+)
 
 
 def packed(x, fault):

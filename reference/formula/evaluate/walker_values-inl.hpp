@@ -67,6 +67,7 @@ Cell<Number> Walker<Number>::on_integers(const Node& node) {
 /// Infinite for a plain `stored` where the operation's format is the compute format, since that is no store.
 inline double largest_to_store(const Node& stored, const Rounding& rounding) {
   if (stored.target > 0) return number_types[stored.target - 1].largest;
+  if (rounding.stored.unit <= rounding.unit) return infinity;
   for (const NumberType& type : number_types) {
     if (type.floating && type.epsilon == 2 * rounding.stored.unit) return type.largest;
   }
@@ -77,8 +78,12 @@ template <class Number>
 Cell<Number> Walker<Number>::stored(const Node& node) {
   Bounded cell = value(node.operands[0]);
   // A kernel that holds it in that type may overflow, and then owes nothing.
+  // In a plain `stored`, as a norm has, a bound that has lost all digits does not excuse NaN.
+  const auto reach = [&] {
+    return cell.size() + (node.target > 0 ? cell.bound : std::min(cell.bound, cell.size()));
+  };
   if (const double largest = largest_to_store(node, arguments_.rounding);
-      largest < infinity && cell.value.is_finite() && Rough::of(largest) < cell.size() + cell.bound) {
+      largest < infinity && cell.value.is_finite() && Rough::of(largest) < reach()) {
     if (!program_.admits_nan) return {arithmetic_.number(not_a_number)};
     cell.bound = {infinity};
   }
