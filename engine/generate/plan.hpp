@@ -8,7 +8,7 @@ namespace ulpgate {
 
 /// Raise it when a release makes other calls, or judges them more sharply. A baseline of another version
 /// cannot tell a new fault from one that is newly seen.
-inline constexpr int sweep_version = 6;
+inline constexpr int sweep_version = 7;
 
 /// One case: the `index`th of a region.
 struct Draw {
