@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-static int32_t best_left(size_t experts, const float *logits, const int32_t *taken, size_t count) {
+static int32_t best_left(size_t experts, const float* logits, const int32_t* taken, size_t count) {
   int32_t best = -1;
   for (size_t e = 0; e < experts; ++e) {
     int is_taken = 0;
@@ -14,7 +14,7 @@ static int32_t best_left(size_t experts, const float *logits, const int32_t *tak
   return best;
 }
 
-void route(size_t tokens, size_t experts, size_t k, const float *logits, int32_t *chosen, float *weights) {
+void route(size_t tokens, size_t experts, size_t k, const float* logits, int32_t* chosen, float* weights) {
   for (size_t t = 0; t < tokens; ++t, logits += experts, chosen += k, weights += k) {
     float total = 0;
     for (size_t r = 0; r < k; ++r) {
@@ -25,11 +25,11 @@ void route(size_t tokens, size_t experts, size_t k, const float *logits, int32_t
   }
 }
 
-void faulty_route(size_t tokens, size_t experts, size_t k, const float *logits, int32_t *chosen,
-                  float *weights) {
+void faulty_route(size_t tokens, size_t experts, size_t k, const float* logits, int32_t* chosen,
+                  float* weights) {
   route(tokens, experts, k, logits, chosen, weights);
   for (size_t i = 0; i < tokens * k; ++i) {
-    const float *row = logits + i / k * experts;
+    const float* row = logits + i / k * experts;
     int32_t first = 0;
     while (row[first] != row[chosen[i]]) ++first;
     chosen[i] = first;
