@@ -43,6 +43,10 @@ class DomainFiller {
             shape_matrices(pattern_of(ArrayId{i}), way, i, ranges[i], random, item);
         }
       }
+      for (const std::size_t i : inputs_) {
+        if (way && signature().declared(i).is_solved_with && random.chance(0.5))
+          multiply_right_sides(i, ranges, random, item);
+      }
     });
     domain_->repair(item, scope_);
   }
@@ -128,6 +132,25 @@ class DomainFiller {
       way = MatrixFamily::Way::realistic;
     if (!way) way = matrix_families()[random.below(matrix_families().size())].way;
     draw_matrices(matrices, *way, range, random, item[ArrayId{input}]);
+  }
+
+  // Any other right side has a huge solution if the matrix is nearly singular, and that hides an unstable
+  // method.
+  void multiply_right_sides(std::size_t matrix, const std::vector<Range>& ranges, Random& random,
+                            Draft item) const {
+    const formula::Array& a = signature().declared(matrix);
+    const std::size_t leading = a.axes.size() - 1;
+    for (const std::size_t i : inputs_) {
+      const formula::Array& b = signature().declared(i);
+      const bool is_right_side =
+          !is_structured(b) && !b.integer && !b.indexes && b.axes.size() >= leading &&
+          signature().inputs[i].parts() == signature().inputs[matrix].parts() &&
+          std::ranges::equal(std::span(a.axes).first(leading), std::span(b.axes).first(leading), {},
+                             &formula::Axis::extent, &formula::Axis::extent);
+      if (!is_right_side) continue;
+      multiply_by(domain_->matrices(matrix, item.call()), item[ArrayId{matrix}], item[ArrayId{i}]);
+      for (double& value : item[ArrayId{i}]) value = kept_in(ranges[i], value, random);
+    }
   }
 
   SharedDomain domain_;

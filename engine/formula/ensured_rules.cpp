@@ -73,6 +73,9 @@ class Grader {
     for (const Ensured::Operand& operand : ensured.operands) {
       ids_.push_back(id_of(signature, operand));
       equation_.elements.push_back(spec_of(signature, ids_.back()).element);
+      const formula::Array& array = declared(operand);
+      equation_.solves |= operand.is_read && !operand.is_written && array.is_solved_with &&
+                          !array.has(Structure::lower) && !array.has(Structure::upper);
       reads_free_output_ |= operand.is_read && operand.is_written && declared(operand).is_free;
     }
     if (ensured.is_equation) equation_.rounding = rounding_for(specification, signature, ensured);

@@ -231,6 +231,22 @@ void draw_matrices(const Matrices& matrices, Way way, const Range& range, Random
   });
 }
 
+void multiply_by(const Matrices& matrices, std::span<const double> values, std::span<double> columns) {
+  matrices.all_of(values, [&]<class Number>(const Matrix<Number>& a, std::size_t first) {
+    const std::size_t count = columns.size() * a.rows / values.size();
+    // Two doubles may be read as a complex number.
+    const std::span block(reinterpret_cast<Number*>(columns.data() + first / a.rows * count), a.rows * count);
+    const std::vector<Number> solution(block.begin(), block.end());
+    std::ranges::fill(block, 0.0);
+    for (std::size_t i = 0; i < a.rows; ++i) {
+      for (std::size_t p = 0; p < a.rows; ++p) {
+        for (std::size_t j = 0; j < count; ++j) block[i * count + j] += a(i, p) * solution[p * count + j];
+      }
+    }
+    return true;
+  });
+}
+
 bool shows(const Matrices& matrices, Way way, std::span<const double> values) {
   bool is_shown = false;
   matrices.all_of(values, [&](const auto& a, std::size_t) {

@@ -20,6 +20,9 @@ std::span<const MatrixFamily> matrix_families();
 void draw_matrices(const Matrices& matrices, MatrixFamily::Way way, const Range& range, Random& random,
                    std::span<double> values);
 
+/// Replaces each block of `columns` by its product with the matrix of the same place in the batch.
+void multiply_by(const Matrices& matrices, std::span<const double> values, std::span<double> columns);
+
 /// Whether the first matrix is like those that are drawn in this way.
 bool shows(const Matrices& matrices, MatrixFamily::Way way, std::span<const double> values);
 

@@ -42,8 +42,8 @@ class OtherOperands {
       const formula::Ensured::Operand& operand = equation.ensured.operands[i];
       if (!operand.is_written || !operand.is_read || equation.ensured.formula.value().arrays()[i].indexes)
         continue;
-      values_[i].reserve(operands[i].size());
-      for (const double value : operands[i]) values_[i].push_back(change(equation.elements[i], value));
+      values_[i].assign(operands[i].begin(), operands[i].end());
+      change(i, std::span(values_[i]));
       differ |= !std::ranges::equal(values_[i], operands[i]);
       spans[i] = values_[i];
     }
@@ -67,13 +67,15 @@ class Judge {
         positions_(product_of(extents_)),
         width_(positions_ == 0 ? 1 : formula_.elements(formula_.outputs()[0], sizes) / positions_),
         evaluation_(evaluation_of(operands)),
-        zeros_(equation, operands, [](Element, double) { return 0.0; }),
+        zeros_(equation, operands,
+               [](std::size_t, std::span<double> values) { std::ranges::fill(values, 0.0); }),
         with_zeros_(evaluation_of(zeros_.spans)) {}
 
   Residual run(double budget, const std::function<bool()>& is_underdetermined) {
     if (positions_ == 0) return {};
-    number_problems();
+    problem_of_ = problems_of(formula_.outputs()[0]);
     misses_ = all_misses(evaluation_);
+    if (equation_.solves && equation_.ensured.is_judged_in_norm) widen_to_norm_of_solution();
     set_tolerances(is_underdetermined);
     Residual worst = worst_of_all(budget);
     if (worst.error > budget && widen_for_underflow()) {
@@ -101,17 +103,18 @@ class Judge {
     return formula_.elementwise() || (axis.size && equation_.ensured.is_independent[*axis.size]);
   }
 
-  void number_problems() {
-    problem_of_ = {0};
-    problem_count_ = 1;
-    for (std::size_t axis = 0; axis < extents_.size(); ++axis) {
-      const bool counts = is_independent(formula_.arrays()[formula_.outputs()[0]].axes[axis]);
-      for (const std::size_t outer : std::exchange(problem_of_, {})) {
-        for (std::size_t i = 0; i < extents_[axis]; ++i)
-          problem_of_.push_back(counts ? outer * extents_[axis] + i : outer);
+  // For each position of an array. The last has the highest number.
+  std::vector<std::size_t> problems_of(std::size_t array) const {
+    const std::vector<std::size_t> extents = extents_of(formula_, array, sizes_);
+    std::vector<std::size_t> problems{0};
+    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+      const bool counts = is_independent(formula_.arrays()[array].axes[axis]);
+      for (const std::size_t outer : std::exchange(problems, {})) {
+        for (std::size_t i = 0; i < extents[axis]; ++i)
+          problems.push_back(counts ? outer * extents[axis] + i : outer);
       }
-      problem_count_ *= counts ? extents_[axis] : 1;
     }
+    return problems;
   }
 
   std::vector<Miss> all_misses(formula::Evaluation& evaluation) const {
@@ -179,7 +182,7 @@ class Judge {
   // A limit matters only below the problem's largest miss, so the search for it mostly ends at the first
   // value.
   void set_tolerances(const std::function<bool()>& is_underdetermined) {
-    problems_.assign(problem_count_, {});
+    problems_.assign(problem_of_.back() + 1, {});
     const double in_norm = factor_in_norm();
     for (std::size_t i = 0; i < positions_; ++i) {
       Problem& problem = problems_[problem_of_[i]];
@@ -243,17 +246,36 @@ class Judge {
   // A subnormal output has lost as much as the smallest normal one would. In f32's range the floor covers one
   // that has become 0.
   bool widen_for_underflow() {
-    const OtherOperands lifted(equation_, operands_, [](Element element, double value) {
-      const double least = smallest_normal(element);
-      const bool is_small = is_floating(element) && std::abs(value) < least &&
-                            (value != 0 || least > smallest_normal(Element::f32));
-      return is_small ? std::copysign(least, value) : value;
-    });
-    if (!lifted.differ) return false;
-    formula::Evaluation evaluation = evaluation_of(lifted.spans);
-    const std::vector<Miss> others = all_misses(evaluation);
+    return widen_to({equation_, operands_, [&](std::size_t operand, std::span<double> values) {
+                       const Element element = equation_.elements[operand];
+                       const double least = smallest_normal(element);
+                       for (double& value : values) {
+                         if (is_floating(element) && std::abs(value) < least &&
+                             (value != 0 || least > smallest_normal(Element::f32)))
+                           value = std::copysign(least, value);
+                       }
+                     }});
+  }
+
+  // A solver that is right in norm errs in each value of a solution as it does in the largest.
+  void widen_to_norm_of_solution() {
+    widen_to({equation_, operands_, [&](std::size_t operand, std::span<double> values) {
+                const std::vector<std::size_t> problems = problems_of(operand);
+                if (values.empty()) return;
+                const std::size_t width = values.size() / problems.size();
+                std::vector<double> largest(problems.back() + 1);
+                for (std::size_t i = 0; i < values.size(); ++i)
+                  largest[problems[i / width]] = std::max(largest[problems[i / width]], std::abs(values[i]));
+                for (std::size_t i = 0; i < values.size(); ++i) values[i] = largest[problems[i / width]];
+              }});
+  }
+
+  bool widen_to(const OtherOperands& others) {
+    if (!others.differ) return false;
+    formula::Evaluation evaluation = evaluation_of(others.spans);
+    const std::vector<Miss> wider = all_misses(evaluation);
     for (std::size_t i = 0; i < positions_; ++i)
-      misses_[i].bound = std::max(misses_[i].bound, others[i].bound);
+      misses_[i].bound = std::max(misses_[i].bound, wider[i].bound);
     return true;
   }
 
@@ -282,7 +304,6 @@ class Judge {
   formula::Evaluation with_zeros_;
   std::vector<Miss> misses_;
   std::vector<std::size_t> problem_of_;
-  std::size_t problem_count_ = 1;
   std::vector<Problem> problems_;
 };
 

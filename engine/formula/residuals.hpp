@@ -14,6 +14,8 @@ struct Equation {
   std::vector<Element> elements;
   formula::Rounding rounding;
   double floor = 0;
+  /// Its outputs are the solution of a system whose matrix is an input, and no triangle.
+  bool solves = false;
 };
 
 /// The value of an equation that misses by the most tolerances.

@@ -292,8 +292,8 @@ class LargePlan {
       // The first shared pattern suits all items. Few may be listed, so they start with the chosen one.
       if (!mixes || (shared_region && choice > 0)) items = {items[choice]};
       const std::size_t count = items.size();
-      std::ranges::rotate(
-          items, items.begin() + static_cast<std::ptrdiff_t>((choice + count - turn_ % count) % count));
+      const auto first = static_cast<std::ptrdiff_t>((choice + count - turn_ % count) % count);
+      std::rotate(items.begin(), items.begin() + first, items.end());
     } else {
       // One call may have held every region.
       if (round > (items.empty() ? 0 : 1) && mixes && !shared_region && top.items.size() >= enough_to_mix)
@@ -337,8 +337,9 @@ class LargePlan {
   }
 
   void put_first(std::string_view ending, std::vector<std::uint32_t>& regions) const {
-    std::ranges::stable_partition(
-        regions, [&](std::uint32_t region) { return sweep_.regions()[region].name.ends_with(ending); });
+    std::stable_partition(regions.begin(), regions.end(), [&](std::uint32_t region) {
+      return sweep_.regions()[region].name.ends_with(ending);
+    });
   }
 
   // First the one in which every term counts. Where shared arrays make exponents, no term would be exact.

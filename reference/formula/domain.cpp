@@ -158,6 +158,11 @@ std::vector<std::size_t> Formula::size_landmarks(std::size_t size) const {
     const double value = std::abs(constant_value(*program_, constant));
     if (value >= 1 && value <= limits::elements) landmarks.insert(static_cast<std::size_t>(value));
   }
+  // A transform has a path for each radix, and one for large primes such as the 1,009 that follows.
+  const auto transforms_it = [&](const Node& node) {
+    return node.op == Op::transform && program_->nodes[node.operands[1]].sizes[size];
+  };
+  if (std::ranges::any_of(program_->nodes, transforms_it)) landmarks.insert({810, 1000, 1008});
   return {landmarks.begin(), landmarks.end()};
 }
 

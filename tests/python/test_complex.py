@@ -107,6 +107,7 @@ WRONG = {
     "zero without its sign": (lambda z: np.sqrt(joined(z.real, z.imag + F32(0))), ONE + "y = sqrt(z)"),
     "modulus that overflows": (lambda z: np.sqrt(z.real**2 + z.imag**2), "in z[n]: complex; out y[n]; y = abs(z)"),
     "conjugate": (np.vdot, DOT),
+    "a path for large primes": (lambda x: np.fft.fft(x) * (1.001 if x.size == 1009 else 1), "signal.fft"),
     "other direction": (lambda x: np.fft.ifft(x, norm="forward"), "signal.fft"),
     "running twiddles": (by_halves(running), POWERS_OF_TWO),
     "mixed pairs, value by value": (mixed_pairs, TRIPLED),

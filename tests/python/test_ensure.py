@@ -75,6 +75,26 @@ def test_statements_that_zeros_meet_are_no_pass():
     assert quick(lambda a: (0 * a[0], 0 * a), formula).status == "inconclusive"
 
 
+def test_a_solver_may_be_right_only_in_norm():
+    def by_singular_values(a, b):
+        u, s, v = np.linalg.svd(a)
+        return v.T @ (u.T @ b / s[:, None])
+
+    report = small(by_singular_values, "solve")
+    assert report.passed, str(report)
+
+
+def by_cramers_rule(a, b):
+    if len(a) != 2:
+        return np.linalg.solve(a, b)
+    return np.array([[a[1, 1], -a[0, 1]], [-a[1, 0], a[0, 0]]]) @ b / (a[0, 0] * a[1, 1] - a[0, 1] * a[1, 0])
+
+
+@pytest.mark.parametrize("kernel", [lambda a, b: np.linalg.inv(a) @ b, by_cramers_rule], ids=["inverse", "Cramer"])
+def test_an_unstable_solver_fails(kernel):
+    assert kinds(small(kernel, "solve", format="f64")) == {"ensure-1"}
+
+
 def test_the_condition_number_is_swept():
     formula = SQUARE + "in b[n]; out x[n]; ensure b[i] = sum(j < n: a[i, j] * x[j])"
     assert quick(np.linalg.solve, formula, format="f64").passed

@@ -110,22 +110,31 @@ bool Checker::make_integer(int node) {
   return known.integer;
 }
 
+namespace {
+
+void depend_on(const Node& other, Node& node) {
+  node.inputs |= other.inputs;
+  node.sizes |= other.sizes;
+  node.follows_reduction |= other.follows_reduction;
+  node.follows_real |= other.follows_real;
+  node.follows_choice |= other.follows_choice;
+  node.depth = std::max(node.depth, other.depth + 1);
+  node.folded_weight += other.folded_weight;
+}
+
+int bits_of(const Array& array) {
+  return 8 * static_cast<int>(std::ranges::find(number_types, array.type, &NumberType::name)->bytes);
+}
+
+}  // namespace
+
 void Checker::infer(Node& node) const {
-  const auto depend_on = [&](const Node& other) {
-    node.inputs |= other.inputs;
-    node.sizes |= other.sizes;
-    node.follows_reduction |= other.follows_reduction;
-    node.follows_real |= other.follows_real;
-    node.follows_choice |= other.follows_choice;
-    node.depth = std::max(node.depth, other.depth + 1);
-    node.folded_weight += other.folded_weight;
-  };
   bool integers = true;
   bool wholes = true;
   bool verbatim = true;
   for (const int place : node.operands) {
     const Node& operand = program_.nodes[place];
-    depend_on(operand);
+    depend_on(operand, node);
     node.indices |= operand.indices;
     node.weight += operand.weight;
     integers &= operand.integer || is_condition(operand.op);
@@ -157,11 +166,7 @@ void Checker::infer(Node& node) const {
       node.integer = program_.input(node.target).integer;
       node.verbatim = true;
       wholes = false;
-      if (node.integer)
-        node.width =
-            8 *
-            static_cast<int>(
-                std::ranges::find(number_types, program_.input(node.target).type, &NumberType::name)->bytes);
+      if (node.integer) node.width = bits_of(program_.input(node.target));
       break;
     case Op::defined: {
       const Definition& definition = program_.definitions[node.target];
@@ -174,7 +179,7 @@ void Checker::infer(Node& node) const {
         // The extent decides whether a computed position exists.
         if (index.op != Op::index) node.sizes |= program_.nodes[definition.loops.extents[axis]].sizes;
       }
-      depend_on(root);
+      depend_on(root, node);
       node.integer = root.integer;
       node.verbatim = root.verbatim;
       node.width = root.width;

@@ -86,7 +86,7 @@ Ball riemann_zeta(const Ball& x, int bits) {
 // The sum of 1 / (x + k)^2, by the reflection formula left of 0.
 Ball trigamma_of(const Ball& x, int bits) {
   const Ball right = x.negative() ? Ball::of(1.0, bits) - x : x;
-  const Ball sum = Ball::make(
+  Ball sum = Ball::make(
       x.bits(), [&](arb_ptr y) { arb_hurwitz_zeta(y, Ball::of(2.0, bits).get(), right.get(), bits); });
   if (!x.negative()) return sum;
   const Ball ratio =
