@@ -23,7 +23,7 @@ constexpr Pattern zeros{
     "zeros", [](Random&, Magnitudes, std::span<double> row) { std::ranges::fill(row, 0.0); },
     [](std::span<const double> row) { return std::ranges::count(row, 0.0) == std::ssize(row); }, true};
 
-bool is_named(const Pattern& pattern, std::string_view name) { return pattern.name == name; }
+bool is_the_sparse_one(const Pattern& pattern) { return &pattern == &known_patterns().sparse; }
 
 // An empty array shows every pattern.
 bool first_line_shows(const Pattern& pattern, const std::vector<std::size_t>& extents,
@@ -46,8 +46,8 @@ void fill_case(const PatternedArrays& patterned, const Pattern& pattern, Random&
   const ArrayId chosen = arrays.empty() ? ArrayId{} : arrays[random.below(arrays.size())];
   // In a sum of several products, dense ones would hide a sparse one. Long sparse rows meet at their ends.
   const bool has_long_rows = std::ranges::max(item.call().sizes) >= shortest_long_row;
-  const Pattern& others = is_named(pattern, "sparse") && !(has_long_rows && random.index() % 2 == 0) ? dense
-                          : pattern.exposes_terms || pattern.walks || random.chance(0.5)             ? pattern
+  const Pattern& others = is_the_sparse_one(pattern) && !(has_long_rows && random.index() % 2 == 0) ? dense
+                          : pattern.exposes_terms || pattern.walks || random.chance(0.5)            ? pattern
                                                                                          : all_patterns()[0];
   patterned.fill(
       pattern, [&](ArrayId id) -> const Pattern& { return id == chosen ? pattern : others; }, random, item);
@@ -108,11 +108,11 @@ void add_pattern_regions(const PatternedArrays& arrays, Operation& operation) {
   // The regions that expose terms come in the same order in both scopes, so a sparse item meets dense shared
   // arrays.
   for (const Pattern& pattern : all_patterns()) {
-    const bool yields_to_dense = arrays.scope == Scope::call && is_named(pattern, "sparse");
-    if (is_named(pattern, "sparse") && arrays.sums_exponentials) add(pattern_of_sparse_logits(), true);
+    const bool yields_to_dense = arrays.scope == Scope::call && is_the_sparse_one(pattern);
+    if (is_the_sparse_one(pattern) && arrays.sums_exponentials) add(pattern_of_sparse_logits(), true);
     if (yields_to_dense) add(dense, true);
     add(pattern, (pattern.exposes_terms && !yields_to_dense) ||
-                     (arrays.sums_exponentials && is_named(pattern, "one outlier")));
+                     (arrays.sums_exponentials && &pattern == &known_patterns().outlier));
   }
   if (arrays.scope == Scope::call) return;
   if (arrays.sums_exponentials) add(zeros, true);

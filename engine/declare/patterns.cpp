@@ -196,6 +196,13 @@ constexpr std::array<Pattern, 15> patterns{{
      true},
 }};
 
+// A name that the table lacks does not compile.
+consteval const Pattern& named(std::string_view name) {
+  std::size_t place = 0;
+  while (patterns.at(place).name != name) ++place;
+  return patterns[place];
+}
+
 // Places a row's extremes by the case's index: the ends and the middle first, and then place by place.
 
 constexpr std::size_t landmarks = 5;
@@ -227,6 +234,17 @@ void lone_extremes(Random& random, Magnitudes range, std::span<double> row) {
 }  // namespace
 
 std::span<const Pattern> all_patterns() { return patterns; }
+
+const KnownPatterns& known_patterns() {
+  static constexpr KnownPatterns known{.positive = named("positive"),
+                                       .positive_offset = named("large positive offset"),
+                                       .negative_offset = named("large negative offset"),
+                                       .sparse = named("sparse"),
+                                       .outlier = named("one outlier"),
+                                       .sorted = named("sorted"),
+                                       .small_integers = named("small integers")};
+  return known;
+}
 
 const Pattern& pattern_of_sparse_logits() {
   static constexpr Pattern pattern{"sparse logits", sparse_logits, is_sparse, true};

@@ -30,6 +30,18 @@ inline constexpr std::size_t shortest_long_row = 256;
 /// The first is Gaussian, which is the realistic one.
 std::span<const Pattern> all_patterns();
 
+/// Those of them that a region or a plan treats in a way of its own.
+struct KnownPatterns {
+  const Pattern& positive;
+  const Pattern& positive_offset;
+  const Pattern& negative_offset;
+  const Pattern& sparse;
+  const Pattern& outlier;
+  const Pattern& sorted;
+  const Pattern& small_integers;
+};
+const KnownPatterns& known_patterns();
+
 /// A few values whose exponentials outweigh all the others', however long the row is.
 const Pattern& pattern_of_sparse_logits();
 

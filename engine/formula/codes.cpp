@@ -65,7 +65,7 @@ void pack(const Range& range, std::span<double> words, CodeAt code_at) {
 
 bool is_swept(const Range& range, const formula::Also& also, double value) {
   if (!std::isfinite(value)) return range.takes_every_code || also.admits(value);
-  return value == 0 ||
+  return value == 0 || (range.takes_least_scale && value == range.code->value(0)) ||
          (std::abs(value) >= range.decoded.smallest && std::abs(value) <= range.decoded.largest);
 }
 
@@ -88,12 +88,21 @@ void fill_with_every_code(const Range& range, const formula::Also& also, Random&
 }
 
 // Near each other, or spread over the way there.
-void fill_with_extreme_scales(const Range& range, double reach, Random& random, std::span<double> words) {
-  const double centre = random.sign() * (random.chance(0.4) ? reach : random.uniform(0.25, 1) * reach);
+void fill_with_scales_near(const Range& range, double centre, Random& random, std::span<double> words) {
   const double spread = random.pick({0.0, 0.02, 0.2, 2.0}) * centre;
   pack(range, words, [&](std::size_t) {
     return range.code->near(random.sign() * std::exp2(centre - random.uniform(0, 1) * spread));
   });
+}
+
+// The floor hides the least scales unless another factor is as large as they are small.
+void make_up_for(double octaves, const Range& range, Random& random, std::span<double> values) {
+  if (range.code) {
+    fill_with_scales_near(range, -octaves, random, values);
+    return;
+  }
+  constexpr double share_made_up = 0.75;
+  for (double& value : values) value = range.fit(value * std::exp2(-share_made_up * octaves), random);
 }
 
 void add_code_regions_in(const SharedDomain& domain, Scope scope, Operation& operation) {
@@ -126,12 +135,22 @@ void add_code_regions_in(const SharedDomain& domain, Scope scope, Operation& ope
   const double room = std::ilogb(domain->room().largest) - octaves_of_room;
   std::erase_if(coded, [&](std::size_t i) { return signature.declared(i).code->exponent_bits < 8; });
   if (coded.empty() || room <= 0) return;
-  add("extreme scales", true, [coded, room](const std::vector<Range>& ranges, Random& random, Draft item) {
-    const std::size_t i = coded[random.below(coded.size())];
-    const double most = std::ilogb(ranges[i].code->largest());
-    fill_with_extreme_scales(ranges[i], ranges[i].decoded.smallest == 0 ? most : std::min(most, room), random,
-                             item[ArrayId{i}]);
+  std::vector<std::size_t> extreme = signature.inputs_in(scope);
+  std::erase_if(extreme, [&](std::size_t i) {
+    const formula::Array& array = signature.declared(i);
+    return !array.also.extreme || (array.code ? array.code->exponent_bits < 8 : array.integer);
   });
+  add("extreme scales", true,
+      [coded, extreme, room](const std::vector<Range>& ranges, Random& random, Draft item) {
+        const std::size_t i = coded[random.below(coded.size())];
+        const double most = std::ilogb(ranges[i].code->largest());
+        const double reach = ranges[i].decoded.smallest == 0 ? most : std::min(most, room);
+        const double centre = random.sign() * (random.chance(0.4) ? reach : random.uniform(0.25, 1) * reach);
+        fill_with_scales_near(ranges[i], centre, random, item[ArrayId{i}]);
+        if (extreme.empty() || centre > 0 || random.chance(0.5)) return;
+        if (const std::size_t other = extreme[random.below(extreme.size())]; other != i)
+          make_up_for(centre, ranges[other], random, item[ArrayId{other}]);
+      });
 }
 
 }  // namespace

@@ -33,12 +33,17 @@ void share_scales(std::span<Wanted> row) {
   };
   long double squares = 0;
   long double count = 0;
+  double widest = 0;
   for (const Wanted& one : row) {
     if (!counts(one)) continue;
     squares += static_cast<long double>(one.scale) * one.scale;
     count += 1;
+    widest = std::max(widest, one.scale);
   }
-  const auto shared = static_cast<double>(std::sqrt(squares / count));
+  // A transform leaves the error of a lone spike in a few places, and does not spread it over the row.
+  constexpr double share_of_the_widest = 1.0 / 4;
+  const double shared =
+      std::max(static_cast<double>(std::sqrt(squares / count)), share_of_the_widest * widest);
   for (Wanted& one : row) {
     if (counts(one)) one.scale = std::max(one.scale, shared);
   }

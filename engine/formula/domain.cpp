@@ -12,6 +12,7 @@
 #include <ulpgate/engine/formula/codes.hpp>
 #include <ulpgate/engine/formula/complex_domain.hpp>
 #include <ulpgate/engine/formula/distinct.hpp>
+#include <ulpgate/reference/formula/language/program.hpp>
 
 namespace ulpgate::derived {
 namespace {
@@ -101,6 +102,15 @@ std::vector<SharedDomain> parts_of(const Specification& specification, const Sig
   return parts;
 }
 
+bool divides_by_a_code(const formula::Program& program) {
+  formula::InputSet codes;
+  for (std::size_t i = 0; i < program.inputs.size(); ++i)
+    codes[i] = program.arrays[program.inputs[i]].code.has_value();
+  return std::ranges::any_of(program.steps, [&](const formula::Step& step) {
+    return step.op == formula::Op::divide && (program.steps[step.operands[1]].inputs & codes).any();
+  });
+}
+
 void set_codes(const Signature& signature, const formula::Array& array, Range& range) {
   range.holds_bits = array.holds_bits;
   if (!(range.code = array.code)) return;
@@ -112,6 +122,8 @@ void set_codes(const Signature& signature, const formula::Array& array, Range& r
     range.upper = std::min(range.upper, std::ldexp(1.0, bits) - 1);
   }
   range.takes_every_code = signature.is_pointwise();
+  range.takes_least_scale =
+      range.code->kind == formula::Code::Kind::scale && !divides_by_a_code(signature.formula.program());
   // One code times one scale has no order of steps that could overflow.
   const bool takes_every_size = range.takes_every_code || array.also.extreme ||
                                 (!signature.formula.has_reduction() && signature.inputs.size() <= 2);

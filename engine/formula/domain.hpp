@@ -47,6 +47,8 @@ struct Range {
   Magnitudes decoded;
   /// Even those that are not finite.
   bool takes_every_code = false;
+  /// A scale has no zero, so a block of zeros gets its least code. That is swept unless it is a divisor.
+  bool takes_least_scale = false;
 };
 
 struct ComplexRange {

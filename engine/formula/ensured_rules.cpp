@@ -50,6 +50,19 @@ formula::Rounding rounding_for(const Specification& specification, Signature sig
   return rounding;
 }
 
+std::set<std::string> summed_extents_of(const formula::Formula& whole) {
+  std::set<std::string> extents;
+  for (const Ensured& ensured : whole.ensured()) {
+    if (!ensured.formula) continue;
+    for (const formula::Array& array : ensured.formula->arrays()) {
+      for (const formula::Axis& axis : array.axes) {
+        if (axis.reduced) extents.insert(axis.extent);
+      }
+    }
+  }
+  return extents;
+}
+
 std::string text_of(std::span<const double> parts) {
   return parts.size() == 1 ? fmt::format("{}", parts[0]) : fmt::format("({}{:+}i)", parts[0], parts[1]);
 }
@@ -78,7 +91,9 @@ class Grader {
                           !array.has(Structure::lower) && !array.has(Structure::upper);
       reads_free_output_ |= operand.is_read && operand.is_written && declared(operand).is_free;
     }
-    if (ensured.is_equation) equation_.rounding = rounding_for(specification, signature, ensured);
+    if (!ensured.is_equation) return;
+    equation_.rounding = rounding_for(specification, signature, ensured);
+    equation_.summed_extents = summed_extents_of(signature.formula);
   }
 
   Grade operator()(Item input, Item output, double budget) const {

@@ -11,6 +11,7 @@
 #include <ulpgate/engine/formula/arithmetic.hpp>
 #include <ulpgate/engine/formula/tolerance.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
+#include <ulpgate/reference/formula/language/program.hpp>
 #include <ulpgate/reference/formula/shape_of_values.hpp>
 
 namespace ulpgate::derived {
@@ -38,6 +39,10 @@ double narrowest_unit(const Specification& specification, const Signature& signa
   for (const std::vector<ArraySpec>* arrays : {&signature.inputs, &signature.outputs}) {
     for (const ArraySpec& array : *arrays)
       unit = std::max(unit, is_floating(array.element) ? epsilon(array.element) / 2 : 0);
+  }
+  for (const formula::Step& step : signature.formula.program().steps) {
+    if (step.op == formula::Op::stored)
+      unit = std::max(unit, formula::Rounding().grid_of_store(step.target).unit);
   }
   return unit;
 }
@@ -106,7 +111,22 @@ double Limiter::bound_of(CallValues::Place place, const formula::Value& value) {
   if (limit.share == 0 || !(value.bound > limit.share * value.size()) || value.is_tied) return value.bound;
   const double typical = limit.typical * magnification(limit, point_at(signature_, call_, place));
   const double most = limit.share * std::max(value.size(), typical);
-  return value.bound <= most || moves_as_far(place, default_budget * most) ? value.bound : most;
+  if (value.bound <= most || moves_as_far(place, default_budget * most)) return value.bound;
+  return std::min(value.bound, most + lost_in_stores(place));
+}
+
+// A store that underflows may lose every digit, however the kernel computes.
+double Limiter::lost_in_stores(CallValues::Place place) {
+  if (std::ranges::count(signature_.formula.program().steps, formula::Op::stored, &formula::Step::op) == 0)
+    return 0;
+  if (!of_stores_)
+    of_stores_.emplace(signature_, call_,
+                       formula::Rounding{.unit = no_rounding,
+                                         .stored = rounding_.stored,
+                                         .overflow = formula::Rounding::Overflow::is_kept_wide,
+                                         .stores_keep_digits = true,
+                                         .floor_of_inputs = rounding_.floor_of_inputs});
+  return of_stores_->known_at(place).bound;
 }
 
 bool Limiter::moves_as_far(CallValues::Place place, double distance) {

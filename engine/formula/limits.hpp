@@ -16,19 +16,24 @@ std::vector<screen::Limit> limits_of(const Specification& specification, const F
 /// Holds the bounds of one call's values to their limits. Refers to its arguments.
 class Limiter {
  public:
-  Limiter(const Signature& signature, const std::vector<screen::Limit>& limits, const Call& call)
-      : signature_(signature), limits_(limits), call_(call) {}
+  Limiter(const Signature& signature, const std::vector<screen::Limit>& limits, const Call& call,
+          const formula::Rounding& rounding)
+      : signature_(signature), limits_(limits), call_(call), rounding_(rounding) {}
 
   double bound_of(CallValues::Place place, const formula::Value& value);
 
  private:
   bool moves_as_far(CallValues::Place place, double distance);
+  double lost_in_stores(CallValues::Place place);
 
   const Signature& signature_;
   const std::vector<screen::Limit>& limits_;
   const Call& call_;
+  const formula::Rounding& rounding_;
   /// With bounds that come of the inputs alone.
   std::optional<CallValues> of_inputs_;
+  /// And of the underflow of `stored` values alone.
+  std::optional<CallValues> of_stores_;
   std::map<std::pair<std::size_t, double>, CallValues> moved_;
 };
 

@@ -2,6 +2,8 @@
 // and gets a dominant diagonal if it has to be regular.
 #include <ulpgate/engine/formula/matrix_draws.hpp>
 
+#include <ulpgate/engine/support/bisect.hpp>
+
 namespace ulpgate::derived {
 namespace {
 
@@ -12,7 +14,7 @@ constexpr double realistic_condition = 10;
 constexpr double least_ill_condition = 100;
 // As `condition_of` measures it, which for realistic matrices gives less than 5.
 constexpr double least_shown_condition = 10;
-// A triangle is the factor of a matrix with the square of its condition number, which double must hold.
+// A triangle may be the factor of a matrix with the square of its condition number, which double must hold.
 constexpr double most_condition_of_a_triangle = 1e6;
 constexpr double largest_realistic_value = 4;
 // Rotations leave dust where a value should be 0.
@@ -71,6 +73,8 @@ class Drawer {
       for (std::size_t i = 0; i < a_.rows && is_ill; ++i) a_(i, i) = 1;
       if (way == Way::uneven) spread_scales(widest_scale_);
       make_regular(is_ill ? 1 / condition_for(way) : random_.uniform(0.1, 1));
+    } else if (is_ill && matrices_.is_triangular() && !matrices_.is_mirrored() && random_.chance(0.5)) {
+      draw_cancelling_triangle(condition_for(way));
     } else {
       draw_dense(condition_for(way));
       const double room = std::sqrt(std::max(most_condition_ / realistic_condition, 1.0));
@@ -117,6 +121,33 @@ class Drawer {
       const Number phase = phase_of(gaussian_number<Number>(random_));
       for (Number& value : a_.row(i)) value *= phase;
     }
+    if (matrices_.has(lower)) a_ = a_.adjoint();
+  }
+
+  // A factor's condition lies in the scales of its rows, which harm no method. This one has an even diagonal,
+  // and the values beside it make its inverse grow from column to column, as Kahan's matrix does.
+  void draw_cancelling_triangle(double condition) {
+    constexpr int steps_an_octave = 16;
+    constexpr int least_octave = -16;
+    const bool has_one_sign = random_.chance(0.5);
+    Matrix<Number> unscaled(a_.rows, a_.columns);
+    for (std::size_t i = 0; i < a_.rows; ++i) {
+      const Number diagonal = unscaled(i, i) =
+          phase_of(gaussian_number<Number>(random_)) * random_.uniform(1, 2);
+      for (Number& value : unscaled.row(i).subspan(i + 1))
+        value = has_one_sign ? -diagonal * random_.uniform(0.5, 1) : gaussian_number<Number>(random_);
+    }
+    const auto is_within_at = [&](int step) {
+      const double scale = std::exp2(static_cast<double>(step) / steps_an_octave);
+      a_ = unscaled;
+      for (std::size_t i = 0; i < a_.rows; ++i) {
+        for (Number& value : a_.row(i).subspan(i + 1)) value *= scale;
+      }
+      return condition_of(a_) <= condition;
+    };
+    is_within_at(bisect(least_octave * steps_an_octave, (std::ilogb(condition) / 2 + 1) * steps_an_octave,
+                        is_within_at)
+                     .inside);
     if (matrices_.has(lower)) a_ = a_.adjoint();
   }
 

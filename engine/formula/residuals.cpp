@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include <ulpgate/core/lists.hpp>
+
 namespace ulpgate::derived {
 namespace {
 
@@ -162,17 +164,36 @@ class Judge {
     return of_inputs == 0 ? 0 : most_widening * static_cast<double>(longest) * coarsest / of_inputs;
   }
 
-  // An oblong matrix is factored by sums along its long axis, which its equation lacks. Their error is in
-  // proportion to the length of a whole column, and may all land on one value.
-  double factor_in_norm() const {
-    std::vector<double> lengths;
-    for (std::size_t axis = 0; axis < extents_.size(); ++axis) {
-      if (!is_independent(formula_.arrays()[formula_.outputs()[0]].axes[axis]))
-        lengths.push_back(static_cast<double>(extents_[axis]));
+  // An oblong matrix may be factored by sums along its long axis, which only another statement shows. This
+  // gives their length over the matrix's width. Lines of zeros add nothing, so sparse inputs keep it small.
+  double aspect_of_sums() {
+    const std::vector<formula::Axis>& axes = formula_.arrays()[formula_.outputs()[0]].axes;
+    std::vector<std::size_t> own = places_below(axes.size());
+    std::erase_if(own, [&](std::size_t axis) { return is_independent(axes[axis]); });
+    if (own.size() < 2 || !equation_.ensured.is_judged_in_norm) return 1;
+    const auto [narrow, lengthy] = std::minmax(
+        {own.end()[-2], own.back()}, [&](std::size_t a, std::size_t b) { return extents_[a] < extents_[b]; });
+    if (extents_[lengthy] == extents_[narrow] || !equation_.summed_extents.contains(axes[lengthy].extent))
+      return 1;
+    return static_cast<double>(lines_in_use(lengthy)) / static_cast<double>(extents_[narrow]);
+  }
+
+  // The entries of an axis at which the left side is not all zeros, if the inputs alone decide that.
+  std::size_t lines_in_use(std::size_t axis) {
+    const std::size_t count = formula_.elements(formula_.outputs()[1], sizes_);
+    if (!equation_.ensured.left_is_given || count < positions_) return extents_[axis];
+    const std::size_t step = product_of(std::span(extents_).subspan(axis + 1)) * (count / positions_);
+    std::vector<bool> is_used(extents_[axis]);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t line = i / step % is_used.size();
+      if (!is_used[line]) is_used[line] = evaluation_.at(1, i).high != 0;
     }
-    const double aspect =
-        lengths.size() < 2 ? 1
-                           : std::max(lengths.back() / lengths.end()[-2], lengths.end()[-2] / lengths.back());
+    return static_cast<std::size_t>(std::ranges::count(is_used, true));
+  }
+
+  // The error of such a sum is in proportion to the length of a whole column, and may all land on one value.
+  double factor_in_norm() {
+    const double aspect = aspect_of_sums();
     const double factor = std::max({transformations, aspect, aspect * std::sqrt(aspect) / 16});
     // A narrow output is rounded only once.
     const formula::Rounding& rounding = equation_.rounding;

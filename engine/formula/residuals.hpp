@@ -1,6 +1,8 @@
 // How far a kernel's outputs are from meeting an equation of `ensure`. docs/ensure.md has the rules.
 #pragma once
 
+#include <set>
+
 #include <ulpgate/engine/declare/operation.hpp>
 #include <ulpgate/reference/formula/ensured.hpp>
 #include <ulpgate/reference/formula/evaluation.hpp>
@@ -16,6 +18,8 @@ struct Equation {
   double floor = 0;
   /// Its outputs are the solution of a system whose matrix is an input, and no triangle.
   bool solves = false;
+  /// The extents, as written, along which any of the formula's statements has a sum.
+  std::set<std::string> summed_extents;
 };
 
 /// The value of an equation that misses by the most tolerances.

@@ -16,6 +16,7 @@
 #include <ulpgate/engine/formula/ties.hpp>
 #include <ulpgate/engine/support/numbers.hpp>
 #include <ulpgate/reference/formula/evaluation.hpp>
+#include <ulpgate/reference/formula/language/program.hpp>
 
 namespace ulpgate::derived {
 namespace {
@@ -48,6 +49,21 @@ formula::Rounding rounding_as_computed(formula::Rounding rounding, const Signatu
   return rounding;
 }
 
+using Overflow = formula::Rounding::Overflow;
+
+bool has_choices(const Signature& signature) {
+  return std::ranges::any_of(signature.formula.arrays(), &formula::Array::follows_choice);
+}
+
+// The first answer is that of a kernel whose stores do not overflow. Among terms that do, any may be chosen.
+formula::Rounding rounding_to_judge(const Specification& specification, const Signature& signature) {
+  formula::Rounding rounding = rounding_of(specification, signature);
+  if (!has_choices(signature)) rounding.overflow = Overflow::is_kept_wide;
+  return rounding;
+}
+
+constexpr std::array not_finite{HUGE_VAL, -HUGE_VAL, std::numeric_limits<double>::quiet_NaN()};
+
 Wanted must_match(double value) { return {.high = value, .scale = 1, .has_absolute_scale = true}; }
 
 class FormulaRuns final : public PlainRuns {
@@ -70,7 +86,7 @@ class FormulaReference final : public BoundedReference {
                    std::vector<screen::Limit> limits)
       : signature_(signature),
         limits_(std::move(limits)),
-        rounding_(rounding_of(specification, signature)),
+        rounding_(rounding_to_judge(specification, signature)),
         in_ulps_(signature.formula.measure() == formula::Measure::ulps),
         in_norm_(signature.formula.measure() == formula::Measure::norm),
         floor_(floor_of(signature)),
@@ -126,12 +142,13 @@ class FormulaReference final : public BoundedReference {
       answers.push_back(answer_if_nans_spread(call, result, wanted.size()));
     if (std::vector<Wanted> answer = answer_with_subnormal_operands(call, result, wanted); !answer.empty())
       answers.push_back(std::move(answer));
+    std::ranges::move(answers_if_stores_overflow(call, result, wanted), std::back_inserter(answers));
     return answers;
   }
 
   std::vector<Wanted> answer_given(const Call& call, std::size_t result, std::span<const Wanted> wanted,
                                    const Given& given) const override {
-    if (std::ranges::none_of(signature_.formula.arrays(), &formula::Array::follows_choice)) return {};
+    if (!has_choices(signature_)) return {};
     Evaluations evaluations(*this, call, rounding_);
     const auto wanted_at = [&](Place place, const formula::Value& value) {
       return evaluations.wanted_at(place, value);
@@ -148,11 +165,16 @@ class FormulaReference final : public BoundedReference {
         : values(reference.signature_, call, rounding),
           reference_(reference),
           call_(call),
-          limiter_(reference.signature_, reference.limits_, call) {}
+          limiter_(reference.signature_, reference.limits_, call, reference.rounding_) {}
 
     Wanted at(std::size_t value, int level) {
       const Place place = values.place_of(value);
       return wanted_at(place, values.at(place, level));
+    }
+
+    Wanted known_at(std::size_t value) {
+      const Place place = values.place_of(value);
+      return wanted_at(place, values.known_at(place));
     }
 
     Wanted wanted_at(Place place, formula::Value value) {
@@ -189,6 +211,60 @@ class FormulaReference final : public BoundedReference {
                : 0;
   }
 
+  // The inputs of one result alone.
+  Call call_of_one(const Call& call, std::size_t result) const {
+    Call one{signature_.has_items ? with_count(call.sizes, 1) : call.sizes,
+             std::vector<Column>(call.columns.size())};
+    one.large = call.large;
+    const Item item(call, result);
+    for (std::size_t input = 0; input < signature_.inputs.size(); ++input) {
+      const ArrayId id{input};
+      one.column(id).values.assign(item[id].begin(), item[id].end());
+      one.column(id).remainders.assign(item.remainders(id).begin(), item.remainders(id).end());
+    }
+    return one;
+  }
+
+  // A store that overflows gives the largest number, an infinity, or NaN in a type that has none. What is
+  // computed from it may follow any of those, and is no other finite number.
+  std::vector<std::vector<Wanted>> answers_if_stores_overflow(const Call& call, std::size_t result,
+                                                              std::span<const Wanted> wanted) const {
+    if (rounding_.overflow != Overflow::is_kept_wide || !has_narrow_store()) return {};
+    const Call one = call_of_one(call, result);
+    const auto evaluations_if = [&](Overflow overflow) {
+      formula::Rounding rounding = rounding_;
+      rounding.overflow = overflow;
+      return Evaluations(*this, one, rounding);
+    };
+    std::vector<std::size_t> reached;
+    Evaluations undefined = evaluations_if(Overflow::is_undefined);
+    undefined.values.for_each(wanted.size(), [&](std::size_t number, Place place, formula::Value value) {
+      if (std::isinf(value.radius)) value = undefined.values.known_at(place);
+      // Where NaN is a value like any other, the bound tells.
+      if (signature_.formula.program().admits_nan ? std::isinf(value.bound)
+                                                  : value.kind == formula::Class::undefined)
+        reached.push_back(number);
+    });
+    if (reached.empty()) return {};
+    std::vector<std::vector<Wanted>> answers;
+    const auto add = [&](auto wanted_at) {
+      answers.emplace_back(wanted.begin(), wanted.end());
+      for (const std::size_t number : reached) answers.back()[number] = wanted_at(number);
+    };
+    for (const double value : not_finite) add([&](std::size_t) { return must_match(value); });
+    for (const Overflow overflow : {Overflow::is_infinite, Overflow::saturates}) {
+      Evaluations evaluations = evaluations_if(overflow);
+      add([&](std::size_t number) { return evaluations.known_at(number); });
+    }
+    return answers;
+  }
+
+  bool has_narrow_store() const {
+    return std::ranges::any_of(signature_.formula.program().steps, [&](const formula::Step& step) {
+      return step.op == formula::Op::stored && (step.target > 0 || rounding_.stored.unit > rounding_.unit);
+    });
+  }
+
   // A subnormal operand loses as much as the smallest normal one would, so the bound is that of such inputs.
   std::vector<Wanted> answer_with_subnormal_operands(const Call& call, std::size_t result,
                                                      std::span<const Wanted> wanted) const {
@@ -204,14 +280,11 @@ class FormulaReference final : public BoundedReference {
                                   [&](double value) { return is_small(input, value); });
     });
     if (inputs.empty()) return {};
-    Call lifted{signature_.has_items ? with_count(call.sizes, 1) : call.sizes,
-                std::vector<Column>(call.columns.size())};
-    lifted.large = call.large;
-    for (std::size_t input = 0; input < signature_.inputs.size(); ++input) {
-      const Item item(call, result);
-      for (const double value : item[ArrayId{input}])
-        lifted[ArrayId{input}].push_back(
-            is_small(input, value) ? std::copysign(inexact * rounding_.least_normal[input], value) : value);
+    Call lifted = call_of_one(call, result);
+    for (const std::size_t input : inputs) {
+      for (double& value : lifted[ArrayId{input}]) {
+        if (is_small(input, value)) value = std::copysign(inexact * rounding_.least_normal[input], value);
+      }
     }
     std::vector answer(wanted.begin(), wanted.end());
     CallValues(signature_, lifted, rounding_)
@@ -226,8 +299,7 @@ class FormulaReference final : public BoundedReference {
   // kernel computes can lead there, as in 1 / (a * b - c), and not for tan(x) or 1 / (a - b).
   std::vector<std::vector<Wanted>> answers_at_poles(const Call& call, std::size_t result,
                                                     std::span<const Wanted> wanted) const {
-    constexpr std::array specials{HUGE_VAL, -HUGE_VAL, std::numeric_limits<double>::quiet_NaN()};
-    std::vector answers(specials.size(), std::vector(wanted.begin(), wanted.end()));
+    std::vector answers(not_finite.size(), std::vector(wanted.begin(), wanted.end()));
     CallValues values(signature_, call, rounding_as_computed(rounding_, signature_));
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       if (!std::isinf(wanted[i].scale)) continue;
@@ -235,8 +307,8 @@ class FormulaReference final : public BoundedReference {
       const formula::Value value = values.known_at(place);
       if (std::abs(value.high) + value.bound < type_of(signature_.outputs[place.part].element).largest)
         continue;
-      for (std::size_t k = 0; k < specials.size(); ++k) {
-        if (value.may_be_nan || !std::isnan(specials[k])) answers[k][i] = must_match(specials[k]);
+      for (std::size_t k = 0; k < not_finite.size(); ++k) {
+        if (value.may_be_nan || !std::isnan(not_finite[k])) answers[k][i] = must_match(not_finite[k]);
       }
     }
     return answers;
@@ -255,11 +327,7 @@ class FormulaReference final : public BoundedReference {
     rounding.signalling_nans_spread = true;
     Evaluations evaluations(*this, call, rounding);
     std::vector<Wanted> answer(size);
-    for (std::size_t i = 0; i < size; ++i) {
-      answer[i] = evaluations.at(result * size + i, 0);
-      for (int level = 1; std::isinf(answer[i].radius) && level <= formula::top_level; ++level)
-        answer[i] = evaluations.at(result * size + i, level);
-    }
+    for (std::size_t i = 0; i < size; ++i) answer[i] = evaluations.known_at(result * size + i);
     return answer;
   }
 
@@ -364,7 +432,8 @@ void set_tolerance(const Specification& specification, const Signature& signatur
   operation.measure.is_derived = true;
   operation.measure.is_in_norm = signature.formula.measure() == formula::Measure::norm;
   if (operation.measure.is_in_norm)
-    operation.measure.meaning += "; at least their root mean square along the last axis";
+    operation.measure.meaning +=
+        "; at least their root mean square along the last axis, and a quarter of the widest";
   if (std::ranges::any_of(signature.outputs, &ArraySpec::is_complex))
     operation.measure.meaning += "; a complex error and a complex value count by their moduli";
   operation.budget = at_most(specification.budget >= 0 ? specification.budget

@@ -261,11 +261,13 @@ class LargePlan {
     return calls;
   }
 
+  // The regions take turns, from the one at `first` or else from where the last call left off.
   PlannedCall call_of(PlannedCall call, const std::vector<std::uint32_t>& regions,
-                      std::optional<std::uint32_t> shared) {
+                      std::optional<std::uint32_t> shared, std::optional<std::size_t> first = {}) {
     call.items.clear();
     for (std::size_t item = 0; item < operation_.views(call.listed); ++item)
-      call.items.push_back(planner_.draw(regions[(turn_++) % regions.size()]));
+      call.items.push_back(planner_.draw(regions[(first.value_or(turn_) + item) % regions.size()]));
+    turn_ += call.items.size();
     if (shared) call.shared = planner_.draw(*shared);
     call.handling.brief = true;
     call.price = price_of_large(operation_, call.listed, call.allowance);
@@ -284,6 +286,7 @@ class LargePlan {
     if (const auto exact = sweep_.find_region(AddedRegions::exact_name)) items.push_back(*exact);
     std::optional<std::uint32_t> shared_region = planner_.realistic_shared();
     const bool mixes = operation_.has_item_results();
+    std::optional<std::size_t> first;
     if (round % 2 == 0 && !items.empty()) {
       // So many small integers no longer add up exactly.
       const bool is_too_long = std::ranges::max(top.listed) > 2 * on_a_cpu.longest;
@@ -291,9 +294,7 @@ class LargePlan {
       if (choice < shared.size()) shared_region = shared[choice];
       // The first shared pattern suits all items. Few may be listed, so they start with the chosen one.
       if (!mixes || (shared_region && choice > 0)) items = {items[choice]};
-      const std::size_t count = items.size();
-      const auto first = static_cast<std::ptrdiff_t>((choice + count - turn_ % count) % count);
-      std::rotate(items.begin(), items.begin() + first, items.end());
+      first = choice;
     } else {
       // One call may have held every region.
       if (round > (items.empty() ? 0 : 1) && mixes && !shared_region && top.items.size() >= enough_to_mix)
@@ -305,48 +306,54 @@ class LargePlan {
         shared_region = planner_.shared_regions[turn_ % planner_.shared_regions.size()];
     }
     purse_ -= is_paid_for ? 0 : price_of(top);
-    climb.calls.push_back(call_of(top, items, shared_region));
+    climb.calls.push_back(call_of(top, items, shared_region, first));
   }
 
   // A kernel may have a path for a named shape alone, and the test of noise needs a call of one region.
   void add_regions_to_named_shapes() {
     double purse = purse_for_regions.at(static_cast<std::size_t>(effort_));
+    std::vector<std::pair<Climb*, PlannedCall>> named;
+    for (Climb& climb : climbs_) {
+      if (climb.name.empty() || climb.calls.empty()) continue;
+      PlannedCall& call = named.emplace_back(&climb, climb.calls.back()).second;
+      call.listed = listing_for(operation_, call.sizes, allowance_of_a_step).value_or(call.listed);
+      call.allowance = allowance_of_a_step;
+    }
     const auto add_to_all = [&](const std::vector<std::uint32_t>& items,
                                 std::optional<std::uint32_t> shared) {
-      for (Climb& climb : climbs_) {
-        if (climb.name.empty() || climb.calls.empty()) continue;
-        PlannedCall call = climb.calls.back();
-        call.listed = listing_for(operation_, call.sizes, allowance_of_a_step).value_or(call.listed);
-        call.allowance = allowance_of_a_step;
-        call = call_of(std::move(call), items, shared);
+      for (const auto& [climb, top] : named) {
+        PlannedCall call = call_of(top, items, shared);
         if (price_of(call) > purse) continue;
         purse -= price_of(call);
-        climb.calls.push_back(std::move(call));
+        climb->calls.push_back(std::move(call));
       }
     };
     std::vector<std::uint32_t> regions = planner_.mixable_regions;
     std::erase(regions, sweep_.realistic_region());
-    // The later the name, the more of real data is like it.
-    for (const char* name : {"one outlier", "sorted", "positive", "offset"}) put_first(name, regions);
+    // The later the pattern, the more of real data is like it.
+    const KnownPatterns& known = known_patterns();
+    for (const Pattern* pattern :
+         {&known.outlier, &known.sorted, &known.positive, &known.negative_offset, &known.positive_offset})
+      put_first(*pattern, regions);
     for (const std::uint32_t region : regions) {
       add_to_all({region}, planner_.realistic_shared());
       // Positive items keep the sign of what they multiply.
       if (const auto shared = sweep_.partner_of(region); shared && suits(*shared))
-        add_to_all({sweep_.find_region("positive").value_or(region)}, shared);
+        add_to_all({sweep_.find_region(known.positive.name).value_or(region)}, shared);
     }
   }
 
-  void put_first(std::string_view ending, std::vector<std::uint32_t>& regions) const {
+  void put_first(const Pattern& pattern, std::vector<std::uint32_t>& regions) const {
     std::stable_partition(regions.begin(), regions.end(), [&](std::uint32_t region) {
-      return sweep_.regions()[region].name.ends_with(ending);
+      return sweep_.regions()[region].name.ends_with(pattern.name);
     });
   }
 
   // First the one in which every term counts. Where shared arrays make exponents, no term would be exact.
   std::vector<std::uint32_t> exposing_among(std::vector<std::uint32_t> regions) const {
     std::erase_if(regions, [&](std::uint32_t region) { return !sweep_.regions()[region].exposes_terms; });
-    put_first(all_patterns().back().name, regions);
-    if (!planner_.shared_regions.empty()) put_first(pattern_of_sparse_logits().name, regions);
+    put_first(known_patterns().small_integers, regions);
+    if (!planner_.shared_regions.empty()) put_first(pattern_of_sparse_logits(), regions);
     return regions;
   }
 

@@ -94,6 +94,10 @@ class OutputSample {
         const double ulp = ulp_of(array.element, wanted.high);
         const double floor = std::max(wanted.allowance - ulp / 2 + flushed, least_size);
         const double error = (std::midpoint(least, most) - wanted.high) - wanted.low;
+        // It has passed by another answer, as a store that saturates does.
+        const Score& score = trial.scores()[result];
+        if (!score.fails() && std::abs(error) > score.budget * wanted.scale + wanted.allowance + flushed)
+          continue;
         const Seen& seen = seen_.emplace_back(Seen{
             .value = trial.oracle().number_of(result, part.first + i),
             .row = result * array.seen_length(call.sizes) + (sample.empty() ? i : sample[i]) / row_length,

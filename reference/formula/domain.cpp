@@ -163,6 +163,12 @@ std::vector<std::size_t> Formula::size_landmarks(std::size_t size) const {
     return node.op == Op::transform && program_->nodes[node.operands[1]].sizes[size];
   };
   if (std::ranges::any_of(program_->nodes, transforms_it)) landmarks.insert({810, 1000, 1008});
+  // A kernel may pack a place into 16 bits beside its value, and half of these places need more.
+  const auto chooses_along_it = [&](const Node& node) {
+    return node.op == Op::argkth &&
+           program_->nodes[program_->nodes[node.operands[0]].operands[1]].sizes[size];
+  };
+  if (std::ranges::any_of(program_->nodes, chooses_along_it)) landmarks.insert(std::size_t{1} << 17U);
   return {landmarks.begin(), landmarks.end()};
 }
 

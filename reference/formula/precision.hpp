@@ -92,6 +92,11 @@ struct Rounding {
   bool tan_is_finite = false;
   /// fmax, fmin, pow and hypot give NaN for a signalling NaN, which C leaves open.
   bool signalling_nans_spread = false;
+  /// What becomes of a `stored` value that may pass its type's range.
+  enum class Overflow { is_undefined, is_kept_wide, is_infinite, saturates };
+  Overflow overflow = Overflow::is_undefined;
+  /// A `stored` value loses only what underflows.
+  bool stores_keep_digits = false;
   /// Two terms tie for a rank if they meet when each moves by so many bounds, and by a floor. That of inputs
   /// is 0 unless the kernel flushes subnormal numbers.
   double budget = 4;
@@ -100,9 +105,9 @@ struct Rounding {
 
   /// For a `stored` node's target.
   Grid grid_of_store(int type) const {
-    if (type == 0) return stored;
+    if (type == 0) return {stores_keep_digits ? 0 : stored.unit, stored.smallest};
     const NumberType& own = number_types[type - 1];
-    return {own.epsilon / 2 > unit ? own.epsilon / 2 : 0,
+    return {own.epsilon / 2 > unit && !stores_keep_digits ? own.epsilon / 2 : 0,
             own.smallest_normal * (floor_of_inputs > 0 ? 2 : own.epsilon)};
   }
 };

@@ -76,6 +76,14 @@ def mixed_pairs(x):
     return F32(1.5) * np.stack((total + difference, total - difference), 1)
 
 
+def by_transforms(x, f):
+    length = len(x) + len(f) - 1
+    padded = 1 << (length - 1).bit_length()
+    return np.fft.irfft(np.fft.rfft(x, padded) * np.fft.rfft(f, padded), padded)[:length].astype(F32)
+
+
+CONVOLUTION = """in x[n], f[k]; out y[n + k - 1]; require 1 <= k <= 5, k <= n; measure norm
+                 y[i] = sum(u < k: if(0 <= i - u < n, x[i - u], 0) * f[u])"""
 TRIPLED = "in x[n, 2]; out y[n, 2]; y = 3 * x"
 POWERS_OF_TWO = "in x[n]: complex; out y[n]: complex; require n >= 1, n & (n - 1) == 0; y = fft(x)"
 SOUND = {
@@ -98,6 +106,7 @@ SOUND = {
         lambda a, b: np.fft.ifft(np.fft.fft(a) * np.fft.fft(b)),
         PAIR + "require 1 <= n <= 300; y = ifft(fft(a) * fft(b))",
     ),
+    "short convolution by long transforms": (by_transforms, CONVOLUTION),
     "Winograd": (winograd, WINOGRAD + "; measure norm"),
     "mixed pairs": (mixed_pairs, TRIPLED + "; measure norm"),
 }

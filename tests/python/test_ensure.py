@@ -95,6 +95,23 @@ def test_an_unstable_solver_fails(kernel):
     assert kinds(small(kernel, "solve", format="f64")) == {"ensure-1"}
 
 
+def test_a_triangle_is_not_solved_by_its_inverse():
+    def by_inverse(a, b):
+        return scipy.linalg.solve_triangular(a, np.eye(len(a), dtype=a.dtype)) @ b
+
+    formula = SQUARE + "in b[n]; out x[n]; require upper(a); ensure b[i] = sum(j < n: a[i, j] * x[j])"
+    assert kinds(quick(by_inverse, formula, format="f32")) == {"ensure-1"}
+
+
+@pytest.mark.parametrize("sizes", [{"m": (1, 3)}, {"n": (1, 3)}], ids=["wide", "tall"])
+def test_an_oblong_matrix_hides_no_error_in_its_length(sizes):
+    def rough_when_long(a):
+        q, r = np.linalg.qr(a)
+        return q, r * np.float32(1.0001 if max(a.shape) >= 4096 else 1)
+
+    assert kinds(quick(rough_when_long, "linalg.qr", format="f32", sizes=sizes)) == {"ensure-3"}
+
+
 def test_the_condition_number_is_swept():
     formula = SQUARE + "in b[n]; out x[n]; ensure b[i] = sum(j < n: a[i, j] * x[j])"
     assert quick(np.linalg.solve, formula, format="f64").passed

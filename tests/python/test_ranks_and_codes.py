@@ -145,6 +145,59 @@ def test_a_stored_weight_may_overflow_the_format():
     assert quick(functools.partial(kernel, zero=7), formula, format="f16").status == "fail"
 
 
+@pytest.mark.parametrize(
+    ("store", "status"),
+    [
+        (lambda x: x, "pass"),
+        (lambda x: x.astype("f2"), "pass"),
+        (lambda x: x.clip(-65504, 65504).astype("f2"), "pass"),
+        (lambda x: np.where(abs(x) >= 65520, x * 2**-32, x).astype("f2"), "fail"),
+    ],
+    ids=["kept wide", "infinite", "saturated", "wrapped around"],
+)
+def test_a_store_may_underflow_and_overflow_but_not_wrap_around(store, status):
+    def kernel(a, b, c):
+        return (store(a.astype("f4") * b).astype("f4") * c).astype("f2")
+
+    report = quick(kernel, "y = stored(a * b) * c", format="f16", sizes={"n": (1, 64)})
+    assert report.status == status, str(report)
+
+
+def test_a_value_that_is_scaled_to_the_top_of_its_type_is_judged():
+    formula = """in x[m, 4]; out y[m, 4]; require abs(x) >= 1e-6
+                 s[i < m] = max(j < 4: abs(x[i, j])) / 448; y[i, j] = stored(x[i, j] / s[i], e4m3) * s[i]"""
+
+    def kernel(x, top=448):
+        scale = abs(x).max(1, keepdims=True) / np.float32(448)
+        codes = (x / scale).astype(ml_dtypes.float8_e4m3fn).astype("f4")
+        return np.where(codes == 448, top, codes) * scale
+
+    assert quick(kernel, formula).passed
+    assert quick(functools.partial(kernel, top=np.nan), formula).status == "fail"
+
+
+def test_a_store_in_a_narrower_type_may_lose_more_than_half_the_digits():
+    report = quick(lambda x, w: x.astype(ml_dtypes.bfloat16).astype("f4") * w, "y = stored(x, bf16) * w")
+    assert report.passed, str(report)
+
+
+@pytest.mark.parametrize(
+    ("also", "least", "status"),
+    [
+        ("", 0, "pass"),
+        ("", np.inf, "fail"),
+        ("also x, s: extreme", 2.0**-127, "pass"),
+        ("also x, s: extreme", 0, "fail"),
+    ],
+)
+def test_the_least_scale_is_judged_above_the_floor(also, least, status):
+    def kernel(x, s):
+        return (x * np.where(s == 0, least, np.ldexp(1.0, s.astype("i4") - 127))).sum(1).astype("f4")
+
+    formula = "in x[m, 2], s[m, 2]: u8; out y[m]; y[i] = sum(p < 2: x[i, p] * e8m0(s[i, p])); " + also
+    assert quick(kernel, formula).status == status
+
+
 def test_the_incomplete_gamma_function_is_judged_at_high_orders():
     from scipy.special import gammainc
 
@@ -166,6 +219,20 @@ def test_a_top_k_that_keeps_too_few_in_each_lane_fails(lanes, kept, k):
 
     formula = f"in x[m, n]; out best[m, {k}]: i64; require n >= {k}; best[i, r] = argkth(r, j < n: x[i, j])"
     assert quick(kernel, formula).status == "fail"
+
+
+def test_an_index_that_is_kept_in_16_bits_fails():
+    assert quick(lambda x: x.argmin() & 0xFFFF, "in x[n]; out y: i64; require n >= 1; y = argmin(x)").status == "fail"
+
+
+def test_a_top_2_whose_tail_seeks_only_the_best_fails():
+    def kernel(x):
+        best = np.argsort(-x)[:, :3]
+        loses_second = (best[:, 1] == x.shape[1] - 1) & (x.shape[1] > 4096)
+        return np.where(loses_second[:, None], best[:, ::2], best[:, :2])
+
+    formula = "in x[m, n]; out best[m, 2]: i64; require 3 <= n <= 5000; best[i, r] = argkth(r, j < n: x[i, j])"
+    assert "a leader last" in {finding.region for finding in quick(kernel, formula).findings}
 
 
 def test_experts_that_tie_in_bf16_may_be_gathered_in_a_large_call():

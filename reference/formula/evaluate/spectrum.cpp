@@ -20,8 +20,7 @@ constexpr std::size_t most_single_values = 256;
 
 }  // namespace
 
-Spectrum::Spectrum(const std::vector<Fast>& parts, Rough carried)
-    : length_(parts.size() / 2), carried_(carried) {
+Spectrum::Spectrum(std::vector<Fast> parts, Rough carried) : length_(parts.size() / 2), carried_(carried) {
   Rough largest;
   for (const Fast& part : parts) {
     if (!part.is_finite()) special_ = part.known() ? Fast{not_a_number} : part;
@@ -40,6 +39,8 @@ Spectrum::Spectrum(const std::vector<Fast>& parts, Rough carried)
   }
   norm_ = std::sqrt(norm_);
   radius_ = 2 * radius_ + fourier_error * norm_;
+  // The transform needs the room.
+  parts = std::vector<Fast>();
   fourier(values_);
   for (const auto& [re, im] : values_) peak_ = std::max(peak_, re.high * re.high + im.high * im.high);
   peak_ = std::sqrt(peak_);

@@ -14,7 +14,7 @@ namespace ulpgate::formula {
 class Spectrum {
  public:
   /// The parts of each number lie side by side. `carried` is the sum of their bounds.
-  Spectrum(const std::vector<Fast>& parts, Rough carried);
+  Spectrum(std::vector<Fast> parts, Rough carried);
   Spectrum(std::vector<Ball> parts, Rough carried);
 
   /// The real part is part 0.

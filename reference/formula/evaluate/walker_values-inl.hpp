@@ -77,17 +77,24 @@ inline double largest_to_store(const Node& stored, const Rounding& rounding) {
 template <class Number>
 Cell<Number> Walker<Number>::stored(const Node& node) {
   Bounded cell = value(node.operands[0]);
-  // A kernel that holds it in that type may overflow, and then owes nothing.
+  const Grid grid = arguments_.rounding.grid_of_store(node.target);
   // In a plain `stored`, as a norm has, a bound that has lost all digits does not excuse NaN.
   const auto reach = [&] {
     return cell.size() + (node.target > 0 ? cell.bound : std::min(cell.bound, cell.size()));
   };
   if (const double largest = largest_to_store(node, arguments_.rounding);
-      largest < infinity && cell.value.is_finite() && Rough::of(largest) < reach()) {
-    if (!program_.admits_nan) return {arithmetic_.number(not_a_number)};
-    cell.bound = {infinity};
+      largest < infinity && cell.value.is_finite() &&
+      Rough::of(largest) * Rough{1 + grid.unit / 2} < reach()) {
+    using enum Rounding::Overflow;
+    const Rounding::Overflow overflow = arguments_.rounding.overflow;
+    const double sign = cell.value.negative() ? -1 : 1;
+    if (overflow == is_infinite) return {arithmetic_.number(sign * infinity)};
+    if (overflow == saturates && Rough::of(largest) < cell.size())
+      cell = {arithmetic_.number(sign * largest), cell.bound};
+    if (overflow == is_undefined && !program_.admits_nan) return {arithmetic_.number(not_a_number)};
+    if (overflow == is_undefined) cell.bound = {infinity};
   }
-  return stored(std::move(cell), arguments_.rounding.grid_of_store(node.target));
+  return stored(std::move(cell), grid);
 }
 
 template <class Number>

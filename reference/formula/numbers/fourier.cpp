@@ -197,8 +197,8 @@ void by_convolution(std::vector<ComplexPair>& values) {
   const ByHalves halves(padded);
   const Roots roots(2 * length);
   const auto chirp = [&](std::size_t j) { return roots[j * j % (2 * length)]; };
-  std::vector<ComplexPair> filter(padded);
   values.resize(padded);
+  std::vector<ComplexPair> filter(padded);
   for (std::size_t j = 0; j < length; ++j) {
     const ComplexPair turn = chirp(j);
     values[j] = times(values[j], turn);
