@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, Literal
 
 from ulpgate._reference.algebra import substituted
+from ulpgate._reference.elements import holds, is_narrow
 from ulpgate._reference.terms import Expr, Symbol, Term, Whole, expressions_in, new_index, new_key, number, whole
 from ulpgate._reference.trace import current
 from ulpgate._reference.wholes import example_value
@@ -146,7 +147,7 @@ def rounded(x: Array, element: str) -> Array:
     )
     result.same, result.row_term, result.label = x, x.row_term, x.label if x.line == result.line else result.label
     exact: Array | None = x
-    while exact and element not in ("f32", "f64", FORMAT):
+    while exact and is_narrow(element):
         exact.narrowed = exact.narrowed or result
         exact = exact.same
     return result
@@ -154,7 +155,16 @@ def rounded(x: Array, element: str) -> Array:
 
 def kept(x: Array) -> Array:
     """An intermediate that the framework's own form of the present operation keeps in the result's type."""
-    return x if current().element in ("f32", "f64") or x.kind != "float" else rounded(x, current().element)
+    return rounded(x, current().element) if is_narrow(current().element) and x.kind == "float" else x
+
+
+def kept_number(operand: Operand) -> Operand:
+    """A number that the present operation converts to the type of its arrays."""
+    element = current().element
+    if isinstance(operand, Array) or not is_narrow(element):
+        return operand
+    is_exact = isinstance(operand, int | float) and holds(element, operand)
+    return operand if is_exact else kept(filled((), operand, "float"))
 
 
 def saved(x: Array) -> Array:

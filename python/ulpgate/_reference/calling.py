@@ -73,6 +73,8 @@ class Calling:
     """Why the formula only declares the arrays, if it does."""
     arithmetic: dict[str, str] = field(default_factory=dict)
     """The keywords that the runs of such a reference follow."""
+    unmoved: list[str] = field(default_factory=list)
+    """Inputs whose gradient is 0 everywhere, so that autograd may give none."""
 
     @property
     def is_whole(self) -> bool:

@@ -118,7 +118,7 @@ def contract(
     def body(*places: Whole) -> Term:
         for own, place in sorted(zip(target, places, strict=True), key=lambda pair: len(pair[0].key)):
             solution.solve(own, place)
-        needed = [] if is_one_to_one else [*solution.conditions, *conditions]
+        needed = [] if is_one_to_one and not solution.free else [*solution.conditions, *conditions]
         reads = [array.at(*(whole_with(index, solution.known) for index in indices)) for array, indices in factors]
         term = functools.reduce(lambda a, b: make("*", a, b), reads)
         return _summed(term, solution.free, links_of(all_of(substituted(one, solution.known) for one in needed)), fill)

@@ -53,7 +53,7 @@ class Declarations:
         calling, names = example.calling, example.names
         self.inputs = {
             one: Declared(
-                "inout" if one in changed and not wanted else "in",
+                "inout" if one in changed else "in",
                 one.name,
                 list(map(sizes.resolved, one.shape)),
                 one.element,
@@ -177,15 +177,13 @@ class Declarations:
 
     def limit_index(self, one: Input, end: str, sentinels: Collection[int] = (), counts_back: bool = False) -> None:
         """`end` is such as "< cols". A negative value of the example, such as -100, stays possible."""
-        negative = sorted({*sentinels, *(int(value) for value in one.sample if value < 0)})
+        negative = sorted({int(value) for value in one.sample if value < 0})
+        # 0 is in range anyway.
+        others = dict.fromkeys([*filter(None, sentinels), *negative[:MOST_SENTINELS]])
         if counts_back and negative:
             self.limits.append(f"-({end.lstrip('<= ')}) <= {one.name} {end}")
         else:
-            self.limits.append(
-                " or ".join(
-                    [f"0 <= {one.name} {end}", *(f"{one.name} == {value}" for value in negative[:MOST_SENTINELS])]
-                )
-            )
+            self.limits.append(" or ".join([f"0 <= {one.name} {end}", *(f"{one.name} == {value}" for value in others)]))
 
     def _required(self) -> list[str]:
         """The user's, in which a parameter may go by its path, and a size by any of its names."""

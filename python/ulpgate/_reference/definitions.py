@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ulpgate._reference.algebra import make, rewritten, substituted
 from ulpgate._reference.arrays import FORMAT, Array, arrays_read_by
-from ulpgate._reference.elements import FLOATS, range_of
+from ulpgate._reference.elements import FLOATS, holds, range_of
 from ulpgate._reference.spans import Span, Spans, size_of
 from ulpgate._reference.terms import (
+    ONE,
     REDUCTIONS,
     ZERO,
     Expr,
@@ -20,6 +21,7 @@ from ulpgate._reference.terms import (
     as_number,
     expressions_in,
     is_op,
+    number,
     whole,
 )
 from ulpgate._reference.trace import Line
@@ -40,13 +42,13 @@ class Definition:
     span: Span
 
 
-def in_order(roots: Iterable[Array]) -> list[Array]:
+def in_order(roots: Iterable[Array], stops_at: Callable[[Array], bool] = lambda _: False) -> list[Array]:
     """All that they read, the earliest first."""
     reached, waiting = set(), list(roots)
     while waiting:
         if (array := waiting.pop()) not in reached:
             reached.add(array)
-            waiting += arrays_read_by(array.body or ZERO)
+            waiting += () if stops_at(array) else arrays_read_by(array.body or ZERO)
     return sorted(reached, key=lambda array: array.key)
 
 
@@ -76,11 +78,6 @@ def _with_split_range(term: Expr) -> Term:
         assert isinstance(digit.atom, Symbol)
         body = _with_split_range(Expr(term.op, digit.atom, ZERO, digit.atom.extent, body))
     return body
-
-
-def _holds(element: str, value: float) -> bool:
-    digits, largest = FLOATS[element]
-    return not math.isfinite(value) or (abs(value) <= largest and (math.frexp(value)[0] * 2**digits).is_integer())
 
 
 class Definitions:
@@ -148,11 +145,21 @@ class Definitions:
             return self.read(term.arguments[0], term.arguments[1:])
         if term.op == "stored":
             return self._stored(*term.arguments)
-        if term.op == "wrapped":
-            low, high = range_of(term.arguments[1])
-            span = self.spans.of(term.arguments[0])
-            return term.arguments[0] if low <= span[0] and span[1] <= high else term
+        if term.op in ("wrapped", "fitted"):
+            return self._as_integer(term)
         return _with_split_range(term) if term.op in REDUCTIONS else term
+
+    def _as_integer(self, term: Expr) -> Term:
+        """An integer that its type cannot hold wraps. A floating value then gives any integer, and so is undefined."""
+        value, (low, high) = term.arguments[0], range_of(term.arguments[1])
+        span = self.spans.of(value)
+        if low <= span[0] and span[1] <= high:
+            return value  # type: ignore[no-any-return]
+        if term.op == "wrapped":
+            return term
+        fits = make("and", make("<=", number(low), value), make("<=", value, number(high)))
+        # This shift has no value, and unlike NaN it may be an operand of a bit operation.
+        return make("if", fits, value, Expr("<<", ZERO, -ONE))
 
     def _stored(self, value: Term, element: str) -> Term:
         """Its last argument says whether the type must be named: if it is not the format, or may overflow."""
@@ -161,13 +168,15 @@ class Definitions:
             return value
         is_wider = FLOATS[element][0] > FLOATS[self._compute][0]
         may_overflow = size_of(self.spans.of(value)) > FLOATS[element][1] and not is_wider
-        if not may_overflow and FLOATS[element][0] >= FLOATS[self._compute][0]:
-            return value
-        return Expr("stored", value, element, "named" if may_overflow or element != self._format else "")
+        if may_overflow or FLOATS[element][0] < FLOATS[self._compute][0]:
+            return Expr("stored", value, element, "named" if may_overflow or element != self._format else "")
+        # The language takes an integer input for exact however large it is, and rounds only what is computed.
+        source = self._inputs.get(value.arguments[0]) if isinstance(value, Expr) and value.op == "read" else None
+        return Expr("+", value, Expr("number", "0.0")) if source and source[0] not in FLOATS and not is_wider else value
 
     def _is_already(self, value: Term, element: str) -> bool:
         if (known := as_number(value)) is not None:
-            return _holds(element, known)
+            return holds(element, known)
         if isinstance(value, Whole):
             return False
         if value.op == "read" and isinstance(source := value.arguments[0], Definition):
@@ -183,7 +192,7 @@ class Definitions:
 
 
 def as_output(body: Term, element: str) -> Term:
-    """Without its last rounding, which the judge allows for by itself, as it leaves out an integer that overflows."""
+    """Without its last rounding, which the judge allows for by itself, as it leaves out a signed overflow."""
     if isinstance(body, Whole):
         return body
     if body.op == "read" and isinstance(source := body.arguments[0], Definition):
@@ -197,6 +206,7 @@ def as_output(body: Term, element: str) -> Term:
     if (
         is_op(body, "wrapped")
         and body.arguments[1] == element
+        and element[0] == "i"
         and not is_op(_source_of(body.arguments[0]), "<<", "read")
     ):
         inner: Term = body.arguments[0]

@@ -4,7 +4,7 @@ import inspect
 import keyword
 import re
 import sys
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -25,7 +25,6 @@ MOST_SAMPLED = 1 << 16
 LARGE_PARAMETER = 1 << 20
 LONG_AXIS = 256
 LONGEST_NAME = 48
-NO_GRADIENT = "backward finds no gradient to judge, since no output depends on a floating input"
 
 
 def is_tensor(value: object) -> bool:
@@ -180,6 +179,12 @@ class Example:
             self.sizes[word] = whole(size)
         if (known := getattr(self.sizes[word].atom, "example", extent)) != extent:
             raise UsageError(f"the size {word} is {extent} in '{owner.name}', and {known} elsewhere")
+
+    def note_gradients(self, wanted: Sequence[Input], found: Sequence[object]) -> None:
+        """`found` has None where no gradient reaches an input. The kernel must then give none either, or zeros."""
+        if all(gradient is None for gradient in found):
+            raise UsageError("backward finds no gradient to judge, since no output depends on a floating input")
+        self.calling.unmoved = [one.name for one, gradient in zip(wanted, found, strict=True) if gradient is None]
 
     def differentiated(self, backward: bool | str | Collection[str]) -> list[Input]:
         """All floating arrays, unless the example marks some arguments, or `backward` names some."""

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
-from ulpgate._reference.arrays import KINDS, Array, alias, detached, filled, kind_of, lifted, rounded
+from ulpgate._reference.arrays import Array, alias, detached, filled, kind_of, lifted, rounded
 from ulpgate._reference.contraction import broadcast_to
+from ulpgate._reference.elements import is_narrow
 from ulpgate._reference.gradients import gradients
 from ulpgate._reference.nesting import leaves, mapped
 from ulpgate._reference.operations import Nature, Row
 from ulpgate._reference.pointwise import call, where
 from ulpgate._reference.sizes import Untraceable
 from ulpgate._reference.terms import Expr
-from ulpgate._reference.trace import current
+from ulpgate._reference.trace import current, sizes
 
 UNCERTAIN = "it writes to an array that may or may not be a copy of another"
 
@@ -50,6 +52,7 @@ class Held:
         old = self.value
         value = converted(source, self.element) if isinstance(source, Held) else settled(lifted(source), self.element)
         while value.rank > old.rank:
+            sizes().tie(value.shape[0], 1)
             value = Array(value.shape[1:], value.kind, lambda *at, x=value: x.at(0, *at), is_view=True)
         self._write(broadcast_to(value, old.shape))
 
@@ -59,8 +62,12 @@ class Held:
             return
         if self._may_be_a_copy:
             raise Untraceable(UNCERTAIN)
-        # A view's gradient puts each value back where it came from.
         base, own = self._base.value, self.value
+        if own.stops_gradient:
+            # Autograd does not see the change.
+            self._base._write(alias(value, operands=[base]))
+            return
+        # A view's gradient puts each value back where it came from.
         is_mine, placed = (gradients([own], [seed], [base], True)[0] for seed in (filled(own.shape, True), value))
         assert is_mine and placed
         self._base._write(where(is_mine, placed, base))
@@ -75,20 +82,27 @@ def settled(value: Array, element: str, rounds: bool = True) -> Array:
         value = value if value.kind == "float" else alias(value, kind="float")
         return rounded(value, element) if rounds else value
     exact = alias(call("trunc", value) if value.kind == "float" else value, kind="int")
-    if not rounds or value.kind == "float":
+    if not rounds and value.kind != "float":
         return exact
-    return Array(exact.shape, "int", lambda *at: Expr("wrapped", exact.at(*at), element)).named(value.label)
+    op = "fitted" if value.kind == "float" else "wrapped"
+    return Array(exact.shape, "int", lambda *at: Expr(op, exact.at(*at), element)).named(value.label)
 
 
 def _operand(held: Held) -> Array:
     """Autograd rounds what each use adds to a narrow array's gradient."""
     element = held.element
-    is_narrow = current().takes_gradients and kind_of(element) == "float" and element not in ("f32", "f64")
-    return alias(held.value, lambda g: [rounded(g, element)]) if is_narrow else held.value
+    is_rounded = current().takes_gradients and is_narrow(element)
+    return alias(held.value, lambda g: [rounded(g, element)]) if is_rounded else held.value
 
 
 def converted(held: Held, element: str) -> Array:
     return settled(_operand(held), element, rounds=element != held.element and held.element != "bool")
+
+
+def promoted(operand: Any, element: str) -> Any:
+    """As an operation in that type gets it."""
+    is_other = isinstance(operand, Held) and operand.element != element
+    return Held(converted(operand, element), element) if is_other else operand
 
 
 def _element_of(value: Array, nature: Nature, common: str, usual_float: str) -> str:
@@ -96,7 +110,7 @@ def _element_of(value: Array, nature: Nature, common: str, usual_float: str) -> 
         return "bool"
     if value.kind == "int":
         return common if kind_of(common) == "int" and nature is not Nature.COUNTS else "i64"
-    return common if KINDS.index(kind_of(common)) == KINDS.index("float") else usual_float
+    return common if kind_of(common) == "float" else usual_float
 
 
 def apply(
@@ -108,8 +122,10 @@ def apply(
     """
     nature, trace = row.nature, current()
     is_view = nature in (Nature.VIEWS, Nature.RESHAPES)
-    if nature is Nature.COPIES or is_view:
+    if nature in (Nature.COPIES, Nature.NORMALISES) or is_view:
         element = element or arguments[0].element
+    elif element:
+        arguments = mapped(functools.partial(promoted, element=element), arguments)
     trace.element = element or (common if kind_of(common) == "float" else usual_float)
     values, options = mapped(
         lambda one: (one.value if is_view else _operand(one)) if isinstance(one, Held) else one, (arguments, keywords)
@@ -117,16 +133,14 @@ def apply(
     results = row.function(*values, **options)
     places = {id(result): place for place, (_, result) in enumerate(leaves(results))}
 
-    def hold(value: Array | None) -> Held | None:
-        if value is None:
-            return None
+    def hold(value: Array) -> Held:
         place = places[id(value)]
         if is_view:
             again = lambda base: list(leaves(row.function(base, *values[1:], **options)))[place][1]  # noqa: E731
             return arguments[0].view(value, again, nature)  # type: ignore[no-any-return]
         is_a_place = place > 0 and value.kind == "int" and isinstance(results, tuple)
         own = "i64" if is_a_place else element or _element_of(value, nature, common, usual_float)
-        rounds = nature in (Nature.COMPUTES, Nature.COUNTS) or (nature is Nature.COPIES and own != arguments[0].element)
+        rounds = own != arguments[0].element if nature is Nature.COPIES else nature is not Nature.CHOOSES
         return Held(settled(value, own, rounds), own)
 
     return mapped(hold, results)

@@ -11,7 +11,7 @@ import numpy as np
 from ulpgate._caller import WrongResult
 from ulpgate._errors import UsageError
 from ulpgate._reference.calling import Calling, Named
-from ulpgate._reference.modules import is_module, matching_paths, module_in, with_state
+from ulpgate._reference.modules import STATISTICS, is_module, matching_paths, module_in, with_state
 from ulpgate._reference.nesting import leaves, mapped
 
 
@@ -102,7 +102,7 @@ class Invocation:
         for name in calling.gradients.keys() & arrays.keys():
             arrays[name] = arrays[name].detach().requires_grad_()
         for name, path in calling.parameters.items():
-            if not path.endswith(("running_mean", "running_var")):
+            if not path.endswith(STATISTICS):
                 arrays[name] = torch.nn.Parameter(arrays[name].detach(), name in calling.gradients)
         with contextlib.ExitStack() as stack:
             if calling.gradients:
@@ -134,7 +134,8 @@ class Invocation:
             if end.requires_grad:
                 ends.append(end)
                 seeds.append(seed.to(end.dtype))
-        # The backward pass may write over what the forward pass gave.
+        # The backward pass may write over what the forward pass gave, or has changed.
+        results = {name: passed[name] for name in calling.scratch if name in passed} | results
         kept = {
             name: result.detach().clone() if isinstance(result, torch.Tensor) else result
             for name, result in results.items()
@@ -145,4 +146,7 @@ class Invocation:
             if ends
             else [None] * len(names)
         )
-        return kept | {calling.gradients[name]: gradient for name, gradient in zip(names, found, strict=True)}
+        for name, gradient in zip(names, found, strict=True):
+            is_zero = gradient is None and name in calling.unmoved
+            kept[calling.gradients[name]] = torch.zeros_like(inputs[name]) if is_zero else gradient
+        return kept

@@ -5,6 +5,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from ulpgate._reference.numbers import Size
 from ulpgate._reference.operations.layout import listed
 from ulpgate._reference.sizes import Untraceable
@@ -15,6 +17,7 @@ Run = Callable[..., Any]
 UFUNCS = {
     **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "tan2", "sinh", "cosh", "tanh")},
     "power": "pow",
+    "float_power": "pow",
     "fabs": "abs",
     "rint": "round",
     "equal": "eq",
@@ -37,14 +40,26 @@ REDUCTIONS = {
     "logical_and": "all",
 }
 SCANS = {"add": "cumsum", "multiply": "cumprod"}
+# For operands of one kind, the types in which NumPy differs from the table.
+OWN_TYPES = {
+    **{(name, "u"): np.uint64 for name in ("sum", "prod", "cumsum", "cumprod", "trace")},
+    **{(name, "b"): np.bool_ for name in ("matmul", "dot", "tensordot", "einsum", "inner", "outer")},
+}
 PADDINGS = {"constant": "constant", "edge": "replicate", "reflect": "reflect", "wrap": "circular"}
+
+
+def _axes(axis: Any) -> Any:
+    """To the table, as to PyTorch, no axes are all of them."""
+    if axis is not None and not listed(axis):
+        raise Untraceable("it reduces along no axis")
+    return axis
 
 
 def _along(name: str) -> Callable[..., Any]:
     def function(
         run: Run, a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False, initial: Any = None
     ) -> Any:
-        result = run(name, a, axis, keepdims, dtype=dtype)
+        result = run(name, a, _axes(axis), keepdims, dtype=dtype)
         if initial is None or initial == {"amax": -math.inf, "amin": math.inf}.get(name):
             return result
         return run(next(ufunc for ufunc, own in REDUCTIONS.items() if own == name), result, initial)
@@ -56,7 +71,7 @@ def _moment(name: str) -> Callable[..., Any]:
     def function(
         run: Run, a: Any, axis: Any = None, dtype: Any = None, *, ddof: int = 0, keepdims: bool = False
     ) -> Any:
-        return run(name, a, axis, ddof, keepdims, dtype=dtype)
+        return run(name, a, _axes(axis), ddof, keepdims, dtype=dtype)
 
     return function
 
@@ -80,7 +95,8 @@ def _tensordot(run: Run, a: Any, b: Any, axes: Any = 2) -> Any:
 def _pad(run: Run, a: Any, pad_width: Any, mode: str = "constant", constant_values: float = 0) -> Any:
     pairs = [pad_width] if all(isinstance(one, int | Size) for one in listed(pad_width)) else list(pad_width)
     pairs = [(listed(pair) * 2)[:2] for pair in pairs] * (a.ndim if len(pairs) == 1 else 1)
-    return run("pad", a, [width for pair in pairs[::-1] for width in pair], PADDINGS.get(mode, mode), constant_values)
+    value = a.dtype.type(constant_values)
+    return run("pad", a, [width for pair in pairs[::-1] for width in pair], PADDINGS.get(mode, mode), value)
 
 
 def _norm(run: Run, x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
@@ -118,7 +134,7 @@ def _median(run: Run, a: Any, axis: int | None = None, *, keepdims: bool = False
 
 
 def _expand_dims(run: Run, a: Any, axis: Any) -> Any:
-    for dim in sorted(one % (a.ndim + len(listed(axis))) for one in [*listed(axis)]):
+    for dim in sorted(one % (a.ndim + len(listed(axis))) for one in listed(axis)):
         a = run("unsqueeze", a, dim)
     return a
 
@@ -129,7 +145,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "min": _along("amin"),
     **{name: _moment(name) for name in ("var", "std")},
     **{name: _scan(name) for name in ("cumsum", "cumprod")},
-    "count_nonzero": lambda run, a, axis=None: run("count_nonzero", a, axis),
+    "count_nonzero": lambda run, a, axis=None: run("count_nonzero", a, _axes(axis)),
     "norm": _norm,
     "median": _median,
     "sort": lambda run, a, axis=-1: run("sort", a, axis)[0],
@@ -142,7 +158,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "tensordot": _tensordot,
     "einsum": lambda run, subscripts, *operands, optimize=False: run("einsum", subscripts, list(operands)),
     "trace": lambda run, a: run("trace", a),
-    "where": lambda run, condition, x, y: run("where.self", condition, x, y),
+    "where": lambda run, condition, x, y: run("where.self", np.not_equal(condition, 0), x, y),
     "clip": lambda run, a, a_min=None, a_max=None, *, min=None, max=None: run(
         "clamp", a, min if a_min is None else a_min, max if a_max is None else a_max
     ),
@@ -156,7 +172,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "swapaxes": lambda run, a, axis1, axis2: run("transpose", a, axis1, axis2),
     "moveaxis": lambda run, a, source, destination: run("movedim", a, source, destination),
     "broadcast_to": lambda run, array, shape: run("expand", array, listed(shape)),
-    "flip": lambda run, m, axis=None: run("flip", m, list(range(m.ndim)) if axis is None else listed(axis)),
+    "flip": lambda run, m, axis=None: run("reversed", m, list(range(m.ndim)) if axis is None else listed(axis)),
     "roll": lambda run, a, shift, axis=(): run("roll", a, shift, axis),
     "tile": lambda run, a, reps: run("repeat", a, listed(reps)),
     "repeat": lambda run, a, repeats, axis=None: run("repeat_interleave.self_int", a, repeats, axis),
@@ -177,7 +193,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ones_like": lambda run, a, dtype=None: run("ones_like", a, dtype=dtype),
     "empty_like": lambda run, a, dtype=None: run("empty_like", a, dtype=dtype),
     "full_like": lambda run, a, fill_value, dtype=None: run("full_like", a, fill_value, dtype=dtype),
-    "astype": lambda run, x, dtype, copy=True: x.astype(dtype),
+    "astype": lambda run, x, dtype, copy=True: x.astype(dtype, copy=copy),
     "shape": lambda run, a: a.shape,
     "ndim": lambda run, a: a.ndim,
 }

@@ -14,11 +14,11 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from ulpgate._formats import numpy_type
 from ulpgate._reference.arrays import filled
-from ulpgate._reference.elements import element_of
+from ulpgate._reference.elements import element_of, is_narrow
 from ulpgate._reference.held import Held, apply, converted
 from ulpgate._reference.nesting import leaves, mapped
 from ulpgate._reference.numbers import Size, operand_of, replacing
-from ulpgate._reference.numpy_names import CONSTRUCTORS, FUNCTIONS, REDUCTIONS, SCANS, UFUNCS
+from ulpgate._reference.numpy_names import CONSTRUCTORS, FUNCTIONS, OWN_TYPES, REDUCTIONS, SCANS, UFUNCS
 from ulpgate._reference.operations import TABLE
 from ulpgate._reference.operations.creation import constant
 from ulpgate._reference.sizes import Untraceable
@@ -53,6 +53,7 @@ def run(name: str, *arguments: Any, dtype: Any = None) -> Any:
         given = [leaf for _, leaf in leaves(arguments)]
         common = np.result_type(bool, *(leaf.dtype for leaf in given if isinstance(leaf, Traced | np.floating)))
         operands = mapped(lambda one: one.held if isinstance(one, Traced) else operand_of(one), arguments)
+        dtype = OWN_TYPES.get((name, common.kind)) if dtype is None else dtype
         element = None if dtype is None else _element(dtype)
         return mapped(Traced, apply(TABLE[name], operands, {}, element, _element(common), "f64"))
 
@@ -71,15 +72,17 @@ def _ufunc(ufunc: np.ufunc, method: str, *inputs: Any, out: Any = None, **keywor
         ]
         with np.errstate(all="ignore"):
             dtype = np.asarray(ufunc(*stand_ins, **keywords)).dtype
-        operands = [_traced(one) if isinstance(one, list | tuple) or len(inputs) == 1 else one for one in inputs]
+        # A Python number is rounded to a narrow type before it is used.
+        are_arrays = len(inputs) == 1 or is_narrow(_element(dtype))
+        operands = [_traced(one) if isinstance(one, list | tuple) or are_arrays else one for one in inputs]
         result = run(name, *operands, dtype=None if dtype.kind == "b" else dtype)
     elif name in (names := {"reduce": REDUCTIONS, "accumulate": SCANS}.get(method, {})):
         result = FUNCTIONS[names[name]](run, *inputs, **({"axis": 0} | keywords))
-    elif method == "outer":
+    elif method == "outer" and not keywords:
         result = ufunc(inputs[0][(..., *[None] * inputs[1].ndim)], inputs[1])
     else:
         raise Untraceable(f"it calls {ufunc.__name__}" + f".{method}" * (method != "__call__"))
-    if out is None:
+    if out is None or (isinstance(out[0], Traced) and out[0].is_number):
         return result
     if not isinstance(out[0], Traced):
         raise Untraceable("it changes an array that is no argument")
@@ -100,13 +103,19 @@ class RealSize(WholeSize):
     is_whole = False
 
 
+def _function_named(name: str) -> Any:
+    return next(getattr(module, name) for module in (np, np.linalg, np.lib.stride_tricks) if hasattr(module, name))
+
+
 def _needs_values(*_: Any, **__: Any) -> Any:
     raise Untraceable("it branches on data, or needs the values themselves")
 
 
 class Traced(NDArrayOperatorsMixin):
-    def __init__(self, held: Held) -> None:
+    def __init__(self, held: Held, is_argument: bool = False) -> None:
         self.held = held
+        self.is_number = held.value.rank == 0 and not is_argument
+        """NumPy gives one value as a number, of which `+=` makes a new one."""
 
     __array__ = __bool__ = __float__ = __int__ = __index__ = item = tolist = _needs_values
 
@@ -138,7 +147,8 @@ class Traced(NDArrayOperatorsMixin):
         return _ufunc(*arguments, **keywords)
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: dict[str, Any]) -> Any:
-        if function.__name__ not in FUNCTIONS:
+        # Others of these names, such as numpy.linalg.diagonal, have other rules.
+        if function.__name__ not in FUNCTIONS or function is not _function_named(function.__name__):
             raise Untraceable(f"it calls {function.__name__}")
         return FUNCTIONS[function.__name__](run, *arguments, **keywords)
 
@@ -148,6 +158,8 @@ class Traced(NDArrayOperatorsMixin):
         return functools.partial(FUNCTIONS[name], run, self)
 
     def astype(self, dtype: Any, copy: bool = True) -> Traced:
+        if not copy and dtype == self.dtype:
+            return self
         with current().doing("astype", current().users_line()):
             return Traced(Held(converted(self.held, _element(dtype)), _element(dtype)))
 
@@ -218,7 +230,9 @@ def _as_array(value: Any, dtype: Any = None, copy: bool | None = None, *, plain:
     if not any(isinstance(leaf, Traced | Size) for _, leaf in leaves(value)):
         return plain(value, dtype)
     array = _traced(value)
-    return array if dtype is None and plain.__name__ != "array" else array.astype(dtype or array.dtype)
+    if plain.__name__ == "ascontiguousarray":
+        array = run("contiguous", array)
+    return array.astype(dtype or array.dtype, bool(copy))
 
 
 def _for_the_reference(name: str, traced: Callable[..., Any]) -> Callable[..., Any]:
@@ -237,7 +251,7 @@ class Front:
         pass
 
     def array(self, held: Held) -> Any:
-        return Traced(held)
+        return Traced(held, is_argument=True)
 
     def held(self, result: Any) -> Held:
         return _traced(result).held
@@ -246,6 +260,6 @@ class Front:
     def tracing(self) -> Iterator[None]:
         functions = {name: functools.partial(function, run) for name, function in CONSTRUCTORS.items()}
         for name in ("array", "asarray", "asanyarray", "ascontiguousarray"):
-            functions[name] = functools.partial(_as_array, plain=getattr(np, name))
+            functions[name] = functools.partial(_as_array, copy=name == "array", plain=getattr(np, name))
         with replacing(vars(np), {name: _for_the_reference(name, function) for name, function in functions.items()}):
             yield

@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable, Sequence
 
 from ulpgate._reference.algebra import CONDITIONS, STEPS, make
-from ulpgate._reference.arrays import Array, Kind, Operand, alias, lifted, rounded, saved, widest_kind
+from ulpgate._reference.arrays import Array, Kind, Operand, alias, kept, lifted, rounded, saved, widest_kind
 from ulpgate._reference.contraction import broadcast_shape, broadcast_to
+from ulpgate._reference.elements import is_narrow
 from ulpgate._reference.sizes import Untraceable
 from ulpgate._reference.terms import Expr, as_number, expressions_in, number
 from ulpgate._reference.trace import current
@@ -55,8 +56,10 @@ def _slopes_of_choice(g: Array, y: Array, condition: Array, yes: Array, no: Arra
         test = test.same
     if test.op not in ("<", "<=") or widest_kind(test.operands) != "float":
         return [None, where(condition, g, 0), where(condition, 0, g)]
+    # Only branches that meet make a kink. At a jump, the slope is that of the branch that gave the value.
+    is_kink = pointwise("==", *test.operands) & pointwise("==", yes, no)
     # Centred on 0, since the other branch may have an infinite slope there.
-    tie = where(pointwise("==", *test.operands), g * (2 * either() - 1), 0)
+    tie = where(is_kink, g * (2 * either() - 1), 0)
     return [None, where(condition, g, 0) + tie, where(condition, 0, g) - tie]
 
 
@@ -136,7 +139,7 @@ def pointwise(op: str, *operands: Operand) -> Array:
         gradients = SLOPES[op](g, saved(result), *arrays)
         # Autograd rounds each term of a broadcast operand's gradient before it adds them.
         return [
-            rounded(gradient, element) if gradient and own is not array and element not in ("f32", "f64") else gradient
+            rounded(gradient, element) if gradient and own is not array and is_narrow(element) else gradient
             for gradient, own, array in zip(gradients, given, arrays, strict=True)
         ]
 
@@ -146,7 +149,7 @@ def pointwise(op: str, *operands: Operand) -> Array:
     result.op = op
     steps = [one.op for one in expressions_in(result.body or number(0))]
     result.is_view = len(steps) <= MOST_STEPS_OF_A_VIEW and "read" not in steps
-    return result
+    return kept(result) if current().rounds_steps else result
 
 
 call: Callable[..., Array] = pointwise
@@ -155,6 +158,19 @@ Array.pointwise = pointwise
 
 def where(condition: Operand, yes: Operand, no: Operand) -> Array:
     return pointwise("if", condition, yes, no)
+
+
+def with_rounded_slope(y: Array) -> Array:
+    """y, whose gradient autograd takes in several operations, of which each rounds to y's type."""
+    trace, element, pullback = current(), current().element, y.pullback
+
+    def by_steps(g: Array) -> Sequence[Array | None]:
+        assert pullback
+        with trace.doing(trace.label, trace.line, element, rounds_steps=True):
+            return pullback(g)
+
+    y.pullback = by_steps
+    return y
 
 
 def with_slope(y: Array, x: Array, gradient: Callable[[Array, Array], Array]) -> Array:

@@ -16,7 +16,7 @@ import numpy as np
 from ulpgate._errors import UsageError
 from ulpgate._reference.algebra import equal, substituted
 from ulpgate._reference.elements import FLOATS, range_of
-from ulpgate._reference.example import NO_GRADIENT, Example, Input, is_tensor
+from ulpgate._reference.example import Example, Input, is_tensor
 from ulpgate._reference.invocation import Invocation
 from ulpgate._reference.modules import is_module, with_state
 from ulpgate._reference.nesting import mapped
@@ -254,10 +254,8 @@ class Prober:
                 return [list(itertools.islice(rest, np.ndim(result))) for result in seen.results]
             self._fix(unruly)
 
-    def followed(self, wanted: Sequence[Input]) -> list[Input]:
-        """Those on which autograd finds that a result depends."""
-        if not wanted:
-            return []
+    def gradients(self, wanted: Sequence[Input]) -> Sequence[object]:
+        """None for each on which autograd finds that no result depends."""
         torch, arrays = sys.modules["torch"], self._arrays(self.base)
         leaves = {one: torch.nn.Parameter(arrays[one.name].clone()) for one in wanted}
         invocation = Invocation(self._example.reference, dataclasses.replace(self._calling, parameters={}))
@@ -265,10 +263,16 @@ class Prober:
         with torch.enable_grad(), with_state(self._example.reference, self._copied_buffers() | state):
             results = invocation(mapped(torch.clone, arrays | {one.name: leaf for one, leaf in leaves.items()}))
             ends = [result.sum().real for name, result in results.items() if name.isdigit() and result.requires_grad]
-            found = torch.autograd.grad(ends, list(leaves.values()), allow_unused=True) if ends else []
-        if all(gradient is None for gradient in found):
-            raise UsageError(NO_GRADIENT)
-        return [one for one, gradient in zip(wanted, found, strict=True) if gradient is not None]
+            return torch.autograd.grad(ends, list(leaves.values()), allow_unused=True) if ends else [None] * len(wanted)
+
+    def is_random(self) -> bool:
+        """Whether two runs in the wider type differ by more than their order of adding could make them."""
+        with contextlib.suppress(RuntimeError, TypeError, AssertionError):
+            for a, b in zip(*(self.call(self.base, run=0).results for _ in range(2)), strict=True):
+                a, b = (np.asarray(one.detach().cpu() if is_tensor(one) else one, complex) for one in (a, b))
+                if not np.allclose(a, b, 0, np.abs(a[np.isfinite(a)]).max(initial=0) * 2**-20, equal_nan=True):
+                    return True
+        return False
 
     def has_wider_type(self, arithmetic: Arithmetic) -> bool:
         self._arithmetic = arithmetic

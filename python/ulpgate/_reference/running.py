@@ -13,6 +13,7 @@ from ulpgate._reference.declarations import Declarations
 from ulpgate._reference.elements import FLOATS, PARTS, element_of, name_of
 from ulpgate._reference.example import Example, Input
 from ulpgate._reference.noise import AFTER, Arithmetic
+from ulpgate._reference.operations.layers import RANDOM
 from ulpgate._reference.probing import Prober
 from ulpgate._reference.sizes import Sizes
 from ulpgate._reference.spelling import SUM
@@ -38,7 +39,11 @@ class Running:
         shapes = prober.result_shapes()
         own = prober.call(prober.base, run=None)
         results = [(shape, *_result_type(result)) for shape, result in zip(shapes, own.results, strict=True)]
-        self.head = Declarations(example, sizes, results, own.changed, prober.followed(wanted), options)
+        if prober.is_random():
+            raise UsageError(RANDOM)
+        if wanted:
+            example.note_gradients(wanted, prober.gradients(wanted))
+        self.head = Declarations(example, sizes, results, own.changed, wanted, options)
         for one in example.inputs:
             if one.element not in (*FLOATS, "bool") and (limit := prober.end_of_index(one)):
                 self.head.limit_index(one, f"{'<=' if limit[1] else '<'} {self.head.speller().text(limit[0], SUM)}")

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from ulpgate._reference.algebra import equal, links_of, opposite, whole_with
 from ulpgate._reference.terms import ONE, ZERO, Expr, Symbol, Term, Whole, whole
-from ulpgate._reference.wholes import divided, example_value
+from ulpgate._reference.wholes import divided, example_value, is_never_negative
 
 
 class Untraceable(BaseException):
@@ -61,6 +61,7 @@ class Sizes:
     def _note(self, condition: Term) -> None:
         if bound := least_for(condition):
             bound[0].least = bound[1]
+            is_never_negative.cache_clear()
             return
         self.conditions[condition] = None
         if not isinstance(condition, Expr) or condition.op != "==0":

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from ulpgate._reference.algebra import CONDITIONS, STEPS
 from ulpgate._reference.terms import Expr, Symbol, Term, Whole
 
@@ -82,7 +84,7 @@ class Spans:
         if op == "stored":
             return a
         if op in STEPS:
-            return a[0] - 1, a[1] + 1
+            return float(np.floor(a[0])), float(np.ceil(a[1]))
         if op == "neg":
             return -a[1], -a[0]
         if op in ("abs", "sqrt"):

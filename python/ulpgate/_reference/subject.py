@@ -119,7 +119,7 @@ def _traced(example: Example, sizes: Sizes, options: Options) -> tuple[Declarati
     wanted = example.differentiated(options.get("backward", False))
     traced = trace_reference(example, sizes, wanted)
     with making(traced.trace):
-        writer = Writer(example, traced, wanted, options)
+        writer = Writer(example, traced, options)
         _set_scratch(example.calling, [one.name for one in example.inputs], options.get("scratch"))
         return writer.head, writer.text()
 

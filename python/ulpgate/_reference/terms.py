@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -142,6 +143,8 @@ def new_index(extent: Whole) -> Whole:
 
 
 def number(value: float) -> Term:
+    if value == 0 and math.copysign(1, value) < 0:
+        return Expr("neg", Expr("number", "0.0"))
     if isinstance(value, int) or (value.is_integer() and abs(value) < 2**31):
         return whole(int(value))
     return Expr("neg", number(-value)) if value < 0 else Expr("number", repr(value))

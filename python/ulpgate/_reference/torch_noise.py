@@ -16,7 +16,7 @@ from ulpgate._reference.noise import AMPLIFICATION, Noise
 
 EXACT = re.compile(
     r"_?(clone|copy|cat|stack|where|masked_.*|index(_select|_put|_put_impl|_copy|_fill)?|gather|take|scatter|embedding|unsafe_view"
-    r"|(select|slice|threshold|hardtanh)_backward|a?max(imum)?|a?min(imum)?|relu|abs|neg|sg?i?g?n|floor|ceil|round|trunc|sort|topk"
+    r"|(select|slice|threshold|hardtanh)_backward|a?max(imum)?|a?min(imum)?|relu|abs|neg|sgn|sign|floor|ceil|round|trunc|sort|topk"
     r"|median|kthvalue|cumm..|flip|roll|repeat.*|.*pad.*|tri[lu]|(new_)?(zeros?|ones|full|empty|fill).*|arange|eye|scalar_tensor"
     r"|lift_fresh|clamp.*|hardtanh|.*max_pool.*|local_scalar_dense|conj.*|complex|diag.*|im2col|unique.*|resize)_?"
 )

@@ -16,14 +16,13 @@ from ulpgate._errors import UsageError
 from ulpgate._formats import framework_name
 from ulpgate._reference.arrays import KINDS, filled, kind_of
 from ulpgate._reference.contraction import broadcast_to
-from ulpgate._reference.elements import element_of
+from ulpgate._reference.elements import element_of, is_narrow
 from ulpgate._reference.gradients import gradients
-from ulpgate._reference.held import Held, apply, converted, without_gradient
+from ulpgate._reference.held import Held, apply, converted, promoted, without_gradient
 from ulpgate._reference.nesting import leaves, mapped
 from ulpgate._reference.numbers import operand_of
 from ulpgate._reference.operations import TABLE, Nature
 from ulpgate._reference.operations.creation import MOST_LISTED_VALUES, constant
-from ulpgate._reference.operations.layers import RANDOM
 from ulpgate._reference.sizes import Untraceable
 from ulpgate._reference.terms import ONE, as_number, product
 from ulpgate._reference.torch_sizes import TorchSize, as_size
@@ -119,6 +118,8 @@ def _held(tensor: Any) -> Held:
 
 
 def _gradients(outputs: Any, inputs: Any, grad_outputs: Any = None, **_: Any) -> tuple[Any, ...]:
+    if current().takes_gradients:
+        raise Untraceable("it needs the gradient of a gradient")
     ends, starts, given = ([leaf for _, leaf in leaves(one)] for one in (outputs, inputs, grad_outputs))
     seeds = [_held(seed).value for seed in given] or [filled(end.held.value.shape, 1.0) for end in ends]
     seeds = [broadcast_to(seed, end.held.value.shape) for seed, end in zip(seeds, ends, strict=True)]
@@ -134,6 +135,11 @@ def _common_element(tensors: list[Any]) -> str:
 
     with_axes, of_all = promoted([tensor for tensor in tensors if tensor.dim()]), promoted(tensors)
     return of_all if KINDS.index(kind_of(of_all)) > KINDS.index(kind_of(with_axes)) else with_axes
+
+
+def _as_narrow(operand: Any, element: str) -> Any:
+    """Integers and a wider tensor without axes are converted first. Truth values may be a mask, and lose nothing."""
+    return operand if isinstance(operand, Held) and operand.element == "bool" else promoted(operand, element)
 
 
 def _bound(schema: Any, arguments: Any, keywords: dict[str, Any]) -> tuple[list[Any], dict[str, Any], dict[str, Any]]:
@@ -168,12 +174,6 @@ class Tracing(TorchDispatchMode):  # type: ignore[misc]
         return self._by_decomposition(operation, arguments, keywords) if result is NotImplemented else result
 
     def _by_decomposition(self, operation: Any, arguments: Any, keywords: dict[str, Any]) -> Any:
-        if (
-            torch.Tag.nondeterministic_seeded in operation.tags
-            and operation.namespace == "aten"
-            and "attention" not in operation.name()
-        ):
-            raise UsageError(RANDOM)
         with self, torch._C._AutoDispatchBelowADInplaceOrView():
             try:
                 result = operation.decompose(*arguments, **keywords)
@@ -213,16 +213,20 @@ class Tracing(TorchDispatchMode):  # type: ignore[misc]
             element or (is_in_place and name not in ("dropout", "detach"))
         ):
             raise Untraceable(f"it calls {operation}")
+        elif name in ("batch_norm", "instance_norm") and given[5] and isinstance(given[3], Traced):
+            raise Untraceable("it updates running statistics")
         else:
             common, usual = _common_element(tensors), _element(torch.get_default_dtype())
+            if is_narrow(common) and torch.Tag.pointwise in operation.tags:
+                arguments = [_as_narrow(one, common) for one in arguments]
             result = apply(row, arguments, keywords, element, common, usual)
         if target is None:
             if not torch.is_grad_enabled():
-                result = mapped(lambda held: held and without_gradient(held), result)
-            return mapped(lambda held: Traced(held, device) if held else torch.empty(0), result)
+                result = mapped(without_gradient, result)
+            return mapped(lambda held: Traced(held, device), result)
         if not isinstance(target, Traced):
             raise Untraceable("it changes an array that is no argument")
-        target.held.write(result)
+        (target.held if torch.is_grad_enabled() else without_gradient(target.held)).write(result)
         return target
 
 

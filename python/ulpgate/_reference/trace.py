@@ -69,10 +69,12 @@ class Trace:
     """The operation that is being traced, after which its arrays are named."""
     element: str = "f64"
     """The type of that operation's result."""
+    rounds_steps: bool = False
+    """Whether each step on the way to that result is rounded to its type too."""
     indices: list[tuple[Any, Whole, bool]] = field(default_factory=list)
     """Each array that indexes, the extent that it must stay within, and whether it may count from the end."""
     sentinels: list[tuple[Any, int]] = field(default_factory=list)
-    """The negative numbers, such as -100, for which an integer array is tested."""
+    """The numbers, such as -100, for which an integer array is tested."""
     either: Any = None
     """An array that may be any number from 0 to 1, for the slope at a kink."""
 
@@ -85,13 +87,13 @@ class Trace:
         return None
 
     @contextlib.contextmanager
-    def doing(self, label: str, line: Line | None, element: str = "f64") -> Iterator[None]:
-        before = self.label, self.line, self.element
-        self.label, self.line, self.element = label, line, element
+    def doing(self, label: str, line: Line | None, element: str = "f64", rounds_steps: bool = False) -> Iterator[None]:
+        before = self.label, self.line, self.element, self.rounds_steps
+        self.label, self.line, self.element, self.rounds_steps = label, line, element, rounds_steps
         try:
             yield
         finally:
-            self.label, self.line, self.element = before
+            self.label, self.line, self.element, self.rounds_steps = before
 
 
 CURRENT: contextvars.ContextVar[Trace] = contextvars.ContextVar("trace")

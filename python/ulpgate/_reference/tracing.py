@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from ulpgate._errors import UsageError
 from ulpgate._reference.algebra import at_least
-from ulpgate._reference.arrays import Array, kind_of
+from ulpgate._reference.arrays import Array, filled, kind_of
 from ulpgate._reference.calling import Named
 from ulpgate._reference.example import Example, Input
 from ulpgate._reference.gradients import gradients
@@ -76,14 +76,17 @@ def _call(example: Example, trace: Trace) -> Traced:
     return traced
 
 
-def _differentiate(traced: Traced, wanted: list[Input]) -> None:
+def _differentiate(example: Example, traced: Traced, wanted: list[Input]) -> None:
     outputs = [output for output, _ in traced.outputs]
     seeds = {
         place: Array(output.shape, "float", None) for place, output in enumerate(outputs) if output.kind == "float"
     }
     found = gradients([outputs[place] for place in seeds], list(seeds.values()), [traced.inputs[one] for one in wanted])
     traced.seeds = seeds
-    traced.gradients = {one: gradient for one, gradient in zip(wanted, found, strict=True) if gradient}
+    example.note_gradients(wanted, found)
+    traced.gradients = {
+        one: gradient or filled(traced.inputs[one].shape, 0.0) for one, gradient in zip(wanted, found, strict=True)
+    }
 
 
 def _reason(error: BaseException) -> str:
@@ -108,7 +111,7 @@ def trace_reference(example: Example, sizes: Sizes, wanted: list[Input]) -> Trac
                 if sizes.solve():
                     continue
                 if wanted:
-                    _differentiate(traced, wanted)
+                    _differentiate(example, traced, wanted)
                 return traced
         except UsageError:
             raise

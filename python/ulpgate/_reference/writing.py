@@ -5,16 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ulpgate._errors import UsageError
 from ulpgate._options import Options
 from ulpgate._reference.arrays import Array, arrays_read_by
 from ulpgate._reference.declarations import Declarations, Declared
 from ulpgate._reference.definitions import Definition, Definitions, as_output, in_order
 from ulpgate._reference.elements import FLOATS
-from ulpgate._reference.example import NO_GRADIENT, Example, Input, Names
+from ulpgate._reference.example import Example, Input, Names
 from ulpgate._reference.inlining import inlined
 from ulpgate._reference.spelling import SUM
-from ulpgate._reference.terms import Expr, Symbol, Term, Whole, new_key, whole
+from ulpgate._reference.terms import ZERO, Expr, Symbol, Term, Whole, is_op, new_key, whole
 from ulpgate._reference.tracing import Traced
 from ulpgate._reference.wholes import example_value
 
@@ -24,6 +23,11 @@ EITHER = "# The slope at a kink. Its tolerance admits anything from 0 to 1."
 def _span_of(one: Input) -> tuple[float, float]:
     finite = one.sample[np.isfinite(one.sample)]
     return float(finite.min(initial=0)), float(finite.max(initial=0))
+
+
+def _is_a_place(array: Array) -> bool:
+    """Such as that of a largest value, which lies within its axis whatever the values are."""
+    return is_op(array.body, "argmax", "argmin", "argkth")
 
 
 def _name(definitions: list[Definition], outputs: Collection[Definition], names: Names) -> dict[Definition, str]:
@@ -38,10 +42,8 @@ def _name(definitions: list[Definition], outputs: Collection[Definition], names:
 
 
 class Writer:
-    def __init__(self, example: Example, traced: Traced, wanted: list[Input], options: Options) -> None:
+    def __init__(self, example: Example, traced: Traced, options: Options) -> None:
         self._example, self._traced = example, traced
-        if wanted and not traced.gradients:
-            raise UsageError(NO_GRADIENT)
         results = [(output.shape, element, False) for output, element in traced.outputs]
         self.head = head = Declarations(
             example, traced.trace.sizes, results, traced.updates, list(traced.gradients), options
@@ -49,7 +51,7 @@ class Writer:
         self._inputs = {array: one for one, array in traced.inputs.items()}
         self._roots: dict[Declared, Array] = {
             **dict(zip(head.outputs, (output for output, _ in traced.outputs), strict=True)),
-            **{head.inputs[one]: value for one, value in traced.updates.items() if not traced.gradients},
+            **{head.inputs[one]: value for one, value in traced.updates.items()},
             **{head.gradients[one]: value for one, value in traced.gradients.items()},
         }
         self._names: dict[Any, str] = {array: one.name for array, one in self._inputs.items()}
@@ -66,25 +68,27 @@ class Writer:
     def _input_in(self, body: Term) -> Input | None:
         return self._inputs.get(body.arguments[0]) if isinstance(body, Expr) and body.op == "read" else None
 
-    def _limit_indices(self) -> dict[Definition, Whole]:
-        """Bounds each integer input that indexes. Returns the indices that are computed from such, with their ends."""
+    def _limit_indices(self) -> dict[Definition, tuple[Whole, Whole]]:
+        """Bounds each integer input that indexes. Returns the indices that are computed from such, with their ranges."""
         computed, head, trace = {}, self.head, self._traced.trace
         for index, extent, counts_back in trace.indices:
             root = self._root(index, None)
             low, high = self._definitions.spans.of(root.body)
             if low >= 0 and extent.constant is not None and high < extent.constant:
                 continue
-            sources = [self._inputs[one] for one in in_order([index]) if one in self._inputs]
-            if any(one.element in FLOATS for one in sources) and low >= 0:
+            arrays = in_order([index], stops_at=_is_a_place)
+            sources = [self._inputs[one] for one in arrays if one in self._inputs]
+            if not sources and low >= 0 and any(map(_is_a_place, arrays)):
                 continue
             is_direct = self._input_in(root.body) is not None
             for one in (one for one in sources if one.element not in (*FLOATS, "bool")):
                 tested = [value for array, value in trace.sentinels if self._traced.inputs[one] in in_order([array])]
-                fits = is_direct or one.sample.max() < example_value(extent)
-                end = f"< {head.speller().text(extent, SUM)}" if fits else f"<= {int(one.sample.max())}"
+                largest = int(one.sample[~np.isin(one.sample, tested)].max(initial=0))
+                fits = is_direct or largest < example_value(extent)
+                end = f"< {head.speller().text(extent, SUM)}" if fits else f"<= {largest}"
                 head.limit_index(one, end, () if is_direct else tested, counts_back and is_direct)
             if not is_direct and not self._only_replaces(index):
-                computed[root] = extent
+                computed[root] = -extent if counts_back else ZERO, extent
         return computed
 
     def _only_replaces(self, index: Array) -> bool:
@@ -92,7 +96,7 @@ class Writer:
         while index.same:
             index = index.same
         return index.label == "label" or (
-            index.is_view and all(one.label == "label" for one in arrays_read_by(index.body or whole(0)))
+            index.is_view and all(one.label == "label" for one in arrays_read_by(index.body or ZERO))
         )
 
     def _statement(self, definition: Definition, names: Mapping[Any, str], is_output: bool) -> str:
@@ -123,5 +127,6 @@ class Writer:
             lines += [own] * (own != heading) + [self._statement(one, names, one in outputs)]
             heading = own
             if one in indices:
-                lines.append(f"require 0 <= {names[one]} < {self.head.speller().text(indices[one], SUM)}")
+                first, end = (self.head.speller().text(limit, SUM) for limit in indices[one])
+                lines.append(f"require {first} <= {names[one]} < {end}")
         return "\n".join([*self.head.lines(), *lines, ""])

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from ulpgate._reference.arrays import Array, Operand, replaced
-from ulpgate._reference.operations.arithmetic import clamp
+from ulpgate._reference.operations.arithmetic import choose, clamp, compare
 from ulpgate._reference.operations.layout import chunk, reshape
 from ulpgate._reference.operations.table import Nature, row, rows
 from ulpgate._reference.pointwise import call, where, with_slope
@@ -44,7 +44,7 @@ def elu(x: Array, alpha: Any = 1, scale: Any = 1, input_scale: Any = 1) -> Array
 
 @row(Nature.COMPUTES, "prelu")
 def prelu(x: Array, weight: Array) -> Array:
-    return where(x > 0, x, x * reshape(weight, replaced([1] * x.rank, min(x.rank - 1, 1), -1)))
+    return where(x > 0, x, x * reshape(weight, replaced([1] * x.rank, min(x.rank - 1, 1), -1)[: x.rank]))
 
 
 @row(Nature.COMPUTES, "glu")
@@ -75,7 +75,7 @@ rows(
         "relu": lambda x: call("max", x, 0),
         "relu6": lambda x: clamp(x, 0, 6),
         "hardtanh": lambda x, min_val=-1, max_val=1: clamp(x, min_val, max_val),
-        "hardshrink": lambda x, lambd=0.5: where(call("abs", x) > lambd, x, 0),
-        "threshold": lambda x, threshold, value: where(x > threshold, x, value),
+        "hardshrink": lambda x, lambd=0.5: where(compare("<", lambd, call("abs", x)), x, 0),
+        "threshold": lambda x, threshold, value: choose(compare("<", threshold, x), x, value),
     },
 )

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ulpgate._reference.algebra import at_least, choice, equal, make
-from ulpgate._reference.arrays import Array, Kind, filled, lifted
+from ulpgate._reference.arrays import Array, Kind, Operand, filled, kept_number, lifted
+from ulpgate._reference.contraction import broadcast_to
 from ulpgate._reference.operations.layout import Size, listed, reshape
 from ulpgate._reference.operations.table import Nature, row, rows
 from ulpgate._reference.sizes import Untraceable
@@ -64,6 +65,10 @@ def linspace(start: Any, end: Any, steps: Size) -> Array:
     return lifted(start) + arange(steps) * step
 
 
+def _full(shape: Any, value: Operand) -> Array:
+    return broadcast_to(lifted(kept_number(value)), list(map(whole, listed(shape))))
+
+
 def _unset(shape: Any) -> Array:
     return filled(listed(shape), 0 if current().element[0] in "iu" or current().element == "bool" else math.nan)
 
@@ -84,11 +89,11 @@ rows(
     {
         "zeros_like zero": lambda x: filled(x.shape, 0, x.kind),
         "ones_like": lambda x: filled(x.shape, 1, x.kind),
-        "full_like fill.Scalar": lambda x, fill_value: filled(x.shape, fill_value),
+        "full_like fill.Scalar": lambda x, fill_value: _full(x.shape, fill_value),
         "empty_like": lambda x: _unset(x.shape),
         "new_zeros": lambda x, size: filled(size, 0, x.kind),
         "new_ones": lambda x, size: filled(size, 1, x.kind),
-        "new_full": lambda x, size, fill_value: filled(size, fill_value),
+        "new_full": lambda x, size, fill_value: _full(size, fill_value),
         "new_empty": lambda x, size: _unset(size),
     },
 )

@@ -5,8 +5,21 @@ from collections.abc import Sequence
 from typing import Any
 
 from ulpgate._reference.algebra import at_least, within
-from ulpgate._reference.arrays import Array, Operand, Shape, alias, arrays_read_by, filled, kept, lifted, replaced
+from ulpgate._reference.arrays import (
+    Array,
+    Operand,
+    Shape,
+    alias,
+    arrays_read_by,
+    filled,
+    kept,
+    kept_number,
+    lifted,
+    replaced,
+)
 from ulpgate._reference.contraction import broadcast_indices, broadcast_shape, broadcast_to, contract, indices_of
+from ulpgate._reference.definitions import in_order
+from ulpgate._reference.operations.arithmetic import choose
 from ulpgate._reference.operations.creation import arange
 from ulpgate._reference.operations.layout import Size, flatten, unsqueeze
 from ulpgate._reference.operations.table import Nature, row, rows
@@ -25,8 +38,10 @@ def _place(index: Array, at: Sequence[Whole], extent: Whole, counts_back: bool =
         raise Untraceable("it chooses values by a mask, so that a shape depends on data")
     place = whole(index.at(*at))
     if any(arrays_read_by(place)):
+        is_of_sizes_alone = all(array.body for array in in_order([index]))
+        counts_back &= current().has_negative_indices or is_of_sizes_alone
         current().indices.append((index, extent, counts_back))
-        return remainder(place, extent) if counts_back and current().has_negative_indices else place
+        return remainder(place, extent) if counts_back else place
     if counts_back and not is_never_negative(place):
         return remainder(place, extent)
     # A count such as arange(n) is greatest at its end.
@@ -53,11 +68,11 @@ def _advanced(x: Array, indices: Sequence[Array | None]) -> Places:
     )
 
 
-def _gathered(x: Array, dim: int, index: Array) -> Places:
+def _gathered(x: Array, dim: int, index: Array, counts_back: bool = False) -> Places:
     axis, at = x.axis(dim), indices_of(index.shape)
     for own, other in zip(replaced(x.shape, axis), replaced(index.shape, axis), strict=True):
         sizes().tie(own, other) if example_value(own - other) == 0 else sizes().need(at_least(own, other))
-    return index.shape, at, list(replaced(at, axis, _place(index, at, x.shape[axis])))
+    return index.shape, at, list(replaced(at, axis, _place(index, at, x.shape[axis], counts_back)))
 
 
 def _read(x: Array, places: Places) -> Array:
@@ -67,7 +82,7 @@ def _read(x: Array, places: Places) -> Array:
 
 def _written(x: Array, places: Places, values: Operand, adds: bool) -> Array:
     """Of several values for one place, the frameworks keep any, so that place is undefined."""
-    (shape, at, source), new = places, lifted(values)
+    (shape, at, source), new = places, lifted(kept_number(values))
     if not adds:
         count = contract(x.shape, source, [(filled(shape, 1), at)])
         if new.rank == 0:
@@ -103,11 +118,11 @@ def gather(x: Array, dim: int, index: Array, sparse_grad: bool = False) -> Array
 @row(Nature.COPIES, "take_along_dim")
 def take_along(x: Array, index: Array, dim: int | None = None) -> Array:
     if dim is None:
-        return gather(flatten(x), 0, flatten(index))
+        return take_along(flatten(x), flatten(index), 0)
     axis = x.axis(dim)
     common = broadcast_shape([replaced(x.shape, axis, ONE), replaced(index.shape, axis, ONE)])
     x, index = (broadcast_to(one, replaced(common, axis, one.shape[axis])) for one in (x, index))
-    return gather(x, axis, index)
+    return _read(x, _gathered(x, axis, index, True))
 
 
 def _on_axis(x: Array, dim: int, chosen: Array) -> Places:
@@ -144,6 +159,6 @@ rows(
             x, _gathered(x, dim, chosen), source, False
         ),
         "scatter_add": lambda x, dim, chosen, source: _written(x, _gathered(x, dim, chosen), source, True),
-        "masked_fill": lambda x, mask, value: where(mask, value, x),
+        "masked_fill": lambda x, mask, value: choose(mask, value, x),
     },
 )

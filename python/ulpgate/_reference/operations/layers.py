@@ -67,14 +67,14 @@ def _last_axes(x: Array, shape: Sequence[Size]) -> list[int]:
     return list(range(-len(shape), 0))
 
 
-@row(Nature.COMPUTES, "layer_norm")
+@row(Nature.NORMALISES, "layer_norm")
 def layer_norm(
     x: Array, shape: Sequence[Size], weight: Any = None, bias: Any = None, eps: float = 1e-5, *_: Any
 ) -> Array:
     return _affine(standardised(x, _last_axes(x, shape), eps), weight, bias)
 
 
-@row(Nature.COMPUTES, "rms_norm")
+@row(Nature.NORMALISES, "rms_norm")
 def rms_norm(x: Array, shape: Sequence[Size], weight: Array | None = None, eps: float | None = None) -> Array:
     eps = EPSILONS.get(current().element, 2.0**-23) if eps is None else eps
     return _affine(standardised(x, _last_axes(x, shape), eps, centres=False), weight, None)
@@ -84,7 +84,7 @@ def _by_channel(x: Array, *arrays: Array | None) -> list[Any]:
     return [array and reshape(array, [x.shape[1], *[1] * (x.rank - 2)]) for array in arrays]
 
 
-@row(Nature.COMPUTES, "group_norm")
+@row(Nature.NORMALISES, "group_norm")
 def group_norm(x: Array, groups: Size, weight: Any = None, bias: Any = None, eps: float = 1e-5, *_: Any) -> Array:
     grouped = reshape(x, replaced(x.shape, 1, groups, quotient(x.shape[1], groups)))
     unit = standardised(grouped, range(2, grouped.rank), eps)
@@ -99,8 +99,8 @@ def _channel_norm(x: Array, first: list[int], arrays: Sequence[Any], uses_input:
     return _affine(unit, weight, bias)
 
 
-row(Nature.COMPUTES, "batch_norm")(lambda x, *rest: _channel_norm(x, [0], rest[:4], rest[4], rest[6]))
-row(Nature.COMPUTES, "instance_norm")(lambda x, *rest: _channel_norm(x, [], rest[:4], rest[4], rest[6]))
+row(Nature.NORMALISES, "batch_norm")(lambda x, *rest: _channel_norm(x, [0], rest[:4], rest[4], rest[6]))
+row(Nature.NORMALISES, "instance_norm")(lambda x, *rest: _channel_norm(x, [], rest[:4], rest[4], rest[6]))
 
 
 @row(Nature.RESHAPES, "dropout feature_dropout alpha_dropout")

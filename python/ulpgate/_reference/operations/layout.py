@@ -4,13 +4,13 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ulpgate._reference.algebra import at_least, choice, within
-from ulpgate._reference.arrays import Array, alias, detached, filled, replaced, widest_kind
+from ulpgate._reference.algebra import at_least, choice, equal, within
+from ulpgate._reference.arrays import Array, alias, detached, filled, kept_number, lifted, replaced, widest_kind
 from ulpgate._reference.contraction import broadcast_shape, broadcast_to, contract, indices_of
 from ulpgate._reference.operations.table import Nature, row, rows
 from ulpgate._reference.pointwise import where
 from ulpgate._reference.sizes import Untraceable
-from ulpgate._reference.terms import ONE, ZERO, Term, Whole, new_index, number, product, whole
+from ulpgate._reference.terms import ONE, ZERO, Term, Whole, new_index, product, whole
 from ulpgate._reference.trace import sizes
 from ulpgate._reference.wholes import example_value, larger, quotient, remainder, smaller
 
@@ -70,6 +70,9 @@ def reshape(x: Array, shape: Sequence[Size]) -> Array:
         new[new.index(-ONE)] = _quotient_of_product(old, known)
     if tuple(new) == x.shape:
         return alias(x)
+    # Only then is each extent the base of a digit.
+    for extent in (*x.shape, *new):
+        sizes().need(at_least(extent, 1))
     source, target = list(indices_of(x.shape)), list(indices_of(new))
     for before, after in _groups(x.shape, new):
         extents = [x.shape[axis] for axis in before], [new[axis] for axis in after]
@@ -108,7 +111,8 @@ def unsqueeze(x: Array, dim: int) -> Array:
 def squeeze(x: Array, dim: int | Sequence[int] | None = None) -> Array:
     axes = range(x.rank) if dim is None else [x.axis(one) for one in listed(dim)]
     for axis in sorted(axes, reverse=True):
-        if x.rank and sizes().is_one(x.shape[axis]):
+        # An axis that stays must never be 1, or the result would have another rank.
+        if x.rank and sizes().holds(equal(x.shape[axis], 1)):
             x = select(x, axis, 0)
     return alias(x)
 
@@ -287,14 +291,15 @@ def _padded(x: Array, axis: int, before: Whole, after: Whole, mode: str, value: 
     if mode == "constant":
         shape = replaced(x.shape, axis, longer)
         at = indices_of(shape)
-        source = at[axis] - before
-        return contract(shape, at, [(x, replaced(at, axis, source))], within(source, extent), number(value))
+        source, fill = at[axis] - before, lifted(kept_number(value)).at()
+        return contract(shape, at, [(x, replaced(at, axis, source))], within(source, extent), fill)
     if mode == "replicate":
         return along(x, axis, longer, lambda i: smaller(larger(i - before, ZERO), extent - 1))
     if mode not in ("reflect", "circular"):
         raise Untraceable(f"it pads in the mode '{mode}'")
     sizes().need(at_least(extent - int(mode == "reflect"), larger(before, after)))
     if mode == "circular":
+        sizes().need(at_least(smaller(before, after), 0))
         return along(x, axis, longer, lambda i: remainder(i - before, extent))
     return along(x, axis, longer, lambda i: smaller(larger(i - before, before - i), 2 * extent - 2 - i + before))
 

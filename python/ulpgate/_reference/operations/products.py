@@ -89,7 +89,7 @@ rows(
     Nature.COMPUTES,
     {
         "outer ger": lambda a, b: einsum("i,j->ij", [a, b]),
-        "inner": lambda a, b: tensordot(a, b, [-1], [-1]),
-        "trace": lambda x: einsum("ii->", [x]),
+        "inner": lambda a, b: tensordot(a, b, [-1], [-1]) if a.rank and b.rank else a * b,
     },
 )
+row(Nature.COUNTS, "trace")(lambda x: einsum("ii->", [x]))

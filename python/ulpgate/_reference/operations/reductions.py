@@ -8,12 +8,12 @@ from typing import Any
 from ulpgate._reference.algebra import at_least, choice, equal
 from ulpgate._reference.arrays import Array, Kind, alias, kept, replaced
 from ulpgate._reference.contraction import contract, indices_of
-from ulpgate._reference.operations.layout import flatten, listed, select
+from ulpgate._reference.operations.layout import flatten, listed, reshape, select
 from ulpgate._reference.operations.table import Nature, row, rows
-from ulpgate._reference.pointwise import call, step, where, with_slope
+from ulpgate._reference.pointwise import call, step, where, with_rounded_slope, with_slope
 from ulpgate._reference.sizes import Untraceable
 from ulpgate._reference.terms import ONE, ZERO, Expr, Symbol, Term, Whole, product, whole
-from ulpgate._reference.trace import sizes
+from ulpgate._reference.trace import current, sizes
 
 Dims = int | Sequence[int] | None
 
@@ -89,8 +89,9 @@ def extreme(is_largest: bool, x: Array, dim: Dims = None, keepdim: bool = False)
 
 
 def place_of_extreme(op: str, x: Array, dim: int | None = None, keepdim: bool = False) -> Array:
-    x, axis = (flatten(x), 0) if dim is None else (x, x.axis(dim))
-    return _without(folded(op, x, axis, kind="int"), [axis], keepdim)
+    if dim is None:
+        return reshape(place_of_extreme(op, flatten(x), 0), [1] * (x.rank * keepdim))
+    return _without(folded(op, x, x.axis(dim), kind="int"), [x.axis(dim)], keepdim)
 
 
 @row(Nature.COUNTS, "prod")
@@ -117,7 +118,8 @@ def _within_range(result: Array, x: Array, axis: int, end: Callable[[Whole], Who
         return result
     size = call("abs", result if end else folded("prod", x, axis, lambda place: place + 1))
     largest, smallest = (folded(op, size, axis, end) for op in ("largest", "smallest"))
-    is_held = (largest < 2.0**127) & ((smallest > 2.0**-126) | (call("abs", result) < 2.0**-126))
+    least = 2.0**-1022 if current().element == "f64" else 2.0**-126
+    is_held = (largest < 2 / least) & ((smallest > least) | (call("abs", result) < least))
     return alias(where(is_held, result, math.nan), operands=[result])
 
 
@@ -191,7 +193,7 @@ def norm(x: Array, ord: Any = 2, dim: Dims = None, keepdim: bool = False) -> Arr
         result = call("sqrt", total(x**2, dim, True))
         # At 0 every direction is a kink.
         result = with_slope(result, x, lambda g, y: g * where(y > 0, x / y, 2 * step(0, y) - 1))
-        return _without(result, axes_of(x, dim), keepdim)
+        return _without(with_rounded_slope(result), axes_of(x, dim), keepdim)
     if abs(order) == math.inf:
         return extreme(order > 0, call("abs", x), dim, keepdim)
     return total(call("!=", x, 0) * 1.0 if order == 0 else call("abs", x) ** order, dim, keepdim) ** (1 / (order or 1))

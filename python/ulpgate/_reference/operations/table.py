@@ -9,6 +9,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 class Nature(enum.Enum):
     COMPUTES = "rounds its result to the common type of its operands"
+    NORMALISES = "rounds its result to its first operand's type"
     CHOOSES = "gives their common type, and rounds nothing"
     COUNTS = "computes, and gives 64 bits for integers"
     COPIES = "gives its first operand's type, and rounds nothing"

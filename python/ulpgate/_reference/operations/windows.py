@@ -7,8 +7,8 @@ from typing import Any
 from ulpgate._reference.algebra import at_least, within
 from ulpgate._reference.arrays import Array, kept, replaced
 from ulpgate._reference.contraction import contract, indices_of
-from ulpgate._reference.operations.layout import Size, listed, reshape, select, unsqueeze
-from ulpgate._reference.operations.reductions import extreme, mean
+from ulpgate._reference.operations.layout import Size, flatten, listed, reshape, select, unsqueeze
+from ulpgate._reference.operations.reductions import extreme, mean, place_of_extreme
 from ulpgate._reference.operations.table import Nature, row
 from ulpgate._reference.sizes import Untraceable
 from ulpgate._reference.terms import ONE, ZERO, Term, Whole, new_index, number, product, whole
@@ -173,10 +173,11 @@ def _adaptive_average_pool(count: int, x: Array, output_size: Sequence[Size]) ->
     return sums / Array(counts, "int", lambda *at: product(end - first for first, end in limits(at)), is_view=True)
 
 
-def _adaptive_max_pool(count: int, x: Array, output_size: Sequence[Size]) -> tuple[Array, None]:
+def _adaptive_max_pool(count: int, x: Array, output_size: Sequence[Size]) -> tuple[Array, Array]:
     if any(whole(windows) != ONE for windows in listed(output_size)):
         raise Untraceable("it takes the maxima of windows that adapt to the image")
-    return extreme(True, x, list(range(-count, 0)), True), None
+    top = extreme(True, x, list(range(-count, 0)), True)
+    return top, reshape(place_of_extreme("argmax", flatten(x, -count), -1), top.shape)
 
 
 for _count in (1, 2, 3):
