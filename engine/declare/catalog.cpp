@@ -4,16 +4,26 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include <ulpgate/core/error.hpp>
 
 namespace ulpgate {
+namespace {
+
+Operation completed(Operation operation) {
+  if (const auto complete = std::exchange(operation.complete, nullptr)) complete(operation);
+  return operation;
+}
+
+}  // namespace
 
 bool matches(const Operation& operation, std::string_view filter) {
   return filter == operation.name || filter == operation.family() || filter == operation.key();
 }
 
 void Catalog::add(Operation operation) {
+  operation = completed(std::move(operation));
   check_declaration(operation);
   if (std::ranges::count(operations, operation.key(), &Operation::key) > 0) {
     throw InputError("operation " + operation.key() + " is declared twice");
@@ -29,7 +39,7 @@ void Catalog::add(const std::string& backend_name, const Operation& operation, K
   const auto first = std::ranges::find(operations, key, &Operation::key);
   if (first == operations.end()) {
     add(operation);
-  } else if (const std::string part = first_difference(*first, operation); !part.empty()) {
+  } else if (const std::string part = first_difference(*first, completed(operation)); !part.empty()) {
     // The kernel would be judged by the first declaration, without a word.
     throw InputError(fmt::format(
         "operation {} is declared twice, with another {} for '{}'; give that one a name of its own", key,

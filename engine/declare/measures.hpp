@@ -55,6 +55,8 @@ struct Measure {
   bool is_derived = false;
   /// The values along a last axis share that tolerance.
   bool is_in_norm = false;
+  /// It is the one that every operation starts with.
+  bool is_default = false;
 };
 
 Measure ulps();

@@ -32,6 +32,7 @@ Budget at_most(double error) {
 
 Operation::Operation(std::string operation_name, Format number_format, Kind kind)
     : name(std::move(operation_name)), format(number_format) {
+  measure.is_default = budget.is_default = true;
   if (kind != Kind::whole_array)
     sizes[0].coupling = kind == Kind::map ? Coupling::independent : Coupling::summed;
 }

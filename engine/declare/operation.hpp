@@ -1,6 +1,7 @@
 // An Operation: all that the gate knows about one function, whoever declared it. Every stage reads this.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -83,6 +84,23 @@ struct Cutoff {
   bool is_derived = false;
 };
 
+/// One comparison in a scalar reference's own code.
+struct Branch {
+  /// Such as "plain.c:12".
+  std::string place;
+  std::string text;
+  /// The regions beside its turn, where it is false and where it is true. Empty if no turn was found.
+  std::array<std::string, 2> regions;
+  /// Such as "c1 = 0.004", if it turns at one value of one input.
+  std::string turn;
+  /// The part of its size by which an output changes with the branch alone, and that output.
+  double jump = 0;
+  std::string jumping_output;
+};
+
+/// For each branch: whether it is ever false on an item, and whether it is ever true.
+using BranchesTaken = std::function<std::vector<std::array<bool, 2>>(Item)>;
+
 struct Domain {
   std::string meaning = "finite inputs";
   Predicate contains = [](Item) { return true; };
@@ -94,6 +112,8 @@ struct Budget {
   std::function<double(Item)> of;
   /// Added for each item of a reduction, unless the backend promises a compensated sum.
   double per_item = 0;
+  /// It is the one that every operation starts with.
+  bool is_default = false;
 };
 
 Budget at_most(double error);
@@ -324,6 +344,8 @@ struct Operation {
   std::vector<Region> regions;
   std::vector<Quantity> quantities;
   std::vector<Cutoff> cutoffs;
+  std::vector<Branch> branches;
+  BranchesTaken branches_taken;
   /// Turns raw outputs into the values that they stand for, in place.
   std::function<void(Item input, Draft output)> decode;
   std::vector<Rule> rules;
@@ -350,6 +372,10 @@ struct Operation {
   std::function<double(const Sizes&)> work;
   /// If the reference can give some outputs without the others: the operations that it then takes.
   std::function<double(const Sizes&, const Counts&)> work_of_part;
+  /// The reference computes every value of a result, however few are judged.
+  bool runs_reference_whole = false;
+  /// Derives what the declaration has left out, when it enters a catalog.
+  std::function<void(Operation&)> complete;
   /// The inputs that have a region of special values.
   std::vector<ArrayId> special_inputs;
   std::vector<WeakerContract> weaker_contracts;

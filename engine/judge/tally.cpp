@@ -154,6 +154,17 @@ void tally_faults(const Sweep& sweep, std::size_t call, const Batch& batch, cons
   }
 }
 
+void tally_branches(const Operation& operation, const Batch& batch, const Trial& trial, Result& result) {
+  for (std::size_t i = 0; i < batch.regions.size() && !trial.scores().empty(); ++i) {
+    if (!trial.scores()[operation.has_item_results() ? i : 0].judged) continue;
+    const std::vector<std::array<bool, 2>> taken = operation.branches_taken(Item(batch.call, i));
+    for (std::size_t branch = 0; branch < result.branches.size(); ++branch) {
+      result.branches[branch].false_cases += taken[branch][0] ? 1 : 0;
+      result.branches[branch].true_cases += taken[branch][1] ? 1 : 0;
+    }
+  }
+}
+
 void tally_jumps(const Trial& trial, CutoffResult& cutoff) {
   for (std::size_t i = 0; i + 1 < trial.scores().size(); i += 2) {
     if (!trial.scores()[i].judged || !trial.scores()[i + 1].judged) continue;
@@ -202,6 +213,10 @@ Result blank_result(const Sweep& sweep, const std::string& backend, const Backen
   for (const Cutoff& cutoff : operation.cutoffs) {
     result.cutoffs.push_back({cutoff_name(cutoff), cutoff.quantity, cutoff.value});
   }
+  for (const Branch& branch : operation.branches) {
+    result.branches.push_back({branch.place, branch.text, 0, 0, branch.regions[1], branch.regions[0],
+                               branch.turn, branch.jump, branch.jumping_output});
+  }
   // An output such as a scale count is judged through another that it decodes, or by a rule.
   if (!operation.decode && (operation.rules.empty() || operation.has_graded_rule())) {
     for (const ArrayId output : operation.measured_outputs())
@@ -234,6 +249,7 @@ void tally(const Sweep& sweep, std::size_t call, const Batch& batch, const Profi
   tally_cases(sweep.operation(), batch, trial, result);
   tally_outputs(trial, result);
   tally_faults(sweep, call, batch, trial, result);
+  if (!result.branches.empty()) tally_branches(sweep.operation(), batch, trial, result);
   if (batch.straddled) tally_jumps(trial, result.cutoffs[*batch.straddled]);
   for (std::size_t i = 0; i < result.pools.size() && !batch.call.large; ++i) {
     tally_pool(sweep, sweep.operation().pools[i], batch, trial, result.pools[i]);

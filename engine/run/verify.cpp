@@ -45,6 +45,18 @@ constexpr const char* slow_reference = "some calls were left out, since the refe
 constexpr double seconds_to_shrink_large = 24;
 constexpr std::pair seconds_to_shrink_one{2.0, 8.0};
 
+// Whether some size alone cannot be as long as a sweep would make it, for what the reference would have to
+// do.
+bool is_held_back_by_its_reference(const Operation& operation) {
+  constexpr std::size_t usual_reach = std::size_t{1} << 22U;
+  return operation.runs_reference_whole &&
+         std::ranges::any_of(places_below(operation.sizes.size()), [&](std::size_t size) {
+           Sizes sizes = equal_sizes(operation, 2);
+           sizes[size] = std::min(usual_reach, operation.sizes[size].most);
+           return !listing_for(operation, sizes);
+         });
+}
+
 // One backend's part in one sweep.
 struct Entrant {
   Entrant(Runner& backend, std::size_t threads, Result nothing_counted)
@@ -259,6 +271,8 @@ class Verification {
       for (std::size_t i = 0; i < climb.calls.size(); ++i)
         entrant.large_calls[first_calls.back() + i] = climb.calls[i];
     }
+    if (options_.effort != Effort::quick && is_held_back_by_its_reference(operation_))
+      entrant.tallies[0].reach.obstacle = "the reference is too slow for larger calls";
     Climber climber(operation_, entrant.runner, options_.effort);
     // Each backend gets as much as the first.
     Pace pace(pace_);

@@ -1,6 +1,6 @@
 set(language language/calls.cpp language/declarations.cpp language/expressions.cpp language/lexer.cpp language/nodes.cpp
     language/parser.cpp language/source.cpp language/statements.cpp language/complex.cpp language/complex_functions.cpp
-    language/ensuring.cpp language/outline.cpp language/structures.cpp)
+    language/ensuring.cpp language/given.cpp language/outline.cpp language/structures.cpp)
 set(passes passes/addends.cpp
     passes/describe.cpp passes/idioms.cpp passes/items.cpp passes/lower.cpp passes/open_sums.cpp
     passes/products.cpp passes/schedule.cpp passes/uses.cpp passes/windows.cpp passes/work.cpp)

@@ -10,6 +10,7 @@
 #include <ulpgate/reference/formula/evaluate/level.hpp>
 #include <ulpgate/reference/formula/language/checker.hpp>
 #include <ulpgate/reference/formula/language/ensuring.hpp>
+#include <ulpgate/reference/formula/language/given.hpp>
 #include <ulpgate/reference/formula/passes/passes.hpp>
 
 namespace ulpgate::formula {
@@ -28,7 +29,7 @@ bool any_ensured(const Program& program, bool (Formula::*holds)() const) {
                              [&](const Ensured& one) { return one.formula && (*one.formula.*holds)(); });
 }
 
-Program compile(Source source, std::vector<std::string> column_major) {
+Program compile(Source source, std::vector<std::string> column_major, Outputs outputs) {
   constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
   if (source.text.size() > limits::text_bytes) {
     throw InputError(source.name, fmt::format("a formula may have at most {} bytes", limits::text_bytes));
@@ -37,6 +38,7 @@ Program compile(Source source, std::vector<std::string> column_major) {
   Program blank{std::move(source)};
   blank.transposed = std::move(column_major);
   const std::vector<Statement> statements = parse(blank.source);
+  if (outputs != Outputs::defined) return compile_declarations(blank, statements, outputs, checked);
   const auto ensures = [](const Statement& statement) { return statement.keyword.text == "ensure"; };
   return std::ranges::any_of(statements, ensures) ? compile_with_ensured(blank, statements, checked)
                                                   : checked(std::move(blank), statements);
@@ -44,8 +46,9 @@ Program compile(Source source, std::vector<std::string> column_major) {
 
 }  // namespace
 
-Formula::Formula(std::string_view text, std::string source_name, std::vector<std::string> column_major)
-    : Formula(compile({std::move(source_name), std::string(text)}, std::move(column_major))) {}
+Formula::Formula(std::string_view text, std::string source_name, std::vector<std::string> column_major,
+                 Outputs outputs)
+    : Formula(compile({std::move(source_name), std::string(text)}, std::move(column_major), outputs)) {}
 
 Formula::Formula(Program&& program) : program_(std::make_shared<const Program>(std::move(program))) {}
 
@@ -64,10 +67,11 @@ bool Formula::elementwise() const { return program_->elementwise; }
 std::optional<std::size_t> Formula::item_size() const { return program_->item_size; }
 bool Formula::may_repeat(std::size_t size) const { return program_->repeating[size]; }
 bool Formula::admits_nan() const { return program_->admits_nan; }
+bool Formula::has_given_outputs() const { return program_->has_given_outputs; }
 bool Formula::has_general_requirement() const { return !program_->conditions.empty(); }
 
 bool Formula::has_reduction() const {
-  return std::ranges::any_of(program_->steps, is_reduction, &Step::op) ||
+  return has_given_outputs() || std::ranges::any_of(program_->steps, is_reduction, &Step::op) ||
          any_ensured(*program_, &Formula::has_reduction);
 }
 
@@ -93,9 +97,9 @@ std::vector<std::size_t> Formula::operand_inputs() const {
 }
 
 bool Formula::calls(std::string_view function) const {
-  return std::ranges::any_of(program_->steps, [&](const Step& step) {
-    return step.op == Op::function && facts_of(step.function).name == function;
-  });
+  return has_given_outputs() || std::ranges::any_of(program_->steps, [&](const Step& step) {
+           return step.op == Op::function && facts_of(step.function).name == function;
+         });
 }
 
 bool Formula::exponentiates() const { return calls("exp") || calls("exp2"); }

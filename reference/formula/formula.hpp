@@ -154,6 +154,10 @@ struct Precision {
   bool operator==(const Precision&) const = default;
 };
 
+/// What gives the outputs: the text, or else a reference in code, which may treat each entry of their first
+/// axis by itself. The text then has only declarations, the domain and settings, and every value of it is 0.
+enum class Outputs { defined, given, given_by_item };
+
 struct Program;
 struct Ensured;
 
@@ -162,7 +166,7 @@ class Formula {
  public:
   /// Throws InputError with `source_name`, the line, its text and a caret. `column_major` names arrays.
   explicit Formula(std::string_view text, std::string source_name = "formula",
-                   std::vector<std::string> column_major = {});
+                   std::vector<std::string> column_major = {}, Outputs outputs = Outputs::defined);
   /// For the library's own use.
   explicit Formula(Program&& program);
 
@@ -187,6 +191,8 @@ class Formula {
   const std::vector<Ensured>& ensured() const;
   bool has_free_output() const { return std::ranges::any_of(arrays(), &Array::is_free); }
 
+  bool has_given_outputs() const;
+
   /// All outputs have one shape, each input has it too or is a single number, and an item's results depend
   /// on that item and those numbers alone.
   bool elementwise() const;
@@ -205,7 +211,7 @@ class Formula {
   /// Whether a kernel looks for a largest or a smallest value: for a `max` or a `min` over a range, or to
   /// keep a sum of exponentials from overflowing.
   bool seeks_extremes() const;
-  /// Whether it calls the function of this name.
+  /// Whether it calls the function of this name. With given outputs it may call any, and may reduce.
   bool calls(std::string_view function) const;
   /// Some `also` names `nan`, so a value that is undefined is wanted as NaN.
   bool admits_nan() const;

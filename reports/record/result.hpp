@@ -46,6 +46,22 @@ struct CutoffResult {
   ULPGATE_FIELDS(name, quantity, value, jump, pairs)
 };
 
+/// One comparison in a scalar reference, and the cases on each side of it.
+struct BranchResult {
+  std::string place;
+  std::string text;
+  std::uint64_t true_cases = 0;
+  std::uint64_t false_cases = 0;
+  /// The regions beside its turn, and where that is if one value of one input says it.
+  std::string true_region;
+  std::string false_region;
+  std::string turn;
+  /// The part of its size by which an output of the reference jumps there.
+  double jump = 0;
+  std::string jumping_output;
+  ULPGATE_FIELDS(place, text, true_cases, false_cases, true_region, false_region, turn, jump, jumping_output)
+};
+
 /// A mean over many cases. The sum is in fixed point, so that its order does not matter.
 struct PoolResult {
   static constexpr double unit = 0x1p-24;
@@ -206,11 +222,12 @@ struct Result {
   std::uint64_t least_cases = 0;
   Reach reach;
   RoundingFigures rounding;
+  std::vector<BranchResult> branches;
   ULPGATE_FIELDS(operation, number_format, backend, status, reason, contract, selector, sweep_version, cases,
                  least_cases, worst_error, budget, worst_call, worst_item, worst_confirmed, unsettled,
                  rounded_in_double, undefined, left_out, realistic_region, untried, abandoned, reach,
                  rounding, invariance, build, inputs, plan, failed_calls, clearly_failed_calls, causes,
-                 findings, clues, regions, outputs, cutoffs, profiles, maps, pools, found_cutoffs,
+                 findings, clues, regions, outputs, cutoffs, branches, profiles, maps, pools, found_cutoffs,
                  enumeration)
 };
 

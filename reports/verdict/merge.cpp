@@ -199,6 +199,10 @@ void merge_into(Result& result, const Result& other) {
     result.cutoffs[i].jump = std::max(result.cutoffs[i].jump, other.cutoffs[i].jump);
     result.cutoffs[i].pairs += other.cutoffs[i].pairs;
   }
+  for (std::size_t i = 0; i < result.branches.size(); ++i) {
+    result.branches[i].true_cases += other.branches.at(i).true_cases;
+    result.branches[i].false_cases += other.branches[i].false_cases;
+  }
   for (std::size_t i = 0; i < result.profiles.size(); ++i) merge_into(result.profiles[i], other.profiles[i]);
   for (std::size_t i = 0; i < result.maps.size(); ++i)
     keep_larger(result.maps[i].cells, other.maps.at(i).cells);

@@ -80,6 +80,25 @@ std::string remark_on_found_cutoffs(const Result& result) {
                      failed > named.size() ? fmt::format(" and {} more", failed - named.size()) : "");
 }
 
+std::string remark_on_branch(const Result& result, const BranchResult& branch) {
+  const std::string name = fmt::format("{}: {}", branch.place, branch.text);
+  if (branch.true_cases + branch.false_cases == 0) return name + " was never reached";
+  if (branch.true_cases == 0 || branch.false_cases == 0)
+    return fmt::format("{} was {} in all of its {}", name, branch.true_cases > 0,
+                       counted(branch.true_cases + branch.false_cases, "case"));
+  std::string text = fmt::format("{} was true in {} and false in {}", name,
+                                 counted(branch.true_cases, "case"), grouped(branch.false_cases));
+  std::uint64_t beside = 0;
+  for (const RegionResult& region : result.regions)
+    beside += region.name == branch.true_region || region.name == branch.false_region ? region.cases : 0;
+  if (beside == 0) return text + "; no cut-off was found between them";
+  text += fmt::format(", with {} beside its cut-off{}{}", grouped(beside), branch.turn.empty() ? "" : " at ",
+                      branch.turn);
+  if (branch.jump == 0) return text;
+  return fmt::format("{}; there the reference's {} jumps by {:.2g} of its size", text, branch.jumping_output,
+                     branch.jump);
+}
+
 }  // namespace
 
 std::string remark_on_reach(const Reach& reach) {
@@ -109,6 +128,10 @@ std::vector<std::string> remarks_on(const Result& result) {
     remarks.push_back("untested, since zeros would pass: " + untested);
   if (std::string found = remark_on_found_cutoffs(result); blames_inputs && !found.empty())
     remarks.push_back(std::move(found));
+  for (const BranchResult& branch : result.branches) {
+    // One saved case says nothing of what a sweep reaches.
+    if (!result.realistic_region.empty()) remarks.push_back(remark_on_branch(result, branch));
+  }
   Enumeration enumeration = result.enumeration;
   if (!blames_inputs) enumeration.failing.clear();
   std::ranges::move(remarks_on_enumeration(enumeration), std::back_inserter(remarks));

@@ -229,6 +229,7 @@ struct Program {
   SizeSet repeating;
   bool admits_nan = false;
   bool integer_outputs = false;
+  bool has_given_outputs = false;
   std::vector<Ensured> ensured;
 
   /// These two are set before it is checked. The second is for the formula of an Ensured, which declares only

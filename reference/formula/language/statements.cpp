@@ -52,8 +52,9 @@ void Checker::check(const std::vector<Statement>& statements) {
     for (const auto& [other, symbol] : symbols_) {
       if (symbol.op == Op::defined && symbol.array < 0 && !symbol.read) names.push_back(other);
     }
-    fail(symbols_.at(name).span,
-         fmt::format("the output '{}' is never defined{}", name, nearest_name(name, names)));
+    fail(symbols_.at(name).span, fmt::format("the output '{}' is never defined{}", name,
+                                             program_.definitions.empty() ? "; define it, or give --reference"
+                                                                          : nearest_name(name, names)));
   }
   program_.integer_outputs = std::ranges::all_of(
       program_.outputs, [&](std::size_t output) { return program_.arrays[output].integer; });
