@@ -62,7 +62,9 @@ Operation declare(const Toy& toy) {
   // Two doubles hold the product exactly, so there is no precision to raise.
   op.references.assign(2, [factor = toy.factor](Item in, std::span<Wanted> wanted) {
     for (std::size_t j = 0; j < wanted.size(); ++j) {
-      wanted[j].high = factor * in[toy_x][j];
+      // The gate also asks with the processor rounding upwards, where an overflow may stay finite.
+      const bool overflows = std::abs(in[toy_x][j]) > std::numeric_limits<double>::max() / std::abs(factor);
+      wanted[j].high = factor * in[toy_x][j] * (overflows ? HUGE_VAL : 1);
       wanted[j].low = std::isfinite(wanted[j].high) ? std::fma(factor, in[toy_x][j], -wanted[j].high) : 0;
     }
     return true;
