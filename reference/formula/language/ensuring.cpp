@@ -290,6 +290,12 @@ class Splitter {
     return true;
   }
 
+  static void mark_as_reduced(Program& program, const std::string& extent) {
+    for (const std::size_t input : program.inputs) {
+      for (Axis& axis : program.arrays[input].axes) axis.reduced |= axis.extent == extent;
+    }
+  }
+
   // What the statements say of the whole formula, and it of them.
   void settle(Program& program) const {
     for (const std::size_t input : program.inputs) {
@@ -310,6 +316,12 @@ class Splitter {
         array.indexes |= own.arrays[i].indexes;
         for (std::size_t axis = 0; axis < array.axes.size(); ++axis)
           array.axes[axis].reduced |= own.arrays[i].axes[axis].reduced;
+      }
+      // A sum along an output, as `unitary(q)` has, is one along the inputs that the output comes of.
+      for (const Array& summed : own.arrays) {
+        for (const Axis& axis : summed.axes) {
+          if (axis.reduced) mark_as_reduced(program, axis.extent);
+        }
       }
     }
     for (std::size_t i = 0; i < program.ensured.size(); ++i) {
