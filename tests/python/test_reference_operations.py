@@ -48,6 +48,22 @@ def picked_off(x, labels):
     return p
 
 
+def changed_unseen(x):
+    y = 2 * x
+    with torch.no_grad():
+        y[0] *= 3
+    return y * x
+
+
+def added_to_aliases(x):
+    y = x + 1
+    same, copy, first = y.astype(y.dtype, copy=False), np.array(y), y[0, 0]
+    same += 1
+    copy += 2
+    first += 4
+    return y, copy, first
+
+
 TORCH = {
     "activations": (lambda x: [f(x) for f in (F.gelu, F.silu, F.mish, F.elu, F.selu, F.softplus, F.logsigmoid)], "a d"),
     "kinks": (lambda x: [f(x) for f in (F.relu, F.leaky_relu, F.hardswish, F.hardtanh, F.softshrink, abs)], "a d"),
@@ -105,6 +121,9 @@ TORCH = {
     "scatters": (lambda x, y, t: (x.index_add(0, t, y), F.one_hot(t, x.shape[0]) * y[:, :1]), "d e, n e, n<d"),
     "in_place": (written_in_place, "a d, a d"),
     "picked_off": (picked_off, "n d, n<d"),
+    "changed_unseen": (changed_unseen, "a d"),
+    "places": (lambda x: (x.argmax(keepdim=True), *F.adaptive_max_pool2d(x, 1, return_indices=True)), "a d e"),
+    "whole_numbers": (lambda x, t: (x * (t - 6).fmod(4), 50 // (t + 1) * t & 7, (t.byte() - 9) * 3), "n, n<c"),
     "bits": (lambda x, t: x * ((t[:, None] >> torch.tensor([0, 2])) & 3).sum(1), "n, n<c"),
 }
 NUMPY = {
@@ -114,6 +133,9 @@ NUMPY = {
     "products": (lambda x, y: (x @ y / np.sqrt(len(y)), np.dot(x, y), np.einsum("ij,jk->k", x, y)), "a d, d e"),
     "views": (lambda x: (x[::-1, 1:-1].T.reshape(-1), np.pad(x, 1, "edge"), np.diff(x), np.tile(x[0], 2)), "b d"),
     "masks": (lambda x: np.where(np.tri(*x.shape, dtype=bool), x, np.arange(x.shape[1], dtype=x.dtype)), "b d"),
+    "aliases": (added_to_aliases, "a d"),
+    "truth": (lambda x, t: (np.where(t - 3, x[:, 0], 0), (x > 0) @ (x.T > 1)), "n d, n<d"),
+    "from_the_end": (lambda x: x[np.arange(len(x)) - 1], "n d"),
     "indices": (lambda x, t: (x[np.arange(len(t)), t], np.take(x, t, 1)), "n d, n<d"),
 }
 

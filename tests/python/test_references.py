@@ -186,3 +186,43 @@ def test_a_module_gets_the_references_parameters(torch):
 def test_a_random_reference_is_refused(torch):
     with pytest.raises(ulpgate.UsageError, match="random numbers"):
         ulpgate.formula_of(torch.nn.Dropout(), like=torch.from_numpy(MATRIX))
+    with pytest.raises(ulpgate.UsageError, match="random numbers"):
+        quick(abs, lambda x: x + torch.rand_like(x), like=torch.from_numpy(MATRIX))
+
+
+@pytest.mark.parametrize(("leak", "status"), [(0, "pass"), (1, "fail")])
+def test_an_input_that_no_gradient_reaches_must_get_none(torch, leak, status):
+    def kernel(x, w):
+        return x * (w if leak else w.detach())
+
+    like = torch.randn(9), torch.randn(9)
+    report = quick(kernel, lambda x, w: x * w.detach(), like=like, backward=True, sizes={"x0": (1, 9)}, shapes="all")
+    assert report.status == status, str(report)
+
+
+def test_a_jump_is_no_kink(torch):
+    def reference(x):
+        return torch.where(x > 0, x + 1, 0)
+
+    def kernel(x):
+        return reference(x) + (x - x.detach()) * (x == 0)
+
+    report = quick(kernel, reference, like=torch.randn(9), backward=True, sizes={"x0": (1, 9)}, shapes="all")
+    assert {finding.output for finding in report.findings} == {"grad_x"}
+
+
+def test_a_number_is_rounded_to_a_narrow_type_as_numpy_rounds_it():
+    def shifted(x):
+        return x - 0.1
+
+    report = quick(shifted, shifted, like=MATRIX[0].astype("f2") / 8)
+    assert report.passed, str(report)
+
+
+def test_a_label_that_the_reference_tests_for_is_swept():
+    def reference(x, at):
+        return np.where(at == 255, 0, x[np.where(at == 255, 0, at)])
+
+    like = MATRIX[0], np.array([3, 255, 7])
+    assert quick(reference, reference, like=like, sizes={"x0": (1, 40)}).passed
+    assert quick(lambda x, at: x[at % len(x)], reference, like=like, sizes={"x0": (1, 40)}).status == "fail"

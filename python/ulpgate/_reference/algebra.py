@@ -112,7 +112,7 @@ def _of_two(op: str, a: Term, b: Term) -> Term:
 def _of_one(op: str, a: Term) -> Term:
     if op == "neg" and (isinstance(a, Whole) or a.op == "neg"):
         return -a if isinstance(a, Whole) else a.arguments[0]
-    if op in STEPS and isinstance(a, Whole):
+    if isinstance(a, Whole) and (op in STEPS or (op == "abs" and is_never_negative(a))):
         return a
     if op == "exp" and as_number(a) == -math.inf:
         return ZERO

@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, Literal
 
 from ulpgate._reference.algebra import substituted
 from ulpgate._reference.elements import holds, is_narrow
-from ulpgate._reference.terms import Expr, Symbol, Term, Whole, expressions_in, new_index, new_key, number, whole
+from ulpgate._reference.terms import (
+    NO_INTEGER,
+    Expr,
+    Symbol,
+    Term,
+    Whole,
+    expressions_in,
+    new_index,
+    new_key,
+    number,
+    whole,
+)
 from ulpgate._reference.trace import current
 from ulpgate._reference.wholes import example_value
 
@@ -119,6 +131,10 @@ def filled(shape: Sequence[Whole | int], value: Term | float, kind: Kind | None 
     own: Kind = "bool" if isinstance(value, bool) else "int" if isinstance(value, int | Whole) else "float"
     term = value if isinstance(value, Whole | Expr) else number(value)
     return Array(shape, kind or own, lambda *_: term, is_view=True)
+
+
+def undefined(kind: Kind) -> Array:
+    return filled((), NO_INTEGER if kind == "int" else math.nan, kind)
 
 
 def lifted(operand: Operand) -> Array:

@@ -11,7 +11,7 @@ from ulpgate._reference.arrays import FORMAT, Array, arrays_read_by
 from ulpgate._reference.elements import FLOATS, holds, range_of
 from ulpgate._reference.spans import Span, Spans, size_of
 from ulpgate._reference.terms import (
-    ONE,
+    NO_INTEGER,
     REDUCTIONS,
     ZERO,
     Expr,
@@ -158,8 +158,7 @@ class Definitions:
         if term.op == "wrapped":
             return term
         fits = make("and", make("<=", number(low), value), make("<=", value, number(high)))
-        # This shift has no value, and unlike NaN it may be an operand of a bit operation.
-        return make("if", fits, value, Expr("<<", ZERO, -ONE))
+        return make("if", fits, value, NO_INTEGER)
 
     def _stored(self, value: Term, element: str) -> Term:
         """Its last argument says whether the type must be named: if it is not the format, or may overflow."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ulpgate._reference.algebra import CONDITIONS, STEPS
-from ulpgate._reference.terms import Expr, Symbol, Term, Whole
+from ulpgate._reference.terms import NO_INTEGER, Expr, Symbol, Term, Whole
 
 Span = tuple[float, float]
 ANY: Span = -math.inf, math.inf
@@ -66,6 +66,8 @@ class Spans:
         op, arguments = term.op, term.arguments
         if op in BOUNDED:
             return BOUNDED[op]
+        if term == NO_INTEGER:
+            return 0, 0
         if op == "read":
             return self._of_array(arguments[0])
         if op == "number":

@@ -129,6 +129,8 @@ def whole(value: Whole | Atom | int) -> Whole:
 
 
 ZERO, ONE = whole(0), whole(1)
+# This shift has no value, and unlike NaN it may stand where the language wants an integer.
+NO_INTEGER = Expr("<<", ZERO, whole(-1))
 
 
 def product(factors: Iterable[Whole]) -> Whole:

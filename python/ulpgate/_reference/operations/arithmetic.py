@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ulpgate._reference.arrays import Array, Operand, filled, kept, kept_number, lifted, widest_kind
+from ulpgate._reference.arrays import Array, Operand, kept, kept_number, lifted, undefined, widest_kind
 from ulpgate._reference.operations.table import Nature, row, rows
 from ulpgate._reference.pointwise import call, where, with_rounded_slope
 from ulpgate._reference.terms import as_number
@@ -36,7 +36,7 @@ def _rounding_numbers(function: Callable[..., Array]) -> Callable[..., Array]:
 
 def _whole_division(op: str, a: Operand, b: Operand) -> Array:
     divisor = lifted(b)
-    return where(call("==", divisor, 0), filled((), math.nan, "int"), call(op, a, divisor))
+    return where(call("==", divisor, 0), undefined("int"), call(op, a, divisor))
 
 
 def floor_divide(a: Operand, b: Operand) -> Array:

@@ -1,6 +1,5 @@
 """Reads and writes at places that other arrays give."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,6 +15,7 @@ from ulpgate._reference.arrays import (
     kept_number,
     lifted,
     replaced,
+    undefined,
 )
 from ulpgate._reference.contraction import broadcast_indices, broadcast_shape, broadcast_to, contract, indices_of
 from ulpgate._reference.definitions import in_order
@@ -90,9 +90,7 @@ def _written(x: Array, places: Places, values: Operand, adds: bool) -> Array:
     total = contract(x.shape, source, [(new, broadcast_indices(new, shape, at))])
     if adds:
         return kept(x + total)
-    return where(
-        call("!=", count, 0), total if count.is_view else where(count > 1, filled((), math.nan, x.kind), total), x
-    )
+    return where(call("!=", count, 0), total if count.is_view else where(count > 1, undefined(x.kind), total), x)
 
 
 @row(Nature.COPIES, "index _unsafe_index")
