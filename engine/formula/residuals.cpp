@@ -25,6 +25,8 @@ struct Miss {
   double size = 0;
   double bound = 0;
   double radius = 0;
+  /// How many times its problem's bound it may have.
+  double leeway = 1;
 
   void add(const formula::Value& value) {
     const bool is_number = value.kind == formula::Class::finite && std::isfinite(value.radius);
@@ -77,6 +79,8 @@ class Judge {
     if (positions_ == 0) return {};
     problem_of_ = problems_of(formula_.outputs()[0]);
     misses_ = all_misses(evaluation_);
+    long_sums_ = find_long_sums();
+    if (long_sums_) allow_for_lone_misses(*long_sums_);
     if (equation_.solves && equation_.ensured.is_judged_in_norm) widen_to_norm_of_solution();
     set_tolerances(is_underdetermined);
     Residual worst = worst_of_all(budget);
@@ -95,6 +99,13 @@ class Judge {
     double largest_miss = 0;
     /// The most that any bound counts for, as far as it is known.
     double limit = 0;
+  };
+
+  struct LongSums {
+    std::size_t axis = 0;
+    double terms = 0;
+    /// The terms over the matrix's width.
+    double aspect = 0;
   };
 
   formula::Evaluation evaluation_of(formula::Inputs operands) const {
@@ -164,18 +175,22 @@ class Judge {
     return of_inputs == 0 ? 0 : most_widening * static_cast<double>(longest) * coarsest / of_inputs;
   }
 
-  // An oblong matrix may be factored by sums along its long axis, which only another statement shows. This
-  // gives their length over the matrix's width. Lines of zeros add nothing, so sparse inputs keep it small.
-  double aspect_of_sums() {
+  // A matrix may be factored by sums along its long axis, which only another statement shows. Lines of zeros
+  // add nothing to those, so sparse inputs keep them short.
+  std::optional<LongSums> find_long_sums() {
     const std::vector<formula::Axis>& axes = formula_.arrays()[formula_.outputs()[0]].axes;
     std::vector<std::size_t> own = places_below(axes.size());
     std::erase_if(own, [&](std::size_t axis) { return is_independent(axes[axis]); });
-    if (own.size() < 2 || !equation_.ensured.is_judged_in_norm) return 1;
-    const auto [narrow, lengthy] = std::minmax(
-        {own.end()[-2], own.back()}, [&](std::size_t a, std::size_t b) { return extents_[a] < extents_[b]; });
-    if (extents_[lengthy] == extents_[narrow] || !equation_.summed_extents.contains(axes[lengthy].extent))
-      return 1;
-    return static_cast<double>(lines_in_use(lengthy)) / static_cast<double>(extents_[narrow]);
+    if (own.size() < 2 || !equation_.ensured.is_judged_in_norm) return {};
+    for (const auto& [lengthy, narrow] :
+         {std::pair(own.end()[-2], own.back()), std::pair(own.back(), own.end()[-2])}) {
+      if (extents_[lengthy] < extents_[narrow] || axes[lengthy].extent == axes[narrow].extent ||
+          !equation_.summed_extents.contains(axes[lengthy].extent))
+        continue;
+      const auto terms = static_cast<double>(lines_in_use(lengthy));
+      return LongSums{lengthy, terms, terms / static_cast<double>(extents_[narrow])};
+    }
+    return {};
   }
 
   // The entries of an axis at which the left side is not all zeros, if the inputs alone decide that.
@@ -192,12 +207,36 @@ class Judge {
   }
 
   // The error of such a sum is in proportion to the length of a whole column, and may all land on one value.
-  double factor_in_norm() {
-    const double aspect = aspect_of_sums();
-    const double factor = std::max({transformations, aspect, aspect * std::sqrt(aspect) / 16});
-    // A narrow output is rounded only once.
+  double factor_in_norm() const {
+    const double aspect = long_sums_ ? long_sums_->aspect : 1;
+    return for_computed_steps(std::max({transformations, aspect, aspect * std::sqrt(aspect) / 16}));
+  }
+
+  // A narrow output is rounded only once.
+  double for_computed_steps(double factor) const {
     const formula::Rounding& rounding = equation_.rounding;
     return 1 + (factor - 1) * (rounding.input_unit > 0 ? rounding.unit / rounding.input_unit : 1);
+  }
+
+  // A reflection moves the error of a whole column into one value, which outgrows that factor if the terms
+  // are alike. So a column also passes by its root mean square, at half the tolerance.
+  void allow_for_lone_misses(const LongSums& sums) {
+    const double most = std::sqrt(sums.terms) / 2;
+    if (most <= 1) return;
+    const std::size_t length = extents_[sums.axis];
+    const std::size_t step = product_of(std::span(extents_).subspan(sums.axis + 1));
+    for (std::size_t column = 0; column < positions_ / length; ++column) {
+      const auto miss = [&](std::size_t i) -> Miss& {
+        return misses_[(column / step * length + i) * step + column % step];
+      };
+      double largest = 0;
+      for (std::size_t i = 0; i < length; ++i) largest = std::max(largest, miss(i).size);
+      if (largest == 0 || std::isinf(largest)) continue;
+      double squares = 0;
+      for (std::size_t i = 0; i < length; ++i) squares += (miss(i).size / largest) * (miss(i).size / largest);
+      const double leeway = for_computed_steps(std::max(most / std::sqrt(squares), 1.0));
+      for (std::size_t i = 0; i < length; ++i) miss(i).leeway = leeway;
+    }
   }
 
   // A limit matters only below the problem's largest miss, so the search for it mostly ends at the first
@@ -225,8 +264,9 @@ class Judge {
   }
 
   double bound_at(std::size_t position) const {
-    return equation_.ensured.is_judged_in_norm ? problems_[problem_of_[position]].bound_in_norm
-                                               : misses_[position].bound;
+    return equation_.ensured.is_judged_in_norm
+               ? misses_[position].leeway * problems_[problem_of_[position]].bound_in_norm
+               : misses_[position].bound;
   }
   double tolerance_at(std::size_t position) const {
     return std::min(bound_at(position), problems_[problem_of_[position]].limit);
@@ -324,6 +364,7 @@ class Judge {
   OtherOperands zeros_;
   formula::Evaluation with_zeros_;
   std::vector<Miss> misses_;
+  std::optional<LongSums> long_sums_;
   std::vector<std::size_t> problem_of_;
   std::vector<Problem> problems_;
 };

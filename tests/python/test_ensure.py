@@ -112,6 +112,22 @@ def test_an_oblong_matrix_hides_no_error_in_its_length(sizes):
     assert kinds(quick(rough_when_long, "linalg.qr", format="f32", sizes=sizes)) == {"ensure-3"}
 
 
+def test_a_reflection_may_put_the_error_of_a_column_into_one_value():
+    def householder(a):
+        return scipy.linalg.qr(a, mode="economic")
+
+    def spoiled(a):
+        q, r = householder(a)
+        q[-1] *= np.float32(1.003 if len(a) == 257 else 1)
+        return q, r
+
+    shape = {"at": {"m": 257, "n": 129}, "format": "f32"}
+    for seed in (2, 3):
+        report = quick(householder, "linalg.qr", seed=seed, **shape)
+        assert report.passed, str(report)
+    assert "ensure-3" in kinds(quick(spoiled, "linalg.qr", **shape))
+
+
 def test_the_condition_number_is_swept():
     formula = SQUARE + "in b[n]; out x[n]; ensure b[i] = sum(j < n: a[i, j] * x[j])"
     assert quick(np.linalg.solve, formula, format="f64").passed
