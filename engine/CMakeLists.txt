@@ -2,7 +2,7 @@ set(explaining explain/clusters.cpp explain/conditions.cpp explain/error_shape.c
     explain/prober.cpp explain/size_patterns.cpp explain/size_scan.cpp explain/census.cpp explain/value_causes.cpp)
 set(retrying search/diagnosis.cpp search/earlier_calls.cpp search/new_process.cpp search/recurrence.cpp search/steady_calls.cpp)
 ulpgate_room(gate
-  FOLDERS support declare generate execute judge files search explain run testing
+  FOLDERS support declare generate execute judge files search explain run scalar testing
   FRONT gate.hpp gtest.hpp
   SOURCES
     support/blame.cpp support/cgroup.cpp support/numbers.cpp support/parallel.cpp support/random.cpp
@@ -24,7 +24,7 @@ ulpgate_room(gate
     execute/worker/serve.cpp execute/worker/large_array.cpp execute/worker/large_call.cpp execute/worker/fold.cpp
     execute/worker/busy_stream.cpp execute/worker/lapack_call.cpp execute/worker/symbol_kinds.cpp
     judge/examine.cpp judge/invariance.cpp judge/oracle.cpp judge/by_bounds.cpp judge/by_precisions.cpp
-    judge/plotted.cpp judge/rounding_tests.cpp judge/score.cpp judge/stray_doubles.cpp judge/tally.cpp judge/trial.cpp
+    judge/plotted.cpp judge/rounding_tests.cpp judge/score.cpp judge/stray_doubles.cpp judge/tally.cpp judge/trial.cpp judge/wanted_value.cpp
     files/call_folder.cpp files/case_file.cpp files/config.cpp files/config_entry.cpp files/config_kernels.cpp
     files/describe.cpp files/npy.cpp files/stub.cpp
     search/call_ways.cpp search/way_trial.cpp
@@ -32,7 +32,9 @@ ulpgate_room(gate
     search/failing_call.cpp search/hunt.cpp search/locate.cpp search/series_search.cpp search/shrink.cpp search/shrink_large.cpp
     ${retrying} ${explaining}
     run/climber.cpp run/pace.cpp run/embedded.cpp run/exchange.cpp run/range_probes.cpp run/replay.cpp run/rounding_stage.cpp run/safe_range.cpp run/verify.cpp
-  PUBLIC ulpgate::reports Boost::boost MPFR::MPFR
+    scalar/jumps.cpp scalar/line.cpp scalar/runs.cpp scalar/templates.cpp scalar/tracked_reference.cpp scalar/turn_regions.cpp
+    scalar/turns.cpp scalar/work.cpp
+  PUBLIC ulpgate::reports ulpgate::scalar Boost::boost MPFR::MPFR
   PRIVATE ulpgate::reference hwy::hwy
           FFI::FFI SLEEF::SLEEF fmt::fmt nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus Threads::Threads ${CMAKE_DL_LIBS})
 # Shows judge/stray_doubles.cpp every double that enters a reference.

@@ -20,7 +20,7 @@ class Describe {
   }
 
   int run(Context& context) {
-    if (job_.operations.empty() && job_.formula.empty())
+    if (job_.operations.empty() && !job_.declares_an_operation())
       throw InputError("name operations to describe, or give --formula; see `list`");
     const std::vector<const Operation*> operations =
         Subjects(job_, context.catalog, Subjects::Kernels::unbound).operations();

@@ -12,6 +12,8 @@ namespace {
 std::string same_operation(const Job& job) {
   return (job.operations.empty() ? "" : shell_word(job.operations[0]) + " ") +
          (job.formula.empty() ? "" : "--formula " + shell_word(job.formula) + " ") +
+         (job.reference.empty() ? "" : "--reference " + shell_word(job.reference) + " ") +
+         (job.cflags.empty() ? "" : "--cflags=" + shell_word(job.cflags) + " ") +
          (job.format.empty() ? "" : "--format " + job.format + " ");
 }
 

@@ -17,6 +17,10 @@ ConfigFile::ConfigFile(const Job& job) : path(job.config) {
   // With no file, the folder that the command is run in must not lend its own.
   selector = "--config " + shell_word(path.empty() ? "/dev/null" : from_anywhere(path));
   if (job.budget) selector += fmt::format(" --budget {}", *job.budget);
+  // A case file names no code to run, so the command must.
+  if (!job.reference.empty())
+    selector += " --reference " + shell_word(std::filesystem::absolute(job.reference).string());
+  if (!job.cflags.empty()) selector += " --cflags=" + shell_word(job.cflags);
 }
 
 std::string from_anywhere(const std::filesystem::path& file) {

@@ -36,6 +36,10 @@ std::vector<Option> options_of(Job::Part part, Job& job) {
       return {
           {"--formula", &job.formula, "TEXT|FILE",
            "What the kernel should compute, as in 'y = x / (1 + exp(-x))'"},
+          {"--reference", &job.reference, "FILE:FUNCTION",
+           "Your plain C or C++ function, which the kernel should agree with"},
+          {"--cflags", &job.cflags, "OPTIONS",
+           "What compiling the reference needs, such as '-I include -DN=4'"},
           {"--format", &job.format, "FORMAT", "Only this number format, such as bf16", false,
            choices_of<Format>()},
           {"--budget", &job.budget, "ERROR", "The largest error that passes (default: the operation's own)"}};
@@ -101,7 +105,7 @@ std::vector<Option> Job::options(std::initializer_list<Part> parts) {
 void Job::take_operation_before_folder() {
   if (!folder.empty()) {
     operations = {operation};
-  } else if (!formula.empty() && !operation.empty()) {
+  } else if (declares_an_operation() && !operation.empty()) {
     folder = operation;
   } else {
     throw InputError("an operation or --formula is required, and then a folder");

@@ -22,6 +22,7 @@ struct Job {
   VerifyOptions verify_options() const;
 
   bool names_backends() const { return !backends.empty() || !plugins.empty(); }
+  bool declares_an_operation() const { return !formula.empty() || !reference.empty(); }
   /// Whether that format is asked for.
   bool has_format(Format one) const { return format.empty() || format == name_of(one); }
 
@@ -34,6 +35,8 @@ struct Job {
   std::string case_file;
 
   std::string formula;
+  std::string reference;
+  std::string cflags;
   std::string format;
   std::optional<double> budget;
   std::string function;

@@ -205,7 +205,7 @@ BackendSource bind_python_kernel(const KernelEntry& kernel, Formulas& formulas, 
   Specification specification =
       specification_for(from_message<Specification>(operation.declaration).formula, kernel.terms);
   specification.format = operation.format;
-  const formula::Formula formula(specification.formula.text, specification.formula.source);
+  const formula::Formula formula = derived::formula_of(specification.formula);
   specification.is_on_gpu = python.is_on_gpu;
   std::ranges::copy(python.notes, std::back_inserter(notes));
   choose_arrays(python, formula, specification, notes);

@@ -7,6 +7,7 @@
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/formula/advice.hpp>
 #include <ulpgate/engine/formula/formulas.hpp>
+#include <ulpgate/engine/formula/given_code.hpp>
 #include <ulpgate/reference/formula/formula.hpp>
 #include <ulpgate/reports/record/files.hpp>
 
@@ -16,15 +17,26 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* unnamed_formula = "formula";
+constexpr const char* unnamed_reference = "reference";
 
 // Every formula has an equals sign, and few files' names do.
 NamedFormula read_formula(const std::string& name, const std::string& given, const std::string& source,
                           const fs::path& folder) {
+  if (given.empty()) return {name, given, source};
   const fs::path file = folder / given;
   std::error_code too_long;
   const bool is_file = fs::exists(file, too_long) || given.find_first_of("=( \n") == std::string::npos;
   if (!is_file) return {name, given, source};
   return {name, read_file(file, formula::limits::text_bytes), file};
+}
+
+NamedFormula with_reference(NamedFormula named, const std::string& reference, const std::string& cflags,
+                            const fs::path& folder) {
+  if (reference.empty()) return named;
+  named.reference = reference;
+  named.cflags = cflags;
+  named.folder = folder;
+  return derived::with_declarations(std::move(named));
 }
 
 }  // namespace
@@ -55,16 +67,27 @@ Subjects::Subjects(const Job& job, Catalog& catalog, Kernels kernels, const Save
 }
 
 void Subjects::add_formulas(Formulas& formulas, const SavedCase& replayed) {
-  for (const OperationEntry& entry : config.listed.operations)
-    formulas.add(read_formula(entry.name, entry.formula, entry.source, config.folder()));
-  if (!job_.formula.empty()) {
+  if (job_.reference.empty() && !job_.cflags.empty()) throw InputError("--cflags needs --reference");
+  NamedFormula of_the_case{replayed.operation, replayed.formula, job_.case_file + ": formula"};
+  for (const OperationEntry& entry : config.listed.operations) {
+    const auto completed = [&](NamedFormula named) {
+      return with_reference(std::move(named), entry.reference, entry.cflags, config.folder());
+    };
+    formulas.add(completed(read_formula(entry.name, entry.formula, entry.source, config.folder())));
+    if (entry.name == replayed.operation) of_the_case = completed(of_the_case);
+  }
+  const auto completed = [&](NamedFormula named) {
+    return with_reference(std::move(named), job_.reference, job_.cflags, {});
+  };
+  if (!replayed.formula.empty() && job_.formula.empty()) {
+    formulas.add(completed(of_the_case), true);
+  } else if (job_.declares_an_operation()) {
     if (filters.size() > 1)
-      throw InputError("--formula is one operation, so at most one name can go with it");
-    if (filters.empty()) filters = {unnamed_formula};
-    formulas.add(read_formula(without_format(filters[0]), job_.formula, "--formula", {}),
+      throw InputError(fmt::format("{} is one operation, so at most one name can go with it",
+                                   job_.formula.empty() ? "--reference" : "--formula"));
+    if (filters.empty()) filters = {job_.reference.empty() ? unnamed_formula : unnamed_reference};
+    formulas.add(completed(read_formula(without_format(filters[0]), job_.formula, "--formula", {})),
                  !job_.case_file.empty());
-  } else if (!replayed.formula.empty()) {
-    formulas.add({replayed.operation, replayed.formula, job_.case_file + ": formula"}, true);
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include <ulpgate/core/double_double.hpp>
 #include <ulpgate/engine/declare/answer.hpp>
+#include <ulpgate/engine/declare/scalar_code.hpp>
 
 namespace ulpgate {
 
@@ -65,9 +66,11 @@ Reference instantiate_reference(const Operation& operation, Formula formula) {
   };
 }
 
-/// `formula` is a generic callable `(Item, Answer<Real>)`. Call this after declaring the arrays.
+/// Like `set_reference`, for a formula that only Boost.Multiprecision's numbers can compute. It derives
+/// nothing.
 template <Cancellation Risk = Cancellation::possible, class Formula>
-void set_reference(Operation& operation, Formula formula) {
+void set_mpfr_reference(Operation& operation, Formula formula) {
+  operation.complete = nullptr;
   std::vector<Reference>& references = operation.references;
   references = {instantiate_reference<Wide>(operation, formula),
                 instantiate_reference<Wider>(operation, formula)};
@@ -77,6 +80,24 @@ void set_reference(Operation& operation, Formula formula) {
     for (Reference& reference : references) reference = detail::distrusting_round_results(reference);
     references.push_back(instantiate_reference<Deep>(operation, formula));
     references.push_back(instantiate_reference<Deeper>(operation, formula));
+  }
+}
+
+/// `formula` is a generic callable `(Item, Answer<Real>)`. Call this after declaring the arrays. Unless
+/// cancellation is harmless, it also gives the tolerance, the regions and the cut-offs that the declaration
+/// leaves out.
+template <Cancellation Risk = Cancellation::possible, class Formula>
+void set_reference(Operation& operation, Formula formula) {
+  set_mpfr_reference<Risk>(operation, formula);
+  if constexpr (Risk == Cancellation::possible) {
+    operation.complete = completion_from(
+        [layout = AnswerLayout(operation), formula](Item item, std::span<scalar::Real> values) {
+          std::vector<Wanted> wanted(values.size());
+          std::vector<std::size_t> scratch;
+          formula(item, Answer<scalar::Real>(layout.offsets(item.call(), scratch), values, wanted));
+          return std::ranges::all_of(wanted,
+                                     [](const Wanted& one) { return one.scale == 0 && one.allowance == 0; });
+        });
   }
 }
 
@@ -98,7 +119,7 @@ Reference double_double_reference(const Operation& operation, Formula formula) {
 /// and for cases that leave that type's range. The formula may use + - * /, abs and sqrt.
 template <Cancellation Risk = Cancellation::possible, class Formula>
 void set_screened_reference(Operation& operation, Formula formula, Underflow underflow = Underflow::matters) {
-  set_reference<Risk>(operation, formula);
+  set_mpfr_reference<Risk>(operation, formula);
   const bool outgrows_double = std::ranges::any_of(operation.arrays_of(Role::output), [&](ArrayId id) {
     return epsilon(operation.array_format(id)) == epsilon(Format::f64) ||
            is_wide_integer(operation[id].element);

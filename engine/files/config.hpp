@@ -29,6 +29,9 @@ struct OperationEntry {
   /// The text, or a file's name.
   std::string formula;
   std::string source;
+  /// Such as "plain.c:cholesky", or empty.
+  std::string reference;
+  std::string cflags;
 };
 
 struct ConfiguredKernels {

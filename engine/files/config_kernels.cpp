@@ -103,9 +103,13 @@ ConfiguredKernels read_kernels(const std::string& text, const std::string& file)
       if (key == "kernel") {
         configured.kernels.push_back(kernel_of(entry));
       } else if (key == "operation") {
-        entry.allow_only({"name", "formula"});
-        configured.operations.push_back(
-            {entry.text("name", true), entry.text("formula", true), entry.place("formula") + ": formula"});
+        entry.allow_only({"name", "formula", "reference", "cflags"});
+        const std::string reference = entry.text("reference");
+        if (reference.empty() && entry.table().contains("cflags"))
+          entry.fail("cflags", "'cflags' needs a 'reference'");
+        configured.operations.push_back({entry.text("name", true), entry.text("formula", reference.empty()),
+                                         entry.place("formula") + ": formula", reference,
+                                         entry.text("cflags")});
       } else if (entry.table().contains("operation")) {
         configured.mentioned.push_back(filter_of(entry));
       }

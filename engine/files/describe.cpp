@@ -98,6 +98,15 @@ std::string describe(const Operation& operation) {
         fmt::format("{}, if int ulpgate_{}(void) returns {}", weaker.meaning, weaker.name, weaker.value));
   add("regions", listed(operation.regions, &Region::name));
   add("cut-offs", listed(operation.cutoffs, [](const Cutoff& cutoff) { return cutoff_name(cutoff); }));
+  for (const Branch& branch : operation.branches) {
+    std::string turn = branch.regions[0].empty() ? "no cut-off was found"
+                       : branch.turn.empty()     ? "swept"
+                                                 : "swept at " + branch.turn;
+    if (branch.jump > 0)
+      turn += fmt::format("; {} jumps by {:.2g} of its size", branch.jumping_output, branch.jump);
+    add(&branch == operation.branches.data() ? "branches" : "",
+        fmt::format("{}: {} ({})", branch.place, branch.text, turn));
+  }
   add("quantities", listed(operation.quantities, &Quantity::name));
   return text;
 }

@@ -27,6 +27,7 @@ bool passes_an_int(const Operation& operation, const Finding& finding) {
 
 std::string cause_of_width(const Operation& operation) {
   const auto specification = from_message<Specification>(operation.declaration);
+  if (!specification.formula.reference.empty()) return "";
   Operation scratch(operation.name, operation.format);
   const derived::Signature signature(specification, scratch);
   const Sweep sweep(operation, 1);

@@ -105,7 +105,7 @@ class Binder {
   Binder(const Prototype& prototype, const Specification& specification, const Operation& operation)
       : prototype_(prototype),
         operation_(operation),
-        formula_(specification.formula.text),
+        formula_(formula_of(specification.formula)),
         matches_(match_by_name(prototype, formula_)),
         keeps_blas_rule_(is_blas(specification.formula)),
         binding_{.operation = operation.key(),
@@ -227,7 +227,7 @@ class Binder {
 bool is_blas(const NamedFormula& named) { return is_built_in(named) && named.name.starts_with("blas."); }
 
 std::optional<Format> declared_format(const NamedFormula& named) {
-  const formula::Formula formula(named.text, named.source);
+  const formula::Formula formula = formula_of(named);
   if (std::ranges::any_of(formula.arrays(), &std::string::empty, &formula::Array::type)) return {};
   const auto floating = std::ranges::find(formula.arrays(), false, &formula::Array::integer);
   return format_named_for(
@@ -235,7 +235,7 @@ std::optional<Format> declared_format(const NamedFormula& named) {
 }
 
 void specify(const Prototype& prototype, std::optional<Format> format, Specification& specification) {
-  const formula::Formula formula(specification.formula.text, specification.formula.source);
+  const formula::Formula formula = formula_of(specification.formula);
   const std::vector<Match> matches = match_by_name(prototype, formula);
   specification.format = format ? *format : format_from(prototype, matches, specification.formula);
   for (const Match& match : matches) {

@@ -13,6 +13,7 @@
 #include <ulpgate/engine/formula/complex_domain.hpp>
 #include <ulpgate/engine/formula/distinct.hpp>
 #include <ulpgate/reference/formula/language/program.hpp>
+#include <ulpgate/reference/scalar/sketch.hpp>
 
 namespace ulpgate::derived {
 namespace {
@@ -417,11 +418,34 @@ bool FormulaDomain::leaves_room_for_unknowns(Item item) const {
   });
 }
 
-bool FormulaDomain::may_be_tried(Item item) const {
+// A kernel may multiply what the code divides, or square what it does not.
+bool FormulaDomain::leaves_room_for_code(Item item) const {
+  scalar::Sketch sketch;
+  if (!signature.runs->attempt(sketch, item, ignore_value)) return false;
+  bool has_tiny_input = false;
+  with_ranges(item.call(), [&](const std::vector<Range>& all) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      for (const double value : item[ArrayId{i}]) {
+        sketch.largest = std::max(sketch.largest, std::isfinite(value) ? std::abs(value) : 0);
+        has_tiny_input |= all[i].side_of_swept(value) < 0;
+      }
+    }
+  });
+  return sketch.largest <= std::sqrt(room_.largest) &&
+         (!has_tiny_input || sketch.smallest >= std::sqrt(room_.smallest));
+}
+
+bool FormulaDomain::leaves_margins(Item item) const {
   for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
     if (is_structured(signature.declared(i)) && !matrices(i, item.call()).leave_margin(item[ArrayId{i}]))
       return false;
   }
+  return true;
+}
+
+bool FormulaDomain::may_be_tried(Item item) const {
+  if (!leaves_margins(item)) return false;
+  if (signature.runs) return is_swept(item) || leaves_room_for_code(item);
   if (signature.formula.has_free_output() && !leaves_room_for_unknowns(item)) return false;
   return is_swept(item) || formula::leaves_room(signature.formula, signature.view_sizes(item.call()),
                                                 signature.view_inputs(item), room_);

@@ -84,6 +84,8 @@ class FormulaDomain {
   bool contains(Item item) const;
   /// Whether the values are of the swept magnitudes, or else leave a kernel room for any order of its steps.
   bool may_be_tried(Item item) const;
+  /// Whether its matrices are far enough from losing their structure.
+  bool leaves_margins(Item item) const;
   /// At most this many different cases lie in it, at sizes up to a moderate one.
   double size(const Operation& operation) const;
   /// Sorts, makes distinct, mirrors, pins, and brings integers within their bounds.
@@ -107,6 +109,7 @@ class FormulaDomain {
   Range span_of_parts(std::size_t input, const std::vector<std::size_t>& sizes) const;
   bool is_swept(Item item) const;
   bool leaves_room_for_unknowns(Item item) const;
+  bool leaves_room_for_code(Item item) const;
 
   std::vector<std::size_t> sides_;
   std::vector<SharedDomain> parts_;

@@ -126,8 +126,16 @@ Element element_named(std::string_view name) {
   return static_cast<Element>(index_of(number_types, name, &NumberType::name));
 }
 
-Signature::Signature(const Specification& specification, Operation& operation)
-    : formula(specification.formula.text, specification.formula.source, column_major_in(specification)),
+formula::Formula formula_of(const NamedFormula& named, std::vector<std::string> column_major, bool by_item) {
+  using enum formula::Outputs;
+  return formula::Formula(named.text, named.source, std::move(column_major),
+                          named.reference.empty() ? defined
+                          : by_item               ? given_by_item
+                                                  : given);
+}
+
+Signature::Signature(const Specification& specification, Operation& operation, bool by_item)
+    : formula(formula_of(specification.formula, column_major_in(specification), by_item)),
       has_items(formula.item_size() || formula.sizes().empty()) {
   declare_sizes(specification, *this, operation);
   for (const std::size_t place : formula.inputs())
@@ -201,6 +209,10 @@ void Signature::fill(Draft item, std::size_t component, double value) const {
 }
 
 bool Signature::is_pointwise() const {
+  if (formula.has_given_outputs())
+    return has_items && std::ranges::all_of(inputs, [](const ArraySpec& input) {
+             return input.rank() == (input.has_items ? 1 : 0);
+           });
   const auto is_number = [](const formula::Array& array) { return array.axes.empty(); };
   return has_items && !formula.has_free_output() &&
          (formula.elementwise() || std::ranges::all_of(formula.arrays(), is_number));

@@ -2,13 +2,15 @@
 #pragma once
 
 #include <ulpgate/engine/formula/specification.hpp>
+#include <ulpgate/engine/scalar/runs.hpp>
 #include <ulpgate/reference/formula/formula.hpp>
 
 namespace ulpgate::derived {
 
 struct Signature {
   /// Declares the sizes and arrays of `operation`.
-  Signature(const Specification& specification, Operation& operation);
+  /// A reference in code gets whole calls, unless `by_item`.
+  Signature(const Specification& specification, Operation& operation, bool by_item = false);
 
   /// In the formula's order.
   std::vector<std::size_t> formula_sizes(const Sizes& sizes) const;
@@ -49,7 +51,12 @@ struct Signature {
   std::vector<std::size_t> output_places;
   std::vector<ArraySpec> outputs;
   Element compute = Element::f32;
+  /// For a reference in code, once it is fitted.
+  SharedRuns runs;
 };
+
+formula::Formula formula_of(const NamedFormula& named, std::vector<std::string> column_major = {},
+                            bool by_item = false);
 
 /// The element of this name, such as "bf16".
 Element element_named(std::string_view name);

@@ -10,6 +10,7 @@
 #include <ulpgate/engine/formula/complex_domain.hpp>
 #include <ulpgate/engine/formula/domain.hpp>
 #include <ulpgate/engine/formula/ensured_rules.hpp>
+#include <ulpgate/engine/formula/given_code.hpp>
 #include <ulpgate/engine/formula/limits.hpp>
 #include <ulpgate/engine/formula/rank_regions.hpp>
 #include <ulpgate/engine/formula/regions.hpp>
@@ -111,12 +112,16 @@ void add_regions_of_values(const derived::SharedDomain& domain, Operation& opera
   derived::add_typical_regions(domain, operation);
 }
 
-}  // namespace
+derived::SharedDomain domain_for(const Specification& specification, Operation& operation, bool by_item) {
+  derived::Signature signature(specification, operation, by_item);
+  if (signature.formula.has_given_outputs())
+    signature.runs = derived::given_runs(specification, signature, operation);
+  return std::make_shared<const derived::FormulaDomain>(specification, std::move(signature));
+}
 
-Operation declare_formula(const Specification& specification) {
-  Operation operation(specification.formula.name, specification.format);
-  const auto domain = std::make_shared<const derived::FormulaDomain>(
-      specification, derived::Signature(specification, operation));
+// All but what a reference in code gives.
+void declare_by_text(const Specification& specification, const derived::SharedDomain& domain,
+                     Operation& operation) {
   const derived::Signature& signature = domain->signature;
   operation.formula = specification.formula.text;
   operation.declaration = to_message(specification);
@@ -143,17 +148,19 @@ Operation declare_formula(const Specification& specification) {
     for (std::size_t i = 0; i < counts.size(); ++i) in_its_order[own.output_places[i]] = counts[i];
     return own.formula.work(own.formula_sizes(sizes), in_its_order);
   };
-  const std::vector<screen::Limit> limits = derived::limits_of(specification, *domain, operation);
+  const bool is_pointwise_text = signature.is_pointwise() && !signature.runs;
+  const std::vector<screen::Limit> limits =
+      signature.runs ? std::vector<screen::Limit>() : derived::limits_of(specification, *domain, operation);
   derived::set_tolerance(specification, signature, limits, operation);
   derived::add_ensured_rules(specification, signature, operation);
   set_domain(domain, operation);
   add_quantities(signature, operation);
-  if (signature.is_pointwise())
+  if (is_pointwise_text)
     operation.input_space =
         std::make_shared<InputSpace>(derived::input_space_of(*domain, specification, limits, operation));
   derived::add_regions_within_conditions(domain, operation, add_regions_of_values);
   derived::fill_wide_integers(domain, operation);
-  if (signature.is_pointwise()) derived::add_cutoffs(domain, operation);
+  if (is_pointwise_text) derived::add_cutoffs(domain, operation);
 
   const std::size_t plain_regions = operation.regions.size();
   for (std::size_t i = 0; i < signature.inputs.size(); ++i) {
@@ -163,7 +170,30 @@ Operation declare_formula(const Specification& specification) {
   // The formula may leave every result undefined there.
   for (Region& region : std::span(operation.regions).subspan(plain_regions)) region.optional = true;
   check_declaration(operation);
+}
+
+// Empty if a reference in code turns out to need whole calls.
+std::optional<Operation> declared(const Specification& specification, bool by_item) {
+  Operation operation(specification.formula.name, specification.format);
+  const derived::SharedDomain domain = domain_for(specification, operation, by_item);
+  declare_by_text(specification, domain, operation);
+  if (!domain->signature.runs) return operation;
+  const auto needs_whole_calls = [&] {
+    return domain->signature.formula.item_size() &&
+           !derived::treats_items_alone(specification, domain->signature, operation);
+  };
+  if (needs_whole_calls()) return {};
+  derived::use_given_code(specification, domain, operation);
+  // Its items may affect each other only beyond a cut-off.
+  if (needs_whole_calls()) return {};
   return operation;
+}
+
+}  // namespace
+
+Operation declare_formula(const Specification& specification) {
+  std::optional<Operation> operation = declared(specification, true);
+  return std::move(operation ? *operation : operation.emplace(declared(specification, false).value()));
 }
 
 Operation declare_formula_again(const std::string& declaration) {

@@ -40,7 +40,12 @@ struct NamedFormula {
   std::string name;
   std::string text;
   std::string source;
-  ULPGATE_FIELDS(name, text, source)
+  /// Such as "plain.c:cholesky", if the text only declares. The file and the options are as seen from the
+  /// folder.
+  std::string reference;
+  std::string cflags;
+  std::string folder;
+  ULPGATE_FIELDS(name, text, source, reference, cflags, folder)
 };
 
 struct Specification {

@@ -21,15 +21,10 @@
 namespace ulpgate::derived {
 namespace {
 
-constexpr double largest_default_floor = 0x1p-24;
 // An intermediate may pass through a few subnormal roundings before it is magnified.
 constexpr double subnormal_roundings = 4;
 // With smaller inputs, what they magnify stays under the floor.
 constexpr double least_magnifying_input = 0x1p6;
-// Below this, the low part of a value loses digits that count.
-constexpr double least_with_whole_low = 0x1p-1000;
-// Further past the largest double than this many tolerances, only infinity is right.
-constexpr double clearly_overflowed = 0x1p20;
 // Two levels that derive one bound differ by less than this part of it.
 constexpr double rounding_of_bounds = 0x1p-30;
 
@@ -61,10 +56,6 @@ formula::Rounding rounding_to_judge(const Specification& specification, const Si
   if (!has_choices(signature)) rounding.overflow = Overflow::is_kept_wide;
   return rounding;
 }
-
-constexpr std::array not_finite{HUGE_VAL, -HUGE_VAL, std::numeric_limits<double>::quiet_NaN()};
-
-Wanted must_match(double value) { return {.high = value, .scale = 1, .has_absolute_scale = true}; }
 
 class FormulaRuns final : public PlainRuns {
  public:
@@ -189,7 +180,8 @@ class FormulaReference final : public BoundedReference {
       const ArraySpec& output = reference_.signature_.outputs[place.part];
       if (reference_.signature_.declared_output(place.part).holds_bits)
         take_as_word(output.element, reference_.rounding_.budget, value);
-      const Wanted wanted = reference_.wanted_of(value, output.element, allowance);
+      const Wanted wanted =
+          wanted_of(value, output.element, allowance, {reference_.in_ulps_, reference_.signs_zeros_});
       return output.is_complex ? as_complex_part(wanted, value, output.element, reference_.in_ulps_) : wanted;
     }
 
@@ -331,46 +323,6 @@ class FormulaReference final : public BoundedReference {
     return answer;
   }
 
-  Wanted wanted_of(const formula::Value& value, Element element, double allowance) const {
-    if (std::isinf(value.radius)) return {.radius = HUGE_VAL};
-    const NumberType& type = type_of(element);
-    const bool leaves_integer_type =
-        !type.floating &&
-        !holds_integer(element, std::round(value.high + static_cast<long double>(value.low)));
-    if (value.kind == formula::Class::undefined || leaves_integer_type)
-      return {.high = NAN, .scale = unjudged};
-
-    Wanted wanted{.high = value.high,
-                  .low = value.low,
-                  .scale = value.bound,
-                  .allowance = allowance,
-                  .radius = value.radius,
-                  .has_absolute_scale = true,
-                  .has_either_sign = value.either_zero || !signs_zeros_};
-    if (value.kind == formula::Class::finite && std::isinf(value.high) && value.excess < clearly_overflowed &&
-        value.excess * value.excess_unit < std::numeric_limits<double>::max()) {
-      wanted.high = std::copysign(std::numeric_limits<double>::max(), value.high);
-      wanted.low = std::copysign(value.excess * value.excess_unit, value.high);
-      wanted.scale = value.excess_unit;
-    }
-    if (!std::isfinite(wanted.high)) return must_match(value.high);
-    if (!type.floating) {
-      // Only the nearest whole number lies within half of one.
-      wanted.allowance = 0.5;
-    } else if (in_ulps_) {
-      // A value just below a power of two rounds up to it, and its ulp is still the smaller one.
-      const bool rounded_away = wanted.low != 0 && std::signbit(wanted.low) != std::signbit(wanted.high) &&
-                                std::abs(wanted.low) > value.radius;
-      wanted.scale = ulp_of(element, rounded_away ? std::nextafter(wanted.high, 0) : wanted.high);
-      wanted.rest = element == Element::f64 && std::abs(value.high) < least_with_whole_low ? value.rest : 0;
-    } else {
-      wanted.allowance += ulp_of(element, wanted.high) / 2;
-    }
-    // Near underflow a double cannot say how small the radius is.
-    if (value.settled() && value.radius < std::numeric_limits<double>::min()) wanted.radius = 0;
-    return wanted;
-  }
-
   Signature signature_;
   std::vector<screen::Limit> limits_;
   formula::Rounding rounding_;
@@ -384,10 +336,8 @@ class FormulaReference final : public BoundedReference {
 }  // namespace
 
 double floor_of(const Signature& signature) {
-  const double derived =
-      std::min(smallest_normal(signature.compute) / epsilon(signature.compute), largest_default_floor);
-  return signature.formula.floor().value_or(signature.formula.measure() == formula::Measure::ulps ? 0
-                                                                                                  : derived);
+  return signature.formula.floor().value_or(
+      signature.formula.measure() == formula::Measure::ulps ? 0 : default_floor(signature.compute));
 }
 
 bool signs_zeros(const Signature& signature) {
@@ -424,11 +374,11 @@ void set_tolerance(const Specification& specification, const Signature& signatur
   operation.measure =
       signature.formula.measure() == formula::Measure::ulps
           ? strict_ulps()
-          : Measure{
-                fmt::format("bounds on the error of the formula as written, computed in {}, beyond half an "
-                            "ulp of the output and a floor of {:.3g}",
-                            operation.arithmetic.name, floor_of(signature)),
-                [](Format, std::span<Wanted>) {}};
+          : Measure{fmt::format("bounds on the error of the {} as written, computed in {}, beyond half an "
+                                "ulp of the output and a floor of {:.3g}",
+                                signature.formula.has_given_outputs() ? "reference" : "formula",
+                                operation.arithmetic.name, floor_of(signature)),
+                    [](Format, std::span<Wanted>) {}};
   operation.measure.is_derived = true;
   operation.measure.is_in_norm = signature.formula.measure() == formula::Measure::norm;
   if (operation.measure.is_in_norm)

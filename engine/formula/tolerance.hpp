@@ -3,10 +3,9 @@
 
 #include <ulpgate/engine/declare/screen_program.hpp>
 #include <ulpgate/engine/formula/signature.hpp>
+#include <ulpgate/engine/judge/wanted_value.hpp>
 
 namespace ulpgate::derived {
-
-inline constexpr double default_budget = 4;
 
 /// The absolute error that costs nothing.
 double floor_of(const Signature& signature);

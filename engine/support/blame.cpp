@@ -8,6 +8,7 @@
 #include <csignal>
 #include <new>
 #include <system_error>
+#include <utility>
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
@@ -22,6 +23,21 @@ constexpr int bad_input_status = 2;
 std::array<char, 512> notice{};
 std::size_t notice_size = 0;
 
+void handle(int crash_signal, struct sigaction* before) {
+  struct sigaction action {};
+  action.sa_handler = [](int signal) {
+    if (on_crash != nullptr) on_crash(signal);
+    if (notice_size == 0) {
+      std::signal(signal, SIG_DFL);
+      std::raise(signal);
+    }
+    [[maybe_unused]] const ssize_t ignored = write(STDERR_FILENO, notice.data(), notice_size);
+    _exit(bad_input_status);
+  };
+  action.sa_flags = SA_ONSTACK | SA_NODEFER;
+  sigaction(crash_signal, &action, before);
+}
+
 class CrashHandlers {
  public:
   explicit CrashHandlers(const std::string& operation) {
@@ -30,15 +46,11 @@ class CrashHandlers {
                                           "crashed; check that each stays within the "
                                           "declared shapes\n",
                                           operation);
-    notice_size = written.size;
-    struct sigaction action {};
-    action.sa_handler = [](int) {
-      [[maybe_unused]] const ssize_t ignored = write(STDERR_FILENO, notice.data(), notice_size);
-      _exit(bad_input_status);
-    };
-    for (std::size_t i = 0; i < crash_signals.size(); ++i) sigaction(crash_signals[i], &action, &before_[i]);
+    size_before_ = std::exchange(notice_size, written.size);
+    for (std::size_t i = 0; i < crash_signals.size(); ++i) handle(crash_signals[i], &before_[i]);
   }
   ~CrashHandlers() {
+    notice_size = size_before_;
     for (std::size_t i = 0; i < crash_signals.size(); ++i) sigaction(crash_signals[i], &before_[i], nullptr);
   }
   CrashHandlers(const CrashHandlers&) = delete;
@@ -46,6 +58,7 @@ class CrashHandlers {
 
  private:
   std::array<struct sigaction, crash_signals.size()> before_{};
+  std::size_t size_before_ = 0;
 };
 
 }  // namespace
@@ -55,6 +68,10 @@ void refuse_index(std::size_t index, std::size_t size) {
       "its reference, domain or a region uses index {} of an array of length {}; an output with a value for "
       "each item of a whole array is declared as output(name, {{op.items()}})",
       index, size));
+}
+
+void catch_crashes() {
+  for (const int crash_signal : crash_signals) handle(crash_signal, nullptr);
 }
 
 void blaming_declaration(const std::string& operation, const std::function<void()>& work) {

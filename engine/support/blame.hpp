@@ -27,6 +27,10 @@ class CheckedSpan : public std::span<T> {
 /// throws, this throws InputError naming `operation`. If it crashes, the program says so and exits 2.
 void blaming_declaration(const std::string& operation, const std::function<void()>& work);
 
+/// Once `catch_crashes` has been called, a fatal signal in a thread that has set this goes to it first.
+inline thread_local void (*on_crash)(int signal) = nullptr;
+void catch_crashes();
+
 }  // namespace ulpgate
 
 template <class T>

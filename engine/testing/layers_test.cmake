@@ -1,5 +1,5 @@
 # Each folder of the engine may include only itself and those before it. Tests may include any.
-set(layers support declare generate execute judge files search explain run gpu formula)
+set(layers support declare generate execute judge files search explain run scalar source gpu formula)
 cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH engine)
 file(GLOB_RECURSE sources RELATIVE ${engine} ${engine}/*.cpp ${engine}/*.hpp)
 list(FILTER sources INCLUDE REGEX /)

@@ -3,17 +3,23 @@
 // so it includes nothing of ours.
 #pragma once
 
+#include <cstdlib>
 #include <limits>
 #include <type_traits>
 
 // NOLINTBEGIN(google-explicit-constructor): it stands for a built-in type
 
-#define ULPGATE_UNARY_FUNCTIONS(X)                                                                          \
-  X(sqrt)                                                                                                   \
-  X(cbrt) X(exp) X(exp2) X(exp10) X(expm1) X(log) X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan) X(asin)    \
-      X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc) X(tgamma) X(lgamma) \
-          X(j0) X(j1) X(y0) X(y1) X(logb) X(floor) X(ceil) X(trunc) X(round) X(rint)
+// clang-format off
+#define ULPGATE_UNARY_FUNCTIONS(X)                                                                         \
+  X(sqrt) X(cbrt) X(exp) X(exp2) X(exp10) X(expm1) X(log) X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan)   \
+  X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc) X(tgamma)      \
+  X(lgamma) X(j0) X(j1) X(y0) X(y1) X(logb) X(floor) X(ceil) X(trunc) X(round) X(rint)
 #define ULPGATE_BINARY_FUNCTIONS(X) X(fmod) X(remainder) X(copysign) X(pow) X(atan2) X(hypot)
+/// These are made of other steps.
+#define ULPGATE_OTHER_FUNCTIONS(X)                                                                         \
+  X(fabs) X(fmax) X(fmin) X(fdim) X(fma) X(nearbyint) X(lround) X(lrint) X(llround) X(llrint) X(ilogb)     \
+  X(ldexp) X(scalbn) X(frexp) X(modf) X(sincos) X(isnan) X(isinf) X(isfinite) X(isnormal) X(signbit)
+// clang-format on
 
 namespace ulpgate::scalar {
 
@@ -46,7 +52,6 @@ class Machine {
   virtual void compute(Step step, const Real& a, const Real& b, Real& result) = 0;
   /// `max` and `min` ask whether that is `a`.
   virtual bool compare(Relation relation, const Real& a, const Real& b, Site site) = 0;
-  virtual void parse(const char* text, Real& result) = 0;
 };
 
 #ifdef ULPGATE_COMPILED_SOURCE
@@ -66,7 +71,7 @@ concept Operands = (std::is_same_v<A, Real> && (std::is_same_v<B, Real> || Built
 
 /// It may be copied as bytes, and bytes of zero are 0, so that malloc, memcpy and memset work as before.
 struct Real {
-  enum class Kind : unsigned long { built_in, literal = 0x4c49544552414c, input, tracked };
+  enum class Kind : unsigned long { constant, input, unwritten, tracked };
   static constexpr unsigned state_bytes = 288;
 
   Real() = default;
@@ -75,7 +80,7 @@ struct Real {
 
   template <BuiltIn T>
   [[gnu::always_inline]] constexpr Real(T number)
-      : nearest(static_cast<double>(number)), rest(0), text(nullptr), kind(Kind::built_in) {
+      : nearest(static_cast<double>(number)), rest(0), key(0), kind(Kind::constant) {
     if constexpr (sizeof(T) >= sizeof(double) && !std::is_same_v<T, double>) {
       if (__builtin_isfinite(nearest)) rest = static_cast<double>(static_cast<long double>(number) - nearest);
     }
@@ -84,7 +89,7 @@ struct Real {
     }
   }
 
-  explicit Real(const char* decimal) { machine->parse(decimal, *this); }
+  explicit Real(const char* decimal) : Real(std::strtold(decimal, nullptr)) {}
 
   template <class T>
   requires std::is_integral_v<T>
@@ -106,10 +111,10 @@ struct Real {
 #endif
 
   double nearest;
-  /// What that lacks of a built-in number.
+  /// What that lacks of a constant or an input.
   double rest;
-  /// A literal's digits, or an address that tells one input from another.
-  const char* text;
+  /// Tells one input from another, or names the run that has tracked it.
+  unsigned long key;
   Kind kind;
   /// A Machine's own.
   alignas(double) unsigned char state[state_bytes];

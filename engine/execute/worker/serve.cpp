@@ -2,6 +2,7 @@
 #include <ulpgate/engine/execute/worker/serve.hpp>
 
 #include <cxxabi.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <poll.h>
@@ -11,6 +12,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <thread>
 
@@ -20,6 +22,12 @@
 #include <ulpgate/engine/execute/worker/plugin.hpp>
 #include <ulpgate/reports/record/message.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
+
+// The counters of GCC's and of Clang's coverage, where the program itself has them.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" [[gnu::weak]] char __gcov_master;
+extern "C" [[gnu::weak]] char lprofDirMode;
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 namespace ulpgate {
 namespace {
@@ -49,6 +57,17 @@ void record_fault_addresses(CallNotes& notes) {
   setrlimit(RLIMIT_CORE, &no_core);
 }
 
+bool counts_coverage() {
+  const auto counts = [](dl_phdr_info* library, std::size_t, void*) {
+    void* handle = dlmopen(LM_ID_BASE, library->dlpi_name, RTLD_LAZY | RTLD_NOLOAD);
+    return handle != nullptr &&
+                   (dlsym(handle, "__gcov_master") != nullptr || dlsym(handle, "lprofDirMode") != nullptr)
+               ? 1
+               : 0;
+  };
+  return &__gcov_master != nullptr || &lprofDirMode != nullptr || dl_iterate_phdr(counts, nullptr) != 0;
+}
+
 // Neither a hung kernel nor what it has started may outlive a gate that was killed.
 [[noreturn]] void end_with_all_children() {
   std::fflush(stdout);
@@ -56,6 +75,8 @@ void record_fault_addresses(CallNotes& notes) {
     std::signal(SIGTERM, SIG_IGN);
     kill(0, SIGTERM);
   }
+  // Exit handlers write those counts. Other libraries' handlers may be slow, or hang.
+  if (counts_coverage()) std::exit(0);
   _exit(0);
 }
 
