@@ -22,8 +22,9 @@ double seconds_of_this_thread() {
 }  // namespace
 
 Pace::Pace(const Operation& operation, Effort effort)
-    : seconds_left_(operation.work_of_part ? seconds_of_each_effort.at(static_cast<std::size_t>(effort))
-                                           : HUGE_VAL) {}
+    : seconds_left_(operation.work_of_part || operation.runs_reference_whole
+                        ? seconds_of_each_effort.at(static_cast<std::size_t>(effort))
+                        : HUGE_VAL) {}
 
 bool Pace::attempt(double price, const std::function<void()>& work) {
   const bool is_dear = price >= least_dear_price;

@@ -21,6 +21,7 @@ constexpr double dearest_value = 0x1p25;
 constexpr std::size_t most_tried = 48;
 
 double work_of_one_value(const Operation& operation, const Sizes& sizes) {
+  if (!operation.work_of_part) return operations_in(operation, operation.sizes_of_one_item(sizes));
   return operation.work_of_part(sizes, mapped(operation.arrays_of(Role::output), [&](ArrayId id) {
                                   return std::vector<std::size_t>(operation[id].axes.size(), 1);
                                 }));
