@@ -28,6 +28,8 @@ constexpr double most_operations = 0x1p28;
 // A backward pass sums over the rows, so that none of the shape that a user names can repeat.
 constexpr double more_inputs_if_named = 4;
 constexpr double more_operations_if_named = 8;
+// A reference in code cannot be sampled, so a few calls get more time.
+constexpr double more_work_if_whole = 8;
 constexpr std::size_t fewest_sampled = 4;
 // Where no output can be sampled. That admits three matrices of 1,024 rows.
 constexpr double most_whole_outputs = 0x1.9p21;
@@ -148,7 +150,11 @@ std::optional<Sizes> listing_for(const Operation& operation, const Sizes& whole,
   const auto is_possible = [&](bool is_named) {
     if (!operation.work_of_part)
       return values_in(operation, listed) <= most_distinct_values &&
-             work_of(operation, listed) <= most_call_work;
+             work_of(operation, listed) <=
+                 most_call_work * (operation.runs_reference_whole
+                                       ? more_work_if_whole *
+                                             (is_named ? more_operations_if_named : std::min(allowance, 1.0))
+                                       : 1);
     if (operation.has_graded_rule())
       return inputs() <= most_inputs && values_of(operation, Role::output, listed) <= most_whole_outputs &&
              operations_in(operation, listed) <=

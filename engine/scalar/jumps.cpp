@@ -53,6 +53,11 @@ void measure_jump(const ScalarRuns& runs, const scalar::Terms& terms, Turn& turn
   }
   const std::vector<std::size_t> starts = runs.starts(line.call());
   for (std::size_t output = 0; output < runs.outputs.size(); ++output) {
+    double size = 0;
+    for (const auto& values : at) {
+      for (std::size_t i = starts[output]; i < starts[output + 1] && !values.empty(); ++i)
+        size = std::isfinite(values[i].high) ? std::max(size, std::abs(values[i].high)) : size;
+    }
     for (std::size_t i = starts[output]; i < starts[output + 1]; ++i) {
       const auto continued = [&](std::size_t far, std::size_t near) {
         const auto value = [&](std::size_t place) {
@@ -65,8 +70,6 @@ void measure_jump(const ScalarRuns& runs, const scalar::Terms& terms, Turn& turn
                                  (number(places[near]) - number(places[far]));
       };
       const auto jump = static_cast<double>(std::abs(continued(0, 1) - continued(3, 2)));
-      double size = 0;
-      for (const auto& values : at) size = values.empty() ? size : std::fmax(size, std::abs(values[i].high));
       const double noise =
           bounds_of_no_jump * std::max({at[1][i].bound, at[2][i].bound, terms.grid.unit * size});
       if (!(jump > noise && jump / size > branch.jump)) continue;

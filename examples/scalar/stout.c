@@ -13,7 +13,7 @@ static void short_series(double c0, double c1, double complex* f, double complex
                                  I * (1.0 / 120 + c1 * (-1.0 / 2520 + c1 / 120960))};
   const double complex odd_slope[3] = {I * (1.0 / 120 - c1 / 2520), -1.0 / 360 + c1 / 6720,
                                        I * (-1.0 / 2520 + c1 / 60480)};
-  const double complex square[3] = {-1.0 / 720, -I / 5040, 1.0 / 40320};
+  const double complex square[3] = {-1.0 / 720, I * (-1.0 / 5040), 1.0 / 40320};
   for (int j = 0; j < 3; ++j) {
     f[j] = even[j] + (odd[j] + square[j] * c0) * c0;
     b1[j] = even_slope[j] + odd_slope[j] * c0;

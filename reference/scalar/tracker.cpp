@@ -70,11 +70,20 @@ bool Tracker::is_held(const Fast& x) const {
          terms_.grid.unit * std::abs(x.high) < formula::scaled(1, lowest_bit);
 }
 
-const Track& Tracker::track_of(const Real& x, std::optional<Track>& made) const {
+const Track& Tracker::track_of(const Real& x, std::size_t operand) {
   if (x.kind == Real::Kind::tracked && x.key == run_)
     return *std::launder(reinterpret_cast<const Track*>(x.state));
+  const std::array<std::uint64_t, 4> number{bits_of(x.nearest), bits_of(x.rest), x.key,
+                                            static_cast<std::uint64_t>(x.kind)};
+  const std::uint64_t hash = (number[0] ^ number[0] >> 32U ^ x.key) * 0x9e3779b97f4a7c15U >> 32U;
+  Met& met = met_[operand * met_for_each_operand + hash % met_for_each_operand];
+  if (!met.track || met.number != number) met = {number, new_track(x)};
+  return *met.track;
+}
+
+Track Tracker::new_track(const Real& x) const {
   const bool is_input = x.kind == Real::Kind::input;
-  Track& track = made.emplace();
+  Track track;
   Fast& value = track.cell.value = Fast::of(x.nearest);
   track.is_verbatim = true;
   track.is_wild = x.kind == Real::Kind::unwritten;
@@ -294,10 +303,8 @@ Track Tracker::computed(Step step, const Track& a, const Track& b) {
 
 void Tracker::compute(Step step, const Real& a, const Real& b, Real& result) {
   count_step();
-  std::optional<Track> left;
-  std::optional<Track> right;
-  const Track& first = track_of(a, left);
-  const Track* track = new (result.state) Track(computed(step, first, &a == &b ? first : track_of(b, right)));
+  const Track& first = track_of(a, 0);
+  const Track* track = new (result.state) Track(computed(step, first, &a == &b ? first : track_of(b, 1)));
   result.nearest = nearest_of(track->cell.value);
   result.rest = 0;
   result.key = run_;
@@ -316,9 +323,8 @@ bool Tracker::flips(std::uint64_t salt, double a, double b) const {
 
 bool Tracker::compare(Relation relation, const Real& a, const Real& b, Site site) {
   count_step();
-  std::array<std::optional<Track>, 2> made;
-  const Track& left = track_of(a, made[0]);
-  const Track& right = track_of(b, made[1]);
+  const Track& left = track_of(a, 0);
+  const Track& right = track_of(b, 1);
   if (!left.cell.value.known() || !right.cell.value.known()) {
     is_undecided_ = true;
     stop();
@@ -345,16 +351,14 @@ bool Tracker::compare(Relation relation, const Real& a, const Real& b, Site site
 }
 
 formula::Value Tracker::value_of(const Real& x, bool admits_nan) {
-  std::optional<Track> made;
-  const Track& track = track_of(x, made);
+  const Track& track = track_of(x, 0);
   if (track.is_wild || compared_wild_)
     return formula::to_value(Fast{formula::not_a_number}, {}, false, false);
   return formula::to_value(track.cell.value, track.cell.bound, track.cell.either_zero, admits_nan);
 }
 
 std::optional<PlainErrors> Tracker::errors_of(const Real& x) {
-  std::optional<Track> made;
-  const Track& track = track_of(x, made);
+  const Track& track = track_of(x, 0);
   if (!track.is_followed || !track.cell.value.is_finite() || track.lanes.is_lost()) return {};
   return PlainErrors{track.lanes.plain.to_errors().of_run};
 }

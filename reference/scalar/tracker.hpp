@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <functional>
+#include <vector>
 
 #include <ulpgate/reference/formula/evaluate/cell.hpp>
 #include <ulpgate/reference/formula/evaluation.hpp>
@@ -66,8 +67,17 @@ class Tracker final : public Metered {
   std::function<bool(std::uint64_t key)> takes_other_side;
 
  private:
+  /// A constant or an input that was met lately.
+  struct Met {
+    std::array<std::uint64_t, 4> number{};
+    std::optional<Track> track;
+  };
+  static constexpr std::size_t met_for_each_operand = 32;
+
   void restart() override;
-  const Track& track_of(const Real& x, std::optional<Track>& made) const;
+  /// It lasts until the next call for that operand, 0 or 1.
+  const Track& track_of(const Real& x, std::size_t operand);
+  Track new_track(const Real& x) const;
   formula::Ball ball_of(const Track& x) const;
   void keep(formula::Ball ball, Track& result);
   Track computed(Step step, const Track& a, const Track& b);
@@ -87,6 +97,7 @@ class Tracker final : public Metered {
   Rough underflow_;
   Rough least_normal_;
   std::unique_ptr<std::deque<formula::Ball>> balls_;
+  std::vector<Met> met_ = std::vector<Met>(2 * met_for_each_operand);
   std::uint64_t run_ = 0;
   /// This level's own rounding, as a part of a kernel's.
   Rough own_rounding_;
