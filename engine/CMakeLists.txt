@@ -58,6 +58,7 @@ if(ULPGATE_TESTS)
       files/call_folder_test.cpp files/config_test.cpp files/files_test.cpp search/search_test.cpp
       explain/size_patterns_test.cpp
       run/baseline_test.cpp run/planted_test.cpp run/promises_test.cpp run/verify_test.cpp
+      scalar/templates_test.cpp
       testing/arrays.cpp testing/toys.cpp
     LIBRARIES ulpgate::gate nlohmann_json::nlohmann_json rapidcheck)
   ulpgate_link_hot_units_first(gate_test gate)

@@ -334,8 +334,9 @@ Matrices FormulaDomain::matrices(std::size_t input, const Call& call) const {
   const formula::Array& array = signature.declared(input);
   const ArraySpec& spec = signature.inputs[input];
   const std::vector<std::size_t> extents = spec.extents(call.sizes);
-  return {array, std::span(extents).first(array.axes.size()), extents.size() > array.axes.size(),
-          std::max(coarsest_unit_, array.integer ? 0 : epsilon(spec.element) / 2)};
+  // Items may come before the declared axes, and the parts of a complex value after them.
+  return {array, std::span(extents).first(extents.size() - (spec.is_complex ? 1 : 0)).last(array.axes.size()),
+          spec.is_complex, std::max(coarsest_unit_, array.integer ? 0 : epsilon(spec.element) / 2)};
 }
 
 bool FormulaDomain::contains(Item item) const {

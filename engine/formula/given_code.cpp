@@ -277,8 +277,7 @@ NamedFormula with_declarations(NamedFormula named) {
         parameter.is_array && (parameter.is_container || (parameter.numbers == 1 && !parameter.is_written));
     declared[parameter.is_written ? 1 : 0].push_back(declaration_of(name, parameter));
   }
-  if (const Parameter& result = library.parameters.back();
-      result.numbers > 0 && (!result.is_integer || declared[1].empty()))
+  if (const Parameter& result = library.parameters.back(); result.numbers > 0)
     declared[1].push_back(
         declaration_of(std::ranges::count(library.parameter_names, "y") > 0 ? "result" : "y", result));
   const bool counts_an_array =
@@ -347,7 +346,8 @@ void use_given_code(const Specification& specification, const SharedDomain& doma
                                  Choice(specification.formula).prototype()));
   set_work(*signature.runs, operation);
   judge_by(signature.runs,
-           {terms, floor_of(signature), signature.formula.admits_nan(), signature.is_pointwise()}, operation);
+           {terms, floor_of(signature), signature.formula.admits_nan(), signature.is_pointwise(), true},
+           operation);
   add_branches(
       signature.runs, terms, [domain](Item item) { return domain->leaves_margins(item); },
       signature.is_pointwise() ? HUGE_VAL : terms.largest / room_below_overflow, operation);

@@ -107,6 +107,13 @@ void Trial::note_unwritten(std::vector<bool>& skipped) {
       // A kernel may leave alone what the operation leaves undefined.
       const Wanted& wanted = oracle_.wanted(result)[part->first + place.index % part->size];
       if (is_floating(array.element) && wanted.scale == unjudged) continue;
+      // So it may where code that takes the other side of a tie does.
+      const auto leaves_it = [&](const std::vector<Wanted>& other) {
+        return other[part->first + place.index % part->size].scale == unjudged;
+      };
+      if (operation_.runs_reference_whole && is_floating(array.element) && !skipped[result] &&
+          std::ranges::any_of(oracle_.other_answers(result), leaves_it))
+        continue;
       skipped[result] = true;
     }
     if (worst_fault(fault_kind::unwritten) != nullptr) continue;

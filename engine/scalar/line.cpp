@@ -18,6 +18,7 @@ constexpr int most_steps_into_a_dip = 64;
 constexpr std::uint64_t steps_to_move_a_value = 16;
 
 std::size_t order_of(const scalar::Decision& decision) {
+  if (decision.relation >= scalar::Relation::cut) return decision.holds ? 2 : 0;
   return decision.left < decision.right ? 0 : decision.left == decision.right ? 1 : 2;
 }
 

@@ -77,7 +77,7 @@ scalar::Terms terms_for(Element compute, bool flushes_subnormals) {
 }
 
 std::vector<formula::Value> settled_values(const ScalarRuns& runs, Item item, const scalar::Terms& terms,
-                                           const std::function<bool(std::uint64_t)>& takes_other_side) {
+                                           const scalar::TieBreak& takes_other_side) {
   for (int level = 0; level <= formula::top_level; ++level) {
     scalar::Tracker tracker(terms, level);
     // Each level starts anew, even if the function keeps a count.

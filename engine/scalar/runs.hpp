@@ -38,6 +38,6 @@ scalar::Terms terms_for(Element compute, bool flushes_subnormals);
 
 /// Every value of a run, at the first level that knows each to a small part of its bound. Empty if none does.
 std::vector<formula::Value> settled_values(const ScalarRuns& runs, Item item, const scalar::Terms& terms,
-                                           const std::function<bool(std::uint64_t)>& takes_other_side = {});
+                                           const scalar::TieBreak& takes_other_side = {});
 
 }  // namespace ulpgate

@@ -3,10 +3,13 @@
 
 #include <atomic>
 #include <cmath>
+#include <cstdlib>
 #include <filesystem>
 
 #include <ulpgate/engine/declare/inputs.hpp>
+#include <ulpgate/engine/execute/protocol.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
+#include <ulpgate/engine/judge/oracle.hpp>
 #include <ulpgate/engine/judge/wanted_value.hpp>
 #include <ulpgate/engine/scalar/tracked_reference.hpp>
 #include <ulpgate/engine/scalar/turns.hpp>
@@ -108,6 +111,23 @@ bool states_its_tolerance(const Operation& operation) {
          operation.sums_items() || operation.decode || !is_floating(working_element(operation.format));
 }
 
+// Only Boost's numbers can show that a reference has taken a step in double. One that has is left to them.
+bool is_beyond_doubt(const Operation& operation) {
+  constexpr std::size_t draws_in_a_region = 24;
+  for (const Region& region : operation.regions) {
+    for (std::size_t draw = 0; draw < draws_in_a_region; ++draw) {
+      Random random(0, draw);
+      const Call call =
+          realistic_item(operation, operation.sizes_of_one_item(equal_sizes(operation, 3)), random, &region);
+      if (!is_allowed(operation, Item(call, 0))) continue;
+      Oracle oracle(operation, call);
+      oracle.confirm_all(Depth::next);
+      if (!oracle.settled(0)) return false;
+    }
+  }
+  return true;
+}
+
 void complete(const TrackedTemplate& reference, Operation& operation) {
   for (const Scope scope : {Scope::item, Scope::call}) add_usual_regions(scope, operation);
   check_declaration(operation);
@@ -115,11 +135,13 @@ void complete(const TrackedTemplate& reference, Operation& operation) {
   const auto runs = std::make_shared<const ScalarRuns>(code, operation);
   const Element compute = working_element(operation.format) == Element::f64 ? Element::f64 : Element::f32;
   const scalar::Terms terms = terms_for(compute, false);
-  if (operation.cutoffs.empty()) add_branches(runs, terms, operation.allowed, HUGE_VAL, operation);
+  // A worker sweeps nothing.
+  if (operation.cutoffs.empty() && std::getenv(worker_variable) == nullptr)
+    add_branches(runs, terms, operation.allowed, HUGE_VAL, operation);
   if (states_its_tolerance(operation)) return;
   Operation derived = operation;
   set_work(*runs, derived);
-  if (code->sets_its_tolerance) return;
+  if (code->sets_its_tolerance || !is_beyond_doubt(operation)) return;
   judge_by(runs, {terms, default_floor(compute), wants_nan(operation), is_pointwise(operation)}, derived);
   derived.arithmetic = {
       .compute = compute, .name = std::string(name_of(compute)), .has_bound = true, .is_tested = true};

@@ -19,9 +19,12 @@ using Answer = std::vector<Wanted>;
 
 constexpr Wanted owes_nothing{.high = std::numeric_limits<double>::quiet_NaN(), .scale = unjudged};
 constexpr std::size_t most_groups_of_ties = 16;
+constexpr std::size_t mixed_runs = 32;
 constexpr std::size_t draws_for_a_median = 255;
 // A bound has one rounding of each input, and the limit gives way to 8 of them.
 constexpr double bounds_that_lift_the_limit = 8 / default_budget;
+constexpr double three_digits = 0x1p-10;
+constexpr std::size_t most_lifted_guards = 64;
 constexpr double same_bound = 0x1p-20;
 
 /// Which of a run's values one result has, in the judge's order.
@@ -47,6 +50,19 @@ struct Picks {
 
   std::vector<std::size_t> starts;
   std::vector<Pick> all;
+};
+
+/// How often each was met, by its key.
+using Ties = std::map<std::uint64_t, std::size_t>;
+
+/// A loop that meets one tie again and again would never end if each went the other way.
+struct Flips {
+  bool operator()(std::uint64_t key, bool /*asks_for_equality*/) {
+    const auto found = left.find(key);
+    return found != left.end() && found->second > 0 && found->second-- > 0;
+  }
+
+  Ties left;
 };
 
 class TrackedRuns final : public PlainRuns {
@@ -108,7 +124,8 @@ class TrackedReference final : public BoundedReference {
     double coarsest = 2 * tolerance.terms.grid.unit;
     for (const ArraySpec& array : operation.arrays)
       coarsest = std::max(coarsest, is_floating(array.element) ? epsilon(array.element) : 0);
-    half_the_digits_ = std::sqrt(coarsest) / default_budget;
+    largest_loss_ =
+        std::max(std::sqrt(coarsest), tolerance.is_run_as_it_is ? three_digits : 0) / default_budget;
   }
 
   void screen(const Call& call, std::span<Wanted> wanted) const override {
@@ -152,7 +169,7 @@ class TrackedReference final : public BoundedReference {
     const Item item(call, result);
     std::vector<std::uint64_t> ties;
     scalar::Tracker tracker(tolerance_.terms, 0);
-    tracker.takes_other_side = [&](std::uint64_t key) {
+    tracker.takes_other_side = [&](std::uint64_t key, bool) {
       ties.push_back(key);
       return false;
     };
@@ -165,6 +182,7 @@ class TrackedReference final : public BoundedReference {
           return limited(values, pick).scale != unlimited(values, pick).scale;
         }))
       add_without_limit(item, picks, wanted, answers);
+    if (tolerance_.is_run_as_it_is) add_own_result(item, picks, wanted, answers);
     return answers;
   }
 
@@ -208,7 +226,7 @@ class TrackedReference final : public BoundedReference {
   Wanted limited(const Values& values, const Picks::Pick& pick) const {
     if (values.empty() || typical_.empty()) return unlimited(values, pick);
     Value value = with_modulus(values, pick);
-    value.bound = std::min(value.bound, half_the_digits_ * std::max(value.size(), typical_[pick.output]));
+    value.bound = std::min(value.bound, largest_loss_ * std::max(value.size(), typical_[pick.output]));
     return wanted_from(value, pick);
   }
 
@@ -216,26 +234,24 @@ class TrackedReference final : public BoundedReference {
   // does.
   void add_other_sides(Item item, const Picks& picks, std::vector<std::uint64_t> ties,
                        std::span<const Wanted> wanted, std::vector<Answer>& answers) const {
-    std::map<std::uint64_t, std::size_t> all;
+    Ties all;
     for (const std::uint64_t key : ties) ++all[key];
-    std::vector<std::map<std::uint64_t, std::size_t>> groups(std::min(all.size(), most_groups_of_ties));
+    std::vector<Ties> groups(std::min(all.size(), most_groups_of_ties));
     std::size_t next = 0;
     for (const auto& tie : all) groups[next++ % groups.size()].insert(tie);
     if (groups.size() > 1) groups.push_back(all);
+    bool is_noise = false;
     Answer between(wanted.begin(), wanted.end());
     for (const auto& group : groups) {
-      // A loop that meets one tie again and again would never end if each went the other way.
-      const Values values =
-          settled_values(*runs_, item, tolerance_.terms, [left = group](std::uint64_t key) mutable {
-            const auto found = left.find(key);
-            return found != left.end() && found->second > 0 && found->second-- > 0;
-          });
+      const Values values = settled_values(*runs_, item, tolerance_.terms, Flips{group});
+      if (tolerance_.is_run_as_it_is && !is_noise) is_noise = divides_by_noise(item, group);
       if (values.empty()) continue;
       Answer& answer = answers.emplace_back();
       for (std::size_t i = 0; i < wanted.size(); ++i) {
         const Wanted other = unlimited(values, picks.all[i]);
         // The other side may guard against this input, and then the code itself gives nothing there.
-        const bool is_guarded = values[picks.all[i].value].kind == formula::Class::undefined;
+        const Value& value = values[picks.all[i].value];
+        const bool is_guarded = value.kind == formula::Class::undefined && !std::isinf(value.bound);
         answer.push_back(is_guarded ? wanted[i] : other);
         if (is_guarded || between[i].scale == unjudged || !std::isfinite(other.high - wanted[i].high))
           continue;
@@ -244,7 +260,63 @@ class TrackedReference final : public BoundedReference {
         between[i].scale = std::max(between[i].scale, other.scale);
       }
     }
-    if (ties.size() > 1) answers.push_back(std::move(between));
+    if (ties.size() > 1) {
+      answers.push_back(std::move(between));
+      add_mixed_sides(item, picks, ties.size(), wanted, answers);
+    }
+    if (!is_noise) return;
+    for (Wanted& one : answers.emplace_back(wanted.begin(), wanted.end())) {
+      if (std::isfinite(one.high)) one.allowance = std::numeric_limits<double>::max();
+    }
+  }
+
+  // Which of several equal candidates wins depends on each tie, and a tie that goes the other way brings new
+  // ones.
+  void add_mixed_sides(Item item, const Picks& picks, std::size_t ties, std::span<const Wanted> wanted,
+                       std::vector<Answer>& answers) const {
+    // Long runs are left to the answers above.
+    for (std::size_t run = 0; run < mixed_runs && ties <= most_groups_of_ties; ++run) {
+      const Values values = settled_values(
+          *runs_, item, tolerance_.terms, [run, ties, met = std::size_t{0}](std::uint64_t, bool) mutable {
+            return ++met <= 4 * most_groups_of_ties && (run < ties ? met == run + 1 : mix(run, met) % 2 == 0);
+          });
+      if (values.empty()) continue;
+      Answer& answer = answers.emplace_back(wanted.begin(), wanted.end());
+      for (std::size_t i = 0; i < wanted.size(); ++i) {
+        const Wanted other = limited(values, picks.all[i]);
+        if (other.scale != unjudged) answer[i] = other;
+      }
+    }
+  }
+
+  // A test such as `pivot == 0` does not stop a kernel whose pivot is only rounding. Any finite result may
+  // follow.
+  bool divides_by_noise(Item item, const Ties& ties) const {
+    scalar::Tracker tracker(tolerance_.terms, 0);
+    Flips flips{ties};
+    std::size_t lifted = 0;
+    tracker.takes_other_side = [&](std::uint64_t key, bool asks_for_equality) {
+      return asks_for_equality ? ++lifted <= most_lifted_guards : flips(key, false);
+    };
+    runs_->attempt(tracker, item, ignore_value);
+    return lifted > 0 && tracker.has_divided_by_noise();
+  }
+
+  // What the code itself gives is no fault of a kernel, however far that is from the exact value.
+  void add_own_result(Item item, const Picks& picks, std::span<const Wanted> wanted,
+                      std::vector<Answer>& answers) const {
+    scalar::Sketch sketch;
+    sketch.rounds_to_float = tolerance_.terms.grid.unit > std::numeric_limits<double>::epsilon();
+    std::vector<double> own;
+    if (!runs_->attempt(sketch, item, [&](const scalar::Real& x) { own.push_back(x.nearest); })) return;
+    Answer& answer = answers.emplace_back(wanted.begin(), wanted.end());
+    for (std::size_t i = 0; i < answer.size(); ++i) {
+      const double value = own[picks.all[i].value];
+      if (answer[i].scale == unjudged) continue;
+      if (!std::isfinite(value) || !std::isfinite(answer[i].high)) answer[i] = must_match(value);
+      answer[i].high = value;
+      answer[i].low = 0;
+    }
   }
 
   // Where the code itself overflows on its way, a kernel may give what the code then does.
@@ -257,11 +329,11 @@ class TrackedReference final : public BoundedReference {
     for (const double special : not_finite) {
       Answer& answer = answers.emplace_back();
       for (std::size_t i = 0; i < wanted.size(); ++i) {
-        const bool is_finite = values[picks.all[i].value].kind == formula::Class::finite;
-        answer.push_back(is_finite ? limited(values, picks.all[i])
-                         : std::isfinite(wanted[i].high) || std::isnan(values[picks.all[i].value].high)
-                             ? must_match(special)
-                             : wanted[i]);
+        const Value& value = values[picks.all[i].value];
+        answer.push_back(value.kind == formula::Class::finite || std::isinf(value.bound)
+                             ? limited(values, picks.all[i])
+                         : std::isfinite(wanted[i].high) || std::isnan(value.high) ? must_match(special)
+                                                                                   : wanted[i]);
       }
     }
   }
@@ -290,7 +362,7 @@ class TrackedReference final : public BoundedReference {
   TrackedTolerance tolerance_;
   /// Empty where there is no limit.
   std::vector<double> typical_;
-  double half_the_digits_ = 0;
+  double largest_loss_ = 0;
 };
 
 }  // namespace

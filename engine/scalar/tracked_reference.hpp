@@ -9,8 +9,10 @@ struct TrackedTolerance {
   scalar::Terms terms;
   double floor = 0;
   bool admits_nan = false;
-  /// Each input is one number, so no value may lose half its digits.
+  /// Each input is one number, so what a value may lose is limited.
   bool is_pointwise = false;
+  /// Its users run the reference itself, so a kernel that is as good as that passes.
+  bool is_run_as_it_is = false;
 };
 
 /// Sets the operation's bounded reference. It has its regions already.

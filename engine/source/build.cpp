@@ -189,12 +189,13 @@ class Builder {
   }
 
   static InputError refusal(const Tokens& tokens, std::size_t token, const std::string& message) {
-    static const std::regex tracked(R"((ulpgate_real|ulpgate::scalar::Real)(' \{aka '[^']*'\})?)");
+    static const std::regex tracked(R"((ulpgate_real|ulpgate::scalar::Real)(' \{aka '[^']*(')\})?)");
     const std::string cause =
         message.find(reads_bytes) != std::string::npos || message.find("memcpy") != std::string::npos
             ? "it reads or writes the bytes of a number"
-            : std::regex_replace(message, tracked, "tracked number");
-    const bool is_tracked = cause != message;
+            : std::regex_replace(message, tracked, "tracked number$3");
+    const bool is_tracked =
+        cause != message && (cause.starts_with("cannot convert") || cause.starts_with("it reads"));
     return {tokens[std::min(token, tokens.size() - 1)].place,
             fmt::format("this cannot be carried over: {}{}", printable(cause),
                         is_tracked
@@ -253,7 +254,11 @@ class Builder {
       if (!is_call || line.find("ulpgate_turn") == std::string::npos || file != own_file ||
           token >= tokens.size())
         continue;
-      table += fmt::format(".quad .Lulpgate{}, {}\n", text.size(), token);
+      // A conversion to any integer but bool, or a function that rounds.
+      static const std::regex rounds(
+          R"(cvT_B12ulpgate_turnI[^b]|(floor|ceil|trunc|round|rint|nearbyint|fmod|remainder)B12)");
+      table +=
+          fmt::format(".quad .Lulpgate{}, {}, {:d}\n", text.size(), token, std::regex_search(line, rounds));
       text += fmt::format(".Lulpgate{}:\n", text.size());
     }
     return text + table +

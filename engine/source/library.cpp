@@ -80,12 +80,14 @@ Library::Library(const Request& request) : name(request.file.filename().string()
   const scalar::Entry& entry = instance->entry;
   parameters.assign(entry.parameters, entry.parameters + parameter_names.size() + 1);
   // In the order of the source. A function that is inlined has one token at several sites.
-  std::map<long, std::vector<long>> sites_by_token;
-  for (const long* pair = entry.comparisons; pair[0] != 0; pair += 2)
-    sites_by_token[pair[1]].push_back(pair[0] - reinterpret_cast<long>(entry.machine));
-  for (const auto& [token, sites] : sites_by_token) {
+  std::map<std::pair<long, bool>, std::vector<long>> sites_by_token;
+  for (const long* row = entry.comparisons; row[0] != 0; row += 3)
+    sites_by_token[{row[1], row[2] != 0}].push_back(row[0] - reinterpret_cast<long>(entry.machine));
+  for (const auto& [source, sites] : sites_by_token) {
+    const auto [token, rounds] = source;
     for (const long site : sites) branch_by_site_[site] = branches.size();
-    branches.push_back({printable(built.tokens[token].place), printable(comparison_at(built.tokens, token))});
+    const std::string text = printable(comparison_at(built.tokens, token));
+    branches.push_back({printable(built.tokens[token].place), rounds ? "odd(" + text + ")" : text});
   }
 }
 

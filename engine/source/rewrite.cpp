@@ -33,6 +33,8 @@ const std::map<std::string, std::string, std::less<>> replacements{
     {"_Alignas", "alignas"},  {"_Thread_local", "thread_local"},
     {"typeof", "__typeof__"}, {"main", "ulpgate_main"},
     {"\"C\"", "\"C++\""},     {"reinterpret_cast", std::string(reads_bytes)}};
+const Words traits{"floating_point", "is_floating_point", "is_floating_point_v", "is_arithmetic",
+                   "is_arithmetic_v"};
 const Words printing{"printf", "fprintf", "puts", "fputs", "putchar", "perror"};
 const Words quitting{"exit", "_exit", "_Exit", "quick_exit", "__assert_fail"};
 constexpr std::size_t longest_comparison = 60;
@@ -55,6 +57,12 @@ class Rewriter {
     for (std::size_t i = 0; i < tokens_.size(); ++i) rewrite_token(i);
     for (std::size_t i = 0; i < tokens_.size(); ++i) rewrite_phrase(i);
     for (const Function& function : functions) rewrite_parameters(function);
+    // It may use anything, such as a generator of doubles, whose errors no function of the source holds.
+    for (const Function& function : functions) {
+      if (tokens_.text(function.name) != "main" || function.body == 0) continue;
+      for (std::size_t i = function.body + 1; i < tokens_.partner(function.body); ++i)
+        tokens_[i].rewritten.clear();
+    }
   }
 
  private:
@@ -96,7 +104,12 @@ class Rewriter {
   void rewrite_token(std::size_t i) {
     Token& token = tokens_[i];
     const bool is_called = tokens_.text(i + 1) == "(" && !tokens_.is_one_of(i - 1, {".", "->"});
-    if (token.kind == Token::Kind::number && is_floating_literal(token.text)) {
+    if (const std::size_t unit = token.text.rfind('i');
+        token.kind == Token::Kind::number && unit != std::string::npos) {
+      token.rewritten =
+          fmt::format("{}(0, ulpgate_real({}L))", is_c_ ? "ulpgate_complex" : "std::complex<ulpgate_real>",
+                      token.text.substr(0, token.text.find_first_of("if")));
+    } else if (token.kind == Token::Kind::number && is_floating_literal(token.text)) {
       token.rewritten = tracked_literal(token.text);
     } else if (tokens_.is_one_of(i, {"float", "double", "float_t", "double_t"})) {
       const bool is_complex = tokens_.text(i + 1) == "_Complex" || tokens_.text(i - 1) == "_Complex" ||
@@ -106,19 +119,31 @@ class Rewriter {
       token.rewritten.clear();
     } else if (const auto found = replacements.find(token.text); found != replacements.end()) {
       if (token.kind == Token::Kind::word || tokens_.text(i - 1) == "extern") token.rewritten = found->second;
+    } else if (!is_c_ && traits.contains(token.text)) {
+      token.rewritten = "ulpgate_" + token.text;
+    } else if (is_c_ && token.text == "goto" && tokens_.is_word(i + 1)) {
+      // C++ lets only this kind of jump pass a declaration.
+      token.rewritten += " *&&";
     } else if (is_c_ && keywords_of_cpp.contains(token.text)) {
       token.rewritten += '_';
     } else if (is_called && !defined_.contains(token.text) &&
                (printing.contains(token.text) || quitting.contains(token.text))) {
-      token.rewritten = printing.contains(token.text) ? "ulpgate_silent" : "ulpgate_quit";
-      if (tokens_.text(i - 1) == "::") tokens_[i - 1].rewritten = "";
-      if (tokens_.text(i - 1) == "::" && tokens_.text(i - 2) == "std") tokens_[i - 2].rewritten = "";
+      rename_whole(i, printing.contains(token.text) ? "ulpgate_silent" : "ulpgate_quit");
+    } else if (!is_c_ && tokens_.is_one_of(i, {"cout", "cerr", "clog"}) && tokens_.text(i + 1) == "<<") {
+      rename_whole(i, "ulpgate_silent_stream");
     }
+  }
+
+  void rename_whole(std::size_t i, const char* name) {
+    tokens_[i].rewritten = name;
+    if (tokens_.text(i - 1) == "::") tokens_[i - 1].rewritten = "";
+    if (tokens_.text(i - 1) == "::" && tokens_.text(i - 2) == "std") tokens_[i - 2].rewritten = "";
   }
 
   void rewrite_phrase(std::size_t i) {
     if (tokens_.is_word(i) && tokens_.text(i + 1) == "(" && !tokens_.is_one_of(i - 1, {".", "->"}))
       rewrite_call(i);
+    if (tokens_.text(i + 1) == "(") rewrite_byte_count(i);
     if (tokens_.text(i) == "union") keep_members_built_in(i);
     // As in *(int *)&x.
     if (tokens_.text(i) == "&" && tokens_.text(i - 1) == ")" && tokens_.text(i - 2) == "*") {
@@ -127,6 +152,24 @@ class Rewriter {
           type.find("int") != std::string_view::npos)
         tokens_[i].rewritten = fmt::format("{} &", reads_bytes);
     }
+  }
+
+  // As in malloc(8 * n), which is too little for tracked numbers.
+  void rewrite_byte_count(std::size_t i) {
+    const bool allocates = tokens_.is_one_of(i, {"malloc", "calloc", "realloc"});
+    if (!allocates && !tokens_.is_one_of(i, {"memset", "memcpy", "memmove"})) return;
+    const std::vector<Stretch> arguments = tokens_.list_in(i + 1);
+    if (arguments.empty()) return;
+    bool has_a_width = false;
+    for (std::size_t j = arguments.back().first; j < arguments.back().end; ++j) {
+      if (tokens_.text(j) == "sizeof") return;
+      has_a_width |= tokens_.is_one_of(j, {"4", "8", "16"});
+    }
+    if (!has_a_width) return;
+    const Stretch argument = allocates ? arguments.back() : arguments.front();
+    tokens_[argument.first - 1].rewritten +=
+        allocates ? "sizeof(ulpgate_real) / 4 * (" : fmt::format("{}_if_any(", reads_bytes);
+    tokens_[argument.end].rewritten.insert(0, ")");
   }
 
   void rewrite_call(std::size_t i) {
@@ -237,10 +280,17 @@ std::optional<std::size_t> name_in(const Tokens& tokens, Stretch parameter) {
 
 std::string comparison_at(const Tokens& tokens, std::size_t number) {
   Stretch stretch{number, number + 1};
-  if (tokens.is_one_of(number, {"(", ")"}) || tokens.is_word(number)) {
-    const std::size_t open = tokens.is_word(number) ? number + 1 : std::min(number, tokens.partner(number));
+  const std::size_t open = tokens.is_word(number) ? number + 1 : std::min(number, tokens.partner(number));
+  if (tokens.text(open) == "(" && tokens.is_word(open - 1) &&
+      !tokens.is_one_of(open - 1, {"return", "if", "while"})) {
     stretch = {open - 1, tokens.partner(open) + 1};
   } else {
+    if (tokens.is_one_of(number, {"(", ")"})) stretch = {open, tokens.partner(open) + 1};
+    // A conversion is placed at the sign before what it converts.
+    if (tokens.is_one_of(number, {"=", "+=", "-=", "*=", ";", ",", "[", "]"}))
+      stretch = tokens.is_one_of(number, {";", ",", "]"})
+                    ? Stretch{tokens.partner(number - 1), number}
+                    : Stretch{number + 1, tokens.partner(number + 1) + 1};
     const auto parts = [&](std::size_t i) {
       return tokens.is_one_of(i, {"", ";", ",", "&&", "||", "?", ":", "=", "+=", "-=", "*=", "{", "}",
                                   "return", "and", "or", "&", "|"});

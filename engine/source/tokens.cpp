@@ -7,6 +7,7 @@
 #include <array>
 #include <filesystem>
 #include <iomanip>
+#include <map>
 #include <numeric>
 #include <set>
 #include <sstream>
@@ -78,6 +79,48 @@ Tokens::Tokens(std::string_view preprocessed, std::string_view own_headers) {
       add_line(line, fmt::format("{}:{}", std::filesystem::path(file).filename().string(), number));
     }
   }
+  pair_brackets();
+  for (std::size_t i = 0; i < size(); i = std::max(i, partner(i)) + 1) {
+    if (text(i) == "(" && move_types_into_list(i)) pair_brackets();
+  }
+}
+
+// Turns `f(x, n) double x; {` into `f(double x, int n) {`.
+bool Tokens::move_types_into_list(std::size_t open) {
+  const std::vector<Stretch> names = list_in(open);
+  const std::size_t close = partner(open);
+  const auto is_a_name = [&](Stretch one) { return one.end == one.first + 1 && is_word(one.first); };
+  if (names.empty() || !std::ranges::all_of(names, is_a_name) || !is_word(close + 1)) return false;
+  std::map<std::string, std::vector<Token>> declared;
+  for (const Stretch name : names) declared[all_[name.first].text] = {};
+  std::size_t i = close + 1;
+  for (std::vector<Token> type; text(i) != "{"; ++i) {
+    for (const bool is_first = type.empty(); is_first && is_word(i) && !declared.contains(all_[i].text); ++i)
+      type.push_back(all_[i]);
+    const std::size_t first = i;
+    std::size_t name = i;
+    while (is_one_of(name, {"*", "(", "const"})) ++name;
+    while (i < size() && !is_one_of(i, {",", ";"})) i = std::max(i, partner(i)) + 1;
+    if (i >= size() || !declared.contains(all_[name].text)) return false;
+    std::vector<Token>& own = declared[all_[name].text] = type;
+    for (std::size_t j = first; j < i; ++j) own.push_back(all_[j]);
+    if (text(i) == ";") type.clear();
+  }
+  std::vector<Token> list;
+  for (const Stretch name : names) {
+    const std::vector<Token>& own = declared[all_[name.first].text];
+    if (own.empty())
+      list.insert(list.end(),
+                  {{Token::Kind::word, "int", all_[name.first].place, true, "int"}, all_[name.first]});
+    list.insert(list.end(), own.begin(), own.end());
+    list.push_back(all_[name.end]);
+  }
+  const auto at = [&](std::size_t number) { return all_.begin() + static_cast<std::ptrdiff_t>(number); };
+  all_.insert(all_.erase(at(open + 1), at(i)), list.begin(), list.end());
+  return true;
+}
+
+void Tokens::pair_brackets() {
   partners_.resize(size());
   std::iota(partners_.begin(), partners_.end(), 0);
   std::vector<std::size_t> open;

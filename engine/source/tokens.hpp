@@ -61,6 +61,8 @@ class Tokens {
 
  private:
   void add_line(std::string_view line, const std::string& place);
+  void pair_brackets();
+  bool move_types_into_list(std::size_t open);
 
   std::vector<Token> all_;
   std::vector<std::size_t> partners_;

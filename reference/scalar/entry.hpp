@@ -36,7 +36,8 @@ struct Entry {
   Returned (*call)(const Slot*) = nullptr;
   /// Runs the constructors of its static variables.
   void (*initialize)() = nullptr;
-  /// For each call of a comparison: the address after it, and the number of its token. Two zeros end them.
+  /// For each call of a comparison: the address after it, the number of its token, and whether it rounds to a
+  /// whole number. A zero ends them.
   const long* comparisons = nullptr;
 };
 

@@ -32,6 +32,12 @@ void make_room_for(Rough size, Plain& plain) {
     plain.move_to(size.exponent);
 }
 
+bool takes_back(const Lanes& sum, const Lanes& addend) {
+  return addend.name != 0 && sum.sum != 0 &&
+         (sum.addends[0] == addend.name || sum.addends[1] == addend.name) &&
+         sum.plain.value * addend.plain.value < 0;
+}
+
 }  // namespace
 
 Rough Lanes::reach() const {
@@ -54,10 +60,16 @@ void Lanes::scatter(Rough size, std::uint64_t key) {
   plain.scatter(in_terms_of(plain, size), key);
 }
 
-JoinedSum::JoinedSum(const Lanes& a, const Lanes& b, double unit, std::uint32_t new_name)
-    : unit_(unit), name_(new_name), lesser_(std::min(size_of(a.plain), size_of(b.plain))) {
+JoinedSum::JoinedSum(const Lanes& a, const Lanes& b, bool is_in_order, double unit, std::uint32_t new_name)
+    : unit_(unit),
+      name_(new_name),
+      addends_{a.name, b.name},
+      is_gain_(takes_back(a, b) || takes_back(b, a)),
+      lesser_(std::min(size_of(a.plain), size_of(b.plain))) {
   // Two values of one sum share their terms, which would be counted again and again.
-  const auto is_sum = [&](const Lanes& part) { return part.sum != 0 && a.sum != b.sum; };
+  const auto is_sum = [&](const Lanes& part) {
+    return part.sum != 0 && a.sum != b.sum && !is_in_order && !is_gain_ && !a.is_gain && !b.is_gain;
+  };
   const auto total_of = [&](const Lanes& part) {
     return is_sum(part) ? Rough::of(part.plain.total, part.plain.exponent) : size_of(part.plain);
   };
@@ -75,6 +87,7 @@ JoinedSum::JoinedSum(const Lanes& a, const Lanes& b, double unit, std::uint32_t 
     if (part->plain.terms > longest) name_ = part->sum;
     longest = std::max(longest, part->plain.terms);
   }
+  if (is_gain_ || a.is_gain || b.is_gain) name_ = 0;
   // Two terms have one order.
   if (additions_ == 1) return;
   allowance_ = Rough::of(unit / 4 * (additions_ - within_parts)) * total_;
@@ -109,6 +122,8 @@ void JoinedSum::add_errors(Lanes& result, std::uint64_t key) const {
   plain.total = in_terms_of(plain, total_);
   result.sum = std::isfinite(plain.total) ? name_ : 0;
   result.is_scaled = is_scaled_;
+  result.is_gain = is_gain_;
+  result.addends = addends_;
 }
 
 void carry_sum(const Lanes& a, const Lanes& b, bool divides, Lanes& result) {

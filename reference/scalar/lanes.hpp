@@ -13,8 +13,13 @@ struct Lanes {
   formula::Plain plain;
   /// Names that sum. With 0 it is none, and so a single term.
   std::uint32_t sum = 0;
+  /// Names this value, unless it is a constant, and the two that were last added to make it.
+  std::uint32_t name = 0;
+  std::array<std::uint32_t, 2> addends{};
   /// A kernel may move one factor into a sum. A second one marks a recurrence, whose order is fixed.
   bool is_scaled = false;
+  /// It is what a sum has gained, as Kahan's t - s is. What is added to that is added last.
+  bool is_gain = false;
 
   bool is_lost() const { return std::isnan(plain.value); }
   /// How far any sound evaluation may be thought to stray.
@@ -28,8 +33,8 @@ struct Lanes {
 /// The additions in a sum of two, with the sizes of their terms.
 class JoinedSum {
  public:
-  /// `new_name` is for a sum that neither of them goes on with.
-  JoinedSum(const Lanes& a, const Lanes& b, double unit, std::uint32_t new_name);
+  /// `new_name` is for a sum that neither of them goes on with. With `is_in_order`, each is a single term.
+  JoinedSum(const Lanes& a, const Lanes& b, bool is_in_order, double unit, std::uint32_t new_name);
 
   /// What the worst order may cost beyond that of the two parts, over a budget of 4.
   Rough allowance() const { return allowance_; }
@@ -41,6 +46,8 @@ class JoinedSum {
 
   double unit_;
   std::uint32_t name_;
+  std::array<std::uint32_t, 2> addends_;
+  bool is_gain_;
   bool is_scaled_ = false;
   double additions_ = 1;
   Rough total_;

@@ -57,6 +57,8 @@ constexpr bool holds(Relation relation, double a, double b) {
     case Relation::not_equal: return a != b;
     case Relation::max: return a >= b || __builtin_isnan(b) != 0;
     case Relation::min: return a <= b || __builtin_isnan(b) != 0;
+    case Relation::cut:
+    case Relation::rounded: break;
   }
   return false;
 }

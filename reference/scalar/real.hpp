@@ -10,11 +10,14 @@
 // NOLINTBEGIN(google-explicit-constructor): it stands for a built-in type
 
 // clang-format off
-#define ULPGATE_UNARY_FUNCTIONS(X)                                                                         \
+#define ULPGATE_FUNCTIONS_OF_ONE(X)                                                                        \
   X(sqrt) X(cbrt) X(exp) X(exp2) X(exp10) X(expm1) X(log) X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan)   \
   X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc) X(tgamma)      \
-  X(lgamma) X(j0) X(j1) X(y0) X(y1) X(logb) X(floor) X(ceil) X(trunc) X(round) X(rint)
-#define ULPGATE_BINARY_FUNCTIONS(X) X(fmod) X(remainder) X(copysign) X(pow) X(atan2) X(hypot)
+  X(lgamma) X(j0) X(j1) X(y0) X(y1) X(logb)
+#define ULPGATE_ROUNDINGS(X) X(floor) X(ceil) X(trunc) X(round) X(rint)
+#define ULPGATE_UNARY_FUNCTIONS(X) ULPGATE_FUNCTIONS_OF_ONE(X) ULPGATE_ROUNDINGS(X)
+#define ULPGATE_FUNCTIONS_OF_TWO(X) X(copysign) X(pow) X(atan2) X(hypot)
+#define ULPGATE_BINARY_FUNCTIONS(X) X(fmod) X(remainder) ULPGATE_FUNCTIONS_OF_TWO(X)
 /// These are made of other steps.
 #define ULPGATE_OTHER_FUNCTIONS(X)                                                                         \
   X(fabs) X(fmax) X(fmin) X(fdim) X(fma) X(nearbyint) X(lround) X(lrint) X(llround) X(llrint) X(ilogb)     \
@@ -35,7 +38,19 @@ enum class Step : unsigned char {
 #undef ULPGATE_NAME
 };
 
-enum class Relation : unsigned char { less, less_equal, greater, greater_equal, equal, not_equal, max, min };
+/// `cut` and `rounded` only tell of a rounding to a whole number, which steps at whole numbers or at halves.
+enum class Relation : unsigned char {
+  less,
+  less_equal,
+  greater,
+  greater_equal,
+  equal,
+  not_equal,
+  max,
+  min,
+  cut,
+  rounded
+};
 
 /// Where a comparison stands: a file and a line, or in a compiled source, no file and a place in its code.
 struct Site {
@@ -58,9 +73,17 @@ class Machine {
 // Each thread has a copy of the whole library.
 inline Machine* machine = nullptr;
 inline constexpr bool converts_to_integers_unasked = true;
+// The build finds each call of such a function by this tag in the assembly, and so knows those that never
+// run.
+#define ULPGATE_BRANCH [[gnu::noinline, gnu::abi_tag("ulpgate_turn")]]
+#define ULPGATE_CALLER \
+  Site { nullptr, static_cast<char*>(__builtin_return_address(0)) - reinterpret_cast<char*>(&machine) }
 #else
 inline thread_local Machine* machine = nullptr;
 inline constexpr bool converts_to_integers_unasked = false;
+#define ULPGATE_BRANCH
+#define ULPGATE_CALLER \
+  Site {}
 #endif
 
 template <class T>
@@ -72,7 +95,7 @@ concept Operands = (std::is_same_v<A, Real> && (std::is_same_v<B, Real> || Built
 /// It may be copied as bytes, and bytes of zero are 0, so that malloc, memcpy and memset work as before.
 struct Real {
   enum class Kind : unsigned long { constant, input, unwritten, tracked };
-  static constexpr unsigned state_bytes = 288;
+  static constexpr unsigned state_bytes = 304;
 
   Real() = default;
   Real(const Real&) = default;
@@ -92,16 +115,22 @@ struct Real {
   explicit Real(const char* decimal) : Real(std::strtold(decimal, nullptr)) {}
 
   template <class T>
-  requires std::is_integral_v<T>
-  explicit(!converts_to_integers_unasked) constexpr operator T() const {
+  requires std::is_integral_v<T> ULPGATE_BRANCH explicit(!converts_to_integers_unasked) constexpr operator T()
+      const {
     if (std::is_constant_evaluated()) return static_cast<T>(nearest);
     if constexpr (std::is_same_v<T, bool>) {
-      return machine->compare(Relation::not_equal, *this, Real(0), {});
+      return machine->compare(Relation::not_equal, *this, Real(0), ULPGATE_CALLER);
     } else {
-      Real whole;
-      machine->compute(Step::trunc, *this, *this, whole);
-      return static_cast<T>(whole.nearest);
+      return static_cast<T>(made_whole(Step::trunc, ULPGATE_CALLER).nearest);
     }
+  }
+
+  Real made_whole(Step step, Site site) const {
+    Real whole;
+    machine->compute(step, *this, *this, whole);
+    machine->compare(step == Step::round || step == Step::rint ? Relation::rounded : Relation::cut, *this,
+                     whole, site);
+    return whole;
   }
 
 #ifndef ULPGATE_COMPILED_SOURCE
@@ -161,19 +190,15 @@ inline Real operator--(Real& a, int) {
 }
 
 #ifdef ULPGATE_COMPILED_SOURCE
-// The build finds each call of one by this tag in the assembly, and so knows those that never run.
-#define ULPGATE_TURN(Result, name, relation, folded, answer)                                              \
-  template <class A, class B>                                                                             \
-  requires Operands<A, B>                                                                                 \
-  [[gnu::noinline, gnu::abi_tag("ulpgate_turn")]] constexpr Result name(const A& left, const B& right) {  \
-    const Real& a = left;                                                                                 \
-    const Real& b = right;                                                                                \
-    const bool holds = std::is_constant_evaluated()                                                       \
-                           ? a.nearest folded b.nearest                                                   \
-                           : machine->compare(Relation::relation, a, b,                                   \
-                                              {nullptr, static_cast<char*>(__builtin_return_address(0)) - \
-                                                            reinterpret_cast<char*>(&machine)});          \
-    return answer;                                                                                        \
+#define ULPGATE_TURN(Result, name, relation, folded, answer)                                    \
+  template <class A, class B>                                                                   \
+  requires Operands<A, B> ULPGATE_BRANCH constexpr Result name(const A& left, const B& right) { \
+    const Real& a = left;                                                                       \
+    const Real& b = right;                                                                      \
+    const bool holds = std::is_constant_evaluated()                                             \
+                           ? a.nearest folded b.nearest                                         \
+                           : machine->compare(Relation::relation, a, b, ULPGATE_CALLER);        \
+    return answer;                                                                              \
   }
 #else
 /// An operand that knows the line on which it is compared.
@@ -216,16 +241,30 @@ ULPGATE_TURN(Real, fmin, min, <=, holds ? a : b)
   ULPGATE_OF_ONE(Real, name) { return computed(Step::name, x, x); }
 #define ULPGATE_BINARY(name) \
   ULPGATE_OF_TWO(Real, name) { return computed(Step::name, x, y); }
-ULPGATE_UNARY_FUNCTIONS(ULPGATE_UNARY)
-ULPGATE_BINARY_FUNCTIONS(ULPGATE_BINARY)
+#define ULPGATE_WHOLE(Result, name, step, member)                                \
+  ULPGATE_OF_ONE(ULPGATE_BRANCH Result, name) {                                  \
+    return static_cast<Result>(x.made_whole(Step::step, ULPGATE_CALLER) member); \
+  }
+#define ULPGATE_ROUNDING(name) ULPGATE_WHOLE(Real, name, name, )
+ULPGATE_FUNCTIONS_OF_ONE(ULPGATE_UNARY)
+ULPGATE_ROUNDINGS(ULPGATE_ROUNDING)
+ULPGATE_FUNCTIONS_OF_TWO(ULPGATE_BINARY)
+#define ULPGATE_REMAINDER(name, relation, whole)                                                 \
+  ULPGATE_OF_TWO(ULPGATE_BRANCH Real, name) {                                                    \
+    const double quotient = Real(x).nearest / Real(y).nearest;                                   \
+    machine->compare(Relation::relation, quotient, __builtin_##whole(quotient), ULPGATE_CALLER); \
+    return computed(Step::name, x, y);                                                           \
+  }
+ULPGATE_REMAINDER(fmod, cut, trunc)
+ULPGATE_REMAINDER(remainder, rounded, rint)
 ULPGATE_UNARY(abs)
 
 ULPGATE_OF_ONE(Real, fabs) { return computed(Step::abs, x, x); }
-ULPGATE_OF_ONE(Real, nearbyint) { return computed(Step::rint, x, x); }
-ULPGATE_OF_ONE(long, lround) { return static_cast<long>(computed(Step::round, x, x)); }
-ULPGATE_OF_ONE(long, lrint) { return static_cast<long>(computed(Step::rint, x, x)); }
-ULPGATE_OF_ONE(long long, llround) { return lround(x); }
-ULPGATE_OF_ONE(long long, llrint) { return lrint(x); }
+ULPGATE_WHOLE(Real, nearbyint, rint, )
+ULPGATE_WHOLE(long, lround, round, .nearest)
+ULPGATE_WHOLE(long, lrint, rint, .nearest)
+ULPGATE_WHOLE(long long, llround, round, .nearest)
+ULPGATE_WHOLE(long long, llrint, rint, .nearest)
 ULPGATE_OF_ONE(int, ilogb) { return static_cast<int>(computed(Step::logb, x, x)); }
 ULPGATE_OF_ONE(bool, isnan) { return __builtin_isnan(x.nearest); }
 ULPGATE_OF_ONE(bool, isinf) { return __builtin_isinf(x.nearest); }
@@ -233,6 +272,9 @@ ULPGATE_OF_ONE(bool, isfinite) { return __builtin_isfinite(x.nearest); }
 ULPGATE_OF_ONE(bool, isnormal) { return __builtin_isnormal(x.nearest); }
 ULPGATE_OF_ONE(bool, signbit) { return __builtin_signbit(x.nearest); }
 ULPGATE_OF_TWO(Real, fdim) { return machine->compare(Relation::less_equal, x, y, {}) ? Real(0) : x - y; }
+#undef ULPGATE_REMAINDER
+#undef ULPGATE_ROUNDING
+#undef ULPGATE_WHOLE
 #undef ULPGATE_BINARY
 #undef ULPGATE_UNARY
 #undef ULPGATE_OF_TWO

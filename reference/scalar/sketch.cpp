@@ -1,4 +1,3 @@
-// Its values only guide the search for inputs. No verdict rests on them.
 #include <ulpgate/reference/scalar/sketch.hpp>
 
 #include <algorithm>
@@ -34,7 +33,7 @@ double value_in_double(Step step, double a, double b) {
 
 void Sketch::compute(Step step, const Real& a, const Real& b, Real& result) {
   count_step();
-  result.nearest = value_in_double(step, a.nearest, b.nearest);
+  result.nearest = held(value_in_double(step, held(a.nearest), held(b.nearest)));
   result.rest = 0;
   result.key = 0;
   result.kind = is_constant(a) && is_constant(b) ? Real::Kind::constant : Real::Kind::tracked;
@@ -45,8 +44,17 @@ void Sketch::compute(Step step, const Real& a, const Real& b, Real& result) {
 }
 
 bool Sketch::compare(Relation relation, const Real& a, const Real& b, Site site) {
+  if (relation >= Relation::cut) {
+    if (!watch || !std::isfinite(b.nearest)) return false;
+    // Each step turns the parity, so it is a cut-off like any other.
+    const double moved = std::abs(a.nearest - b.nearest);
+    const double margin = relation == Relation::cut ? std::min(moved, 1 - moved) : 0.5 - moved;
+    const bool is_odd = std::fmod(b.nearest, 2) != 0;
+    watch({site, relation, is_odd, is_odd ? margin : -margin, 0, true});
+    return false;
+  }
   count_step();
-  const bool answer = holds(relation, a.nearest, b.nearest);
+  const bool answer = holds(relation, held(a.nearest), held(b.nearest));
   if (watch) watch({site, relation, answer, a.nearest, b.nearest, is_constant(a) || is_constant(b)});
   return answer;
 }

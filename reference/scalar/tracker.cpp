@@ -60,7 +60,7 @@ void Tracker::restart() {
   run_ = ++runs_so_far;
   if (balls_) balls_->clear();
   own_rounding_ = Rough::two_to(guard_bits - formula::level_bits[level_]) / Rough{terms_.grid.unit};
-  may_overflow_ = is_undecided_ = compared_wild_ = false;
+  may_overflow_ = has_divided_by_noise_ = is_undecided_ = compared_wild_ = false;
 }
 
 bool Tracker::is_held(const Fast& x) const {
@@ -88,6 +88,7 @@ Track Tracker::new_track(const Real& x) const {
   track.is_verbatim = true;
   track.is_wild = x.kind == Real::Kind::unwritten;
   track.lanes.plain = Plain::of(value.rough());
+  track.lanes.name = is_input ? static_cast<std::uint32_t>(x.key) | 1U << 31U : 0;
   track.is_exact = true;
   if (!value.is_finite() || value.is_zero()) return track;
   if (x.rest != 0 && x.kind != Real::Kind::tracked) value = value + Fast::of(x.rest);
@@ -148,6 +149,8 @@ void Tracker::settle(const Track& a, const Track& b, Track& result, const Joined
     const auto is_loose = [](const Track& x) { return !x.is_exact && x.cell.is_wide(); };
     result.is_wild |= cell.value.known() && !a.cell.value.is_nan() && !b.cell.value.is_nan() &&
                       (is_loose(a) || is_loose(b));
+    // A kernel that fuses a product gets an infinity where two overflows cancel.
+    result.is_wild |= terms_.overflows && may_overflow_ && cell.value.is_nan();
     result.lanes = {{nearest_of(cell.value)}};
     result.is_exact = true;
     return;
@@ -200,7 +203,12 @@ Track Tracker::added(const Track& a, const Track& b) {
     settle(a, b, result);
     return result;
   }
-  const JoinedSum sum(a.lanes, b.lanes, terms_.grid.unit, static_cast<std::uint32_t>(steps) | 1U << 31U);
+  // Code that looks at 1 + x before it takes 1 away means that very number.
+  const auto is_kept = [](const Track& x) {
+    return x.is_used && x.lanes.sum != 0 && x.lanes.plain.terms == 1;
+  };
+  const JoinedSum sum(a.lanes, b.lanes, is_kept(a) || is_kept(b), terms_.grid.unit,
+                      static_cast<std::uint32_t>(steps) | 1U << 31U);
   settle(a, b, result, &sum);
   return result;
 }
@@ -209,6 +217,7 @@ Track Tracker::multiplied(const Track& a, const Track& b, bool divides) {
   Track result{divides ? arithmetic_.divide(a.cell, b.cell) : arithmetic_.multiply(a.cell, b.cell, false),
                {divides ? a.lanes.plain / b.lanes.plain : a.lanes.plain * b.lanes.plain}};
   if (balls_) keep(divides ? ball_of(a) / ball_of(b) : ball_of(a) * ball_of(b), result);
+  has_divided_by_noise_ |= divides && !b.is_exact && b.cell.size() < bounds_in_a_tie * b.cell.bound;
   carry_sum(a.lanes, b.lanes, divides, result.lanes);
   settle(a, b, result);
   return result;
@@ -256,7 +265,7 @@ Track Tracker::stepped(Function function, const Track& x) {
     if (Rough{1} < gap) {
       result.cell.bound = gap;
       result.is_exact = result.is_followed = false;
-    } else if (!gap.is_zero() && flips(0, nearest_of(middle), 0)) {
+    } else if (!gap.is_zero() && flips(0, nearest_of(middle), 0, false)) {
       value = order(below, value) == formula::Order::equal ? above : below;
     }
   }
@@ -304,7 +313,11 @@ Track Tracker::computed(Step step, const Track& a, const Track& b) {
 void Tracker::compute(Step step, const Real& a, const Real& b, Real& result) {
   count_step();
   const Track& first = track_of(a, 0);
-  const Track* track = new (result.state) Track(computed(step, first, &a == &b ? first : track_of(b, 1)));
+  const Track& second = &a == &b ? first : track_of(b, 1);
+  Track* track = new (result.state) Track(computed(step, first, second));
+  first.is_used = second.is_used = true;
+  track->is_used = false;
+  if (track->lanes.name == 0 && !track->is_verbatim) track->lanes.name = static_cast<std::uint32_t>(steps);
   result.nearest = nearest_of(track->cell.value);
   result.rest = 0;
   result.key = run_;
@@ -316,12 +329,14 @@ Rough Tracker::reach_in_a_comparison(const Track& x) const {
   return x.is_exact ? Rough{} : x.cell.bound;
 }
 
-bool Tracker::flips(std::uint64_t salt, double a, double b) const {
+bool Tracker::flips(std::uint64_t salt, double a, double b, bool asks_for_equality) const {
   return takes_other_side &&
-         takes_other_side((salt * 0x9e3779b97f4a7c15U ^ bits_of(a)) * 0xbf58476d1ce4e5b9U ^ bits_of(b));
+         takes_other_side((salt * 0x9e3779b97f4a7c15U ^ bits_of(a)) * 0xbf58476d1ce4e5b9U ^ bits_of(b),
+                          asks_for_equality);
 }
 
 bool Tracker::compare(Relation relation, const Real& a, const Real& b, Site site) {
+  if (relation >= Relation::cut) return false;
   count_step();
   const Track& left = track_of(a, 0);
   const Track& right = track_of(b, 1);
@@ -330,6 +345,7 @@ bool Tracker::compare(Relation relation, const Real& a, const Real& b, Site site
     stop();
   }
   compared_wild_ |= left.is_wild || right.is_wild;
+  left.is_used = right.is_used = true;
   if (!left.cell.value.is_finite() || !right.cell.value.is_finite()) {
     const auto sign_of = [](const Fast& x) { return x.is_finite() ? 0 : x.high; };
     return holds(relation, sign_of(left.cell.value), sign_of(right.cell.value));
@@ -341,20 +357,34 @@ bool Tracker::compare(Relation relation, const Real& a, const Real& b, Site site
   const bool answer = left.is_verbatim && right.is_verbatim
                           ? holds(relation, a.nearest, b.nearest)
                           : holds(relation, is_level ? 0 : difference.high, 0);
+  // In a narrower format, a kernel may round the constant first.
+  if (left.is_verbatim && right.is_verbatim && terms_.grid.unit <= std::numeric_limits<float>::epsilon() &&
+      (terms_.grid.unit <= std::numeric_limits<double>::epsilon() ||
+       answer == holds(relation, static_cast<float>(a.nearest), static_cast<float>(b.nearest))))
+    return answer;
   const Rough reach = reach_in_a_comparison(left) + reach_in_a_comparison(right);
   const bool tests_for_zero =
       left.is_exact && right.is_exact && (left.cell.value.is_zero() || right.cell.value.is_zero());
   const bool keeps_its_sign =
       (right.cell.value.is_zero() && right.cell.bound.is_zero() && !left.cell.least.is_zero());
   const bool is_tied = !reach.is_zero() && distance <= reach && !tests_for_zero && !keeps_its_sign;
-  return is_tied && flips(site.at, a.nearest, b.nearest) ? !answer : answer;
+  return is_tied && flips(site.at, a.nearest, b.nearest,
+                          relation == Relation::equal || relation == Relation::not_equal)
+             ? !answer
+             : answer;
 }
 
 formula::Value Tracker::value_of(const Real& x, bool admits_nan) {
   const Track& track = track_of(x, 0);
-  if (track.is_wild || compared_wild_)
-    return formula::to_value(Fast{formula::not_a_number}, {}, false, false);
-  return formula::to_value(track.cell.value, track.cell.bound, track.cell.either_zero, admits_nan);
+  if (track.is_wild || compared_wild_) {
+    formula::Value none = formula::to_value(Fast{formula::not_a_number}, {}, false, false);
+    if (x.kind == Real::Kind::unwritten || (compared_wild_ && terms_.overflows))
+      none.bound = formula::infinity;
+    return none;
+  }
+  // A NaN that the code spells out is meant.
+  return formula::to_value(track.cell.value, track.cell.bound, track.cell.either_zero,
+                           admits_nan || x.kind == Real::Kind::constant);
 }
 
 std::optional<PlainErrors> Tracker::errors_of(const Real& x) {

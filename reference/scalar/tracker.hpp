@@ -41,7 +41,13 @@ struct Track {
   bool is_followed = true;
   /// It is not finite, where a kernel's value may be.
   bool is_wild = false;
+  /// A step has read it before.
+  mutable bool is_used = false;
 };
+
+/// Is asked at each comparison or rounding to a whole number that a kernel may decide otherwise, and says
+/// whether this run does. Equal ties have equal keys.
+using TieBreak = std::function<bool(std::uint64_t key, bool asks_for_equality)>;
 
 class Tracker final : public Metered {
  public:
@@ -54,17 +60,18 @@ class Tracker final : public Metered {
   void compute(Step step, const Real& a, const Real& b, Real& result) override;
   bool compare(Relation relation, const Real& a, const Real& b, Site site) override;
 
-  /// These take a number of the latest run. What a kernel owes nothing for is `undefined`.
+  /// These take a number of the latest run. What has no value is `undefined`, and has an infinite bound if a
+  /// kernel may give anything for it.
   formula::Value value_of(const Real& x, bool admits_nan);
   std::optional<PlainErrors> errors_of(const Real& x);
 
   bool may_overflow() const { return may_overflow_; }
+  /// By a value whose bound reaches zero.
+  bool has_divided_by_noise() const { return has_divided_by_noise_; }
   /// The run was stopped at a comparison that needs a higher level.
   bool is_undecided() const { return is_undecided_; }
 
-  /// Is asked at each comparison or rounding to a whole number that a kernel may decide otherwise, and says
-  /// whether this run does. Equal ties have equal keys.
-  std::function<bool(std::uint64_t key)> takes_other_side;
+  TieBreak takes_other_side;
 
  private:
   /// A constant or an input that was met lately.
@@ -89,7 +96,7 @@ class Tracker final : public Metered {
   void limit_by_lanes(Track& result);
   bool is_held(const formula::Fast& x) const;
   Rough reach_in_a_comparison(const Track& x) const;
-  bool flips(std::uint64_t salt, double a, double b) const;
+  bool flips(std::uint64_t salt, double a, double b, bool asks_for_equality) const;
 
   Terms terms_;
   int level_;
@@ -102,6 +109,7 @@ class Tracker final : public Metered {
   /// This level's own rounding, as a part of a kernel's.
   Rough own_rounding_;
   bool may_overflow_ = false;
+  bool has_divided_by_noise_ = false;
   bool is_undecided_ = false;
   bool compared_wild_ = false;
 };
