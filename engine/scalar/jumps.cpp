@@ -86,8 +86,14 @@ void explain_turns(const Terrain& terrain, const scalar::Terms& terms, std::vect
   branch.turn = common_value(terrain.operation, turns);
   scalar::Terms of_inputs = terms;
   of_inputs.rounds_steps = false;
-  for (Turn& turn : std::span(turns).first(std::min(turns.size(), most_measured_turns)))
-    measure_jump(*terrain.runs, of_inputs, turn, branch);
+  std::vector<Branch> measured(std::min(turns.size(), most_measured_turns));
+  for (std::size_t i = 0; i < measured.size(); ++i)
+    measure_jump(*terrain.runs, of_inputs, turns[i], measured[i]);
+  if (measured.empty()) return;
+  // At an extreme input, a steep slope can look like a jump.
+  std::ranges::sort(measured, {}, &Branch::jump);
+  branch.jump = measured[measured.size() / 2].jump;
+  branch.jumping_output = measured[measured.size() / 2].jumping_output;
 }
 
 }  // namespace ulpgate

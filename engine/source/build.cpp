@@ -57,15 +57,23 @@ fs::path cache_folder() {
          "ulpgate";
 }
 
+// For the shell, and without a choice of standard. Further sources become part of the one that is compiled.
+std::string quoted_words(const std::string& text) {
+  std::string all;
+  std::istringstream words(text);
+  for (std::string word; words >> std::quoted(word);) {
+    static const std::regex source(R"([^-].*\.(c|cc|cpp|cxx))");
+    if (std::regex_match(word, source) && !all.ends_with("-include ")) all += "-include ";
+    if (!word.starts_with("-std=")) all += shell_word(word) + " ";
+  }
+  return all;
+}
+
 class Builder {
  public:
   explicit Builder(const Request& request) : request_(request), folder_(make_temporary_folder()) {
     const char* chosen = std::getenv("CXX");
     compiler_ = chosen != nullptr && *chosen != 0 ? chosen : "g++";
-    std::istringstream words(compiler_ + " " + request.cflags);
-    for (std::string word; words >> std::quoted(word);) {
-      if (!word.starts_with("-std=")) command_ += shell_word(word) + " ";
-    }
   }
   ~Builder() {
     std::error_code ignored;
@@ -86,9 +94,12 @@ class Builder {
     for (std::size_t i = 0; i < tokens.size(); ++i) digest = mix(digest, tokens[i].text);
     result.digest = fmt::format("{:016x}", digest);
     rewrite(tokens, entry, request_.file.extension() == ".c");
+    entry_ =
+        request_.function == tokens.text(entry.name) ? renamed(tokens, request_.function) : request_.function;
     const fs::path cached =
         cache_folder() /
-        fmt::format("{:016x}.so", mix(mix(0, command_ + std::string(options)), text_of(tokens)));
+        fmt::format("{:016x}.so",
+                    mix(mix(0, compiler_ + request_.cflags + std::string(options)), text_of(tokens)));
     if (std::error_code absent; fs::exists(cached, absent)) {
       result.library = read_file(cached);
       return result;
@@ -106,10 +117,11 @@ class Builder {
   std::string file(const char* name) const { return shell_word((folder_ / name).string()); }
 
   // Returns whether it has succeeded, and keeps what it said.
-  bool run_compiler(const std::string& arguments) {
+  bool run_compiler(const std::string& arguments, const std::string& before_the_users = "") {
     const std::string command =
-        fmt::format("cd {} && LC_ALL=C {}{} {} </dev/null >{} 2>&1",
-                    shell_word((request_.folder / ".").string()), command_, options, arguments, file("log"));
+        fmt::format("cd {} && LC_ALL=C {}{} {}{} {} </dev/null >{} 2>&1",
+                    shell_word((request_.folder / ".").string()), quoted_words(compiler_), before_the_users,
+                    quoted_words(request_.cflags), options, arguments, file("log"));
     const int status = std::system(command.c_str());
     if (WIFEXITED(status) && WEXITSTATUS(status) == command_not_found)
       throw InputError(
@@ -136,10 +148,12 @@ class Builder {
         {"arguments.hpp", carried_arguments}, {"prelude.hpp", carried_prelude},
         {"complex.h", carried_complex},       {"tgmath.h", "#include <math.h>\n#include <complex.h>\n"}};
     for (const auto& [name, text] : headers) write_file(folder_ / name, text);
-    if (!run_compiler(fmt::format(
-            "-E -x c++ -isystem {} -include {} {} -o {}", file(""), file("prelude.hpp"),
-            shell_word((request_.file.is_absolute() ? request_.file : "." / request_.file).string()),
-            file("source.ii"))))
+    if (!run_compiler(
+            fmt::format(
+                "-E -x c++ {} -o {}",
+                shell_word((request_.file.is_absolute() ? request_.file : "." / request_.file).string()),
+                file("source.ii")),
+            fmt::format("-isystem {} -include {}", file(""), file("prelude.hpp"))))
       refuse_with_log();
     return {read_file(folder_ / "source.ii"), folder_.string()};
   }
@@ -168,7 +182,7 @@ class Builder {
     }
     static const std::regex floating(R"(\b(long\s+)?(float|double)\b)");
     return text + "# 1 \"entry\"\n" +
-           fmt::format(entry_point, std::regex_replace(request_.function, floating, "ulpgate_real"));
+           fmt::format(entry_point, std::regex_replace(entry_, floating, "ulpgate_real"));
   }
 
   // By their tokens. One in a system's header counts where the source asked for it.
@@ -276,14 +290,14 @@ class Builder {
     throw InputError(
         tokens[std::min<std::size_t>(std::stoul(match[1]), tokens.size() - 1)].place,
         fmt::format("this needs '{}', which the source does not define; add the file that does, as in "
-                    "--cflags '-include other.c'",
+                    "--cflags other.c",
                     match.str(2)));
   }
 
   const Request& request_;
   fs::path folder_;
   std::string compiler_;
-  std::string command_;
+  std::string entry_;
   std::string log_;
   /// By the token that opens a function's body.
   std::map<std::size_t, InputError> left_out_;

@@ -57,6 +57,7 @@ class Rewriter {
     for (std::size_t i = 0; i < tokens_.size(); ++i) rewrite_token(i);
     for (std::size_t i = 0; i < tokens_.size(); ++i) rewrite_phrase(i);
     for (const Function& function : functions) rewrite_parameters(function);
+    leave_out_repeats();
     // It may use anything, such as a generator of doubles, whose errors no function of the source holds.
     for (const Function& function : functions) {
       if (tokens_.text(function.name) != "main" || function.body == 0) continue;
@@ -66,6 +67,21 @@ class Rewriter {
   }
 
  private:
+  // Each of several sources may include a header that has no guard.
+  void leave_out_repeats() {
+    std::set<std::string> seen;
+    for (std::size_t first = 0, i = 0; i < tokens_.size(); ++i) {
+      const bool is_body = tokens_.text(i) == "{" && tokens_.text(i - 1) == ")";
+      i = std::max(i, tokens_.partner(i));
+      if (tokens_[i].kind == Token::Kind::system && first == i) ++first;
+      if (!is_body && tokens_.text(i) != ";") continue;
+      const bool is_new = seen.insert(tokens_[first].place + tokens_.spelled({first, i + 1})).second;
+      for (; first <= i; ++first) {
+        if (!is_new) tokens_[first].rewritten.clear();
+      }
+    }
+  }
+
   void note_type_names() {
     for (std::size_t i = 0; i < tokens_.size(); ++i) {
       const bool is_alias = tokens_.text(i) == "using" && tokens_.text(i + 2) == "=";
@@ -253,6 +269,17 @@ class Rewriter {
 }  // namespace
 
 void rewrite(Tokens& tokens, const Function& entry, bool is_c) { Rewriter(tokens, entry, is_c).run(); }
+
+std::string renamed(Tokens& tokens, const std::string& function) {
+  const std::string name = "ulpgate_" + function;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens.text(i) == function && !tokens[i].rewritten.empty() &&
+        !(tokens.text(i - 1) == "::" && tokens.text(i - 2) == "std") && tokens.text(i + 1) == "(" &&
+        !tokens.is_one_of(i - 1, {".", "->"}))
+      tokens[i].rewritten = name;
+  }
+  return name;
+}
 
 void convert_both_sides(Tokens& tokens, std::size_t question_mark) {
   // To the colon that goes with it, or to the end of the expression.

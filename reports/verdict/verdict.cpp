@@ -46,10 +46,6 @@ void settle_counts(Result& result, const DistinctCounts& distinct) {
   const Enumeration& enumeration = result.enumeration;
   const std::uint64_t enumerated = enumeration.tried - enumeration.outside - enumeration.undecided;
   result.cases = (is_exhausted(result) ? 0 : std::min(result.cases, distinct.total)) + enumerated;
-  for (BranchResult& branch : result.branches) {
-    for (std::uint64_t* cases : {&branch.true_cases, &branch.false_cases})
-      *cases = std::min(*cases, result.cases);
-  }
   for (std::size_t i = 0; i < std::min(result.regions.size(), distinct.by_region.size()); ++i) {
     RegionResult& region = result.regions[i];
     region.cases =

@@ -42,6 +42,33 @@ SOURCES = {
           free(sums);
         }""",
     ),
+    "old.c": (
+        NUMBER,
+        """#include <stdlib.h>
+        static double power(x, n, c) double x, *c; { return n > 0 ? x * power(x, n - 1, c) : *c; }
+        double f(x) double x; {
+          double *room = malloc(2 * 8), result = 0;
+          if (x < -50) goto end;
+          double one = room[1] = SCALE;
+          result = one * power(x, 3, room + 1);
+          end: free(room); return result;
+        }""",
+    ),
+    "modern.cpp": (
+        NUMBER,
+        """#include <algorithm>
+        #include <complex>
+        #include <iostream>
+        #include <numeric>
+        #include <random>
+        using namespace std::complex_literals;
+        template <class T> T inner(T x) { static_assert(std::is_floating_point_v<T>); return std::clamp(x, -1.0, 1.0); }
+        extern "C" double f(double x) {
+          if (x > 1e3) std::cout << "far: " << x << std::endl;
+          return SCALE * std::abs(std::midpoint(inner(x), 3.0) + 1i * std::hypot(x, 1.0, 2.0));
+        }
+        int main() { std::mt19937 bits; return f(std::uniform_real_distribution<double>()(bits)); }""",
+    ),
     "complex.c": (
         NUMBER,
         """#include <complex.h>
@@ -71,8 +98,18 @@ def test_a_source_serves_as_it_is_written(name):
     write(name, text)
     words = ("verify", "--reference", f"{name}:f", "--cflags=-DSCALE=1", "--formula", formula, "--effort", "quick")
     for scale, status in (("1", 0), ("(1 + 1e-12)", 1)):
-        call("c++" if name.endswith("pp") else "cc", "-shared", "-fPIC", f"-DSCALE={scale}", name, "-o", "f.so", "-lm")
+        compiler = ("c++", "-std=c++20") if name.endswith("pp") else ("cc", "-std=gnu99")
+        call(*compiler, "-shared", "-fPIC", f"-DSCALE={scale}", name, "-o", "f.so", "-lm")
         ulpgate(*words, "--plugin", "./f.so", "--function", prototype, status=status)
+
+
+def test_sources_may_share_a_header_without_a_guard_and_a_name_with_libm():
+    write("shared.h", "typedef struct { double x; } Box;\ndouble twice(Box box);\n")
+    write("twice.c", '#include "shared.h"\ndouble twice(Box box) { return 2 * box.x; }')
+    write("f.c", '#include <math.h>\n#include "shared.h"\ndouble j0(double x) { return twice((Box){x}); }')
+    plugin = compile_plugin("./f.so", "double f(double x) { return x + x; }")
+    words = ("--reference", "f.c:j0", "--cflags", "twice.c", "--plugin", plugin, "--function", "double f(double x)")
+    ulpgate("verify", *words, "--effort", "quick")
 
 
 def refusal(text, reference="f.c:f", **options):
@@ -102,6 +139,7 @@ def test_a_reference_that_goes_wrong_is_blamed_with_its_input(statement, words):
     [
         ("union { double d; long l; } u; u.d = x; return u.l;", "union"),
         ("return *(long *)&x;", "bytes of a number"),
+        ("double y[2]; memset(y, 0, 2 * 8); return y[1];", "bytes of a number"),
         ("double other(double); return other(x);", "needs 'other'"),
     ],
 )
