@@ -154,6 +154,7 @@ class TrackedReference final : public BoundedReference {
           const Wanted before = std::exchange(wanted[number], limited(values, picks.all[number % size]));
           // The plain runs are random, and another level must not move a verdict by another draw.
           if (before.scale >= 0 && wanted[number].scale >= 0 &&
+              wanted[number].scale <= default_budget * before.scale &&
               before.radius <= before.scale / default_budget &&
               std::abs(wanted[number].high - before.high) <= before.scale + same_bound * before.allowance)
             wanted[number].scale = before.scale;

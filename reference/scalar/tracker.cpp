@@ -56,7 +56,7 @@ Tracker::Tracker(const Terms& terms, int level)
 Tracker::~Tracker() = default;
 
 void Tracker::restart() {
-  constexpr double guard_bits = 8;
+  constexpr double guard_bits = 16;
   run_ = ++runs_so_far;
   if (balls_) balls_->clear();
   own_rounding_ = Rough::two_to(guard_bits - formula::level_bits[level_]) / Rough{terms_.grid.unit};

@@ -124,7 +124,7 @@ def refusal(text, reference="f.c:f", **options):
     [
         ("return *(double *)8", "crashed"),
         ("for (;;) x = -x", "had not ended"),
-        ("for (;;) __asm__(\"\")", "hung"),
+        ('for (;;) __asm__("")', "hung"),
         ("exit(1)", "gave up"),
     ],
 )

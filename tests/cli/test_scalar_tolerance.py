@@ -26,6 +26,20 @@ REFERENCES = {
         "return (exp(x) - 1) / x;",
         ("return", "return x < 1e-15 ? 0.9 :"),
     ),
+    "Kepler": (
+        "require 0 <= m <= 6.28, 0 <= e <= 0.99",
+        "double f(double m, double e)",
+        "double a = e > 0.8 ? M_PI : m; for (int i = 0; i < 50; ++i) {"
+        "double d = (a - e * sin(a) - m) / (1 - e * cos(a)); a -= d; if (fabs(d) < 1e-14) break; } return a;",
+        ("1e-14", "1e-5"),
+    ),
+    "secant": (
+        "require 0.1 <= x <= 9",
+        "double f(double x)",
+        "double a = 1, b = 2; for (int i = 0; i < 50 && a * a * a != b * b * b; ++i) {"
+        "double c = b - (b * b * b - x) * (b - a) / (b * b * b - a * a * a); a = b; b = c; } return b;",
+        ("return b", "return b * (1 + 1e-11)"),
+    ),
     "a tenth": ("", "float f(float x)", "return x < 0.1f ? 0 : 1;", ("<", "<=")),
     "nan": ("", "double f(double x)", "return x < 0 ? NAN : sqrt(x);", ("NAN", "0")),
     "nearest image": (
