@@ -46,6 +46,15 @@ double fitted_price(const Operation& operation, const std::vector<Region>& regio
          values_in(operation, call.sizes) / 4;
 }
 
+// A slow reference must not lose the cases at its own comparisons, which are planned last.
+bool is_at_a_branch(const Operation& operation, const std::vector<Region>& regions, const PlannedCall& call) {
+  const auto is_steered = [&](Draw draw) {
+    return draw.region < regions.size() && regions[draw.region].aims_at_a_derived_value;
+  };
+  return !operation.branches.empty() && !operation.has_sized_shapes() &&
+         std::ranges::any_of(call.items, is_steered);
+}
+
 // The most that each octave of prices may spend, if those that need less leave the rest to the others.
 double even_share(const std::map<int, double>& octaves, double ration) {
   std::vector<double> needs;
@@ -92,7 +101,8 @@ std::vector<PlannedCall> within_ration(const Operation& operation, const std::ve
     // turns.
     const double ahead = static_cast<double>(mix(0, i) % 1024) / 1024;
     double& own = credit[octave] += std::min(share / octaves[octave], 1.0);
-    const bool is_needed = std::ranges::any_of(cheapest, [i](const auto& one) { return one.second == i; });
+    const bool is_needed = std::ranges::any_of(cheapest, [i](const auto& one) { return one.second == i; }) ||
+                           is_at_a_branch(operation, regions, plan[i]);
     if (own + ahead < 1 && !is_needed) continue;
     own -= 1;
     plan[i].price = is_needed ? 0 : prices[i];

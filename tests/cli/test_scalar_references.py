@@ -57,6 +57,8 @@ def test_the_classic_stout_code_shows_its_cutoffs_and_its_jumps():
     )
     assert list(found) == ["delta < 0", "delta >= 1e-3", "fabs(w) >= 0.05", "c1 < 0.004", "c0 >= 0"]
     assert all(branch["true_cases"] and branch["false_cases"] and branch["true_region"] for branch in found.values())
+    regions = {region["name"]: region["cases"] for region in record("report/report.json")["results"][0]["regions"]}
+    assert all(regions[branch["false_region"]] > 50 for branch in found.values())
     assert (found["c1 < 0.004"]["turn"], found["c0 >= 0"]["turn"]) == ("c1 = 0.004", "c0 = 0")
     assert found["c1 < 0.004"]["jump"] > 1e-12
     assert found["c0 >= 0"]["jump"] == 0
