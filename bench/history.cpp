@@ -25,6 +25,23 @@ std::string label_of(const Provenance& made) {
   return made.label.empty() ? made.date.substr(0, 10) : made.label;
 }
 
+// What a plot shows is named even where the comparison of two runs finds no step. `levels` has each
+// benchmark's time when it was last named.
+std::string step_in_speed(const Timing& timing, const PaceChange* change,
+                          std::map<std::string, double>& levels) {
+  double& level = levels.try_emplace(timing.name, timing.median()).first->second;
+  const double ratio = timing.median() / level;
+  const bool is_a_step = change != nullptr && (change->pace == Pace::slower || change->pace == Pace::faster);
+  if (!is_a_step && std::abs(std::log(ratio)) <= 2 * speed_step) return "";
+  level = timing.median();
+  if (is_a_step) return fmt::format("{}, time {:+.0f} %", name_of(change->pace), 100 * (change->ratio - 1));
+  const char* doubt = change == nullptr || change->pace == Pace::too_noisy
+                          ? "but the runs are too noisy to tell"
+                      : change->relative_to_ceiling ? "in small steps or together with its ceiling"
+                                                    : "in small steps or in its slower repetitions";
+  return fmt::format("time {:+.0f} %, {}", 100 * (ratio - 1), doubt);
+}
+
 // The plots of one machine, by operation and format, and then by title.
 class History {
  public:
@@ -48,23 +65,19 @@ class History {
   }
 
   void add_speeds(const std::vector<const Timings*>& runs) {
+    std::map<std::string, double> levels;
     for (std::size_t run = 0; run < runs.size(); ++run) {
       const TimingComparison comparison =
           run == 0 ? TimingComparison() : compare_timings(*runs[run - 1], *runs[run], speed_step);
-      std::map<std::string_view, const PaceChange*> steps;
-      for (const PaceChange& change : comparison.changes) {
-        if (change.pace == Pace::slower || change.pace == Pace::faster) steps[change.name] = &change;
-      }
+      std::map<std::string_view, const PaceChange*> changes;
+      for (const PaceChange& change : comparison.changes) changes[change.name] = &change;
       for (const Timing& timing : runs[run]->all) {
         const BenchName name(timing.name);
-        const PaceChange* change = steps[timing.name];
         const bool ours = !name.subject.empty();
         add_point(ours ? name.subject : timing.name,
                   ours ? "items a second, " + name.size : "iterations a second",
                   ours ? name.backend : "speed", runs, run, 1 / timing.median(),
-                  change != nullptr
-                      ? fmt::format("{}, time {:+.0f} %", name_of(change->pace), 100 * (change->ratio - 1))
-                      : "");
+                  step_in_speed(timing, changes[timing.name], levels));
         if (name.size == "l2" || !latest_speed_.contains({name.subject, name.backend}))
           latest_speed_[{name.subject, name.backend}] = 1 / timing.median();
       }
@@ -74,7 +87,7 @@ class History {
   void write(Tag body) {
     for (const auto& [key, speed] : latest_speed_) {
       const auto error = latest_error_.find(key);
-      if (error == latest_error_.end()) continue;
+      if (error == latest_error_.end() || !std::isfinite(error->second)) continue;
       plots_[key.first]["worst error against speed"].series.push_back(
           {key.second, colour_of(key.second), {{speed, error->second}}, false});
     }
@@ -87,7 +100,9 @@ class History {
       for (auto& [title, plot] : plots) {
         if (plot.x.categories.empty())
           plot.x = decades_around("items a second, at the latest run", plot.series, &Point::x, HUGE_VAL, 0);
-        plot.y = decades_around(title, plot.series, &Point::y, HUGE_VAL, 0);
+        const bool is_empty =
+            std::ranges::all_of(plot.series, [](const Series& one) { return one.points.empty(); });
+        plot.y = decades_around(title, plot.series, &Point::y, is_empty ? 1 : HUGE_VAL, 0);
         draw(plot, row);
       }
     }
@@ -108,7 +123,11 @@ class History {
       plot.x.categories.push_back(label_of(runs[i]->provenance));
     const auto [place, is_new] = series_places_.try_emplace({&plot, backend}, plot.series.size());
     if (is_new) plot.series.push_back({backend, colour_of(backend)});
-    plot.series[place->second].points.push_back({static_cast<double>(run), value});
+    if (std::isfinite(value)) {
+      plot.series[place->second].points.push_back({static_cast<double>(run), value});
+    } else if (step.empty()) {
+      plot.marks.push_back({static_cast<double>(run), backend + ": infinite"});
+    }
     if (step.empty()) return;
     plot.marks.push_back({static_cast<double>(run), backend + ": " + step});
     steps_.push_back(

@@ -51,7 +51,7 @@ std::vector<std::size_t> split_into_rounds(std::size_t total) {
 }
 
 std::string join_rounds(const std::vector<std::string>& parts, const Provenance& provenance,
-                        const std::vector<std::string>& gpu_backends) {
+                        const std::vector<std::string>& gpu_backends, const std::set<std::string>& left_out) {
   Json joined{{"format", record_format}, {"context", Json::object()}, {"benchmarks", Json::array()}};
   std::vector<Json> benchmarks;
   std::unordered_map<std::string, std::size_t> places;
@@ -59,6 +59,7 @@ std::string join_rounds(const std::vector<std::string>& parts, const Provenance&
     Json json = parse_json(part, "a benchmark's output");
     joined["context"] = json["context"];
     for (const Json& run : json["benchmarks"]) {
+      if (left_out.contains(run["run_name"].get<std::string>())) continue;
       const auto [place, is_new] = places.try_emplace(run["run_name"].get<std::string>(), benchmarks.size());
       if (is_new) benchmarks.emplace_back();
       benchmarks[place->second].push_back(run);

@@ -100,7 +100,7 @@ class Suite {
                                                                : declare_formula_again(request_.declaration);
       for (const bool on_device : {false, true}) time_operation(operation, request_.size, on_device);
     }
-    return {timer_.json(), wrong_};
+    return {timer_.json(), wrong_, excused_};
   }
 
  private:
@@ -113,7 +113,7 @@ class Suite {
     const bool is_classic =
         backend.name.starts_with("classic") && catalog_.find_backend(backend.name) != nullptr;
     if (fault.empty() || is_classic) return true;
-    wrong_.push_back(name(backend.name, size) + ": " + fault);
+    wrong_.push_back({name(backend.name, size), fault});
     return false;
   }
 
@@ -136,27 +136,69 @@ class Suite {
     return Contender{name("ceiling", size), load.prepare(cpu_ceiling(operation, load.sizes())).run};
   }
 
+  Audit audit_of(const Backend& backend) const {
+    Audit audit{&backend, request_.waivers};
+    std::erase_if(audit.waivers, [&](const Waiver& waiver) {
+      return !waiver.backend.empty() && waiver.backend != backend.name;
+    });
+    return audit;
+  }
+
+  // Each repetition has other inputs than the last, and its own outputs are judged. So nothing is gained by
+  // keeping a result, or by returning before it is there.
+  static void watch_over(const Kernel& kernel, Workload& load, Audit& audit, Contender& contender) {
+    const auto call = std::make_shared<PreparedCall>();
+    contender.before = [call, &kernel, &load, &audit] {
+      load.change_inputs();
+      *call = load.prepare(kernel);
+      load.check(*call, audit);
+    };
+    contender.when_warm = [&load] { load.spoil_outputs(); };
+    contender.run = [call] { call->run(); };
+    contender.after = [call, &load, &audit] {
+      load.check_repeated(*call, audit);
+      *call = {};
+    };
+    contender.label = [&audit] { return audit.excuse.empty() ? "" : "wrong, but excused: " + audit.excuse; };
+  }
+
   void time_operation(const Operation& operation, const std::string& size, bool on_device) {
     std::optional<Workload> load;
+    std::deque<Audit> audits;
     std::vector<Contender> contenders;
     for (const Backend* backend : backends_) {
       const auto kernel = backend->kernels.find(operation.key());
       if (kernel == backend->kernels.end() || kernel->second.on_device != on_device) continue;
-      if (!load)
-        load.emplace(operation, bytes_for(operation, size, on_device),
-                     on_device ? &catalog_.device() : nullptr);
+      Device* device = on_device ? &catalog_.device() : nullptr;
+      if (!load && request_.shape.empty())
+        load.emplace(operation, bytes_for(operation, size, on_device), device);
+      if (!load) load.emplace(operation, request_.shape, device);
       const PreparedCall call = load->prepare(kernel->second);
-      if (!admits(*backend, size, load->check(call, backend->contract, backend->name))) continue;
-      add_with_threads(*backend, size, {name(backend->name, size), call.run}, contenders);
+      Audit audit = audit_of(*backend);
+      load->check(call, audit);
+      if (!admits(*backend, size, audit.fault)) continue;
+      Contender contender{name(backend->name, size), call.run};
+      audits.push_back(std::move(audit));
+      if (catalog_.find_backend(backend->name) == nullptr)
+        watch_over(kernel->second, *load, audits.back(), contender);
+      add_with_threads(*backend, size, contender, contenders);
     }
     if (!load) return;
     if (const auto bound = ceiling(operation, size, *load)) contenders.push_back(*bound);
     const bool is_whole = !operation.splits_items();
     for (Contender& contender : contenders) {
-      contender = {contender.name,          contender.run,   load->count(), is_whole ? 0 : load->bytes(),
-                   load->memory().device(), is_whole ? 1 : 4};
+      contender.items = load->count();
+      contender.bytes = is_whole ? 0 : load->bytes();
+      contender.device = load->memory().device();
+      contender.batch = is_whole ? 1 : 4;
     }
     timer_.time_together(contenders);
+    for (const Audit& audit : audits) {
+      const std::string fault =
+          audit.fault.empty() ? "" : "right at first, but not while it was timed: " + audit.fault;
+      if (admits(*audit.backend, size, fault) && !audit.excuse.empty())
+        excused_.push_back({name(audit.backend->name, size), audit.excuse});
+    }
   }
 
   // A peer walks the tree itself. Any other backend gets our driver, if it has the kernels.
@@ -270,7 +312,8 @@ class Suite {
   const BenchRequest& request_;
   Timer timer_;
   std::vector<const Backend*> backends_;
-  std::vector<std::string> wrong_;
+  std::vector<BenchRemark> wrong_;
+  std::vector<BenchRemark> excused_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <ulpgate/core/phylogeny.hpp>
 #include <ulpgate/engine/declare/catalog.hpp>
 #include <ulpgate/engine/execute/protocol.hpp>
+#include <ulpgate/reports/record/record.hpp>
 
 namespace ulpgate {
 
@@ -14,7 +15,11 @@ struct BenchRequest {
   std::string subject;
   /// Backends that can run here.
   std::vector<BackendSource> sources;
+  /// "l2", "dram", or a shape such as "m=64,n=64", whose sizes follow.
   std::string size;
+  Sizes shape;
+  /// Those of the configuration that apply to the subject, and the findings of a baseline.
+  std::vector<Waiver> waivers;
   std::size_t repetitions = 1;
   double seconds = 0.01;
   /// With more than one, a large size is also timed with this many.
@@ -23,14 +28,22 @@ struct BenchRequest {
   phylo::Problem problem;
   /// For a formula, which no worker's catalog has.
   std::string declaration;
-  ULPGATE_FIELDS(subject, sources, size, repetitions, seconds, threads, problem, declaration)
+  ULPGATE_FIELDS(subject, sources, size, shape, waivers, repetitions, seconds, threads, problem, declaration)
+};
+
+struct BenchRemark {
+  std::string benchmark;
+  std::string text;
+  ULPGATE_FIELDS(benchmark, text)
 };
 
 struct BenchReply {
   std::string json;
-  /// Each kernel that got no figure, and what was wrong with its output.
-  std::vector<std::string> wrong;
-  ULPGATE_FIELDS(json, wrong)
+  /// Each kernel that gets no figure, with what was wrong with its output.
+  std::vector<BenchRemark> wrong;
+  /// Each that gets one only by a waiver, with its reason.
+  std::vector<BenchRemark> excused;
+  ULPGATE_FIELDS(json, wrong, excused)
 };
 
 /// What can be timed beside the catalog's operations, if it has their family.

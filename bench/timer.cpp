@@ -12,12 +12,14 @@ namespace ulpgate {
 namespace {
 
 void measure(benchmark::State& state, const Contender& contender) {
+  contender.before();
   {
     // Another contender has had the caches since this one last ran.
     const KernelWatch watch;
     contender.run();
     if (contender.device != nullptr) contender.device->synchronize();
   }
+  contender.when_warm();
   while (state.KeepRunning()) {
     if (contender.device == nullptr) {
       contender.run();
@@ -28,6 +30,8 @@ void measure(benchmark::State& state, const Contender& contender) {
     });
     state.SetIterationTime(seconds / contender.batch);
   }
+  contender.after();
+  state.SetLabel(contender.label());
   state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(contender.items));
   if (contender.bytes > 0)
     state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(contender.bytes));

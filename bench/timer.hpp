@@ -17,6 +17,12 @@ struct Contender {
   Device* device = nullptr;
   /// How many runs share one pair of the device's time stamps.
   int batch = 1;
+  /// These run outside the timing: before a repetition, once it has warmed up, and after it.
+  std::function<void()> before = [] {};
+  std::function<void()> when_warm = [] {};
+  std::function<void()> after = [] {};
+  /// Goes into the file with each repetition.
+  std::function<std::string()> label = [] { return ""; };
 };
 
 /// Times groups of contenders on Google Benchmark, with each group's repetitions in random order.

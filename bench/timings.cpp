@@ -36,31 +36,44 @@ double number_at(const Json& run, const char* key) {
   return run.contains(key) && run[key].is_number() ? run[key].get<double>() : NAN;
 }
 
-void add_run(const Json& run, Timings& timings) {
+void add_run(const Json& run, Clock clock, Timings& timings) {
   if (run.value("error_occurred", false) || run.value("skipped", false)) return;
   const std::string name = run.value("run_name", run.at("name").get<std::string>());
   const std::string aggregate = run.value("aggregate_name", "");
   const std::string unit = run.value("time_unit", "ns");
-  const double time = number_at(run, "real_time") * (unit == "s"    ? 1
-                                                     : unit == "ms" ? 1e-3
-                                                     : unit == "us" ? 1e-6
-                                                                    : 1e-9);
+  const bool by_processor =
+      clock == Clock::processor && number_at(run, "cpu_time") >= 0 && !name.ends_with("/manual_time") &&
+      std::ranges::count(timings.gpu_backends, BenchName(name).backend) == 0 &&
+      !BenchName(name).backend.ends_with("-cuda") && BenchName(name).backend != "empty-launch";
+  const double time = number_at(run, by_processor ? "cpu_time" : "real_time") * (unit == "s"    ? 1
+                                                                                 : unit == "ms" ? 1e-3
+                                                                                 : unit == "us" ? 1e-6
+                                                                                                : 1e-9);
   if (!aggregate.empty() && aggregate != "mean" && aggregate != "stddev") return;
 
   const auto [place, is_new] = timings.places.try_emplace(name, timings.all.size());
   if (is_new) timings.all.push_back({name});
   Timing* timing = &timings.all[place->second];
   const double waiting = number_at(run, "real_time") / number_at(run, "cpu_time");
-  if (aggregate != "stddev" && std::isfinite(waiting)) timing->wall_over_cpu.push_back(waiting);
+  if (aggregate != "stddev" && std::isfinite(waiting) && !by_processor)
+    timing->wall_over_cpu.push_back(waiting);
   if (aggregate.empty()) {
     // In our own files the size follows the caches, so only the time an item compares.
     const bool counts_items = !BenchName(name).subject.empty() && number_at(run, "items_per_second") > 0;
-    const double seconds = counts_items ? 1 / number_at(run, "items_per_second") : time;
+    const double seconds =
+        counts_items ? 1 / number_at(run, "items_per_second") / (by_processor ? waiting : 1) : time;
     if (seconds > 0) timing->seconds.push_back(seconds);
+    if (time > 0) timing->call_seconds.push_back(time);
   } else {
     (aggregate == "mean" ? timing->mean : timing->deviation) = time;
     timing->repetitions = run.value("repetitions", std::size_t{0});
   }
+}
+
+std::string duration_text(double seconds) {
+  return seconds >= 1      ? fmt::format("{:.3g} s", seconds)
+         : seconds >= 1e-3 ? fmt::format("{:.3g} ms", 1e3 * seconds)
+                           : fmt::format("{:.3g} us", 1e6 * seconds);
 }
 
 }  // namespace
@@ -74,8 +87,9 @@ double median_of(const std::vector<double>& values) {
 BenchName::BenchName(const std::string& name) {
   const std::size_t second = name.find('/', name.find('/') + 1);
   const std::size_t last = name.rfind('/');
-  if (second == std::string::npos || last <= second || (!name.ends_with("/l2") && !name.ends_with("/dram")))
-    return;
+  const bool has_a_size =
+      name.ends_with("/l2") || name.ends_with("/dram") || name.find('=', last) != std::string::npos;
+  if (second == std::string::npos || last <= second || !has_a_size) return;
   subject = name.substr(0, second);
   backend = name.substr(second + 1, last - second - 1);
   size = name.substr(last + 1);
@@ -96,7 +110,7 @@ const Timing* Timings::ceiling_of(const Timing& timing) const {
   return named("ceiling-cuda") != nullptr ? named("ceiling-cuda") : named("empty-launch");
 }
 
-Timings parse_timings(const std::string& text, const std::string& file) {
+Timings parse_timings(const std::string& text, const std::string& file, Clock clock) {
   Json json = parse_benchmark_json(text, file);
   Timings timings;
   blaming_input(file + ": not a Google Benchmark file", [&] {
@@ -111,7 +125,7 @@ Timings parse_timings(const std::string& text, const std::string& file) {
     }
     for (const std::string& part : {timings.provenance.processor, timings.provenance.gpu})
       timings.hardware += part.empty() ? "" : ", " + part;
-    for (const Json& run : json["benchmarks"]) add_run(run, timings);
+    for (const Json& run : json["benchmarks"]) add_run(run, clock, timings);
   });
   std::erase_if(timings.all, [](const Timing& timing) { return !(timing.median() > 0); });
   timings.places.clear();
@@ -120,7 +134,8 @@ Timings parse_timings(const std::string& text, const std::string& file) {
 }
 
 std::string timing_table(const Timings& timings, const std::vector<std::string>& peers) {
-  std::vector<std::vector<std::string>> rows{{"benchmark", "items/s", "of ceiling", "against peers"}};
+  std::vector<std::vector<std::string>> rows{
+      {"benchmark", "items/s", "a call", "of ceiling", "against peers"}};
   // The benchmarks of one subject and size stay together, in the order of the file, the fastest first.
   std::map<std::pair<std::string, std::string>, std::size_t> groups;
   std::multimap<std::pair<std::size_t, double>, const Timing*> ordered;
@@ -142,10 +157,11 @@ std::string timing_table(const Timings& timings, const std::vector<std::string>&
     }
     rows.push_back(
         {printable(timing->name), fmt::format("{:.2e}", 1 / timing->median()),
+         timing->call_seconds.empty() ? "" : duration_text(median_of(timing->call_seconds)),
          ceiling != nullptr ? fmt::format("{:.0f} %", 100 * ceiling->median() / timing->median()) : "",
          ratios});
   }
-  return align_columns(rows, "lrrl");
+  return align_columns(rows, "lrrrl");
 }
 
 }  // namespace ulpgate

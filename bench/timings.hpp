@@ -1,6 +1,7 @@
 // The timings in any file of Google Benchmark's, ours or a user's.
 #pragma once
 
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -18,6 +19,8 @@ struct Timing {
   std::vector<double> seconds;
   /// For each repetition that states both: its wall time over its CPU time.
   std::vector<double> wall_over_cpu;
+  /// For each repetition: seconds an iteration.
+  std::vector<double> call_seconds;
   /// For a file that has only aggregates.
   double mean = 0;
   double deviation = 0;
@@ -40,6 +43,8 @@ struct BenchName {
   }
 };
 
+enum class Clock { wall, processor };
+
 struct Timings {
   Provenance provenance;
   /// What should be equal for two files to be comparable.
@@ -56,10 +61,10 @@ struct Timings {
   std::vector<std::string> gpu_backends;
 };
 
-/// Throws InputError, naming `file`, if the text is no such file.
-Timings parse_timings(const std::string& text, const std::string& file);
+/// Throws InputError, naming `file`, if the text is no such file. What ran on a GPU keeps the wall's clock.
+Timings parse_timings(const std::string& text, const std::string& file, Clock clock = Clock::wall);
 
-/// Items a second, the fraction of the ceiling, and the ratio to each peer.
+/// Items a second, the time of a call, the fraction of the ceiling, and the ratio to each peer.
 std::string timing_table(const Timings& timings, const std::vector<std::string>& peers);
 
 // A process can be slow from start to end, through its place in memory or a neighbour on its core, and its
@@ -70,6 +75,6 @@ std::vector<std::size_t> split_into_rounds(std::size_t total);
 
 /// Joins the files of several rounds into one, as if each benchmark had run once, and adds who made it.
 std::string join_rounds(const std::vector<std::string>& parts, const Provenance& provenance,
-                        const std::vector<std::string>& gpu_backends);
+                        const std::vector<std::string>& gpu_backends, const std::set<std::string>& left_out);
 
 }  // namespace ulpgate

@@ -1,9 +1,11 @@
 // `ulpgate bench`: chooses what to time, has workers time it in rounds, and writes bench.json.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <chrono>
 #include <filesystem>
+#include <map>
 #include <set>
 
 #include <ulpgate/bench/suite.hpp>
@@ -12,12 +14,14 @@
 #include <ulpgate/cli/support/problem_options.hpp>
 #include <ulpgate/cli/support/progress.hpp>
 #include <ulpgate/cli/support/subjects.hpp>
+#include <ulpgate/core/lists.hpp>
 #include <ulpgate/properties/stout/step.hpp>
 #include <ulpgate/reports/record/files.hpp>
 #include <ulpgate/reports/record/message.hpp>
 #include <ulpgate/reports/record/record.hpp>
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
+#include <ulpgate/reports/writers/folder.hpp>
 #include <ulpgate/reports/writers/ownership.hpp>
 #include <ulpgate/reports/writers/streams.hpp>
 
@@ -39,9 +43,12 @@ class Bench {
         {{{"operations", &job_.operations, "",
            "Operations or families, or phylo.tree and stout.smear (default: all)"},
           {"--size", &sizes_, "A,B", "l2, dram, or both (default)", false, {"l2", "dram"}},
+          {"--at", &job_.at, "SIZES", "Time this shape instead, as in m=4096,n=4096; repeatable"},
           {"--repetitions", &repetitions_, "N", "Of each benchmark (default: 40, or 8 for a slow one)"},
           {"--seconds", &request_.seconds, "S", "The least time of one repetition (default: 0.01)"},
           {"--threads", &job_.threads, "N", "Also time the SIMD kernels with this many threads (default: 1)"},
+          {"--baseline", &job_.baseline, "REPORT.json",
+           "Also time a kernel that is wrong as this report has found"},
           {"--out", &job_.out, "DIR", "Where bench.json goes (default: the current folder)"},
           {"--label", &provenance_.label, "TEXT", "Your commit, to mark this run in a history"},
           {"--machine", &provenance_.machine, "TEXT", "Your name for this machine, to split a history by"}},
@@ -63,21 +70,28 @@ class Bench {
       request_.problem = std::move(stated->problem);
       sizes_ = {"l2"};
     }
-    if (sizes_.empty()) sizes_ = {"l2", "dram"};
+    if (!job_.baseline.empty()) baseline_ = read_report(job_.baseline);
     request_.threads = job_.thread_count();
     const std::vector<BenchRequest> subjects = choose_subjects(context.catalog, chosen);
     const FolderLock lock(job_.out);
     const fs::path file = fs::path(job_.out) / file_name::timings;
     retire(file);
 
-    const std::string json = join_rounds(time_in_rounds(subjects, repetitions), provenance_, gpu_backends_);
+    const std::vector<std::string> parts = time_in_rounds(subjects, repetitions);
+    std::set<std::string> wrong_names;
+    for (const auto& [name, fault] : wrong_) wrong_names.insert(name);
+    const std::string json = join_rounds(parts, provenance_, gpu_backends_, wrong_names);
     require_replaceable(file);
     write_file(file, json);
     const Timings timings = parse_timings(json, file);
     const std::vector<std::string> untimed = named_but_untimed(context.catalog, chosen.backends, timings);
     std::string text = timing_table(timings, {"classic", "classic-cuda", "libpll", "beagle"}) + '\n';
     for (const std::string& line : notes_) text += printable(line) + '\n';
-    for (const std::string& line : wrong_) text += "no figure for " + printable(line) + '\n';
+    for (const auto& [name, reason] : excused_) {
+      if (!wrong_.contains(name))
+        text += printable(name + " is wrong, and was timed all the same: " + reason) + '\n';
+    }
+    for (const auto& [name, fault] : wrong_) text += "no figure for " + printable(name + ": " + fault) + '\n';
     for (const std::string& name : untimed) text += "nothing was timed for " + printable(name) + '\n';
     print_output(
         fmt::format("{}{}; wrote {}\n", text, printable(timings.hardware), printable(file.string())));
@@ -116,10 +130,7 @@ class Bench {
 
   std::vector<std::string> time_in_rounds(const std::vector<BenchRequest>& subjects,
                                           std::uint64_t repetitions) {
-    std::vector<BenchRequest> remaining;
-    for (const BenchRequest& subject : subjects) {
-      for (const std::string& size : sizes_) remaining.emplace_back(subject).size = size;
-    }
+    std::vector<BenchRequest> remaining = subjects;
     const std::vector<std::size_t> rounds = split_into_rounds(repetitions);
     std::vector<std::string> parts;
     Progress progress;
@@ -144,13 +155,14 @@ class Bench {
     std::string message;
     const Ending ending = run_task(job_.worker_options(), bench_task, to_message(request_), message);
     if (ending.way != Ending::Way::done) {
-      wrong_.insert(request_.subject + ": a kernel " + ending.detail +
-                    "; `verify` finds out which, and on what");
+      wrong_.emplace(request_.subject,
+                     "a kernel " + ending.detail + "; `verify` finds out which, and on what");
       return false;
     }
     const auto reply = from_message<BenchReply>(message);
     parts.push_back(reply.json);
-    wrong_.insert(reply.wrong.begin(), reply.wrong.end());
+    for (const BenchRemark& remark : reply.wrong) wrong_.emplace(remark.benchmark, remark.text);
+    for (const BenchRemark& remark : reply.excused) excused_.emplace(remark.benchmark, remark.text);
     return true;
   }
 
@@ -172,6 +184,48 @@ class Bench {
       }
     }
     return chosen.open(catalog);
+  }
+
+  // Kernels are timed on the realistic region.
+  std::vector<Waiver> waivers_for(const Operation& operation, const Configuration& configuration) const {
+    std::vector<Waiver> waivers = configuration.waivers;
+    std::erase_if(waivers, [&](const Waiver& waiver) {
+      return !matches(operation, waiver.operation) ||
+             (!waiver.number_format.empty() && waiver.number_format != name_of(operation.format)) ||
+             (!waiver.region.empty() && waiver.region != operation.first_region(Scope::item)->name);
+    });
+    for (const Result& result : baseline_.results) {
+      for (const Finding& finding : result.findings) {
+        if (operation_key_of(result) == operation.key())
+          waivers.push_back({.backend = result.backend,
+                             .kind = finding.kind,
+                             .reason = "the baseline has this finding",
+                             .ceiling = job_.factor * finding.error});
+      }
+    }
+    return waivers;
+  }
+
+  // Named shapes take the place of the usual sizes, unless those are asked for too.
+  void add_at_each_size(const BenchRequest& request, const Operation* operation, Subjects& chosen,
+                        std::vector<BenchRequest>& subjects) const {
+    std::vector<NamedShape> shapes = job_.verify_options().named_shapes;
+    std::ranges::copy(chosen.named_shapes[request.subject], std::back_inserter(shapes));
+    std::set<Sizes> timed;
+    for (const NamedShape& shape : shapes) {
+      if (operation == nullptr || !has_sizes(*operation, shape) ||
+          !timed.insert(sizes_at(*operation, shape)).second)
+        continue;
+      BenchRequest& named = subjects.emplace_back(request);
+      named.shape = sizes_at(*operation, shape);
+      for (std::size_t i = 0; i < named.shape.size(); ++i)
+        named.size += fmt::format("{}{}={}", i > 0 ? "," : "", operation->sizes[i].name, named.shape[i]);
+      if (std::ranges::count(named.shape, 0) > 0)
+        throw InputError("a shape with a size of 0 cannot be timed");
+    }
+    for (const std::string& size :
+         sizes_.empty() && timed.empty() ? std::vector<std::string>{"l2", "dram"} : sizes_)
+      subjects.emplace_back(request).size = size;
   }
 
   std::vector<BenchRequest> choose_subjects(const Catalog& catalog, Subjects& chosen) {
@@ -203,13 +257,15 @@ class Bench {
     const std::vector<BackendSource>& plugins = chosen.backends.plugins;
     std::vector<BenchRequest> subjects;
     const auto add = [&](const std::string& subject, const Operation* operation) {
-      BenchRequest& request = subjects.emplace_back(request_);
+      BenchRequest request = request_;
       request.subject = subject;
       if (operation != nullptr) request.declaration = operation->declaration;
       for (const auto& runner : runners) {
         if (runner->info().obstacle.empty() && (operation == nullptr || runner->offers(*operation)))
           request.sources.push_back(runner->source());
       }
+      if (operation != nullptr) request.waivers = waivers_for(*operation, chosen.configuration);
+      add_at_each_size(request, operation, chosen, subjects);
     };
     for (const Operation* operation : operations) {
       const auto wants_it = [&](const auto& runner) {
@@ -226,6 +282,12 @@ class Bench {
       }
     }
     for (const std::string& whole : wholes) add(whole, nullptr);
+    for (const NamedShape& shape : job_.verify_options().named_shapes) {
+      if (std::ranges::none_of(operations,
+                               [&](const Operation* operation) { return has_sizes(*operation, shape); }))
+        throw InputError(fmt::format("--at names the sizes {}, which no operation here has",
+                                     fmt::join(mapped(shape, &NamedNumber::name), ", ")));
+    }
     return subjects;
   }
 
@@ -240,7 +302,10 @@ class Bench {
   std::vector<std::string> gpu_backends_;
   std::vector<std::string> notes_;
   std::vector<Result> not_run_;
-  std::set<std::string> wrong_;
+  Report baseline_;
+  /// By the name of a benchmark.
+  std::map<std::string, std::string> wrong_;
+  std::map<std::string, std::string> excused_;
 };
 
 }  // namespace

@@ -20,15 +20,18 @@ std::string percent(double ratio) { return fmt::format("{:+.1f} %", 100 * (ratio
 class Compare {
  public:
   std::vector<Option> options() {
-    return {{"old", &old_, "", "A Google Benchmark JSON file", true},
-            {"new", &new_, "", "Another", true},
-            {"--effect", &effect_, "PERCENT", "The least change that counts (default: 5)"}};
+    return {
+        {"old", &old_, "", "A Google Benchmark JSON file", true},
+        {"new", &new_, "", "Another", true},
+        {"--effect", &effect_, "PERCENT", "The least change that counts (default: 5)"},
+        {"--cpu-time", &by_processor_, "", "Compare processor time, which a busy machine does not add to"}};
   }
 
   int run(Context&) const {
     if (!(effect_ > 0)) throw InputError("--effect must be a positive percentage");
-    const Timings before = parse_timings(read_file(old_, size_limit::json), old_);
-    const Timings after = parse_timings(read_file(new_, size_limit::json), new_);
+    const Clock clock = by_processor_ ? Clock::processor : Clock::wall;
+    const Timings before = parse_timings(read_file(old_, size_limit::json), old_, clock);
+    const Timings after = parse_timings(read_file(new_, size_limit::json), new_, clock);
     const TimingComparison comparison = compare_timings(before, after, effect_ / 100);
 
     std::vector<std::vector<std::string>> rows{{"benchmark", "time", "interval", "measured as", "verdict"}};
@@ -61,6 +64,7 @@ class Compare {
   std::string old_;
   std::string new_;
   double effect_ = 5;
+  bool by_processor_ = false;
 };
 
 }  // namespace

@@ -125,14 +125,16 @@ def test_a_neighbour_through_most_of_a_run_is_no_regression():
 
 
 def test_a_process_that_was_kept_waiting_is_too_noisy():
-    def compare_times(wall, cpu, status):
+    def compare_times(wall, cpu, *words, status):
         for name, times in (("old.json", (100, 100)), ("new.json", (wall, cpu))):
             runs = [{"name": "BM_a", "real_time": times[0] + i % 2, "cpu_time": times[1] + i % 2} for i in range(20)]
             write(name, json.dumps({"benchmarks": runs}))
-        return ulpgate("compare", "old.json", "new.json", status=status)
+        return ulpgate("compare", "old.json", "new.json", *words, status=status)
 
     assert "1 too noisy" in compare_times(wall=200, cpu=110, status=3)
     assert "1 slower" in compare_times(wall=200, cpu=198, status=1)
+    assert "1 the same" in compare_times(200, 101, "--cpu-time", status=0)
+    assert "1 slower" in compare_times(200, 120, "--cpu-time", status=1)
 
 
 def test_a_mean_is_compared_with_a_mean():
@@ -164,3 +166,20 @@ def test_a_history_marks_its_steps():
     page = Path("site/history.html").read_text()
     assert re.search(r"<li>&lt;c2&gt;: a.b/f64 mine .*slower, time \+4\d %</li>", page)
     assert page.count("<li>") == 1
+
+
+def test_a_history_names_a_drop_that_is_no_step():
+    for index, time in enumerate((100, 104, 108, 112)):
+        timings(f"{index}.json", {NAME: time}, label=f"c{index}")
+    ulpgate("report", ".", "--out", "site")
+    assert re.search(r"<li>c3: .*time \+1\d %, in small steps", Path("site/history.html").read_text())
+
+
+def test_a_history_plots_no_number_for_an_infinite_error():
+    for label in ("c0", "c1"):
+        words = ("--plugin", sum_plugin("bad.so", "NAN"), "--effort", "quick", "--label", label)
+        ulpgate("verify", *words, "--out", f"records/{label}", status=1)
+    ulpgate("report", "records", "--out", "site", status=(0, 1))
+    page = Path("site/history.html").read_text()
+    assert "plugin: infinite" in page
+    assert "30" not in "".join(re.findall(r"<text[^>]*>(.*?)</text>", page))
