@@ -2,6 +2,7 @@
 #include <ulpgate/properties/phylo/repeat_walk.hpp>
 
 #include <bit>
+#include <utility>
 
 #include <ulpgate/fixtures/common/eigensystem.hpp>
 #include <ulpgate/readers/phylo/sequences.hpp>
@@ -12,34 +13,41 @@ namespace {
 // Numbers the distinct pairs of two lists, in the order in which they first come.
 class PairNumbers {
  public:
-  explicit PairNumbers(std::size_t most) : places_(std::bit_ceil(2 * most + 2)) {}
+  explicit PairNumbers(std::size_t most)
+      : places_(std::bit_ceil(2 * most + 2)), lefts_(most), rights_(most) {}
 
-  std::int32_t number_of(std::int32_t left, std::int32_t right) {
-    const std::uint64_t pair = static_cast<std::uint64_t>(left) << 32U | static_cast<std::uint32_t>(right);
-    std::size_t at =
-        pair * 0x9e3779b97f4a7c15U >> static_cast<unsigned>(std::countl_zero(places_.size()) + 1);
-    while (places_[at].round == round_ && places_[at].pair != pair) at = (at + 1) & (places_.size() - 1);
-    if (places_[at].round != round_) {
-      places_[at] = {pair, round_, static_cast<std::int32_t>(lefts_.size())};
-      add(left, right);
+  /// Each list's values lie below its count. `numbers` may be either list.
+  template <class Left>
+  void number(const Left* left, std::size_t left_count, const std::int32_t* right, std::size_t right_count,
+              std::span<std::int32_t> numbers) {
+    if (left_count * right_count > direct_.size()) {
+      for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = hashed(left[i], right[i]);
+      return;
     }
-    return places_[at].number;
+    const auto place_of = [&](std::size_t a, std::size_t b) -> std::int32_t& {
+      return direct_[a * right_count + b];
+    };
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      std::int32_t& place = place_of(left[i], right[i]);
+      if (place < 0) [[unlikely]]
+        place = add(left[i], right[i]);
+      numbers[i] = place;
+    }
+    for (std::size_t i = 0; i < count_; ++i) place_of(lefts_[i], rights_[i]) = -1;
   }
 
-  void add(std::int32_t left, std::int32_t right) {
-    lefts_.push_back(left);
-    rights_.push_back(right);
+  std::int32_t add(std::int32_t left, std::int32_t right) {
+    lefts_[count_] = left;
+    rights_[count_] = right;
+    return static_cast<std::int32_t>(count_++);
   }
 
   /// Appends the pairs so far, forgets them, and returns how many there were.
   std::size_t move_to(std::vector<std::int32_t>& entries) {
-    const std::size_t count = lefts_.size();
-    for (std::vector<std::int32_t>* side : {&lefts_, &rights_}) {
-      entries.insert(entries.end(), side->begin(), side->end());
-      side->clear();
-    }
+    for (const std::vector<std::int32_t>* side : {&lefts_, &rights_})
+      entries.insert(entries.end(), side->data(), side->data() + count_);
     ++round_;
-    return count;
+    return std::exchange(count_, 0);
   }
 
  private:
@@ -49,9 +57,21 @@ class PairNumbers {
     std::int32_t number = 0;
   };
 
+  std::int32_t hashed(std::int32_t left, std::int32_t right) {
+    const std::uint64_t pair = static_cast<std::uint64_t>(left) << 32U | static_cast<std::uint32_t>(right);
+    std::size_t at =
+        pair * 0x9e3779b97f4a7c15U >> static_cast<unsigned>(std::countl_zero(places_.size()) + 1);
+    while (places_[at].round == round_ && places_[at].pair != pair) at = (at + 1) & (places_.size() - 1);
+    if (places_[at].round != round_) places_[at] = {pair, round_, add(left, right)};
+    return places_[at].number;
+  }
+
+  /// For lists with few values, which most subtrees have.
+  std::vector<std::int32_t> direct_ = std::vector<std::int32_t>(std::size_t{1} << 15U, -1);
   std::vector<Place> places_;
   std::uint32_t round_ = 1;
   std::vector<std::int32_t> lefts_, rights_;
+  std::size_t count_ = 0;
 };
 
 }  // namespace
@@ -62,6 +82,8 @@ SiteClasses::SiteClasses(const Schedule& schedule, const Problem& problem, std::
   std::vector<std::size_t> subtree_in(schedule.slots + RepeatWalk::tip_slots);
   std::vector classes_in(subtree_in.size(), std::vector<std::int32_t>(count));
   PairNumbers numbers(count);
+  const Codes gaps(count, any_state);
+  const std::vector<std::int32_t> gap_entries(count, any_state);
   const auto finish = [&](std::array<std::size_t, 2> children, std::size_t slot) {
     subtree_in[slot] = subtrees.size();
     const std::size_t first_entry = entries.size();
@@ -71,11 +93,9 @@ SiteClasses::SiteClasses(const Schedule& schedule, const Problem& problem, std::
     const std::size_t slot = child.is_tip ? schedule.slots + side : child.index;
     if (child.is_tip) {
       const bool is_all_gaps = child.index == problem.patterns.size();
-      for (std::size_t i = 0; i < count; ++i) {
-        const auto code =
-            static_cast<std::uint8_t>(is_all_gaps ? any_state : problem.patterns[child.index][first + i]);
-        classes_in[slot][i] = numbers.number_of(code, any_state);
-      }
+      const char* codes = is_all_gaps ? gaps.data() : &problem.patterns[child.index][first];
+      numbers.number(reinterpret_cast<const std::uint8_t*>(codes), tip_codes, gap_entries.data(), tip_codes,
+                     classes_in[slot]);
       finish({no_child, no_child}, slot);
     }
     subtrees[subtree_in[slot]].branch = child.branch;
@@ -84,12 +104,11 @@ SiteClasses::SiteClasses(const Schedule& schedule, const Problem& problem, std::
   for (const Step& step : schedule.steps) {
     const std::size_t left = slot_of(step.left, 0);
     const std::size_t right = slot_of(step.right, 1);
-    for (std::size_t i = 0; i < count; ++i) {
-      if (&step == &schedule.steps.back()) {
-        numbers.add(classes_in[left][i], classes_in[right][i]);
-      } else {
-        classes_in[step.slot][i] = numbers.number_of(classes_in[left][i], classes_in[right][i]);
-      }
+    if (&step == &schedule.steps.back()) {
+      for (std::size_t i = 0; i < count; ++i) numbers.add(classes_in[left][i], classes_in[right][i]);
+    } else {
+      numbers.number(classes_in[left].data(), subtrees[subtree_in[left]].count, classes_in[right].data(),
+                     subtrees[subtree_in[right]].count, classes_in[step.slot]);
     }
     finish({subtree_in[left], subtree_in[right]}, step.slot);
   }

@@ -12,8 +12,9 @@
 namespace ulpgate::stout {
 namespace {
 
-// About ten seconds of MPFR on two cores.
-constexpr double most_wide_link_steps = 70'000;
+// About a fifth of a second of MPFR. Beyond it, `long double` is still some thousand times finer than the
+// budget.
+constexpr double most_wide_link_steps = 1024;
 
 // Sums by rows, then over them, so that a long sum stays accurate in a short type.
 template <class Real, class Number>

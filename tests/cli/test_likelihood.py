@@ -1,11 +1,14 @@
 """`likelihood` gives the value of a whole tree, names what a wrong claim did, and refuses damaged input."""
 
+import functools
 import gzip
 import itertools
 import json
 import math
 import os
+import random
 import re
+from decimal import Decimal
 
 import pytest
 
@@ -135,3 +138,26 @@ def test_deep_nesting():
     assert "deep:1: clades are nested past the limit" in ulpgate(
         "likelihood", "--alignment", "a.fasta.gz", "--tree", write("deep", nested(1_000_001)), "--model", "JC", status=2
     )
+
+
+def test_a_large_tree_has_the_value_of_its_parts():
+    """The parts are small enough for MPFR, and the whole is not."""
+    draw = random.Random(1)
+    rows = {f"t{i}": "".join(draw.choices("ACGTR-", k=400)) for i in range(32)}
+    tree = functools.reduce(lambda below, name: f"({below}:{draw.random() ** 9},{name}:0.1)", rows)
+    model = "GTR{1/5/0.1/2/9/1}+FU{0.1/0.2/0.3/0.4}+G4{0.3}"
+
+    def lnl(first, end):
+        part = {name: row[first:end] for name, row in rows.items()}
+        return Decimal(run_on(part, tree, model, "--backend", "scalar")["reference"])
+
+    whole, parts = lnl(0, 400), lnl(0, 200) + lnl(200, 400)
+    assert len(whole.as_tuple().digits) < len(parts.as_tuple().digits)
+    assert abs(whole / parts - 1) < 1e-16
+
+
+def test_a_tree_that_underflows_long_double_keeps_its_value():
+    rows = {f"t{i}": "AC" for i in range(9000)}
+    star = "(" + ",".join(f"{name}:200" for name in rows) + ")"
+    result = run_on(rows, star, "JC", "--backend", "scalar", status=(0, 3))
+    assert float(result["reference"]) == pytest.approx(2 * 9000 * math.log(1 / 4), rel=1e-14)
