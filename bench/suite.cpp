@@ -6,8 +6,7 @@
 #include <algorithm>
 
 #include <ulpgate/bench/peer_tree.hpp>
-#include <ulpgate/bench/timer.hpp>
-#include <ulpgate/bench/workload.hpp>
+#include <ulpgate/bench/watch.hpp>
 #include <ulpgate/device/common/chunks.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
 #include <ulpgate/engine/formula/specification.hpp>
@@ -100,7 +99,8 @@ class Suite {
                                                                : declare_formula_again(request_.declaration);
       for (const bool on_device : {false, true}) time_operation(operation, request_.size, on_device);
     }
-    return {timer_.json(), wrong_, excused_};
+    reply_.json = timer_.json();
+    return reply_;
   }
 
  private:
@@ -109,11 +109,13 @@ class Suite {
   }
 
   // The classic kernels are known to be wrong, and are timed as the baseline all the same.
+  bool is_classic(const Backend& backend) const {
+    return backend.name.starts_with("classic") && catalog_.find_backend(backend.name) != nullptr;
+  }
+
   bool admits(const Backend& backend, const std::string& size, const std::string& fault) {
-    const bool is_classic =
-        backend.name.starts_with("classic") && catalog_.find_backend(backend.name) != nullptr;
-    if (fault.empty() || is_classic) return true;
-    wrong_.push_back({name(backend.name, size), fault});
+    if (fault.empty() || is_classic(backend)) return true;
+    reply_.wrong.push_back({name(backend.name, size), fault});
     return false;
   }
 
@@ -136,32 +138,6 @@ class Suite {
     return Contender{name("ceiling", size), load.prepare(cpu_ceiling(operation, load.sizes())).run};
   }
 
-  Audit audit_of(const Backend& backend) const {
-    Audit audit{&backend, request_.waivers};
-    std::erase_if(audit.waivers, [&](const Waiver& waiver) {
-      return !waiver.backend.empty() && waiver.backend != backend.name;
-    });
-    return audit;
-  }
-
-  // Each repetition has other inputs than the last, and its own outputs are judged. So nothing is gained by
-  // keeping a result, or by returning before it is there.
-  static void watch_over(const Kernel& kernel, Workload& load, Audit& audit, Contender& contender) {
-    const auto call = std::make_shared<PreparedCall>();
-    contender.before = [call, &kernel, &load, &audit] {
-      load.change_inputs();
-      *call = load.prepare(kernel);
-      load.check(*call, audit);
-    };
-    contender.when_warm = [&load] { load.spoil_outputs(); };
-    contender.run = [call] { call->run(); };
-    contender.after = [call, &load, &audit] {
-      load.check_repeated(*call, audit);
-      *call = {};
-    };
-    contender.label = [&audit] { return audit.excuse.empty() ? "" : "wrong, but excused: " + audit.excuse; };
-  }
-
   void time_operation(const Operation& operation, const std::string& size, bool on_device) {
     std::optional<Workload> load;
     std::deque<Audit> audits;
@@ -174,7 +150,7 @@ class Suite {
         load.emplace(operation, bytes_for(operation, size, on_device), device);
       if (!load) load.emplace(operation, request_.shape, device);
       const PreparedCall call = load->prepare(kernel->second);
-      Audit audit = audit_of(*backend);
+      Audit audit = audit_of(*backend, request_);
       load->check(call, audit);
       if (!admits(*backend, size, audit.fault)) continue;
       Contender contender{name(backend->name, size), call.run};
@@ -194,10 +170,7 @@ class Suite {
     }
     timer_.time_together(contenders);
     for (const Audit& audit : audits) {
-      const std::string fault =
-          audit.fault.empty() ? "" : "right at first, but not while it was timed: " + audit.fault;
-      if (admits(*audit.backend, size, fault) && !audit.excuse.empty())
-        excused_.push_back({name(audit.backend->name, size), audit.excuse});
+      if (!is_classic(*audit.backend)) add_remarks(audit, name(audit.backend->name, size), reply_);
     }
   }
 
@@ -312,8 +285,7 @@ class Suite {
   const BenchRequest& request_;
   Timer timer_;
   std::vector<const Backend*> backends_;
-  std::vector<BenchRemark> wrong_;
-  std::vector<BenchRemark> excused_;
+  BenchReply reply_;
 };
 
 }  // namespace

@@ -20,7 +20,9 @@ void measure(benchmark::State& state, const Contender& contender) {
     if (contender.device != nullptr) contender.device->synchronize();
   }
   contender.when_warm();
-  while (state.KeepRunning()) {
+  while (contender.own_seconds && state.KeepRunningBatch(state.max_iterations))
+    state.SetIterationTime(contender.own_seconds(static_cast<std::size_t>(state.max_iterations)));
+  while (!contender.own_seconds && state.KeepRunning()) {
     if (contender.device == nullptr) {
       contender.run();
       continue;
@@ -40,8 +42,9 @@ void measure(benchmark::State& state, const Contender& contender) {
 }  // namespace
 
 Timer::Timer(std::size_t repetitions, double seconds_each) : seconds_each_(seconds_each) {
-  static std::vector<std::string> words{"ulpgate", "--benchmark_enable_random_interleaving=true",
-                                        fmt::format("--benchmark_repetitions={}", repetitions)};
+  // Google Benchmark keeps the first of them.
+  static std::vector<std::string> words{"ulpgate", "--benchmark_enable_random_interleaving=true", ""};
+  words.back() = fmt::format("--benchmark_repetitions={}", repetitions);
   std::vector<char*> pointers(words.size());
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
   auto count = static_cast<int>(pointers.size());
@@ -55,7 +58,8 @@ void Timer::time_together(const std::vector<Contender>& contenders) {
         contender.name.c_str(), [&contender](benchmark::State& state) { measure(state, contender); });
     // Not by its flag, for which version 1.8 and later want a unit that earlier ones refuse.
     registered->MinTime(seconds_each_);
-    contender.device != nullptr ? registered->UseManualTime() : registered->UseRealTime();
+    contender.device != nullptr || contender.own_seconds ? registered->UseManualTime()
+                                                         : registered->UseRealTime();
   }
   benchmark::RunSpecifiedBenchmarks(this);
   benchmark::ClearRegisteredBenchmarks();

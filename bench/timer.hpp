@@ -17,6 +17,8 @@ struct Contender {
   Device* device = nullptr;
   /// How many runs share one pair of the device's time stamps.
   int batch = 1;
+  /// If set, it makes so many calls and times them itself.
+  std::function<double(std::size_t calls)> own_seconds;
   /// These run outside the timing: before a repetition, once it has warmed up, and after it.
   std::function<void()> before = [] {};
   std::function<void()> when_warm = [] {};

@@ -1,5 +1,5 @@
 add_library(ulpgate_python MODULE native/records.cpp native/worker.cpp)
-target_link_libraries(ulpgate_python PRIVATE ulpgate::formulas ulpgate::gpu fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_link_libraries(ulpgate_python PRIVATE ulpgate::bench benchmark::benchmark ulpgate::formulas ulpgate::gpu fmt::fmt nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 # It shares a process with frameworks that have their own copies of our libraries, so it exports none of them.
 target_link_options(ulpgate_python PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)
 ulpgate_cold_sources(native/records.cpp)

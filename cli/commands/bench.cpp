@@ -15,6 +15,7 @@
 #include <ulpgate/cli/support/progress.hpp>
 #include <ulpgate/cli/support/subjects.hpp>
 #include <ulpgate/core/lists.hpp>
+#include <ulpgate/engine/execute/runner_task.hpp>
 #include <ulpgate/properties/stout/step.hpp>
 #include <ulpgate/reports/record/files.hpp>
 #include <ulpgate/reports/record/message.hpp>
@@ -85,7 +86,12 @@ class Bench {
     write_file(file, json);
     const Timings timings = parse_timings(json, file);
     const std::vector<std::string> untimed = named_but_untimed(context.catalog, chosen.backends, timings);
-    std::string text = timing_table(timings, {"classic", "classic-cuda", "libpll", "beagle"}) + '\n';
+    std::vector<std::string> peers{"classic", "classic-cuda", "libpll", "beagle"};
+    for (const BackendSource& plugin : chosen.backends.plugins) {
+      if (plugin.name != chosen.backends.plugins[0].name && std::ranges::count(peers, plugin.name) == 0)
+        peers.push_back(plugin.name);
+    }
+    std::string text = timing_table(timings, peers) + '\n';
     for (const std::string& line : notes_) text += printable(line) + '\n';
     for (const auto& [name, reason] : excused_) {
       if (!wrong_.contains(name))
@@ -153,7 +159,12 @@ class Bench {
   // Returns whether the worker lived.
   bool time_request(std::vector<std::string>& parts) {
     std::string message;
-    const Ending ending = run_task(job_.worker_options(), bench_task, to_message(request_), message);
+    const auto interpreter = std::ranges::find_if(interpreters_, [&](const auto& runner) {
+      return !request_.sources.empty() && runner->name() == request_.sources[0].name;
+    });
+    const Ending ending = interpreter != interpreters_.end()
+                              ? run_task(**interpreter, bench_task, to_message(request_), message)
+                              : run_task(job_.worker_options(), bench_task, to_message(request_), message);
     if (ending.way != Ending::Way::done) {
       wrong_.emplace(request_.subject,
                      "a kernel " + ending.detail + "; `verify` finds out which, and on what");
@@ -169,15 +180,17 @@ class Bench {
   // Without --backend, the classic kernels and the peers that were built come along.
   Runners open_backends(const Catalog& catalog, Backends chosen) const {
     chosen.with_defaults = false;
+    const bool is_python = !chosen.plugins.empty() && !chosen.plugins[0].interpreter.empty();
     for (const Backend& backend : catalog.backends) {
-      if (job_.backends.empty() && (!backend.only_when_named || backend.name.starts_with("classic")))
+      if (job_.backends.empty() && !is_python &&
+          (!backend.only_when_named || backend.name.starts_with("classic")))
         chosen.names.push_back(backend.name);
     }
     for (const std::string name : {"libpll", "beagle"}) {
       const fs::path peer =
           fs::read_symlink("/proc/self/exe").parent_path() / "../lib/peers" / (name + ".so");
       const bool is_wanted = job_.backends.empty() || std::ranges::count(job_.backends, name) > 0;
-      if (is_wanted && fs::exists(peer) &&
+      if (is_wanted && !is_python && fs::exists(peer) &&
           std::ranges::count(catalog.operations, "phylo", &Operation::family) > 0 &&
           std::ranges::count(chosen.plugins, name, &BackendSource::name) == 0) {
         chosen.plugins.push_back({name, peer});
@@ -242,10 +255,11 @@ class Bench {
     chosen.filters = filters;
     const auto operations =
         filters.empty() && !filters_.empty() ? std::vector<const Operation*>() : chosen.operations();
-    const Runners runners = open_backends(catalog, chosen.backends);
+    Runners runners = open_backends(catalog, chosen.backends);
     for (const auto& runner : runners) {
       const BackendInfo& info = runner->info();
       if (!info.obstacle.empty()) {
+        if (!runner->source().interpreter.empty()) throw InputError(runner->name(), info.obstacle);
         notes_.push_back(runner->name() + " did not run: " + info.obstacle);
         not_run_.push_back({.backend = runner->name(), .status = Status::not_run});
       }
@@ -265,7 +279,13 @@ class Bench {
           request.sources.push_back(runner->source());
       }
       if (operation != nullptr) request.waivers = waivers_for(*operation, chosen.configuration);
-      add_at_each_size(request, operation, chosen, subjects);
+      if (request.sources.empty() || request.sources[0].interpreter.empty())
+        return add_at_each_size(request, operation, chosen, subjects);
+      // Each Python kernel has a process of its own, so they take turns round by round.
+      for (const BackendSource& source : std::exchange(request.sources, {})) {
+        request.sources = {source};
+        add_at_each_size(request, operation, chosen, subjects);
+      }
     };
     for (const Operation* operation : operations) {
       const auto wants_it = [&](const auto& runner) {
@@ -288,6 +308,8 @@ class Bench {
         throw InputError(fmt::format("--at names the sizes {}, which no operation here has",
                                      fmt::join(mapped(shape, &NamedNumber::name), ", ")));
     }
+    std::erase_if(runners, [](const auto& runner) { return runner->source().interpreter.empty(); });
+    interpreters_ = std::move(runners);
     return subjects;
   }
 
@@ -302,6 +324,7 @@ class Bench {
   std::vector<std::string> gpu_backends_;
   std::vector<std::string> notes_;
   std::vector<Result> not_run_;
+  Runners interpreters_;
   Report baseline_;
   /// By the name of a benchmark.
   std::map<std::string, std::string> wrong_;

@@ -210,18 +210,17 @@ BackendSource bind_python_kernel(const KernelEntry& kernel, Formulas& formulas, 
   std::ranges::copy(python.notes, std::back_inserter(notes));
   choose_arrays(python, formula, specification, notes);
   choose_sizes(python, formula, specification, notes);
-  // Only its own older build may share the operation.
+  // Only its own older build and its peers may share the operation.
   const bool is_declared = to_message(specification) == operation.declaration;
   const bool is_second_build = !operation.backends.empty();
-  if (is_second_build && !(is_declared && operation.backends == std::vector{kernel.name}))
-    throw InputError("a Python kernel is judged in a run of its own");
+  if (is_second_build && !is_declared) throw InputError("a Python kernel is judged in a run of its own");
   if (!is_declared) operation = declare_formula(specification);
   require_format_in_use(operation);
   for (const ArraySpec& array : operation.arrays) {
     if (array.is_complex && is_narrow(array.element))
       throw InputError(fmt::format("'{}' is complex, so in Python its parts must be f32 or f64", array.name));
   }
-  operation.backends = {kernel.name};
+  if (std::ranges::count(operation.backends, kernel.name) == 0) operation.backends.push_back(kernel.name);
 
   BackendSource source{.name = kernel.name,
                        .library = kernel.library,

@@ -8,6 +8,7 @@
 #include <ulpgate/engine/execute/cpp_runtime.hpp>
 #include <ulpgate/engine/execute/request.hpp>
 #include <ulpgate/engine/execute/runner.hpp>
+#include <ulpgate/engine/execute/runner_task.hpp>
 #include <ulpgate/reports/record/message.hpp>
 
 namespace ulpgate {
@@ -145,6 +146,15 @@ class WorkerRunner final : public Runner {
         ask(Message::constants,
             to_message(ConstantsRequest{operation.key(), operation.format == Format::f64}), any);
     return text ? from_message<std::vector<double>>(*text) : std::vector<double>();
+  }
+
+  Ending run_task(const std::string& request, std::string& reply) {
+    Loan loan(*this);
+    loan.worker().channel().set_text(request);
+    Ending ending = loan.worker().request(Message::task, options().timeout);
+    loan.lives = ending.way == Ending::Way::done;
+    if (loan.lives) reply = loan.worker().channel().text();
+    return ending;
   }
 
   std::size_t calls_that_compiled() const override { return calls_that_compiled_; }
@@ -299,6 +309,10 @@ class WorkerRunner final : public Runner {
 };
 
 }  // namespace
+
+Ending run_task(Runner& runner, const std::string& name, const std::string& request, std::string& reply) {
+  return dynamic_cast<WorkerRunner&>(runner).run_task(to_message(TaskRequest{name, request}), reply);
+}
 
 std::unique_ptr<Runner> open_worker_runner(const Catalog& catalog, BackendSource source,
                                            WorkerOptions options) {

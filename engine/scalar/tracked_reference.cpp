@@ -177,7 +177,7 @@ class TrackedReference final : public BoundedReference {
     Values values;
     evaluate(tracker, item, values);
     std::vector<Answer> answers;
-    if (!ties.empty()) add_other_sides(item, picks, std::move(ties), wanted, answers);
+    if (!ties.empty()) add_other_sides(item, picks, ties, wanted, answers);
     if (tracker.may_overflow() || tracker.is_undecided()) add_overflows(item, picks, wanted, answers);
     if (std::ranges::any_of(picks.all, [&](const Picks::Pick& pick) {
           return limited(values, pick).scale != unlimited(values, pick).scale;
@@ -233,7 +233,7 @@ class TrackedReference final : public BoundedReference {
 
   // Any of the ties may go either way. Where there are several, a value may move by the sum of what each
   // does.
-  void add_other_sides(Item item, const Picks& picks, std::vector<std::uint64_t> ties,
+  void add_other_sides(Item item, const Picks& picks, const std::vector<std::uint64_t>& ties,
                        std::span<const Wanted> wanted, std::vector<Answer>& answers) const {
     Ties all;
     for (const std::uint64_t key : ties) ++all[key];

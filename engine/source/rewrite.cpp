@@ -271,7 +271,7 @@ class Rewriter {
 void rewrite(Tokens& tokens, const Function& entry, bool is_c) { Rewriter(tokens, entry, is_c).run(); }
 
 std::string renamed(Tokens& tokens, const std::string& function) {
-  const std::string name = "ulpgate_" + function;
+  std::string name = "ulpgate_" + function;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     if (tokens.text(i) == function && !tokens[i].rewritten.empty() &&
         !(tokens.text(i - 1) == "::" && tokens.text(i - 2) == "std") && tokens.text(i + 1) == "(" &&

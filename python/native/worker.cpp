@@ -3,6 +3,9 @@
 #include <link.h>
 #include <sys/resource.h>
 
+#include <cstring>
+
+#include <ulpgate/bench/watch.hpp>
 #include <ulpgate/engine/execute/blackboard.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
 #include <ulpgate/engine/formula/signature.hpp>
@@ -16,11 +19,16 @@ namespace {
 /// Given the signature as JSON. Returns why the kernel cannot be loaded, or null.
 using OpenKernel = const char* (*)(const char* signature);
 /// Given the sizes, and then each array's address, extents and steps in bytes; the stream to make current, or
-/// null; and which configuration to call. Returns 0, or 1 after `ulpgate_explain`.
+/// null; which configuration to call; and how many calls to time, or 0. Returns 0, or 1 after
+/// `ulpgate_explain`.
 using CallKernel = int (*)(const std::int64_t* words, std::size_t count, void* stream,
-                           std::uint64_t configuration);
+                           std::uint64_t configuration, std::size_t timed_calls);
 
 std::atomic<Blackboard*> board = nullptr;
+// The interpreter times its calls itself, without what it takes to lay out the arguments and to store the
+// results.
+std::size_t calls_to_time = 0;
+double timed_seconds = 0;
 
 // An input that the call has just one number for is passed by value, so it is read on the host.
 bool is_number(const Operation& operation, std::size_t index) {
@@ -91,13 +99,32 @@ Backend load_kernel(const BackendSource& source, OpenKernel open, CallKernel cal
     const bool is_ordinary = arguments.stream == usual_stream;
     Blackboard& blackboard = *board;
     const std::uint64_t traces = traces_of_compilers();
-    const int status =
-        call(words.data(), words.size(), is_ordinary ? nullptr : arguments.stream, blackboard.tuning.chosen);
+    const int status = call(words.data(), words.size(), is_ordinary ? nullptr : arguments.stream,
+                            blackboard.tuning.chosen, calls_to_time);
     if (traces_of_compilers() != traces) blackboard.has_compiled = 1;
     return status;
   };
   backend.kernels[operation.key()] = {.call = call_python, .on_device = on_device};
   return backend;
+}
+
+BenchReply time_kernel(const Backend& backend, const BenchRequest& request) {
+  const auto timed_run = [](const std::function<void()>& run, std::size_t calls) {
+    calls_to_time = calls;
+    // A kernel that raises gets no figure, and must not be run ever more often.
+    timed_seconds = 1;
+    run();
+    calls_to_time = 0;
+    return timed_seconds;
+  };
+  board.load()->explanation = {};
+  BenchReply reply = time_alone(declare_formula_again(request.declaration), backend, request, timed_run);
+  const auto& explanation = board.load()->explanation.text;
+  for (BenchRemark& wrong : reply.wrong) {
+    if (explanation[0] != 0)
+      wrong.text = "it " + std::string(explanation.data(), strnlen(explanation.data(), explanation.size()));
+  }
+  return reply;
 }
 
 }  // namespace
@@ -111,6 +138,9 @@ extern "C" void ulpgate_serve(OpenKernel open, CallKernel call, int gpu) {
     return *device;
   };
   Backend backend;
+  catalog.tasks[bench_task] = [&](const Catalog&, const std::string& request) {
+    return to_message(time_kernel(backend, from_message<BenchRequest>(request)));
+  };
   serve_if_worker(catalog, [&](const BackendSource& source, Blackboard& blackboard) -> const Backend& {
     board = &blackboard;
     backend = load_kernel(source, open, call, gpu >= 0);
@@ -134,6 +164,8 @@ extern "C" void ulpgate_note_tuning(std::uint64_t configurations, const char* va
   tuning = {.chosen = tuning.chosen, .configurations = std::max(tuning.configurations, configurations)};
   std::string_view(variant).copy(tuning.variant.data(), tuning.variant.size());
 }
+
+extern "C" void ulpgate_note_seconds(double seconds) { timed_seconds = seconds; }
 
 extern "C" void ulpgate_note_compilation() { board.load()->has_compiled = 1; }
 

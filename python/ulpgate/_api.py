@@ -10,13 +10,24 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from ulpgate import _test_run
+from ulpgate._bench import Timings, append_run, read_seconds
 from ulpgate._case import load_case
 from ulpgate._errors import UsageError
 from ulpgate._job import job_record, kernel_record
-from ulpgate._options import REFERENCE_KEYWORDS, File, Options, ReplayOptions, TraceOptions, checked, has_strides, known
+from ulpgate._options import (
+    REFERENCE_KEYWORDS,
+    BenchOptions,
+    File,
+    Options,
+    ReplayOptions,
+    TraceOptions,
+    checked,
+    has_strides,
+    known,
+)
 from ulpgate._parcel import pack
 from ulpgate._process import REFUSAL_FILE, run_program
 from ulpgate._read_report import read_report
@@ -76,6 +87,74 @@ def replay(kernel: Kernel, case: File | Finding, **options: Unpack[ReplayOptions
     return _judge(kernel, "replay", {"case": saved.path}, settings, _test_run.new_record(), subject, saved.format)
 
 
+def bench(kernel: Kernel, formula: File | Kernel, **options: Unpack[BenchOptions]) -> Timings:
+    """Times a kernel and its `peers` on the host, at the shapes of `at` and at that of `like`.
+
+    The outputs of the timed calls are judged as `verify` would, and what is wrong gets no figure. With `out` it leaves
+    the bench.json that `ulpgate compare` reads.
+    """
+    given: dict[str, Any] = dict(known(options, BenchOptions))
+    peers = given.pop("peers", {})
+    settings = {key: given.pop(key) for key in ("repetitions", "seconds") if key in given}
+    for function in (kernel, *peers.values()):
+        _require_callable(function)
+    subject = _references().subject_for(kernel, formula, given) if callable(formula) else None
+    prepared = _for_the_engine(subject.options if subject else cast(Options, given))
+    if obstacle := _obstacle_to_timing(prepared, subject):
+        raise UsageError(obstacle)
+    if (name := prepared.get("name", "python")) in peers:
+        raise UsageError(f"a peer cannot have the kernel's name, '{name}'")
+    return _time({name: kernel, **peers}, _naming(formula, subject) | settings, prepared, subject)
+
+
+def _obstacle_to_timing(options: Options, subject: Subject | None) -> str:
+    if options.get("device", "cpu") != "cpu":
+        return "a Python kernel on a GPU cannot be timed"
+    if subject and subject.calling.untraced:
+        return f"timed calls are judged by a formula, and there is none, since {subject.calling.untraced}"
+    return "" if options.get("at") else "a kernel is timed at named shapes, as in at={'n': 4096}"
+
+
+def _time(kernels: dict[str, Kernel], named: dict[str, object], options: Options, subject: Subject | None) -> Timings:
+    # To the program's `bench`, an alignment is one of sequences. The arrays have the widest anyway.
+    keys = {*BenchOptions.__annotations__, "sizes"} - {"alignment"}
+    options = cast(Options, {"autotune": "fastest", **{key: value for key, value in options.items() if key in keys}})
+    options["shapes"] = "all"
+    with tempfile.TemporaryDirectory(prefix="ulpgate-") as scratch, tempfile.TemporaryFile() as table:
+        files = {name: Path(scratch, f"{place}.pykernel") for place, name in enumerate(kernels)}
+        _write_kernels({files[name]: kernel for name, kernel in kernels.items()}, options, subject, "")
+        out, job = Path(options.get("out", scratch)).absolute(), Path(scratch, "job.json")
+        named = {**named, "plugin": [f"{name}={file}" for name, file in files.items()], "out": out}
+        job.write_text(json.dumps({"bench": job_record(options, named)}, default=str))
+        verdict, was_interrupted = run_program(job, table)
+        if was_interrupted:
+            raise KeyboardInterrupt
+        table.seek(0)
+        text = table.read().decode(errors="replace").rpartition("; wrote ")[0]
+        return Timings(read_seconds(out), verdict == "pass", text, out if "out" in options else None)
+
+
+def _time_for_pytest(kernel: Kernel, named: dict[str, object], options: Options, subject: Subject | None) -> None:
+    assert _test_run.timings is not None
+    name = _test_run.benchmark_name()
+    if obstacle := _obstacle_to_timing(options, subject):
+        _test_run.timing_lines.append(f"{name} was not timed: {obstacle}")
+        return
+    with tempfile.TemporaryDirectory(prefix="ulpgate-") as out:
+        timings = _time({name: kernel}, named, cast(Options, {**options, "out": out}), subject)
+        append_run(Path(out), _test_run.timings)
+    _test_run.timing_lines.append(timings.text)
+
+
+def _naming(formula: File | Kernel, subject: Subject | None) -> dict[str, object]:
+    if subject:
+        return {"operations": subject.name, "formula": subject.formula}
+    assert not callable(formula)
+    text = os.fspath(formula)
+    is_name = isinstance(formula, str) and not set(text) & set("=;\n") and not text.endswith(".formula")
+    return {"operations" if is_name else "formula": text}
+
+
 def _references() -> Any:
     """Every worker imports this module, and few need the tracer."""
     return importlib.import_module("ulpgate._reference.subject")
@@ -106,13 +185,11 @@ def _verify(kernel: Kernel, formula: File | Kernel, given: Options) -> Report:
     # Only a view is less aligned than this, and a GPU cannot load a vector from one.
     if options.get("device", "cpu") != "cpu" and options.get("arrays") != "jax" and not has_strides(options):
         options.setdefault("alignment", GPU_VECTOR_BYTES)
-    if subject:
-        files: dict[str, object] = {"operations": subject.name, "formula": subject.formula}
-        return _judge(kernel, "verify", files, options, record, subject, options["format"])
-    assert not callable(formula)
-    text = os.fspath(formula)
-    is_name = isinstance(formula, str) and not set(text) & set("=;\n") and not text.endswith(".formula")
-    return _judge(kernel, "verify", {"operations" if is_name else "formula": text}, options, record)
+    named = _naming(formula, subject)
+    report = _judge(kernel, "verify", named, options, record, subject, options["format"] if subject else "")
+    if _test_run.timings and report.passed:
+        _time_for_pytest(kernel, named, options, subject)
+    return report
 
 
 def _write_kernel(parcel: bytes, record: dict[str, Any], file: Path) -> Path:

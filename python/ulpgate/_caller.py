@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -95,8 +96,11 @@ class Caller:
             raise UsageError("a JAX kernel cannot write into an argument, and must return its outputs")
         return passed
 
-    def __call__(self, words: list[int]) -> None:
-        """`words` are the sizes, and then each array's address, extents and steps in bytes."""
+    def __call__(self, words: list[int], timed_calls: int = 0) -> float:
+        """`words` are the sizes, and then each array's address, extents and steps in bytes.
+
+        With `timed_calls` it calls the kernel so many times, and returns the seconds that took.
+        """
         places = []
         at = len(self._sizes)
         for slot, dtype in self._slots:
@@ -117,9 +121,22 @@ class Caller:
                     arguments.append(named[parameter.name])
                 else:
                     keywords[parameter.name] = named[parameter.name]
-        result = self._kernel(*arguments, **keywords)
+        start = time.perf_counter()
+        for _ in range(max(timed_calls, 1)):
+            result = self._kernel(*arguments, **keywords)
+            if timed_calls:
+                result = self._computed(result)
+        seconds = time.perf_counter() - start
         if not (self._may_return_nothing and (result is None or self._passed)):
             self._store(result, places)
+        return seconds
+
+    def _computed(self, result: object) -> object:
+        """A lazy result would otherwise do its work when it is stored, which is not timed."""
+        if isinstance(result, tuple):
+            return tuple(map(self._computed, result))
+        array = self._framework.as_array(result)
+        return result if array is None else array
 
     def _store(self, result: object, places: list[Place]) -> None:
         values: list[Any] = list(result) if isinstance(result, tuple) else [result]

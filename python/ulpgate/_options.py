@@ -76,6 +76,16 @@ class Options(KernelOptions, TraceOptions, total=False):
     shard: str
 
 
+class BenchOptions(KernelOptions, TraceOptions, total=False):
+    format: str
+    constants: Mapping[str, float]
+    at: Mapping[str, int] | Sequence[Mapping[str, int]]
+    peers: Mapping[str, Callable[..., object]]
+    repetitions: int
+    seconds: float
+    baseline: File
+
+
 REFERENCE_KEYWORDS = (*TraceOptions.__annotations__, "scratch")
 FRAMEWORKS = ("numpy", "torch", "jax", "cupy")
 

@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import IO
 
 from ulpgate._errors import UsageError
 from ulpgate._native import PROGRAM
@@ -65,14 +66,14 @@ def _wait_for(gate: int) -> bool:
         return True
 
 
-def run_program(job: Path) -> tuple[str, bool]:
+def run_program(job: Path, output: IO[bytes] | None = None) -> tuple[str, bool]:
     """Returns the verdict, and whether Ctrl-C cut the run short. What the kernel printed goes to sys.stderr."""
     if WORKER_VARIABLE in os.environ:
         raise UsageError("the kernel's module calls ulpgate as it is imported; put that under `if __name__ == ...`")
     with tempfile.TemporaryFile() as errors, showing_progress(job.with_name(PROGRESS_FILE)):
         quiet = subprocess.DEVNULL
         gate = subprocess.Popen(
-            [PROGRAM, "--job", job], stdin=quiet, stdout=quiet, stderr=errors, start_new_session=True
+            [PROGRAM, "--job", job], stdin=quiet, stdout=output or quiet, stderr=errors, start_new_session=True
         )
         try:
             was_interrupted = _wait_for(gate.pid)

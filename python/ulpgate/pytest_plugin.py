@@ -1,4 +1,4 @@
-"""Adds --ulpgate-effort and --ulpgate-out to pytest."""
+"""Adds --ulpgate-effort, --ulpgate-out and --ulpgate-bench to pytest."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from typing import Any, get_args
 
 import pytest
 
-from ulpgate import _native, _test_run
+from ulpgate import _bench, _native, _test_run
 from ulpgate._errors import UsageError
 from ulpgate._options import Effort
 
@@ -24,6 +24,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("ulpgate")
     group.addoption("--ulpgate-effort", choices=get_args(Effort), help="judge every kernel at this effort")
     group.addoption("--ulpgate-out", metavar="DIR", help="gather every kernel's result into one report here")
+    group.addoption("--ulpgate-bench", metavar="DIR", help="time each kernel that passes, into bench.json here")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -37,6 +38,8 @@ def pytest_configure(config: pytest.Config) -> None:
         terminal = os.fdopen(os.dup(STANDARD_ERROR), "w")
         config.add_cleanup(terminal.close)
         changes.setattr(_test_run, "terminal", terminal)
+    if folder := config.getoption("ulpgate_bench"):
+        _start_timing(config.invocation_params.dir / folder, config, changes)
     if not config.getoption("ulpgate_out"):
         return
     if hasattr(config, "workerinput"):
@@ -50,6 +53,20 @@ def pytest_configure(config: pytest.Config) -> None:
         records = tempfile.mkdtemp(prefix="ulpgate-")
         config.add_cleanup(lambda: shutil.rmtree(records, ignore_errors=True))
     changes.setattr(_test_run, "records", Path(records))
+
+
+def _start_timing(folder: Path, config: pytest.Config, changes: pytest.MonkeyPatch) -> None:
+    if config.getoption("numprocesses", None):
+        raise pytest.UsageError("--ulpgate-bench needs the machine to itself, so it cannot go with -n")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        # As `ulpgate bench` does, so that an earlier file cannot pass for this run's.
+        if (folder / _bench.FILE).exists():
+            (folder / _bench.FILE).replace(folder / "bench.json.previous")
+    except OSError as error:
+        raise pytest.UsageError(f"--ulpgate-bench: {error}") from error
+    changes.setattr(_test_run, "timings", folder)
+    changes.setattr(_test_run, "timing_lines", [])
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -72,6 +89,8 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: pytest.Config) -> None:
+    for line in _test_run.timing_lines:
+        terminalreporter.write_line(line)
     if SUMMARY in config.stash:
         terminalreporter.write_sep("-", config.stash[SUMMARY])
 

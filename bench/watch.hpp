@@ -1,0 +1,26 @@
+// Times a user's kernel so that nothing is gained by keeping a result, or by returning before it is there.
+#pragma once
+
+#include <ulpgate/bench/suite.hpp>
+#include <ulpgate/bench/timer.hpp>
+#include <ulpgate/bench/workload.hpp>
+
+namespace ulpgate {
+
+Audit audit_of(const Backend& backend, const BenchRequest& request);
+
+/// Gives each repetition other inputs than the last, and judges its own outputs. The contender refers to the
+/// others.
+void watch_over(const Kernel& kernel, Workload& load, Audit& audit, Contender& contender);
+
+/// Adds what an audit has found while its kernel was timed.
+void add_remarks(const Audit& audit, const std::string& benchmark, BenchReply& reply);
+
+/// Calls a kernel so many times in one run, and returns the seconds that those calls alone took.
+using TimedRun = std::function<double(const std::function<void()>& run, std::size_t calls)>;
+
+/// For a kernel on the host that has a process to itself and keeps its own time, at a named shape.
+BenchReply time_alone(const Operation& operation, const Backend& backend, const BenchRequest& request,
+                      const TimedRun& timed_run);
+
+}  // namespace ulpgate
