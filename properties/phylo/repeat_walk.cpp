@@ -3,12 +3,16 @@
 
 #include <bit>
 #include <utility>
+#include <variant>
 
 #include <ulpgate/fixtures/common/eigensystem.hpp>
 #include <ulpgate/readers/phylo/sequences.hpp>
 
 namespace ulpgate::phylo {
 namespace {
+
+// For each code that a tip has.
+using TipClasses = std::array<std::int32_t, tip_codes>;
 
 // Numbers the distinct pairs of two lists, in the order in which they first come.
 class PairNumbers {
@@ -17,15 +21,16 @@ class PairNumbers {
       : places_(std::bit_ceil(2 * most + 2)), lefts_(most), rights_(most) {}
 
   /// Each list's values lie below its count. `numbers` may be either list.
-  template <class Left>
-  void number(const Left* left, std::size_t left_count, const std::int32_t* right, std::size_t right_count,
+  template <class Left, class Right>
+  void number(const Left* left, std::size_t left_count, const Right* right, std::size_t right_count,
               std::span<std::int32_t> numbers) {
     if (left_count * right_count > direct_.size()) {
       for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = hashed(left[i], right[i]);
       return;
     }
-    const auto place_of = [&](std::size_t a, std::size_t b) -> std::int32_t& {
-      return direct_[a * right_count + b];
+    const auto place_of = [table = direct_.data(), right_count](std::size_t a,
+                                                                std::size_t b) -> std::int32_t& {
+      return table[a * right_count + b];
     };
     for (std::size_t i = 0; i < numbers.size(); ++i) {
       std::int32_t& place = place_of(left[i], right[i]);
@@ -40,6 +45,11 @@ class PairNumbers {
     lefts_[count_] = left;
     rights_[count_] = right;
     return static_cast<std::int32_t>(count_++);
+  }
+
+  /// Turns the codes on one side of the pairs so far into a tip's classes.
+  void translate(std::size_t side, const TipClasses& classes) {
+    for (std::int32_t& value : std::span(side == 0 ? lefts_ : rights_).first(count_)) value = classes[value];
   }
 
   /// Appends the pairs so far, forgets them, and returns how many there were.
@@ -83,7 +93,10 @@ SiteClasses::SiteClasses(const Schedule& schedule, const Problem& problem, std::
   std::vector classes_in(subtree_in.size(), std::vector<std::int32_t>(count));
   PairNumbers numbers(count);
   const Codes gaps(count, any_state);
-  const std::vector<std::int32_t> gap_entries(count, any_state);
+  // A tip's codes stand for its classes, so only its parent's pairs need those.
+  std::array<TipClasses, 2> tip_classes{};
+  using List = std::variant<const std::uint8_t*, const std::int32_t*>;
+  std::array<List, 2> lists;
   const auto finish = [&](std::array<std::size_t, 2> children, std::size_t slot) {
     subtree_in[slot] = subtrees.size();
     const std::size_t first_entry = entries.size();
@@ -91,11 +104,17 @@ SiteClasses::SiteClasses(const Schedule& schedule, const Problem& problem, std::
   };
   const auto slot_of = [&](const Operand& child, std::size_t side) {
     const std::size_t slot = child.is_tip ? schedule.slots + side : child.index;
+    lists[side] = classes_in[slot].data();
     if (child.is_tip) {
-      const bool is_all_gaps = child.index == problem.patterns.size();
-      const char* codes = is_all_gaps ? gaps.data() : &problem.patterns[child.index][first];
-      numbers.number(reinterpret_cast<const std::uint8_t*>(codes), tip_codes, gap_entries.data(), tip_codes,
-                     classes_in[slot]);
+      const char* letters =
+          child.index == problem.patterns.size() ? gaps.data() : &problem.patterns[child.index][first];
+      const std::span codes(reinterpret_cast<const std::uint8_t*>(letters), count);
+      std::array<bool, tip_codes> is_there{};
+      for (const std::uint8_t code : codes) is_there[code] = true;
+      for (std::size_t code = 0; code < tip_codes; ++code) {
+        if (is_there[code]) tip_classes[side][code] = numbers.add(static_cast<std::int32_t>(code), any_state);
+      }
+      lists[side] = codes.data();
       finish({no_child, no_child}, slot);
     }
     subtrees[subtree_in[slot]].branch = child.branch;
@@ -104,12 +123,19 @@ SiteClasses::SiteClasses(const Schedule& schedule, const Problem& problem, std::
   for (const Step& step : schedule.steps) {
     const std::size_t left = slot_of(step.left, 0);
     const std::size_t right = slot_of(step.right, 1);
-    if (&step == &schedule.steps.back()) {
-      for (std::size_t i = 0; i < count; ++i) numbers.add(classes_in[left][i], classes_in[right][i]);
-    } else {
-      numbers.number(classes_in[left].data(), subtrees[subtree_in[left]].count, classes_in[right].data(),
-                     subtrees[subtree_in[right]].count, classes_in[step.slot]);
-    }
+    const auto values_in = [&](const Operand& child, std::size_t slot) {
+      return child.is_tip ? tip_codes : subtrees[subtree_in[slot]].count;
+    };
+    std::visit(
+        [&](const auto* lefts, const auto* rights) {
+          if (&step != &schedule.steps.back())
+            return numbers.number(lefts, values_in(step.left, left), rights, values_in(step.right, right),
+                                  classes_in[step.slot]);
+          for (std::size_t i = 0; i < count; ++i) numbers.add(lefts[i], rights[i]);
+        },
+        lists[0], lists[1]);
+    if (step.left.is_tip) numbers.translate(0, tip_classes[0]);
+    if (step.right.is_tip) numbers.translate(1, tip_classes[1]);
     finish({subtree_in[left], subtree_in[right]}, step.slot);
   }
 }
