@@ -15,6 +15,7 @@
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/core/lists.hpp>
+#include <ulpgate/engine/source/mend.hpp>
 #include <ulpgate/engine/source/rewrite.hpp>
 #include <ulpgate/engine/support/random.hpp>
 #include <ulpgate/reference/formula/language/source.hpp>
@@ -219,19 +220,20 @@ class Builder {
 
   std::string compiled(Tokens& tokens) {
     const std::vector<Function> functions = tokens.functions();
-    std::set<std::size_t> converted;
+    std::set<std::size_t> mended;
     for (int round = 0; round < most_compilations; ++round) {
       write_file(folder_ / "source.ii", text_of(tokens));
       if (run_compiler(fmt::format("-S {} -o {}", file("source.ii"), file("source.s"))))
         return read_file(folder_ / "source.s");
       const std::map<std::size_t, std::string> errors = errors_in_log();
       if (errors.empty()) break;
-      const std::size_t converted_before = converted.size();
+      const std::size_t mended_before = mended.size();
       for (const auto& [token, message] : errors) {
-        if (tokens.text(token) == "?" && converted.insert(token).second) convert_both_sides(tokens, token);
+        if (token < tokens.size() && !mended.contains(token) && mend(tokens, token, message))
+          mended.insert(token);
       }
       // Other errors may only follow from those.
-      if (converted.size() > converted_before) continue;
+      if (mended.size() > mended_before) continue;
       for (const auto& error : errors) {
         const auto around = std::ranges::find_if(functions, [&](const Function& function) {
           return function.body > 0 && function.body <= error.first &&

@@ -281,21 +281,6 @@ std::string renamed(Tokens& tokens, const std::string& function) {
   return name;
 }
 
-void convert_both_sides(Tokens& tokens, std::size_t question_mark) {
-  // To the colon that goes with it, or to the end of the expression.
-  const auto end_from = [&](std::size_t i) {
-    for (int inner = 0; i + 1 < tokens.size(); i = std::max(i, tokens.partner(i)) + 1) {
-      inner += tokens.text(i) == "?" ? 1 : tokens.text(i) == ":" ? -1 : 0;
-      if (inner < 0 || tokens.is_one_of(i, {";", ",", ")", "]", "}"})) break;
-    }
-    return i;
-  };
-  const std::size_t colon = end_from(question_mark + 1);
-  tokens[question_mark].rewritten += "ulpgate_lifted(";
-  tokens[colon].rewritten = fmt::format("){}ulpgate_lifted(", tokens[colon].rewritten);
-  tokens[end_from(colon + 1)].rewritten.insert(0, ")");
-}
-
 std::optional<std::size_t> name_in(const Tokens& tokens, Stretch parameter) {
   std::optional<std::size_t> name;
   for (std::size_t i = parameter.first;

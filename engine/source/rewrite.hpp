@@ -15,9 +15,6 @@ void rewrite(Tokens& tokens, const Function& entry, bool is_c);
 /// Gives a function a name that no system header has declared for built-in numbers, and returns that.
 std::string renamed(Tokens& tokens, const std::string& function);
 
-/// For a `?` whose one side is an integer and the other a tracked number, which C++ cannot choose between.
-void convert_both_sides(Tokens& tokens, std::size_t question_mark);
-
 /// The token that names a parameter, if it has a name.
 std::optional<std::size_t> name_in(const Tokens& tokens, Stretch parameter);
 

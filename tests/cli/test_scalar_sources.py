@@ -54,6 +54,19 @@ SOURCES = {
           end: free(room); return result;
         }""",
     ),
+    "labels.c": (
+        NUMBER,
+        """typedef struct { double slope, shift; } Line;
+        static const Line near = {.shift = SCALE, .slope = 0.5,};
+        double f(double x) {
+          Line far = {.shift = x > 50 ? x : 0, .slope = 3};
+          switch ((x > 0) + (x > 9)) {
+            case 0: x = -x; double twice = 2 * x; x += twice;
+            case 1: return near.slope * x + near.shift;
+            default: ; double y = far.slope * x; return y + far.shift;
+          }
+        }""",
+    ),
     "modern.cpp": (
         NUMBER,
         """#include <algorithm>
