@@ -1,3 +1,4 @@
+// Doubles that note their branches and sizes. They only guide the search for inputs: no verdict needs them.
 #include <ulpgate/reference/scalar/sketch.hpp>
 
 #include <algorithm>
