@@ -1,4 +1,4 @@
-// The CPU's ceiling, compiled by Highway for each target.
+// The CPU's ceiling and its arithmetic peak, compiled by Highway for each target.
 #include <ulpgate/bench/workload.hpp>
 
 #include <benchmark/benchmark.h>
@@ -10,6 +10,7 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include <ulpgate/device/common/prefetch.hpp>
 
@@ -46,6 +47,31 @@ void move_bytes(std::size_t n, std::span<std::uint8_t* const> arrays, std::span<
   benchmark::DoNotOptimize(kept);
 }
 
+// Twelve chains cover the latency of two pipes, and still fit sixteen registers. Scalable vectors cannot be
+// kept in an array, so each is an argument.
+template <class Vector, class... Chains>
+HWY_INLINE Vector run_chains(std::size_t rounds, Vector factor, Chains... chains) {
+  for (std::size_t round = 0; round < rounds; ++round) ((chains = hn::MulAdd(chains, factor, factor)), ...);
+  ((factor = hn::Add(factor, chains)), ...);
+  return factor;
+}
+
+template <class Real, std::size_t... chain>
+void multiply_and_add(double flops, std::index_sequence<chain...> /*chains*/) {
+  const hn::ScalableTag<Real> tag;
+  Real half = 0.5;
+  benchmark::DoNotOptimize(half);
+  const auto rounds =
+      static_cast<std::size_t>(std::ceil(flops / static_cast<double>(2 * sizeof...(chain) * hn::Lanes(tag))));
+  Real kept = hn::GetLane(run_chains(rounds, hn::Set(tag, half), hn::Set(tag, half + Real{chain})...));
+  benchmark::DoNotOptimize(kept);
+}
+
+void spend_flops(double flops, bool in_double) {
+  constexpr std::make_index_sequence<12> chains;
+  in_double ? multiply_and_add<double>(flops, chains) : multiply_and_add<float>(flops, chains);
+}
+
 }  // namespace ulpgate::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -53,16 +79,31 @@ HWY_AFTER_NAMESPACE();
 namespace ulpgate {
 
 HWY_EXPORT(move_bytes);
+HWY_EXPORT(spend_flops);
 
 Kernel cpu_ceiling(const Operation& operation, const Sizes& call_sizes) {
-  std::vector<std::size_t> sizes;
-  for (const ArraySpec& array : operation.arrays)
-    sizes.push_back(array.scope == Scope::item ? array.size(call_sizes) * size_of(array.element) : 0);
-  return {[sizes, inputs = operation.arrays_of(Role::input).size()](const Arguments& in) {
-    HWY_DYNAMIC_DISPATCH(move_bytes)
-    (in.count(), {reinterpret_cast<std::uint8_t* const*>(in.arrays), sizes.size()}, sizes, inputs);
+  std::vector<std::size_t> of_an_item;
+  std::vector<std::size_t> shared_lines;
+  for (const ArraySpec& array : operation.arrays) {
+    const std::size_t bytes = array.size(call_sizes) * size_of(array.element);
+    of_an_item.push_back(array.scope == Scope::item ? bytes : 0);
+    shared_lines.push_back(array.scope == Scope::item ? 0 : bytes / cache_line);
+  }
+  return {[=, inputs = operation.arrays_of(Role::input).size()](const Arguments& in) {
+    const auto move = HWY_DYNAMIC_DISPATCH(move_bytes);
+    const std::span arrays(reinterpret_cast<std::uint8_t* const*>(in.arrays), of_an_item.size());
+    if (std::ranges::max(of_an_item) > 0) move(in.count(), arrays, of_an_item, inputs);
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+      if (shared_lines[i] > 0)
+        move(shared_lines[i], arrays.subspan(i, 1), std::array<std::size_t, 1>{cache_line},
+             i < inputs ? 1 : 0);
+    }
     return 0;
   }};
+}
+
+void spend_at_cpu_peak(double flops, Format format) {
+  HWY_DYNAMIC_DISPATCH(spend_flops)(flops, format == Format::f64);
 }
 
 }  // namespace ulpgate

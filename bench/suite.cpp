@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include <ulpgate/bench/peer_tree.hpp>
+#include <ulpgate/bench/timings.hpp>
 #include <ulpgate/bench/watch.hpp>
 #include <ulpgate/device/common/chunks.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
@@ -119,7 +120,7 @@ class Suite {
     return false;
   }
 
-  // A whole-array kernel may be a search that skips nearly all of its bytes, so no bandwidth bounds it.
+  // Unless a formula states it, a whole-array kernel may be a search that skips nearly all of its bytes.
   std::optional<Contender> ceiling(const Operation& operation, const std::string& size,
                                    Workload& load) const {
     const bool is_whole = !operation.splits_items();
@@ -134,7 +135,7 @@ class Suite {
                        [=] { enqueue_device_copy(halves + half, halves, half, stream); }};
     }
 #endif
-    if (is_whole) return {};
+    if (is_whole && !operation.flops) return {};
     return Contender{name("ceiling", size), load.prepare(cpu_ceiling(operation, load.sizes())).run};
   }
 
@@ -161,6 +162,9 @@ class Suite {
     }
     if (!load) return;
     if (const auto bound = ceiling(operation, size, *load)) contenders.push_back(*bound);
+    if (const double flops = operation.flops && !on_device ? operation.flops(load->sizes()) : 0; flops > 0)
+      contenders.push_back({name(arithmetic_peak, size),
+                            [flops, format = operation.format] { spend_at_cpu_peak(flops, format); }});
     const bool is_whole = !operation.splits_items();
     for (Contender& contender : contenders) {
       contender.items = load->count();

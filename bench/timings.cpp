@@ -76,6 +76,18 @@ std::string duration_text(double seconds) {
                            : fmt::format("{:.3g} us", 1e6 * seconds);
 }
 
+// The roofline is the slower of moving the bytes and doing the arithmetic.
+std::string share_of_roofline(const Timings& timings, const Timing& timing) {
+  const Timing* ceiling = timings.ceiling_of(timing);
+  if (ceiling == nullptr) return "";
+  const BenchName name(timing.name);
+  const Timing* peak = timings.find(fmt::format("{}/{}/{}", name.subject, arithmetic_peak, name.size));
+  const bool is_arithmetic =
+      peak != nullptr && BenchName(ceiling->name).backend == "ceiling" && peak->median() > ceiling->median();
+  const double share = 100 * (is_arithmetic ? peak : ceiling)->median() / timing.median();
+  return fmt::format("{}{:.{}f} %", is_arithmetic ? "(arithmetic) " : "", share, share < 10 ? 1 : 0);
+}
+
 }  // namespace
 
 double median_of(const std::vector<double>& values) {
@@ -135,7 +147,7 @@ Timings parse_timings(const std::string& text, const std::string& file, Clock cl
 
 std::string timing_table(const Timings& timings, const std::vector<std::string>& peers) {
   std::vector<std::vector<std::string>> rows{
-      {"benchmark", "items/s", "a call", "of ceiling", "against peers"}};
+      {"benchmark", "items/s", "a call", "of roofline", "against peers"}};
   // The benchmarks of one subject and size stay together, in the order of the file, the fastest first.
   std::map<std::pair<std::string, std::string>, std::size_t> groups;
   std::multimap<std::pair<std::size_t, double>, const Timing*> ordered;
@@ -155,11 +167,9 @@ std::string timing_table(const Timings& timings, const std::vector<std::string>&
       ratios += fmt::format("{}{} x {}", ratios.empty() ? "" : ", ",
                             short_number(other->median() / timing->median()), peer);
     }
-    rows.push_back(
-        {printable(timing->name), fmt::format("{:.2e}", 1 / timing->median()),
-         timing->call_seconds.empty() ? "" : duration_text(median_of(timing->call_seconds)),
-         ceiling != nullptr ? fmt::format("{:.0f} %", 100 * ceiling->median() / timing->median()) : "",
-         ratios});
+    rows.push_back({printable(timing->name), fmt::format("{:.2e}", 1 / timing->median()),
+                    timing->call_seconds.empty() ? "" : duration_text(median_of(timing->call_seconds)),
+                    share_of_roofline(timings, *timing), ratios});
   }
   return align_columns(rows, "lrrrl");
 }

@@ -29,6 +29,8 @@ struct Timing {
   double median() const { return seconds.empty() ? mean : median_of(seconds); }
 };
 
+inline constexpr const char* arithmetic_peak = "arithmetic-peak";
+
 /// The parts of <operation>/<format>/<backend>/<size>.
 struct BenchName {
   explicit BenchName(const std::string& name);
@@ -39,7 +41,8 @@ struct BenchName {
   std::string size;
 
   bool is_ceiling() const {
-    return backend == "ceiling" || backend == "ceiling-cuda" || backend == "empty-launch";
+    return backend == "ceiling" || backend == "ceiling-cuda" || backend == "empty-launch" ||
+           backend == arithmetic_peak;
   }
 };
 
@@ -64,7 +67,7 @@ struct Timings {
 /// Throws InputError, naming `file`, if the text is no such file. What ran on a GPU keeps the wall's clock.
 Timings parse_timings(const std::string& text, const std::string& file, Clock clock = Clock::wall);
 
-/// Items a second, the time of a call, the fraction of the ceiling, and the ratio to each peer.
+/// Items a second, the time of a call, the share of the roofline, and the ratio to each peer.
 std::string timing_table(const Timings& timings, const std::vector<std::string>& peers);
 
 // A process can be slow from start to end, through its place in memory or a neighbour on its core, and its

@@ -75,10 +75,12 @@ class Workload {
   std::vector<const std::int64_t*> steps_;
 };
 
-// Kernels that only move memory or only launch, whose speed no real kernel can beat.
+// Kernels that only move memory, compute or launch, whose speed no real kernel can beat.
 
-/// Reads the operation's per-item inputs and writes its outputs, with the widest vectors and no arithmetic.
+/// Reads the operation's inputs and writes its outputs, with the widest vectors and no arithmetic.
 Kernel cpu_ceiling(const Operation& operation, const Sizes& call_sizes = {1});
+/// Makes so many operations as fused multiply-adds in registers: in f64 for that format, and else in f32.
+void spend_at_cpu_peak(double flops, Format format);
 
 #ifdef ULPGATE_HAS_CUDA
 /// Enqueues the driver's own copy, which moves twice `bytes`.

@@ -372,6 +372,9 @@ struct Operation {
   std::function<double(const Sizes&)> work;
   /// If the reference can give some outputs without the others: the operations that it then takes.
   std::function<double(const Sizes&, const Counts&)> work_of_part;
+  /// The floating-point operations that a call needs, if they are known. They give `bench` its arithmetic
+  /// peak.
+  std::function<double(const Sizes&)> flops;
   /// The reference computes every value of a result, however few are judged.
   bool runs_reference_whole = false;
   /// Derives what the declaration has left out, when it enters a catalog.

@@ -148,6 +148,11 @@ void declare_by_text(const Specification& specification, const derived::SharedDo
     for (std::size_t i = 0; i < counts.size(); ++i) in_its_order[own.output_places[i]] = counts[i];
     return own.formula.work(own.formula_sizes(sizes), in_its_order);
   };
+  operation.flops = [domain](const Sizes& sizes) {
+    const derived::Signature& own = domain->signature;
+    return own.size_places.empty() ? static_cast<double>(sizes[0]) * own.formula.flops({})
+                                   : own.formula.flops(own.formula_sizes(sizes));
+  };
   const bool is_pointwise_text = signature.is_pointwise() && !signature.runs;
   const std::vector<screen::Limit> limits =
       signature.runs ? std::vector<screen::Limit>() : derived::limits_of(specification, *domain, operation);

@@ -109,6 +109,11 @@ bool Formula::seeks_extremes() const {
   return std::ranges::any_of(program_->steps, is_extreme, &Step::op) || (exponentiates() && has_reduction());
 }
 
+double Formula::flops(Sizes sizes) const {
+  check_sizes(*program_, sizes);
+  return count_flops(*program_, sizes);
+}
+
 double Formula::work(Sizes sizes, std::span<const std::vector<std::size_t>> counts) const {
   check_sizes(*program_, sizes);
   double work = estimate_work(*program_, sizes, counts);

@@ -250,6 +250,8 @@ class Formula {
   /// `counts` may give, for each output, how many positions are wanted along each axis. The work of `ensure`
   /// and of testing a matrix's structure is always counted whole.
   double work(Sizes sizes, std::span<const std::vector<std::size_t>> counts = {}) const;
+  /// The operations on real numbers in one call, as the text has them. A function counts as one.
+  double flops(Sizes sizes) const;
 
   /// For an elementwise formula, given one value of each input: what a result may lose if intermediates
   /// underflow, by `lost` each, or if a divisor passes `largest` on its way to a quotient that does.

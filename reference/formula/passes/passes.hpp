@@ -33,5 +33,7 @@ void schedule(Program& program);
 
 /// See Formula::work.
 double estimate_work(const Program& program, Sizes sizes, std::span<const std::vector<std::size_t>> counts);
+/// See Formula::flops.
+double count_flops(const Program& program, Sizes sizes);
 
 }  // namespace ulpgate::formula

@@ -48,12 +48,16 @@ class WorkEstimate {
       times *= lengths_[index];
       around_.push_back(index);
     }
-    times = std::max(times, misses_[place]);
+    if (!keeps_all) times = std::max(times, misses_[place]);
     return times + cost(root, times);
   }
 
   /// For each definition, how many positions along each axis. Empty for all.
   std::vector<std::array<double, limits::axes>> wanted;
+  /// No intermediate is computed twice, as in a kernel with room for all.
+  bool keeps_all = false;
+  /// The operations on real numbers that the text asks for. A function counts as one.
+  double flops = 0;
 
  private:
   double enter(int index, double first, double length) {
@@ -104,8 +108,11 @@ class WorkEstimate {
     around_.push_back(node.target);
     const double of_terms = node.strided.empty() ? cost(node.operands[2], terms) : 0;
     around_.pop_back();
+    const double with_terms = flops + (node.integer ? 0 : terms * (node.strided.size() == 2 ? 2 : 1));
     double of_parts = 0;
     for (const int part : node.parts) of_parts += reduction_cost(program_.nodes[part], times);
+    // The parts serve only the bound.
+    flops = with_terms;
     const bool has_inner_sum = program_.nodes[node.operands[2]].op == Op::sum;
     return times +
            terms * (node.op == Op::ranking ? ranked_term_cost
@@ -122,6 +129,8 @@ class WorkEstimate {
     around_.push_back(node.target);
     const double of_inputs = cost(values, inputs);
     around_.pop_back();
+    // Half of the customary 5 n log2(n).
+    flops += 2.5 * inputs * std::log2(std::max(length, 1.0));
     return times + (of_inputs + inputs * transform_cost_of_a_value(length)) / 2;
   }
 
@@ -154,6 +163,8 @@ class WorkEstimate {
     if (node.op == Op::defined) note_read(node, times);
     if (node.op == Op::transform) return transform_cost(node, times);
     if (is_reduction(node.op)) return reduction_cost(node, times);
+    if (!node.integer && (node.op == Op::square || (node.op >= Op::function && node.op <= Op::fmin)))
+      flops += times;
     const bool divides_inputs = (node.op == Op::quotient || node.op == Op::modulo) && node.inputs.any();
     double total = times * (node.op == Op::function || divides_inputs ? function_cost : 1);
     if (is_rank(node.op)) {
@@ -175,13 +186,7 @@ class WorkEstimate {
   std::vector<int> around_;
 };
 
-}  // namespace
-
-double estimate_work(const Program& program, Sizes sizes, std::span<const std::vector<std::size_t>> counts) {
-  WorkEstimate estimate(program, sizes);
-  estimate.wanted.resize(counts.empty() ? 0 : program.definitions.size());
-  for (std::size_t output = 0; output < counts.size(); ++output)
-    std::ranges::copy(counts[output], estimate.wanted[program.output_definitions[output]].begin());
+double of_all_definitions(const Program& program, WorkEstimate& estimate) {
   std::vector<std::size_t> order(program.definitions.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater<>(), [&](std::size_t place) {
@@ -190,6 +195,23 @@ double estimate_work(const Program& program, Sizes sizes, std::span<const std::v
   double total = 0;
   for (const std::size_t place : order) total += estimate.of(place);
   return total;
+}
+
+}  // namespace
+
+double estimate_work(const Program& program, Sizes sizes, std::span<const std::vector<std::size_t>> counts) {
+  WorkEstimate estimate(program, sizes);
+  estimate.wanted.resize(counts.empty() ? 0 : program.definitions.size());
+  for (std::size_t output = 0; output < counts.size(); ++output)
+    std::ranges::copy(counts[output], estimate.wanted[program.output_definitions[output]].begin());
+  return of_all_definitions(program, estimate);
+}
+
+double count_flops(const Program& program, Sizes sizes) {
+  WorkEstimate estimate(program, sizes);
+  estimate.keeps_all = true;
+  of_all_definitions(program, estimate);
+  return estimate.flops;
 }
 
 }  // namespace ulpgate::formula
