@@ -1,8 +1,8 @@
 ulpgate_room(reports
   SOURCES
-    record/files.cpp record/json.cpp record/provenance.cpp record/shortage.cpp record/text.cpp
+    record/files.cpp record/json.cpp record/provenance.cpp record/shortage.cpp record/text.cpp record/ulp_errors.cpp
     verdict/baseline.cpp verdict/causes.cpp verdict/enumeration.cpp verdict/merge.cpp verdict/remarks.cpp verdict/verdict.cpp
-    writers/error_plots.cpp writers/grid.cpp
+    writers/accuracy_table.cpp writers/error_plots.cpp writers/figures.cpp writers/grid.cpp
     writers/folder.cpp writers/html.cpp writers/junit.cpp writers/markdown.cpp writers/markup.cpp writers/plot.cpp
     writers/output_folder.cpp writers/ownership.cpp writers/streams.cpp writers/terminal.cpp
   PUBLIC ulpgate::core
@@ -21,10 +21,11 @@ add_custom_target(ulpgate_build_facts
   VERBATIM)
 add_dependencies(ulpgate_reports ulpgate_build_facts)
 ulpgate_embed(ulpgate_reports page_style writers/page.css)
-ulpgate_tests(writers SOURCES record/files_test.cpp verdict/verdict_test.cpp writers/junit_test.cpp
+ulpgate_tests(writers SOURCES record/files_test.cpp record/ulp_errors_test.cpp verdict/verdict_test.cpp writers/junit_test.cpp
                               writers/output_folder_test.cpp
                       LIBRARIES ulpgate::reports nlohmann_json::nlohmann_json GTest::gtest_main)
 ulpgate_cold_sources(
   record/json.cpp record/provenance.cpp verdict/baseline.cpp verdict/causes.cpp
+  writers/accuracy_table.cpp writers/figures.cpp
   writers/error_plots.cpp writers/folder.cpp writers/grid.cpp writers/html.cpp writers/junit.cpp writers/markdown.cpp
   writers/output_folder.cpp writers/ownership.cpp writers/markup.cpp writers/plot.cpp writers/streams.cpp writers/terminal.cpp)

@@ -1,4 +1,4 @@
-// `ulpgate report`: writes the pages of one stored report, or the history of many reports and timings.
+// `ulpgate report`: writes the pages of one stored report, or the history of many, and their figures.
 #include <fmt/format.h>
 
 #include <ulpgate/bench/compare.hpp>
@@ -22,7 +22,8 @@ class ReportCommand {
     return {{"records", &paths_, "",
              "report.json and bench.json files, or folders that hold them at any depth", true},
             {"--out", &out_, "DIR",
-             "Where the pages go (default: beside one report, or the current folder for a history)"}};
+             "Where the pages go (default: beside one report, or the current folder for a history)"},
+            {"--figures", &with_figures_, "", "Also write accuracy.csv, accuracy.tex and figures/*.svg"}};
   }
 
   int run(Context&) {
@@ -30,10 +31,20 @@ class ReportCommand {
       fs::is_directory(path) ? read_folder(path) : read(path, read_file(path, size_limit::json));
     if (reports_.empty() && timings_.empty())
       throw InputError(paths_[0], "holds no report.json or bench.json");
+    if (with_figures_ && reports_.empty())
+      throw InputError(paths_[0], "holds no report.json, which --figures needs");
     const bool has_history = reports_.size() > 1 || !timings_.empty();
     const fs::path history = fs::path(out_) / file_name::history;
     if (has_history) require_replaceable(history);
-    if (reports_.size() == 1) write_the_pages(out_.empty() ? report_file_.parent_path() : fs::path(out_));
+    const fs::path folder =
+        out_.empty() && reports_.size() == 1 ? report_file_.parent_path() : fs::path(out_);
+    if (reports_.size() == 1) write_the_pages(folder);
+    if (with_figures_) {
+      const std::size_t plots = write_figures(reports_, origins_, folder);
+      print_output(fmt::format("wrote {}, accuracy.tex and {} in figures/\n",
+                               printable((folder / file_name::accuracy_csv).string()),
+                               counted(plots, "plot")));
+    }
     if (has_history) {
       write_file(history, history_page(reports_, timings_));
       print_output(fmt::format("wrote {} from {}\n", printable(history.string()),
@@ -85,6 +96,8 @@ class ReportCommand {
       timings_.push_back(std::move(timings));
     } else {
       reports_.push_back(read_report(file));
+      const bool has_our_name = file.filename() == file_name::report && file.has_parent_path();
+      origins_.push_back(has_our_name ? file.parent_path() : file);
       report_file_ = file;
       report_text_ = text;
     }
@@ -92,7 +105,10 @@ class ReportCommand {
 
   std::vector<std::string> paths_;
   std::string out_;
+  bool with_figures_ = false;
   std::vector<Report> reports_;
+  /// For each report, its folder or its file.
+  std::vector<std::string> origins_;
   std::vector<Timings> timings_;
   /// Of the report that was read last.
   fs::path report_file_;

@@ -8,6 +8,15 @@ namespace {
 
 constexpr std::size_t most_mapped_sizes = 3;
 
+// A quantity of integers has no format to bound it, so any range holds that of f32.
+Profile bare_profile(const Operation& operation, const Quantity& quantity) {
+  const Format format = operation.format == Format::f64 ? Format::f64 : Format::f32;
+  return {.low = quantity.low,
+          .high = quantity.high,
+          .least = smallest_normal(format) * epsilon(format),
+          .most = largest_finite(format)};
+}
+
 char grade_of(const Score& score) {
   const double used = budget_used(score.error, score.budget);
   char grade = ErrorMap::good;
@@ -27,7 +36,7 @@ ProfileBins profile_bins(const Operation& operation, const Batch& batch) {
   ProfileBins places;
   if (operation.sums_items() && batch.call.whole_sizes()[0] != 1) return places;
   for (const Quantity& quantity : operation.quantities) {
-    const Profile profile{.low = quantity.low, .high = quantity.high};
+    const Profile profile = bare_profile(operation, quantity);
     std::vector<std::uint8_t>& row = places.emplace_back();
     for (std::size_t i = 0; i < batch.regions.size(); ++i)
       row.push_back(static_cast<std::uint8_t>(profile.place_of(quantity.of(Item(batch.call, i)))));
@@ -37,10 +46,13 @@ ProfileBins profile_bins(const Operation& operation, const Batch& batch) {
 
 void add_blank_plots(const Operation& operation, Result& result) {
   for (const Quantity& quantity : operation.quantities) {
-    result.profiles.push_back({quantity.name, quantity.low, quantity.high,
-                               std::vector(Profile::bins, Profile::empty), std::vector(Profile::bins, 0.0),
-                               std::vector(Profile::places, Profile::empty),
-                               std::vector(Profile::places, 0.0), std::string(Profile::places, ' ')});
+    Profile& profile = result.profiles.emplace_back(bare_profile(operation, quantity));
+    profile.quantity = quantity.name;
+    profile.worst_error.assign(Profile::bins, Profile::empty);
+    profile.budget.assign(Profile::bins, 0);
+    profile.signed_error.assign(Profile::places, Profile::empty);
+    profile.signed_budget.assign(Profile::places, 0);
+    profile.lost.assign(Profile::places, ' ');
   }
   const auto add_map = [&](bool of_sizes, const std::string& x, const std::string& y) {
     ErrorMap& map = result.maps.emplace_back(ErrorMap{of_sizes, x, y});

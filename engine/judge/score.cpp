@@ -151,7 +151,61 @@ Score Scorer::score(std::span<const Call> runs, std::size_t result) const {
   Score score = others.empty() && of_runs.empty() ? plain : score_against(runs, result, others, of_runs);
   if (!of_runs.empty()) score.wanted_by_choice = of_runs[score.run][score.value].high;
   score.is_owed_nothing = is_owed_nothing && !score.fails();
+  score.has_other_answer = !score.fails();
   return score;
+}
+
+// Under a measure of its own, a value has a scale that its size says nothing of, and which decoding may have
+// put outside the format's range.
+double Scorer::ulp_at(const ResultPart& part, std::span<const Wanted> wanted, std::size_t index) const {
+  const Measure& measure = operation_.measure;
+  const ArraySpec& array = operation_[part.array];
+  const Wanted& own = wanted[part.first + index];
+  if (!is_floating(array.element))
+    return measure.is_derived || !(own.scale > 0) ? 1 : error_unit(part.format, own);
+  if (own.scale > 0 && std::isfinite(own.scale) && !measure.is_derived && !own.has_absolute_scale)
+    return ulp_of(Element::f64, own.scale) / epsilon(Element::f64) * epsilon(part.format);
+  // Just below a power of two, the exact value still has the smaller ulp.
+  double size = std::abs(own.high) * (own.low * own.high < 0 ? 1 - 0x1p-53 : 1);
+  if (array.is_complex && call_.sample_of(part.array).empty())
+    size = std::fmax(size, std::abs(wanted[part.first + (index ^ 1U)].high));
+  return ulp_of(array.element, size);
+}
+
+void Scorer::measure_ulps(std::span<const Call> runs, std::size_t result, const ResultPart& part,
+                          UlpErrors& errors) const {
+  constexpr double radii_to_be_sure = 8;
+  const std::span<const Wanted> wanted = oracle_.wanted(result);
+  const double largest =
+      operation_.decode ? largest_finite(Format::f64) : type_of(operation_[part.array].element).largest;
+  for (std::size_t i = 0; i < part.size; ++i) {
+    const Wanted& own = wanted[part.first + i];
+    if (own.scale == unjudged) continue;
+    double got = 0;
+    double difference = 0;
+    const Call* furthest = nullptr;
+    for (const Call& run : runs) {
+      const Column& column = run.columns[static_cast<std::size_t>(part.array)];
+      const std::size_t at = result * part.size + i;
+      const double off =
+          (column.values[at] - own.high) - own.low + (column.remainders.empty() ? 0 : column.remainders[at]);
+      if (furthest == nullptr || std::isnan(off) || std::abs(off) > std::abs(difference))
+        std::tie(got, difference, furthest) = std::tuple(column.values[at], off, &run);
+    }
+    const bool are_finite = std::isfinite(got) && std::isfinite(own.high);
+    if (!are_finite || std::abs(own.high) > largest) {
+      // A right overflow has no error to speak of.
+      if (std::abs(error_of(part, *furthest, result, i, own)) <= oracle_.budget(result, part.array, backend_))
+        continue;
+      errors.not_finite += are_finite ? 0 : 1;
+      if (!are_finite) continue;
+    }
+    const double ulp = ulp_at(part, wanted, i);
+    const bool is_under_floor =
+        std::max(std::abs(got), std::abs(own.high)) <= own.allowance && difference != 0;
+    const bool is_unsure = radii_to_be_sure * own.radius > std::max(ulp, std::abs(difference));
+    if (!is_under_floor && !is_unsure) errors.add((std::signbit(own.high) ? -difference : difference) / ulp);
+  }
 }
 
 bool Scorer::is_unbounded(std::size_t result) const {

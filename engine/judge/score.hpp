@@ -3,6 +3,7 @@
 
 #include <ulpgate/engine/declare/backend.hpp>
 #include <ulpgate/engine/judge/oracle.hpp>
+#include <ulpgate/reports/record/ulp_errors.hpp>
 
 namespace ulpgate {
 
@@ -21,6 +22,8 @@ struct Score {
   std::optional<double> wanted_by_choice;
   /// The error is that of a graded rule, and not of `value`.
   bool is_of_a_rule = false;
+  /// It passes by a right answer that is not the oracle's first, as at a tie.
+  bool has_other_answer = false;
 
   bool fails() const { return error > budget; }
 };
@@ -37,6 +40,9 @@ class Scorer {
   /// One value's error, with its sign.
   double error_of(const ResultPart& part, const Call& outputs, std::size_t result, std::size_t index,
                   const Wanted& wanted) const;
+  /// Adds each value of one output to the statistics, from the run in which it is furthest off.
+  void measure_ulps(std::span<const Call> runs, std::size_t result, const ResultPart& part,
+                    UlpErrors& errors) const;
 
   /// Whether the right answer differs from zeros, and if so whether zeros would pass all the same.
   enum class Zeros { are_right, fail, pass };
@@ -45,6 +51,7 @@ class Scorer {
   bool is_unbounded(std::size_t result) const;
 
  private:
+  double ulp_at(const ResultPart& part, std::span<const Wanted> wanted, std::size_t index) const;
   Score score_against(std::span<const Call> runs, std::size_t result,
                       std::span<const std::vector<Wanted>> others,
                       std::span<const std::vector<Wanted>> of_runs = {}) const;

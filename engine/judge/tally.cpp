@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include <ulpgate/engine/declare/inputs.hpp>
@@ -55,6 +56,11 @@ void tally_scores(const Sweep& sweep, std::size_t call, const Batch& batch, cons
     if (worst.cases++ == 0 || is_worse(score.error, score.budget, worst.worst_error, worst.budget)) {
       std::tie(worst.worst_error, worst.budget, worst.worst_item, worst.worst_value) =
           std::tie(score.error, score.budget, i, score.value);
+    }
+    if (std::isinf(score.error)) {
+      ++result.finite_worst.other_cases;
+    } else {
+      keep_worse(result.finite_worst.error, result.finite_worst.budget, score.error, score.budget);
     }
     for (const auto region : {sole_region(sweep.operation(), batch, i), batch.shared_region}) {
       if (!region) continue;
@@ -112,6 +118,26 @@ void tally_outputs(const Trial& trial, Result& result) {
       result.outputs[part].judged += std::ranges::count_if(
           trial.oracle().wanted(i).subspan(parts[part].first, parts[part].size),
           [](const Wanted& wanted) { return wanted.scale != unjudged && std::isfinite(wanted.scale); });
+    }
+  }
+}
+
+// Each value is measured once, into its own region's part of this call.
+void tally_ulps(const Operation& operation, const Batch& batch, const Trial& trial, Result& result) {
+  for (const ResultPart& part : trial.oracle().parts()) {
+    std::map<std::optional<std::uint32_t>, UlpErrors> by_region;
+    for (std::size_t i = 0; i < trial.scores().size(); ++i) {
+      if (const Score& score = trial.scores()[i];
+          score.judged && !score.has_other_answer && !trial.is_repeat(i))
+        trial.measure_ulps(i, part, by_region[sole_region(operation, batch, i)]);
+    }
+    const std::string& output = operation[part.array].name;
+    for (const auto& [own_region, errors] : by_region) {
+      if (errors.values + errors.not_finite == 0) continue;
+      errors_of(result.errors, output).add(errors);
+      for (const auto region : {own_region, batch.shared_region}) {
+        if (region) errors_of(result.regions[*region].errors, output).add(errors);
+      }
     }
   }
 }
@@ -248,6 +274,7 @@ void tally(const Sweep& sweep, std::size_t call, const Batch& batch, const Profi
   tally_plots(batch, bins, trial, result);
   tally_cases(sweep.operation(), batch, trial, result);
   tally_outputs(trial, result);
+  tally_ulps(sweep.operation(), batch, trial, result);
   tally_faults(sweep, call, batch, trial, result);
   if (!result.branches.empty()) tally_branches(sweep.operation(), batch, trial, result);
   if (batch.straddled) tally_jumps(trial, result.cutoffs[*batch.straddled]);

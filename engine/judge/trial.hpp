@@ -52,6 +52,9 @@ class Trial {
   /// Whether each of its values is within half an ulp of the exact one.
   bool is_correctly_rounded(std::size_t result) const;
   std::vector<double> signed_errors(std::size_t result) const;
+  void measure_ulps(std::size_t result, const ResultPart& part, UlpErrors& errors) const {
+    scorer_.measure_ulps(decoded_, result, part, errors);
+  }
   void sample(const Pool& pool, std::size_t result, std::vector<double>& samples) const;
   /// Adds a fault for each pool that this call alone shows to be over its budget.
   void judge_pools();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <string>
@@ -11,7 +12,8 @@
 
 namespace ulpgate {
 
-/// The worst error in logarithmic bins of a quantity's magnitude; the end bins take what lies beyond.
+/// The worst error in logarithmic bins of a quantity's magnitude. Most bins lie from `low` to `high`, and a
+/// few wide ones on either side reach `least` and `most`. The end bins take what lies beyond those.
 struct Profile {
   static constexpr std::size_t bins = 96;
   static constexpr double empty = -1;
@@ -25,17 +27,38 @@ struct Profile {
     return place < zero_place ? zero_place - 1 - place : std::max(place, zero_place + 1) - zero_place - 1;
   }
 
+  /// A range of magnitudes whose bins are equally wide.
+  struct Zone {
+    double from = 0;
+    double to = 0;
+    double first_bin = 0;
+    double end_bin = 0;
+  };
+  /// In ascending order. The outer ones may have no bins.
+  std::array<Zone, 3> zones() const {
+    constexpr double wide_bins = 12;
+    const double begin = least > 0 && least < low ? wide_bins : 0;
+    const double end = bins - (most > high ? wide_bins : 0);
+    return {{{least, low, 0, begin}, {low, high, begin, end}, {high, most, end, bins}}};
+  }
+
   std::size_t place_of(double value) const {
     if (value == 0) return zero_place;
-    const double first = std::log2(low);
-    const double steps = (std::log2(std::abs(value)) - first) / ((std::log2(high) - first) / bins);
-    const auto bin = static_cast<std::size_t>(std::fmin(std::fmax(steps, 0), bins - 1));
+    const double size = std::abs(value);
+    const Zone zone = zones()[size >= high ? 2 : size >= low ? 1 : 0];
+    const double part =
+        (std::log2(size) - std::log2(zone.from)) / (std::log2(zone.to) - std::log2(zone.from));
+    const double steps = zone.first_bin + (zone.end_bin - zone.first_bin) * std::fmin(std::fmax(part, 0), 1);
+    const auto bin = static_cast<std::size_t>(std::fmin(steps, bins - 1));
     return value < 0 ? zero_place - 1 - bin : zero_place + 1 + bin;
   }
 
   /// The magnitude at which a bin begins, or a point within it.
   double magnitude_at(double bin) const {
-    return std::exp(std::lerp(std::log(low), std::log(high), bin / bins));
+    const std::array all = zones();
+    const Zone& zone = all[bin < all[1].first_bin ? 0 : bin <= all[1].end_bin ? 1 : 2];
+    const double part = (bin - zone.first_bin) / (zone.end_bin - zone.first_bin);
+    return std::fmin(std::exp(std::lerp(std::log(zone.from), std::log(zone.to), part)), zone.to);
   }
 
   std::string quantity;
@@ -48,7 +71,10 @@ struct Profile {
   std::vector<double> signed_error;
   std::vector<double> signed_budget;
   std::string lost;
-  ULPGATE_FIELDS(quantity, low, high, worst_error, budget, signed_error, signed_budget, lost)
+  /// Both are 0 in a record that has no wide bins.
+  double least = 0;
+  double most = 0;
+  ULPGATE_FIELDS(quantity, low, high, least, most, worst_error, budget, signed_error, signed_budget, lost)
 };
 
 /// The worst outcome in each cell of a grid over two sizes, or over two quantities.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ulpgate/reports/record/finding.hpp>
+#include <ulpgate/reports/record/ulp_errors.hpp>
 
 namespace ulpgate {
 
@@ -25,7 +26,8 @@ struct RegionResult {
   /// Cases whose right answer is not zero, and those of them on which zeros would have passed all the same.
   std::uint64_t nonzero_cases = 0;
   std::uint64_t blunt_cases = 0;
-  ULPGATE_FIELDS(name, coverage, cases, worst_error, budget, nonzero_cases, blunt_cases)
+  std::vector<UlpErrors> errors;
+  ULPGATE_FIELDS(name, coverage, cases, worst_error, budget, nonzero_cases, blunt_cases, errors)
 };
 
 /// How many of one output's values the sweep met, and how many of them had an answer to be held to.
@@ -163,6 +165,14 @@ struct RoundingFigures {
   ULPGATE_FIELDS(values, noise, bias)
 };
 
+/// What an infinite worst error hides: the worst among the other cases, and how many had an infinite one.
+struct FiniteWorst {
+  double error = Profile::empty;
+  double budget = 0;
+  std::uint64_t other_cases = 0;
+  ULPGATE_FIELDS(error, budget, other_cases)
+};
+
 struct Result {
   std::string operation;
   Format number_format = Format::f64;
@@ -223,12 +233,15 @@ struct Result {
   Reach reach;
   RoundingFigures rounding;
   std::vector<BranchResult> branches;
+  /// Over all regions.
+  std::vector<UlpErrors> errors;
+  FiniteWorst finite_worst;
   ULPGATE_FIELDS(operation, number_format, backend, status, reason, contract, selector, sweep_version, cases,
                  least_cases, worst_error, budget, worst_call, worst_item, worst_confirmed, unsettled,
                  rounded_in_double, undefined, left_out, realistic_region, untried, abandoned, reach,
                  rounding, invariance, build, inputs, plan, failed_calls, clearly_failed_calls, causes,
                  findings, clues, regions, outputs, cutoffs, branches, profiles, maps, pools, found_cutoffs,
-                 enumeration)
+                 enumeration, errors, finite_worst)
 };
 
 /// Visits all of a result that may have a case file. Findings come first.

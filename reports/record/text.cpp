@@ -64,6 +64,22 @@ std::string shell_word(std::string_view text) {
   return quoted + "'";
 }
 
+std::string slug(std::string_view text) {
+  // Four parts of this length still make a name that every file system takes.
+  constexpr std::size_t most_slug_bytes = 48;
+  std::string plain;
+  for (const char c : text.substr(0, most_slug_bytes)) {
+    if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '.' || c == '_') {
+      plain += c;
+    } else if (c == '<' || c == '=' || c == '>') {
+      plain += c == '<' ? "below" : c == '=' ? "at" : "above";
+    } else if (!plain.empty() && !plain.ends_with('-')) {
+      plain += '-';
+    }
+  }
+  return plain.substr(0, most_slug_bytes);
+}
+
 std::string describe(const Waiver& waiver) {
   std::string text = waiver.operation;
   for (const std::string& part : {waiver.number_format, waiver.backend, waiver.kind}) {
@@ -88,6 +104,16 @@ std::string headline_of(const Cause& cause) {
 std::string error_against_budget(double error, double budget) {
   if (budget == 0) return error == 0 ? "exact" : "not exact";
   return short_number(error) + " / " + short_number(budget);
+}
+
+std::string worst_error_of(const Result& result) {
+  const auto& [error, budget, other_cases] = result.finite_worst;
+  if (std::isfinite(result.worst_error) || result.budget == 0 || other_cases == 0)
+    return error_against_budget(result.worst_error, result.budget);
+  // A zero of the wrong sign, or a value that had to be exact, is infinitely wrong too.
+  const bool has_finite_ones = std::ranges::none_of(result.errors, &UlpErrors::not_finite);
+  const std::string others = grouped(other_cases) + (has_finite_ones ? " off the scale" : " not finite");
+  return error == Profile::empty ? others : error_against_budget(error, budget) + ", and " + others;
 }
 
 std::string title_of(const Finding& finding) {

@@ -25,6 +25,8 @@ std::string valid_utf8(std::string_view text);
 std::string printable(std::string_view text);
 /// One word of a POSIX shell.
 std::string shell_word(std::string_view text);
+/// A short part of a file's name.
+std::string slug(std::string_view text);
 
 std::string describe(const Waiver& waiver);
 /// Such as "safe for x <= 88, which holds all realistic inputs (checked on 24,000 fresh cases)".
@@ -33,6 +35,8 @@ std::string describe(const SafeRange& range);
 std::string headline_of(const Cause& cause);
 /// Such as "2.61 / 8", or "exact" where only equality passes.
 std::string error_against_budget(double error, double budget);
+/// The same for a result, which keeps infinite errors apart: "2.61 / 8, and 40 not finite".
+std::string worst_error_of(const Result& result);
 /// Such as "accuracy in 'c1 < 0.004'".
 std::string title_of(const Finding& finding);
 /// The title, with how often it failed, how badly, and any waiver.

@@ -75,6 +75,7 @@ void merge_into(RegionResult& region, const RegionResult& other) {
   region.cases += other.cases;
   region.nonzero_cases += other.nonzero_cases;
   region.blunt_cases += other.blunt_cases;
+  add_errors(region.errors, other.errors);
   keep_worse(region.worst_error, region.budget, other.worst_error, other.budget);
   if (other.coverage == Coverage::excluded) region.coverage = Coverage::excluded;
 }
@@ -182,6 +183,10 @@ void merge_into(Result& result, const Result& other) {
   result.left_out += other.left_out;
   result.untried = std::max(result.untried, other.untried);
   result.abandoned |= other.abandoned;
+  add_errors(result.errors, other.errors);
+  keep_worse(result.finite_worst.error, result.finite_worst.budget, other.finite_worst.error,
+             other.finite_worst.budget);
+  result.finite_worst.other_cases += other.finite_worst.other_cases;
   merge_into(result.reach, other.reach);
   merge_into(result.rounding, other.rounding);
   merge_into(result.invariance, other.invariance);

@@ -57,6 +57,11 @@ void settle_counts(Result& result, const DistinctCounts& distinct) {
   }
 }
 
+void settle_errors(Result& result) {
+  std::ranges::for_each(result.errors, &UlpErrors::settle);
+  for (RegionResult& region : result.regions) std::ranges::for_each(region.errors, &UlpErrors::settle);
+}
+
 void settle_pools(Result& result) {
   for (PoolResult& pool : result.pools) {
     pool.mean = mean_of(pool);
@@ -226,6 +231,7 @@ void conclude(Run& run) {
   for (Result& result : report.results) {
     for (Finding& finding : result.findings) finding.waiver.clear();
     drop_unfounded_findings(result);
+    settle_errors(result);
     if (is_shard) continue;
     const auto counts = distinct.find(operation_key_of(result));
     if (counts != distinct.end()) settle_counts(result, counts->second);

@@ -12,6 +12,7 @@
 #include <ulpgate/reports/record/message.hpp>
 #include <ulpgate/reports/record/shortage.hpp>
 #include <ulpgate/reports/record/text.hpp>
+#include <ulpgate/reports/writers/figures.hpp>
 #include <ulpgate/reports/writers/ownership.hpp>
 #include <ulpgate/reports/writers/writers.hpp>
 
@@ -19,9 +20,6 @@ namespace ulpgate {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Four parts of this length still make a name that every file system takes.
-constexpr std::size_t most_slug_bytes = 48;
 
 // Files that are written together. Unless all succeed, those already written are removed again.
 class FileSet {
@@ -51,26 +49,21 @@ class FileSet {
 
 std::string case_text(const SavedCase& saved) { return to_text(encode(saved)) + '\n'; }
 
-std::string slug(std::string_view text) {
-  std::string plain;
-  for (const char c : text.substr(0, most_slug_bytes)) {
-    if (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '.' || c == '_') {
-      plain += c;
-    } else if (c == '<' || c == '=' || c == '>') {
-      plain += c == '<' ? "below" : c == '=' ? "at" : "above";
-    } else if (!plain.empty() && !plain.ends_with('-')) {
-      plain += '-';
-    }
-  }
-  return plain.substr(0, most_slug_bytes);
-}
-
 bool is_whole(const Profile& profile) {
   const bool has_places = profile.signed_error.empty() || profile.signed_error.size() == Profile::places;
   return profile.worst_error.size() == Profile::bins && profile.budget.size() == Profile::bins &&
          has_places && profile.lost.size() == profile.signed_error.size() &&
          profile.signed_budget.size() == profile.signed_error.size() && profile.low > 0 &&
-         profile.low < profile.high && std::isfinite(profile.high);
+         profile.low < profile.high && std::isfinite(profile.high) && std::isfinite(profile.most);
+}
+
+bool are_whole(const std::vector<UlpErrors>& list) {
+  constexpr int most_bins = 2048;
+  const auto is_in_range = [](int number) { return number >= 0 && number < most_bins; };
+  return std::ranges::all_of(list, [&](const UlpErrors& errors) {
+    return errors.bins.size() == errors.counts.size() && std::ranges::all_of(errors.bins, is_in_range) &&
+           std::ranges::all_of(errors.sums, is_in_range, &UlpErrors::Sums::window);
+  });
 }
 
 void check_shape(const Report& report, const std::string& source) {
@@ -78,6 +71,8 @@ void check_shape(const Report& report, const std::string& source) {
     const auto is_square = [](const ErrorMap& map) { return map.cells.size() == map.side() * map.side(); };
     if (!std::ranges::all_of(result.profiles, is_whole) || !std::ranges::all_of(result.maps, is_square))
       throw InputError(source, fmt::format("a profile of {} is damaged", title_of(result)));
+    if (!are_whole(result.errors) || !std::ranges::all_of(result.regions, are_whole, &RegionResult::errors))
+      throw InputError(source, fmt::format("a histogram of {} is damaged", title_of(result)));
   }
 }
 
@@ -160,6 +155,19 @@ void write_pages(const Report& report, const fs::path& folder) {
   FileSet files;
   files.add_pages(report, folder);
   files.write();
+}
+
+std::size_t write_figures(const std::vector<Report>& reports, const std::vector<std::string>& origins,
+                          const fs::path& folder) {
+  make_folder(folder / file_name::figures);
+  FileSet files;
+  std::size_t plots = 0;
+  for (FigureFile& file : figure_files(reports, origins)) {
+    plots += file.path.ends_with(".svg") ? 1 : 0;
+    files.add(folder / file.path, std::move(file.content));
+  }
+  files.write();
+  return plots;
 }
 
 void write_run(const Run& run, const fs::path& folder) {

@@ -22,6 +22,9 @@ std::optional<std::filesystem::path> write_run_aside(Run& run, const std::string
 void write_run(const Run& run, const std::filesystem::path& folder);
 /// Writes junit.xml, summary.md and index.html, or none of them.
 void write_pages(const Report& report, const std::filesystem::path& folder);
+/// Writes all of `figure_files`, or none. Returns how many are plots.
+std::size_t write_figures(const std::vector<Report>& reports, const std::vector<std::string>& origins,
+                          const std::filesystem::path& folder);
 
 /// `path` is a report.json, or a folder that has one.
 Report read_report(const std::filesystem::path& path);

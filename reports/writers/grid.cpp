@@ -77,10 +77,13 @@ void draw(const Grid& grid, Tag parent) {
     return std::lerp(Frame::bottom, Frame::top, up.fraction(static_cast<double>(cell) + within));
   };
   const std::string title = fmt::format("{}: the worst error over {} and {}", grid.title, map.x, map.y);
-  const Tag svg = parent.add("svg", {{"xmlns", "http://www.w3.org/2000/svg"},
-                                     {"viewBox", fmt::format("0 0 {} {}", Frame::width, Frame::height)},
-                                     {"role", "img"},
-                                     {"aria-label", title}});
+  const Tag svg =
+      parent.add("svg", {{"xmlns", "http://www.w3.org/2000/svg"},
+                         {"viewBox", fmt::format("0 0 {} {}", Frame::width, Frame::height)},
+                         {"style", "font:11px system-ui,sans-serif;background:var(--paper,#fff)"},
+                         {"data-topic", fmt::format("{} over {} and {}", grid.title, map.x, map.y)},
+                         {"role", "img"},
+                         {"aria-label", title}});
   for (std::size_t grade = 0; grade < grade_styles.size(); ++grade) {
     std::string path;
     for (std::size_t cell = 0; cell < map.cells.size(); ++cell) {

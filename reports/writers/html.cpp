@@ -8,6 +8,7 @@
 
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
+#include <ulpgate/reports/writers/accuracy_table.hpp>
 #include <ulpgate/reports/writers/error_plots.hpp>
 #include <ulpgate/reports/writers/writers.hpp>
 
@@ -16,6 +17,7 @@ namespace {
 
 // What keeps the page small when very much fails. report.json has everything.
 constexpr std::size_t most_detailed_findings = 600;
+constexpr std::size_t most_rows_of_errors = 4000;
 
 // The results of one operation in one format.
 struct Group {
@@ -56,6 +58,7 @@ class ReportPage {
       add_remarks(group);
       add_plots(group);
       add_regions(group);
+      rows_of_errors_ += add_accuracy_table(group.ran, rows_of_errors_ > most_rows_of_errors, page_.body());
     }
     add_provenance();
     return page_.text();
@@ -135,7 +138,7 @@ class ReportPage {
         const Result& result = **found;
         const Tag cell = row.add("td", {{"class", status_class(result.status)}, {"title", result.reason}});
         if (result.status != Status::not_run) {
-          cell.add_text("span", error_against_budget(result.worst_error, result.budget));
+          cell.add_text("span", worst_error_of(result));
           cell.text(" ");
         }
         cell.add_text("b", status_text(result));
@@ -289,6 +292,7 @@ class ReportPage {
   std::vector<std::string> backends_;
   std::vector<Group> groups_;
   std::size_t findings_ = 0;
+  std::size_t rows_of_errors_ = 0;
 };
 
 }  // namespace

@@ -30,8 +30,8 @@ void add_outcome(pugi::xml_node test, const char* outcome, const std::string& me
 
 void add_result(pugi::xml_node suite, const Report& report, const Result& result) {
   pugi::xml_node test = add_case(suite, result.operation, title_of(result));
-  std::string details = fmt::format("{}, worst error {}\n", counted(result.cases, "case"),
-                                    error_against_budget(result.worst_error, result.budget));
+  std::string details =
+      fmt::format("{}, worst error {}\n", counted(result.cases, "case"), worst_error_of(result));
   const std::vector<Cause> causes = causes_of(result);
   for (const Cause& cause : causes) details += cause_text(cause);
   for (const SafeRange& range : report.safe_ranges) {

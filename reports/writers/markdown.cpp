@@ -42,7 +42,7 @@ std::string row_of(const Result& result) {
   std::string cause = causes.empty() ? result.reason : causes[0].sentence;
   if (causes.size() > 1) cause += fmt::format(", and {} more", causes.size() - 1);
   return fmt::format("| {} | {} | {} | {} |", code(title_of(result), true), status_text(result),
-                     error_against_budget(result.worst_error, result.budget), code(cause, true));
+                     worst_error_of(result), code(cause, true));
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ struct Telltale {
   const char* name;
   const char* start;
 };
-constexpr std::array<Telltale, 8> telltales{{
+constexpr std::array<Telltale, 11> telltales{{
     {file_name::report, R"({"format":?,"verdict":"*)"},
     {file_name::junit, "<?xml version=\"1.0\"?>\n<testsuites name=\"ulpgate\" tests=*"},
     {file_name::summary, "## ulpgate: *judged with seed*"},
@@ -34,6 +34,11 @@ constexpr std::array<Telltale, 8> telltales{{
     {file_name::history, "<!DOCTYPE html>\n<html lang=\"en\"><head>*<title>ulpgate: history</title>*"},
     {file_name::timings, "{\n \"format\": ?,\n \"context\": *"},
     {file_name::previous_timings, "{\n \"format\": ?,\n \"context\": *"},
+    {file_name::accuracy_csv,
+     "operation,format,backend,region,cases,max_ulps,rms_ulps,p99_ulps,not_finite,output,values,bias_"
+     "ulps\n*"},
+    {file_name::accuracy_tex, "% Errors in ulps, from ulpgate.\n*"},
+    {"*.svg", R"(<svg xmlns="http://www.w3.org/2000/svg" class="ulpgate" *)"},
     {"*.case.json", "{\n \"format\": ?,\n \"operation\": *"},
 }};
 

@@ -36,12 +36,22 @@ std::string stroke(const std::string& colour, double thickness, const char* dash
       colour, thickness, dashes);
 }
 
+double part_of_the_way(double from, double to, double size) {
+  return (std::log(size) - std::log(from)) / (std::log(to) - std::log(from));
+}
+
+double along_magnitudes(const Axis& axis, double size) {
+  if (axis.edges.empty()) return part_of_the_way(axis.low, axis.high, size);
+  const auto end = std::upper_bound(axis.edges.begin() + 1, axis.edges.end() - 1, size);
+  return (static_cast<double>(end - axis.edges.begin() - 1) + part_of_the_way(*(end - 1), *end, size)) /
+         static_cast<double>(axis.edges.size() - 1);
+}
+
 // From 0 to 1 along the axis. What lies beyond is drawn at the end.
 double fraction(const Axis& axis, double value) {
   if (!axis.categories.empty()) return (value + 0.5) / static_cast<double>(axis.categories.size());
-  const double low = std::log(axis.low);
   const double size = axis.has_negatives ? std::abs(value) : value;
-  const double along = (std::log(std::clamp(size, axis.low, axis.high)) - low) / (std::log(axis.high) - low);
+  const double along = along_magnitudes(axis, std::clamp(size, axis.low, axis.high));
   if (!axis.has_zero) return along;
   constexpr double room_for_zero = 0.045;
   const double zero = axis.has_negatives ? 0.5 : room_for_zero / 2;
@@ -49,7 +59,34 @@ double fraction(const Axis& axis, double value) {
   return zero + std::copysign(room_for_zero + along * (1 - zero - room_for_zero), value);
 }
 
-std::vector<Mark> ticks_of(const Axis& axis) {
+std::string power_label(int power) {
+  return std::abs(power) < 4 ? fmt::format("{:g}", std::pow(10.0, power)) : fmt::format("1e{}", power);
+}
+
+// The roundest powers of ten come first, and each gets a tick if its label has room. `gap` is that room.
+std::vector<Mark> uneven_ticks(const Axis& axis, int first, int last, double gap) {
+  std::vector<Mark> ticks;
+  if (axis.has_zero) ticks.push_back({0, "0"});
+  const auto offer = [&](double value, const std::string& label) {
+    if (value < axis.low * 0.999 || value / 1.001 > axis.high ||
+        std::ranges::any_of(ticks, [&](const Mark& tick) {
+          return std::abs(fraction(axis, tick.x) - fraction(axis, value)) < gap;
+        }))
+      return;
+    ticks.push_back({value, label});
+    if (axis.has_negatives) ticks.push_back({-value, "-" + label});
+  };
+  for (const int power : {0, last, first, 10, -10, 5, -5}) offer(std::pow(10.0, power), power_label(power));
+  for (const int step : {50, 10, 2, 1}) {
+    for (int power = first; power <= last; ++power) {
+      if (power % step == 0) offer(std::pow(10.0, power), power_label(power));
+    }
+  }
+  for (const double edge : {axis.high, axis.low}) offer(edge, fmt::format("{:.3g}", edge));
+  return ticks;
+}
+
+std::vector<Mark> ticks_of(const Axis& axis, double gap) {
   std::vector<Mark> ticks;
   for (std::size_t i = 0; i < axis.categories.size(); i += 1 + (axis.categories.size() - 1) / 7) {
     ticks.push_back({static_cast<double>(i), axis.categories[i].substr(0, 10)});
@@ -57,6 +94,7 @@ std::vector<Mark> ticks_of(const Axis& axis) {
   if (!ticks.empty()) return ticks;
   const int first = static_cast<int>(std::ceil(std::log10(axis.low) - 1e-9));
   const int last = static_cast<int>(std::floor(std::log10(axis.high) + 1e-9));
+  if (!axis.edges.empty()) return uneven_ticks(axis, first, last, gap);
   const int step = last - first > 80 ? 50 * (axis.has_negatives ? 2 : 1)
                                      : 1 + (last - first) / (axis.has_negatives ? 4 : 9);
   if (axis.has_zero) ticks.push_back({0, "0"});
@@ -65,7 +103,7 @@ std::vector<Mark> ticks_of(const Axis& axis) {
     // The lowest label would run into zero's.
     if (power % step != 0 || (axis.has_zero && std::abs(fraction(axis, value) - fraction(axis, 0)) < 0.06))
       continue;
-    const std::string label = std::abs(power) < 4 ? fmt::format("{:g}", value) : fmt::format("1e{}", power);
+    const std::string label = power_label(power);
     ticks.push_back({value, label});
     if (axis.has_negatives) ticks.push_back({-value, "-" + label});
   }
@@ -78,11 +116,11 @@ class Canvas {
 
   void draw_axes() const {
     std::string grid = fmt::format("M{} {}H{}V{}H{}Z", left, top, right, bottom, left);
-    for (const Mark& tick : ticks_of(plot_.x)) {
+    for (const Mark& tick : ticks_of(plot_.x, 44 / (right - left))) {
       grid += fmt::format("M{:.1f} {}V{}", x(tick.x), top, bottom);
       label(tick.label, x(tick.x), bottom + 14, "middle");
     }
-    for (const Mark& tick : ticks_of(plot_.y)) {
+    for (const Mark& tick : ticks_of(plot_.y, 22 / (bottom - top))) {
       grid += fmt::format("M{} {:.1f}H{}", left, y(tick.x), right);
       label(tick.label, left - 5, y(tick.x) + 4, "end");
     }
@@ -199,6 +237,7 @@ void draw(const Plot& plot, Tag parent) {
   const Tag svg = parent.add("svg", {{"xmlns", "http://www.w3.org/2000/svg"},
                                      {"viewBox", fmt::format("0 0 {} {}", width, height)},
                                      {"style", "font:11px system-ui,sans-serif;background:var(--paper,#fff)"},
+                                     {"data-topic", plot.x.label},
                                      {"role", "img"},
                                      {"aria-label", plot.y.label + " against " + plot.x.label}});
   const Canvas canvas(plot, svg);

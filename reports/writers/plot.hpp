@@ -39,6 +39,14 @@ struct Axis {
   /// Zero has a place of its own before `low`, and negative values mirror the positive ones before that.
   bool has_zero = false;
   bool has_negatives = false;
+  /// If not empty, these run from `low` to `high`, and each stretch between two gets the same room.
+  std::vector<double> edges;
+
+  void span(std::vector<double> stretch_edges) {
+    edges = std::move(stretch_edges);
+    low = edges.front();
+    high = edges.back();
+  }
 };
 
 struct Plot {

@@ -29,8 +29,7 @@ std::string table(const Report& report, bool colour) {
     const bool ran = result.status != Status::not_run;
     rows.push_back({repeats ? "" : result.operation,
                     repeats ? "" : std::string(name_of(result.number_format)), printable(result.backend),
-                    ran ? grouped(result.cases) : "-",
-                    ran ? error_against_budget(result.worst_error, result.budget) : "-",
+                    ran ? grouped(result.cases) : "-", ran ? worst_error_of(result) : "-",
                     painted(status_text(result), result.status, colour)});
     above = &result;
   }
