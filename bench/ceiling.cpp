@@ -82,21 +82,21 @@ HWY_EXPORT(move_bytes);
 HWY_EXPORT(spend_flops);
 
 Kernel cpu_ceiling(const Operation& operation, const Sizes& call_sizes) {
+  static constexpr std::size_t page = 4096;
   std::vector<std::size_t> of_an_item;
-  std::vector<std::size_t> shared_lines;
+  std::vector<std::size_t> shared_pages;
   for (const ArraySpec& array : operation.arrays) {
     const std::size_t bytes = array.size(call_sizes) * size_of(array.element);
-    of_an_item.push_back(array.scope == Scope::item ? bytes : 0);
-    shared_lines.push_back(array.scope == Scope::item ? 0 : bytes / cache_line);
+    of_an_item.push_back(array.has_items ? bytes : 0);
+    shared_pages.push_back(array.has_items ? 0 : bytes / page);
   }
   return {[=, inputs = operation.arrays_of(Role::input).size()](const Arguments& in) {
     const auto move = HWY_DYNAMIC_DISPATCH(move_bytes);
     const std::span arrays(reinterpret_cast<std::uint8_t* const*>(in.arrays), of_an_item.size());
     if (std::ranges::max(of_an_item) > 0) move(in.count(), arrays, of_an_item, inputs);
     for (std::size_t i = 0; i < arrays.size(); ++i) {
-      if (shared_lines[i] > 0)
-        move(shared_lines[i], arrays.subspan(i, 1), std::array<std::size_t, 1>{cache_line},
-             i < inputs ? 1 : 0);
+      if (shared_pages[i] > 0)
+        move(shared_pages[i], arrays.subspan(i, 1), std::array<std::size_t, 1>{page}, i < inputs ? 1 : 0);
     }
     return 0;
   }};

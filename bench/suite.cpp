@@ -96,8 +96,10 @@ class Suite {
     } else if (request_.subject == whole_subjects[1]) {
       time_smearing(request_.size);
     } else {
-      const Operation operation = request_.declaration.empty() ? *catalog_.select({request_.subject})[0]
-                                                               : declare_formula_again(request_.declaration);
+      const Operation operation =
+          as_configured(request_.declaration.empty() ? *catalog_.select({request_.subject})[0]
+                                                     : declare_formula_again(request_.declaration),
+                        request_);
       for (const bool on_device : {false, true}) time_operation(operation, request_.size, on_device);
     }
     reply_.json = timer_.json();

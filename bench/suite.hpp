@@ -28,7 +28,11 @@ struct BenchRequest {
   phylo::Problem problem;
   /// For a formula, which no worker's catalog has.
   std::string declaration;
-  ULPGATE_FIELDS(subject, sources, size, shape, waivers, repetitions, seconds, threads, problem, declaration)
+  /// The text of ulpgate.toml, and the value of --budget if that was given.
+  std::string configuration;
+  std::vector<double> budget;
+  ULPGATE_FIELDS(subject, sources, size, shape, waivers, repetitions, seconds, threads, problem, declaration,
+                 configuration, budget)
 };
 
 struct BenchRemark {

@@ -2,8 +2,21 @@
 #include <ulpgate/bench/watch.hpp>
 
 #include <ulpgate/engine/execute/worker/kernel_watch.hpp>
+#include <ulpgate/engine/files/config.hpp>
 
 namespace ulpgate {
+
+Operation as_configured(Operation operation, const BenchRequest& request) {
+  const auto everywhere = [](Item) { return true; };
+  // A formula has its kernel's budget from its declaration.
+  for (const BackendSource& source : request.sources) {
+    if (source.terms.states("budget") && operation.formula.empty())
+      operation.configured_budgets.push_back({source.terms.budget, everywhere, source.name});
+  }
+  operation = with_config(request.configuration, std::move(operation));
+  for (const double budget : request.budget) operation.configured_budgets.push_back({budget, everywhere});
+  return operation;
+}
 
 Audit audit_of(const Backend& backend, const BenchRequest& request) {
   Audit audit{&backend, request.waivers};
@@ -35,8 +48,9 @@ void add_remarks(const Audit& audit, const std::string& benchmark, BenchReply& r
   if (!audit.excuse.empty()) reply.excused.push_back({benchmark, audit.excuse});
 }
 
-BenchReply time_alone(const Operation& operation, const Backend& backend, const BenchRequest& request,
+BenchReply time_alone(const Operation& declared, const Backend& backend, const BenchRequest& request,
                       const TimedRun& timed_run) {
+  const Operation operation = as_configured(declared, request);
   const Kernel& kernel = backend.kernels.at(operation.key());
   const std::string name = request.subject + "/" + backend.name + "/" + request.size;
   Workload load(operation, request.shape, nullptr);

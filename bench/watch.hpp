@@ -7,6 +7,9 @@
 
 namespace ulpgate {
 
+/// With the budgets and the domain that `verify` would hold its kernels to.
+Operation as_configured(Operation operation, const BenchRequest& request);
+
 Audit audit_of(const Backend& backend, const BenchRequest& request);
 
 /// Gives each repetition other inputs than the last, and judges its own outputs. The contender refers to the
@@ -20,7 +23,7 @@ void add_remarks(const Audit& audit, const std::string& benchmark, BenchReply& r
 using TimedRun = std::function<double(const std::function<void()>& run, std::size_t calls)>;
 
 /// For a kernel on the host that has a process to itself and keeps its own time, at a named shape.
-BenchReply time_alone(const Operation& operation, const Backend& backend, const BenchRequest& request,
+BenchReply time_alone(const Operation& declared, const Backend& backend, const BenchRequest& request,
                       const TimedRun& timed_run);
 
 }  // namespace ulpgate

@@ -73,6 +73,8 @@ class Bench {
     }
     if (!job_.baseline.empty()) baseline_ = read_report(job_.baseline);
     request_.threads = job_.thread_count();
+    request_.configuration = chosen.config.text;
+    if (job_.budget) request_.budget = {*job_.budget};
     const std::vector<BenchRequest> subjects = choose_subjects(context.catalog, chosen);
     const FolderLock lock(job_.out);
     const fs::path file = fs::path(job_.out) / file_name::timings;

@@ -170,4 +170,23 @@ Configuration apply_config(const std::string& text, const std::string& file, Cat
   return configuration;
 }
 
+Operation with_config(const std::string& text, Operation operation) {
+  const std::string file = "the configuration";
+  const toml::table root = parse_config(text, file);
+  Catalog alone;
+  alone.operations.push_back(std::move(operation));
+  for (const auto& [key, node] : root) {
+    if (key != "budget" && key != "domain") continue;
+    for (const toml::node& table : *node.as_array()) {
+      try {
+        (key == "budget" ? apply_budget : apply_domain)(ChangeEntry(*table.as_table(), file), alone);
+      } catch (const InputError&) {
+        // It names an operation, a region or an output that only others have.
+        continue;
+      }
+    }
+  }
+  return std::move(alone.operations.front());
+}
+
 }  // namespace ulpgate

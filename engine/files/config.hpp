@@ -61,4 +61,7 @@ struct Configuration {
 /// line, for an unknown key, operation, format, region, quantity or kind, and for an empty value.
 Configuration apply_config(const std::string& text, const std::string& file, Catalog& catalog);
 
+/// The operation with those budgets and domains that are for it, of a text that `apply_config` has accepted.
+Operation with_config(const std::string& text, Operation operation);
+
 }  // namespace ulpgate

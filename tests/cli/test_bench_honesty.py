@@ -2,7 +2,7 @@
 
 import pytest
 
-from program import compile_plugin, record, ulpgate, write
+from program import call, compile_plugin, record, ulpgate, write
 
 DOUBLE = ("--formula", "y = 2 * x", "--function", "void f(size_t n, const float *x, float *y)")
 BRIEF = ("--repetitions", 3, "--seconds", 0.002)
@@ -83,3 +83,29 @@ def test_a_known_fault_is_timed_and_marked_until_it_grows():
     assert "a fast mode" in bench(1e-5, status=0)
     assert timed()["formula/f32/plugin/l2"]["label"] == "wrong, but excused: a fast mode"
     assert "no figure" in bench(1e-3, status=1)
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        ("[[budget]]\noperation = 'formula'\nerror = 500\n", "1e-5"),
+        ("[[domain]]\noperation = 'formula'\nquantity = 'x'\nmin = 0\n", "(x[i] < 0)"),
+    ],
+)
+def test_a_kernel_is_held_to_its_configuration(change, fault):
+    kernel = plugin(f"for (size_t i = 0; i < n; ++i) y[i] = 2 * (1 + {fault}) * x[i]")
+    words = ("bench", *DOUBLE, *kernel, "--size", "l2", *BRIEF)
+    assert "no figure" in ulpgate(*words, status=1)
+    write("ulpgate.toml", "[[budget]]\noperation = 'stout'\nerror = 1\n" + change)
+    assert "wrong" not in ulpgate(*words)
+
+
+def test_a_formula_is_timed_beside_both_sides_of_its_roofline():
+    prototype = "void product(int m, int n, int k, const float *a, const float *b, float *c)"
+    body = """{ for (int i = 0; i < m * n; ++i) {
+        c[i] = 0;
+        for (int p = 0; p < k; ++p) c[i] += a[i / n * k + p] * b[p * n + i % n]; } }"""
+    call("cc", "-O1", "-shared", "-fPIC", write("product.c", prototype + body), "-o", "product.so")
+    kernel = ("--plugin", "./product.so", "--function", prototype)
+    assert "%" in ulpgate("bench", "nn.matmul", *kernel, "--at", "m=64,n=64,k=64", *BRIEF)
+    assert {name.split("/")[2] for name in timed()} == {"plugin", "ceiling", "arithmetic-peak"}

@@ -186,6 +186,13 @@ TEST(Language, CountsWorkAsItIsDone) {
   EXPECT_THROW(Call(Formula("in k: i64; out y; y = sum(j < k: j)"), {}, {{1e15}}).settled(), InputError);
 }
 
+TEST(Language, CountsFlopsAsTheTextHasThem) {
+  EXPECT_EQ(formula_of("nn.matmul").flops(List{30, 20, 10}), 2 * 30 * 20 * 10);
+  EXPECT_EQ(Formula("y = x * exp(x) + 1").flops(List{7}), 3 * 7);
+  EXPECT_EQ(Formula("y = exp(x) / sum(exp(x))").flops(List{100}), 4 * 100);
+  EXPECT_EQ(Formula("in a[n]: i32; out y[n]: i32; y[i] = a[i] + 1").flops(List{7}), 0);
+}
+
 TEST(Language, ProbesAnElementwiseFormula) {
   const Probes probes(Formula("t = exp(x); y = if(x < 2, t - 1, log(t))"));
   const auto read = [&](Probe::Kind kind, const std::string& text) {
