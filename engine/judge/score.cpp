@@ -161,14 +161,17 @@ double Scorer::ulp_at(const ResultPart& part, std::span<const Wanted> wanted, st
   const Measure& measure = operation_.measure;
   const ArraySpec& array = operation_[part.array];
   const Wanted& own = wanted[part.first + index];
+  // A decoded code may be off by half a step.
   if (!is_floating(array.element))
-    return measure.is_derived || !(own.scale > 0) ? 1 : error_unit(part.format, own);
+    return operation_.decode ? std::max(2 * own.allowance, error_unit(part.format, own)) : 1;
   if (own.scale > 0 && std::isfinite(own.scale) && !measure.is_derived && !own.has_absolute_scale)
     return ulp_of(Element::f64, own.scale) / epsilon(Element::f64) * epsilon(part.format);
   // Just below a power of two, the exact value still has the smaller ulp.
   double size = std::abs(own.high) * (own.low * own.high < 0 ? 1 - 0x1p-53 : 1);
   if (array.is_complex && call_.sample_of(part.array).empty())
     size = std::fmax(size, std::abs(wanted[part.first + (index ^ 1U)].high));
+  // A value that cancels to less than its tolerance has no last place of its own.
+  if (own.has_absolute_scale && std::isfinite(own.scale)) size = std::max(size, own.scale);
   return ulp_of(array.element, size);
 }
 
@@ -204,7 +207,8 @@ void Scorer::measure_ulps(std::span<const Call> runs, std::size_t result, const 
     const bool is_under_floor =
         std::max(std::abs(got), std::abs(own.high)) <= own.allowance && difference != 0;
     const bool is_unsure = radii_to_be_sure * own.radius > std::max(ulp, std::abs(difference));
-    if (!is_under_floor && !is_unsure) errors.add((std::signbit(own.high) ? -difference : difference) / ulp);
+    if (ulp > 0 && !is_under_floor && !is_unsure)
+      errors.add((std::signbit(own.high) ? -difference : difference) / ulp);
   }
 }
 

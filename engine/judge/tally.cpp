@@ -57,8 +57,10 @@ void tally_scores(const Sweep& sweep, std::size_t call, const Batch& batch, cons
       std::tie(worst.worst_error, worst.budget, worst.worst_item, worst.worst_value) =
           std::tie(score.error, score.budget, i, score.value);
     }
-    if (std::isinf(score.error)) {
-      ++result.finite_worst.other_cases;
+    // An overflow just short of the format's end has a finite error.
+    if (std::isinf(score.error) ||
+        (score.fails() && !score.is_of_a_rule && !std::isfinite(trial.got(i, score)))) {
+      result.finite_worst.other_cases += trial.is_repeat(i) ? 0 : 1;
     } else {
       keep_worse(result.finite_worst.error, result.finite_worst.budget, score.error, score.budget);
     }

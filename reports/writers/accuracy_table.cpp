@@ -114,7 +114,7 @@ std::string tex_number(double value) {
 
 std::string tabular_of(std::span<const AccuracyRow> rows, bool names_outputs) {
   std::string text = fmt::format(
-      "\\par\\medskip\\noindent{{\\footnotesize\\begin{{tabular}}{{p{{0.3\\linewidth}}rrrrr}}\n"
+      "\\par\\medskip\\noindent{{\\footnotesize\\begin{{tabular}}{{p{{0.27\\linewidth}}rrrrr}}\n"
       "\\multicolumn{{6}}{{l}}{{{}}} \\\\\n\\hline\n"
       "Region & Cases & Max.\\ ulps & RMS ulps & 99\\,\\% ulps & Not finite \\\\\n\\hline\n",
       tex_text(title_of(*rows[0].result)));

@@ -19,7 +19,7 @@ constexpr std::size_t most_histogram_outputs = 4;
 Axis error_axis(const std::string& label, const std::vector<Series>& series, double Point::*coordinate,
                 double low, double high) {
   Axis axis = decades_around(label, series, coordinate, low, high);
-  if (axis.high > 1e12) axis.span({axis.low, 10, 1e4, 1e8, axis.high});
+  if (axis.high > 1e12) axis.span({axis.low, 10, 1e4, 1e8, std::min(1e3 * axis.high, 1e308)});
   return axis;
 }
 

@@ -75,6 +75,7 @@ std::vector<FigureFile> figure_files(std::vector<Report> reports, const std::vec
       std::string stem =
           fmt::format("{}-{}-{}", slug(results[0]->operation), name_of(results[0]->number_format),
                       slug(svg.attribute("data-topic").value()));
+      if (stem.ends_with('-')) stem.pop_back();
       if (const int copy = ++uses[stem]; copy > 1) stem += fmt::format("~{}", copy);
       files.push_back({fmt::format("{}/{}.svg", file_name::figures, stem), as_a_file(svg)});
     }

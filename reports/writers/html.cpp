@@ -138,8 +138,11 @@ class ReportPage {
         const Result& result = **found;
         const Tag cell = row.add("td", {{"class", status_class(result.status)}, {"title", result.reason}});
         if (result.status != Status::not_run) {
-          cell.add_text("span", worst_error_of(result));
-          cell.text(" ");
+          // The count of infinite errors may go on a line of its own.
+          const std::string worst = worst_error_of(result);
+          const std::size_t end = std::min(worst.find(" and "), worst.size());
+          cell.add_text("span", worst.substr(0, end));
+          cell.text(worst.substr(end) + " ");
         }
         cell.add_text("b", status_text(result));
         // The figure alone does not explain a failure within the budget.

@@ -153,17 +153,22 @@ class Canvas {
     }
   }
 
-  // A point with no neighbour is a stroke of no length, which its round cap makes a dot.
+  // A point with no neighbour is a thicker stroke of no length, which its round cap makes a dot.
   void draw_line(const std::vector<Point>& points, bool joined, const std::string& style) const {
-    std::string path;
-    bool pen_down = false;
-    for (const Point& point : points) {
-      if (!std::isnan(point.y))
-        path += fmt::format(fmt::runtime(pen_down ? "L{:.0f} {:.0f}" : "M{:.0f} {:.0f}h0"), x(point.x),
-                            y(point.y));
-      pen_down = joined && !std::isnan(point.y);
+    const auto is_drawn = [&](std::size_t i) { return i < points.size() && !std::isnan(points[i].y); };
+    std::string line;
+    std::string dots;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      if (!is_drawn(i)) continue;
+      const std::string place = fmt::format("{:.0f} {:.0f}", x(points[i].x), y(points[i].y));
+      if (joined && is_drawn(i - 1)) {
+        line += "L" + place;
+      } else {
+        (joined && !is_drawn(i + 1) ? dots : line) += "M" + place + "h0";
+      }
     }
-    svg_.add("path", {{"d", path}, {"style", style}});
+    svg_.add("path", {{"d", line}, {"style", style}});
+    if (!dots.empty()) svg_.add("path", {{"d", dots}, {"style", style + ";stroke-width:4"}});
   }
 
   void draw_band() const {
