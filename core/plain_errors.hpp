@@ -1,4 +1,5 @@
-// What plain evaluations of a reference get wrong in one value. docs/tolerance.md says what they are for.
+// What plain evaluations of a reference get wrong in one value. docs/reference/tolerance.md says what they
+// are for.
 #pragma once
 
 #include <array>

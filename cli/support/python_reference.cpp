@@ -1,6 +1,6 @@
 // Gives the judge values, bounds and plain runs from a reference that can only be called. One run in a wider
-// type has the values, and runs whose operations are perturbed have the rest. docs/references.md has the
-// rules.
+// type has the values, and runs whose operations are perturbed have the rest.
+// docs/reference/python-references.md has the rules.
 #include <ulpgate/cli/support/python_reference.hpp>
 
 #include <cmath>

@@ -1,4 +1,5 @@
-// How far a kernel's outputs are from meeting an equation of `ensure`. docs/ensure.md has the rules.
+// How far a kernel's outputs are from meeting an equation of `ensure`. docs/reference/ensure.md has the
+// rules.
 #pragma once
 
 #include <set>

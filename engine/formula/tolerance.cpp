@@ -1,4 +1,5 @@
-// Turns a formula's values and their bounds into what the judge wants. docs/tolerance.md has the rules.
+// Turns a formula's values and their bounds into what the judge wants. docs/reference/tolerance.md has the
+// rules.
 #include <ulpgate/engine/formula/tolerance.hpp>
 
 #include <fmt/format.h>

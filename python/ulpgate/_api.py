@@ -50,7 +50,8 @@ def verify(kernel: Kernel, formula: File | Kernel, **options: Unpack[Options]) -
     In the formula's place may stand a PyTorch or NumPy function, or a module, with example arguments in `like`. The
     kernel then takes what that reference takes, and `backward=True` also judges its gradients.
 
-    Raises UsageError if nothing could be judged. docs/python.md and docs/references.md list the options.
+    Raises UsageError if nothing could be judged. docs/reference/python.md and docs/reference/python-references.md
+    list the options.
     """
     return _verify(kernel, formula, options)
 

@@ -1,5 +1,5 @@
 // Runs a scalar reference exactly. Beside each value it carries the bound and the plain runs, by the rules of
-// formulas. docs/scalar-references.md says where code needs more than those.
+// formulas. docs/reference/scalar-references.md says where code needs more than those.
 #pragma once
 
 #include <deque>

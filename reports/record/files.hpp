@@ -10,7 +10,7 @@
 
 namespace ulpgate {
 
-/// The most that is read of each kind of file. docs/file-formats.md states them.
+/// The most that is read of each kind of file. docs/reference/file-formats.md states them.
 namespace size_limit {
 inline constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 inline constexpr std::size_t toml = mebibyte;

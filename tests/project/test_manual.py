@@ -20,7 +20,7 @@ from program import BUILD, TOP, ULPGATE, call, ulpgate, write
 PAGES = [
     TOP / "README.md",
     TOP / "CONTRIBUTING.md",
-    *sorted((TOP / "docs").glob("*.md")),
+    *sorted((TOP / "docs").rglob("*.md")),
     *sorted((TOP / "reports/published").rglob("*.md")),
 ]
 SILU = "#include <math.h>\nfloat silu(float x) { return x / (1 + expf(-x)); }\n"
@@ -106,7 +106,7 @@ def test_links_lead_somewhere():
 
 
 def test_a_red_job_on_github_saves_its_cache():
-    recipe = next(yaml.safe_load(body) for _, body in blocks(TOP / "docs/ci.md") if "runs-on" in body)
+    recipe = next(yaml.safe_load(body) for _, body in blocks(TOP / "docs/reference/ci.md") if "runs-on" in body)
     (save,) = (
         step for step in recipe["jobs"]["shards"]["steps"] if step.get("uses", "").startswith("actions/cache/save")
     )

@@ -107,6 +107,6 @@ def test_a_build_by_pip_names_every_missing_package():
 
 
 def test_the_manuals_example_passes(pytester):
-    (example,) = re.findall(r"^```python\n(.*?)^```$", (TOP / "docs/python.md").read_text(), re.M | re.S)
+    (example,) = re.findall(r"^```python\n(.*?)^```$", (TOP / "docs/reference/python.md").read_text(), re.M | re.S)
     pytester.makepyfile(test_mine=example)
     pytester.runpytest("--ulpgate-effort=quick").assert_outcomes(passed=3)

@@ -1,4 +1,4 @@
-// Brings a row to one exponent, transforms it, and measures it. docs/complex.md has the tolerance.
+// Brings a row to one exponent, transforms it, and measures it. docs/reference/complex.md has the tolerance.
 #include <ulpgate/reference/formula/evaluate/spectrum.hpp>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// Recursive descent, with one function for each rule of the grammar in docs/formula-language.md.
+// Recursive descent, with one function for each rule of the grammar in docs/reference/formula-language.md.
 #include <fmt/format.h>
 
 #include <algorithm>
