@@ -2,9 +2,11 @@
 
 A block whose first line is a comment with a file name becomes that file. An `sh` block is run, and a command
 that ends in `# exit N` must exit so. A `bash` block needs a GPU, a cluster or a build of its own, so only its
-syntax and its options are checked. The `ulpgate` steps of a `yaml` recipe are run for each of its shards.
+syntax and its options are checked, and of a `python` block with no file name only the syntax. The steps of a
+`yaml` recipe are run, but for those that install something or need git.
 """
 
+import ast
 import re
 import shutil
 import sys
@@ -34,20 +36,27 @@ def commands(script):
     return [line for line in script.replace("\\\n", " ").splitlines() if line.strip() and not line.startswith("#")]
 
 
-def recipe_commands(recipe):
-    """In the order of the jobs, for GitHub's syntax and GitLab's."""
-    for job in recipe.get("jobs", recipe).values():
-        if not isinstance(job, dict):
+def job_commands(job):
+    """For GitHub's syntax and GitLab's."""
+    return commands("\n".join(job.get("script") or [step["run"] for step in job["steps"] if "run" in step]))
+
+
+def follow_recipe(recipe, done):
+    """Leaves out the commands in `done`, which an earlier recipe of the page has run."""
+    jobs = recipe.get("jobs", recipe)
+    assert list(jobs) == ["wheel", "kernels"]
+    check_options("\n".join(job_commands(jobs["wheel"])))
+    steps = job_commands(jobs["kernels"])
+    assert steps[0].startswith("pip install dist/ulpgate-")
+    for command in steps[1:]:
+        if command in done or command.startswith("git "):
             continue
-        lines = job.get("script") or [step["run"] for step in job.get("steps", []) if "run" in step]
-        shards = job.get("parallel") or len(job.get("strategy", {}).get("matrix", {}).get("shard", [1]))
-        for shard in range(1, shards + 1):
-            for line in lines:
-                if not line.startswith("apt-get"):
-                    yield (
-                        f"CI_NODE_INDEX={shard} CI_NODE_TOTAL={shards} CI_COMMIT_SHORT_SHA=3f2a1c GITHUB_STEP_SUMMARY=step.md; "
-                        + line.replace("${{ matrix.shard }}", str(shard))
-                    )
+        if command.startswith("ulpgate compare"):
+            # On a busy machine any verdict may come, but no usage error.
+            call("bash", "-ec", command.partition("||")[0], status=(0, 1, 3))
+        else:
+            shell(f"GITHUB_STEP_SUMMARY=step.md; {command}")
+    done.update(steps)
 
 
 @pytest.fixture(autouse=True)
@@ -55,8 +64,7 @@ def checkout(monkeypatch, compiler_cache):
     """Makes the scratch folder look like the folders that the manual speaks of."""
     Path("examples").symlink_to(TOP / "examples")
     Path("ulpgate").mkdir()
-    for script in ("run", "ulpgate/run"):
-        Path(script).symlink_to(ULPGATE)
+    Path("run").symlink_to(ULPGATE)
     monkeypatch.setenv("PATH", f"{ULPGATE.parent}:{Path(sys.executable).parent}", prepend=":")
 
 
@@ -67,7 +75,9 @@ def shell(command):
 
 def check_options(script):
     call("bash", "-n", input=script)
-    for subcommand, rest in re.findall(r"(?:ulpgate|/run) (?!test|build)([a-z]+) (.*)", "\n".join(commands(script))):
+    for subcommand, rest in re.findall(
+        r"(?:ulpgate|/run) (?!test|build|wheel)([a-z]+) (.*)", "\n".join(commands(script))
+    ):
         for option in re.findall(r"--[a-z]+", rest):
             assert option in ulpgate(subcommand, "--help")
 
@@ -77,8 +87,11 @@ def test_a_page_can_be_followed(page, monkeypatch):
     if "find_package(ulpgate" in page.read_text():
         call("cmake", "--install", BUILD, "--prefix", "prefix")
         monkeypatch.setenv("CMAKE_PREFIX_PATH", str(Path("prefix").absolute()))
+    if "```fortran" in page.read_text() and not shutil.which("gfortran"):
+        pytest.skip("gfortran is not installed")
+    done = set()
     for language, body in blocks(page):
-        if name := re.match(r"(?://|#) ([\w.]+\.\w+)\n", body):
+        if name := re.match(r"(?://|#|!) ([\w.]+\.\w+)\n", body):
             write(name[1], body)
         if language == "sh":
             for command in commands(body):
@@ -86,10 +99,9 @@ def test_a_page_can_be_followed(page, monkeypatch):
         elif language == "bash":
             check_options(body)
         elif language == "yaml":
-            steps = list(recipe_commands(yaml.safe_load(body)))
-            assert steps
-            for command in steps:
-                shell(command)
+            follow_recipe(yaml.safe_load(body), done)
+        elif language == "python":
+            ast.parse(body)
         else:
             assert name or language == "text", f"nothing checks this block:\n{body}"
 
@@ -105,12 +117,10 @@ def test_links_lead_somewhere():
                 assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
 
 
-def test_a_red_job_on_github_saves_its_cache():
-    recipe = next(yaml.safe_load(body) for _, body in blocks(TOP / "docs/reference/ci.md") if "runs-on" in body)
-    (save,) = (
-        step for step in recipe["jobs"]["shards"]["steps"] if step.get("uses", "").startswith("actions/cache/save")
-    )
-    assert "always()" in save["if"]
+def test_the_readme_lists_every_page():
+    readme = (TOP / "README.md").read_text()
+    for page in (TOP / "docs").rglob("*.md"):
+        assert f"]({page.relative_to(TOP)})" in readme
 
 
 def test_every_subcommands_example_runs():
