@@ -1,4 +1,4 @@
-"""Adds --ulpgate-effort, --ulpgate-out and --ulpgate-bench to pytest."""
+"""Adds the options --ulpgate-* to pytest."""
 
 from __future__ import annotations
 
@@ -25,14 +25,17 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--ulpgate-effort", choices=get_args(Effort), help="judge every kernel at this effort")
     group.addoption("--ulpgate-out", metavar="DIR", help="gather every kernel's result into one report here")
     group.addoption("--ulpgate-bench", metavar="DIR", help="time each kernel that passes, into bench.json here")
+    group.addoption("--ulpgate-label", metavar="TEXT", help="your commit, to mark this run in a history")
+    group.addoption("--ulpgate-machine", metavar="TEXT", help="your name for this machine, to split a history by")
 
 
 def pytest_configure(config: pytest.Config) -> None:
     # Undone at the end, since one pytest may run inside another.
     changes = pytest.MonkeyPatch()
     config.add_cleanup(changes.undo)
-    if effort := config.getoption("ulpgate_effort"):
-        changes.setitem(_test_run.overrides, "effort", effort)
+    for keyword in ("effort", "label", "machine"):
+        if value := config.getoption(f"ulpgate_{keyword}"):
+            changes.setitem(_test_run.overrides, keyword, value)
     # Nothing is captured at this point. Several processes would write over one another.
     if os.isatty(STANDARD_ERROR) and not hasattr(config, "workerinput"):
         terminal = os.fdopen(os.dup(STANDARD_ERROR), "w")

@@ -81,8 +81,14 @@ def test_pytest_times_each_kernel_at_its_shapes(pytester):
             ulpgate.assert_accurate(lambda x: x + x, "{DOUBLE}", effort="quick", at=at)
         """
     )
-    result = pytester.runpytest_subprocess("--ulpgate-bench=timings")
+    options = "--ulpgate-bench=timings --ulpgate-out=timings --ulpgate-label=3f2a1c --ulpgate-machine=ours"
+    result = pytester.runpytest_subprocess(*options.split())
     result.assert_outcomes(passed=3)
     result.stdout.fnmatch_lines(["*test_double-None was not timed*"])
     names = {row["run_name"] for row in record("timings/bench.json", "bench")["benchmarks"]}
     assert names == {f"formula/f32/test_mine.py-test_double-at{i}/n={n}" for i, n in enumerate((500, 600))}
+    for made in (
+        record("timings/bench.json", "bench")["context"]["ulpgate"],
+        record("timings/report.json")["provenance"],
+    ):
+        assert (made["label"], made["machine"]) == ("3f2a1c", "ours")
