@@ -54,6 +54,11 @@ def test_a_sound_kernel_passes(name):
     assert 0 < report.noise < 2.5
 
 
+def test_a_sorted_sum_passes_where_its_terms_lie_within_a_few_last_places_of_the_total():
+    report = judged("sum_f32_sorted", at={"n": 11844})
+    assert report.passed, str(report)
+
+
 @pytest.mark.parametrize(
     "name",
     """variance_f32_one_too_few_when_long layer_norm_f32_one_pass_when_long rms_norm_bf16_op_by_op_high

@@ -318,11 +318,15 @@ void PlainSum::add_in_the_worst_order(double partial) {
   for (const double term : kept_terms_)
     squares += std::pow(std::min(std::abs(term) / grid_.unit, partial), 2);
   squared_partials_ = std::max(squared_partials_, std::pow(weight_of_the_worst_order, 2) * copies * squares);
-  for (std::size_t run = widths; run < plain_runs; run += 2) {
+  for (std::size_t run = widths; run < plain_runs; ++run) {
+    // In a sorted order only the terms on one side of some size meet it. If the terms are close together,
+    // those lose alike although all together would not.
+    const double most = run % 2 == widths % 2 ? infinity : sum_.total / nonzero_terms_;
     const double spacing = 2 * grid_.unit * binade_of(scales_[run] * partial);
     const double scale = scales_[run] / spacing;
     double loss = 0;
-    for (const double term : kept_terms_) loss += (scale * term + rounder - rounder) - scale * term;
+    for (const double term : kept_terms_)
+      loss += std::abs(term) <= most ? (scale * term + rounder - rounder) - scale * term : 0;
     loss *= weight_of_the_worst_order * copies * spacing;
     if (std::abs(loss) > std::abs(lost_[run])) lost_[run] = loss;
   }
