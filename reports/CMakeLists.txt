@@ -1,6 +1,6 @@
 ulpgate_room(reports
   SOURCES
-    record/files.cpp record/json.cpp record/provenance.cpp record/shortage.cpp record/text.cpp record/ulp_errors.cpp
+    record/files.cpp record/json.cpp record/number_text.cpp record/provenance.cpp record/shortage.cpp record/text.cpp record/ulp_errors.cpp
     verdict/baseline.cpp verdict/causes.cpp verdict/enumeration.cpp verdict/merge.cpp verdict/remarks.cpp verdict/verdict.cpp
     writers/accuracy_table.cpp writers/error_plots.cpp writers/figures.cpp writers/grid.cpp
     writers/folder.cpp writers/html.cpp writers/junit.cpp writers/markdown.cpp writers/markup.cpp writers/plot.cpp

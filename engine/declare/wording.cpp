@@ -9,6 +9,7 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/support/numbers.hpp>
+#include <ulpgate/reports/record/number_text.hpp>
 
 namespace ulpgate {
 namespace {
@@ -22,7 +23,7 @@ constexpr std::ptrdiff_t shortest_sparse = 9;
 std::string value_text(Element element, double value, double remainder) {
   if (!is_floating(element)) return fmt::format("{:.0f}", value + static_cast<long double>(remainder));
   if (std::isnan(value)) return nan_text(element, value);
-  return element == Element::f64 ? fmt::to_string(value) : fmt::to_string(static_cast<float>(value));
+  return element == Element::f64 ? number_text(value) : number_text(static_cast<float>(value));
 }
 
 std::string result_value_name(const Operation& operation, std::size_t value) {
@@ -89,7 +90,7 @@ std::vector<std::string> describe_inputs(const Operation& operation, const Call&
     const bool is_shown = std::ranges::count(operation.arrays, quantity.name, &ArraySpec::name) > 0 ||
                           std::ranges::count(operation.sizes, quantity.name, &SizeSpec::name) > 0;
     if (call.count() != 1 || is_shown) continue;
-    lines.push_back(fmt::format("so {} = {:.6g}", quantity.name, quantity.of(Item(call, 0))));
+    lines.push_back(fmt::format("so {} = {}", quantity.name, number_text(quantity.of(Item(call, 0)), 6)));
   }
   return lines;
 }

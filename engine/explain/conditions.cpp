@@ -5,6 +5,7 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/support/bisect.hpp>
+#include <ulpgate/reports/record/number_text.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {
@@ -54,17 +55,17 @@ Bound bound_at(End end, const Feature& feature, const Operation& operation) {
   for (const Cutoff& cutoff : operation.cutoffs) {
     const double value = round_to(element, cutoff.value);
     if (cutoff.quantity == feature.name && !cutoff.is_derived && lies_between(value))
-      return {cutoff.label.empty() ? fmt::format("{:g}", cutoff.value) : cutoff.label, value == end.passing};
+      return {cutoff.label.empty() ? number_text(cutoff.value, 6) : cutoff.label, value == end.passing};
   }
   if (!is_floating(element)) return {fmt::format("{:.0f}", end.failing)};
   for (int digits = 2; digits < std::numeric_limits<double>::max_digits10; ++digits) {
     const double number = rounded_toward(end.failing, end.passing, digits);
     for (const double plain : {number, rounded_to_digits(end.failing, digits)}) {
       if (const double held = round_to(element, plain); lies_between(held))
-        return {fmt::format("{}", plain), held == end.passing};
+        return {number_text(plain), held == end.passing};
     }
   }
-  return {fmt::format("{}", end.failing)};
+  return {number_text(end.failing)};
 }
 
 }  // namespace
@@ -89,8 +90,9 @@ std::string condition_of(const Interval& interval, const Census& census, Runner&
   if (low_end.failing == high_end.failing || (!low && !high)) {
     const bool is_narrow_input =
         feature.input && census.sweep.operation()[*feature.input].element != Element::f64;
-    return is_narrow_input ? fmt::format("{} = {}", feature.name, static_cast<float>(low_end.failing))
-                           : fmt::format("{} = {}", feature.name, low_end.failing);
+    const double value = low_end.failing;
+    return feature.name + " = " +
+           (is_narrow_input ? number_text(static_cast<float>(value)) : number_text(value));
   }
   if (!high) return fmt::format("{} {} {}", feature.name, low->is_open ? ">" : ">=", low->text);
   const std::string upper = fmt::format("{} {} {}", feature.name, high->is_open ? "<" : "<=", high->text);

@@ -9,6 +9,7 @@
 
 #include <ulpgate/engine/declare/wording.hpp>
 #include <ulpgate/engine/generate/cutoffs.hpp>
+#include <ulpgate/reports/record/number_text.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {
@@ -59,9 +60,10 @@ std::string level_of_errors(const Observations& failures, const Operation& opera
   const double middle = quantile(ratios, 0.5);
   if (middle != 0 && middle != -1 &&
       quantile(ratios, 0.9) - quantile(ratios, 0.1) < std::min(std::abs(middle - 1), std::abs(middle)) / 20) {
-    return std::abs(middle - 1) < 0.01 ? fmt::format("results are too {} by a steady {:.2g} of their value",
-                                                     middle > 1 ? "large" : "small", std::abs(middle - 1))
-                                       : fmt::format("results are {:.4g} times the right ones", middle);
+    return std::abs(middle - 1) < 0.01
+               ? fmt::format("results are too {} by a steady {} of their value",
+                             middle > 1 ? "large" : "small", number_text(std::abs(middle - 1), 2))
+               : fmt::format("results are {} times the right ones", number_text(middle, 4));
   }
   // Rounding errors fill the range up to about an ulp, and few lie far under it.
   constexpr double widest_spread = 30;
@@ -142,14 +144,15 @@ std::string power_law(const Observations& failures, std::size_t feature, const s
   const std::optional<double> rise = power_through({logs.begin(), peak + 1});
   const std::optional<double> fall = power_through({peak, logs.end()});
   if (rise && fall) {
-    return fmt::format("the error {} up to {:.2g}, and then {}", power_in_words(*rise, name),
-                       std::exp(peak->first), power_in_words(*fall, name));
+    return fmt::format("the error {} up to {}, and then {}", power_in_words(*rise, name),
+                       number_text(std::exp(peak->first), 2), power_in_words(*fall, name));
   }
   if (!rise && !fall) return "";
   const bool is_whole_range = rise ? peak + 1 == logs.end() : peak == logs.begin();
-  return fmt::format(
-      "the error {}{}", power_in_words(rise ? *rise : *fall, name),
-      is_whole_range ? "" : fmt::format(", {} {:.2g}", rise ? "up to" : "from", std::exp(peak->first)));
+  return fmt::format("the error {}{}", power_in_words(rise ? *rise : *fall, name),
+                     is_whole_range ? ""
+                                    : fmt::format(", {} {}", rise ? "up to" : "from",
+                                                  number_text(std::exp(peak->first), 2)));
 }
 
 }  // namespace

@@ -13,6 +13,7 @@
 #include <ulpgate/engine/formula/structures.hpp>
 #include <ulpgate/engine/formula/tolerance.hpp>
 #include <ulpgate/reference/formula/language/program.hpp>
+#include <ulpgate/reports/record/number_text.hpp>
 
 namespace ulpgate::derived {
 namespace {
@@ -64,7 +65,9 @@ std::set<std::string> summed_extents_of(const formula::Formula& whole) {
 }
 
 std::string text_of(std::span<const double> parts) {
-  return parts.size() == 1 ? fmt::format("{}", parts[0]) : fmt::format("({}{:+}i)", parts[0], parts[1]);
+  if (parts.size() == 1) return number_text(parts[0]);
+  return fmt::format("({}{}{}i)", number_text(parts[0]), std::signbit(parts[1]) ? "" : "+",
+                     number_text(parts[1]));
 }
 
 std::optional<std::size_t> breach_in_rows(Structure structure, const ExactValues& values,
@@ -285,7 +288,8 @@ class Grader {
                                text_of(right), text_of(left), ensured().text);
     if (worst.is_of_cancelling_outputs) grade.detail += ", with outputs so large that they cancel";
     if (std::isfinite(worst.error))
-      grade.detail += fmt::format(" (error {:.3g}, budget {:g})", worst.error, budget);
+      grade.detail +=
+          fmt::format(" (error {}, budget {})", number_text(worst.error, 3), number_text(budget, 6));
     return grade;
   }
 

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/judge/examine.hpp>
+#include <ulpgate/reports/record/number_text.hpp>
 
 namespace ulpgate {
 
@@ -32,7 +33,7 @@ void judge_unsampled(const Operation& operation, const Call& call, const std::st
          .result = place.index / size,
          .budget = budget,
          .detail = fmt::format("{}: got {}, wanted {}", element_name(array, position, call.large->sizes),
-                               value, wanted.high)});
+                               number_text(value), number_text(wanted.high))});
   }
 }
 

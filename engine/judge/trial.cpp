@@ -10,6 +10,7 @@
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/declare/wording.hpp>
 #include <ulpgate/engine/execute/request.hpp>
+#include <ulpgate/reports/record/number_text.hpp>
 
 namespace ulpgate {
 namespace {
@@ -321,18 +322,23 @@ std::string Trial::explain(const Fault& fault) const {
     text += fmt::format(": got {:.0f}, wanted {:.0f}", column.exact(index),
                         static_cast<long double>(wanted.high) + wanted.low);
   } else if (std::isinf(wanted.allowance)) {
-    text += fmt::format(": got {}, where a finite number is wanted", got(result, score));
+    text += fmt::format(": got {}, where a finite number is wanted", number_text(got(result, score)));
   } else {
-    text += fmt::format(": got {}, wanted {}", got(result, score),
-                        std::isinf(wanted.high + wanted.low) ? wanted.high + wanted.low : wanted.high);
+    const auto text_of = [&](double value) {
+      return is_floating(array.element) || operation_.decode ? number_text(value) : fmt::to_string(value);
+    };
+    text +=
+        fmt::format(": got {}, wanted {}", text_of(got(result, score)),
+                    text_of(std::isinf(wanted.high + wanted.low) ? wanted.high + wanted.low : wanted.high));
   }
   if (score.run < outcome_.variants.size() && !outcome_.variants[score.run].empty())
     text += ", " + outcome_.variants[score.run];
   if (std::isinf(score.error)) return text;
-  text += fmt::format(" (error {:.3g}, budget {:g}", score.error, score.budget);
+  text += fmt::format(" (error {}, budget {}", number_text(score.error, 3), number_text(score.budget, 6));
   if (operation_.measure.is_derived && !operation_.measure.in_last_place)
-    text += fmt::format("; {:.3g} ulps", std::abs(got(result, score) - wanted.high - wanted.low) /
-                                             ulp_of(array.element, wanted.high));
+    text += fmt::format("; {} ulps", number_text(std::abs(got(result, score) - wanted.high - wanted.low) /
+                                                     ulp_of(array.element, wanted.high),
+                                                 3));
   return text + ")";
 }
 
@@ -385,11 +391,12 @@ void Trial::judge_pools() {
     const double noise =
         samples.size() >= pool.least_samples ? 0 : deviations_past_chance * pool.deviation / std::sqrt(count);
     if (!(std::abs(mean) > pool.budget + noise)) continue;
-    outcome_.faults.push_back({.kind = pool.name,
-                               .error = std::abs(mean),
-                               .budget = pool.budget,
-                               .detail = fmt::format("{} is {:.3g} over {} values, and its budget is {:g}",
-                                                     pool.meaning, mean, samples.size(), pool.budget)});
+    outcome_.faults.push_back(
+        {.kind = pool.name,
+         .error = std::abs(mean),
+         .budget = pool.budget,
+         .detail = fmt::format("{} is {} over {} values, and its budget is {}", pool.meaning,
+                               number_text(mean, 3), samples.size(), number_text(pool.budget, 6))});
   }
 }
 

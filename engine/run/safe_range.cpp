@@ -9,6 +9,7 @@
 
 #include <ulpgate/engine/explain/prober.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
+#include <ulpgate/reports/record/number_text.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {
@@ -87,21 +88,28 @@ std::string toml_string(const std::string& text) {
   return quoted + '"';
 }
 
+// The largest float's own digits round it up, and so admit the same floats.
+std::string end_text(double end) {
+  return std::abs(end) == largest_finite(Format::f32) ? number_text(static_cast<float>(end))
+                                                      : number_text(end);
+}
+
 // `limits` are the sizes up to which it holds.
 void word_range(const Operation& operation, const std::vector<NamedNumber>& limits, SafeRange& range) {
   const bool has_low = std::isfinite(range.low);
   const bool has_high = std::isfinite(range.high);
+  const bool is_size = std::ranges::count(operation.sizes, range.quantity, &SizeSpec::name) > 0;
+  const std::string low = end_text(range.low);
+  const std::string high = is_size ? fmt::to_string(range.high) : end_text(range.high);
   const std::string own = !has_high
-                              ? fmt::format("{} >= {}", range.quantity, range.low)
-                              : fmt::format("{}{} <= {}", has_low ? fmt::format("{} <= ", range.low) : "",
-                                            range.quantity, range.high);
+                              ? fmt::format("{} >= {}", range.quantity, low)
+                              : fmt::format("{}{} <= {}", has_low ? low + " <= " : "", range.quantity, high);
   std::vector<std::string> conditions{own};
   for (const NamedNumber& limit : limits)
     conditions.push_back(fmt::format("{} <= {}", limit.name, limit.value));
   range.text = fmt::format("{}", fmt::join(conditions, " and "));
   // `also` outlasts any `require`.
   const auto input = std::ranges::find(operation.arrays, range.quantity, &ArraySpec::name);
-  const bool is_size = std::ranges::count(operation.sizes, range.quantity, &SizeSpec::name) > 0;
   const bool can_require = operation.takes_requirements &&
                            (is_size || (input != operation.arrays.end() && input->admitted.empty()));
   if (can_require) {
@@ -113,9 +121,8 @@ void word_range(const Operation& operation, const std::vector<NamedNumber>& limi
                                            "quantity = " + toml_string(quantity)});
   };
   add_table(range.quantity);
-  // TOML reads a long number without a point as an integer, which may overflow.
-  if (has_low) range.lines.push_back(fmt::format("min = {:#}", range.low));
-  if (has_high) range.lines.push_back(fmt::format("max = {:#}", range.high));
+  if (has_low) range.lines.push_back("min = " + low);
+  if (has_high) range.lines.push_back("max = " + high);
   for (const NamedNumber& limit : limits) {
     add_table(limit.name);
     range.lines.push_back(fmt::format("max = {}", limit.value));

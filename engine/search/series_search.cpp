@@ -13,6 +13,7 @@
 #include <ulpgate/engine/search/shrink.hpp>
 #include <ulpgate/engine/support/bisect.hpp>
 #include <ulpgate/engine/support/stop.hpp>
+#include <ulpgate/reports/record/number_text.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {
@@ -31,10 +32,10 @@ constexpr double price_of_shrinking = 0x1p27;
 // A smaller shape must fail by so much, unless the first did not, so that its case replays on other machines.
 constexpr double clear_figure = 1.5 * rounding_budget;
 
-// Such as "0.5 %", or "2e-05 of their size".
+// Such as "0.5 %", or "2e-5 of their size".
 std::string share_text(double share) {
   const double size = rounded_to_digits(std::abs(share), 2);
-  return size >= 1e-4 ? fmt::format("{:g} %", 100 * size) : fmt::format("{:g} of their size", size);
+  return size >= 1e-4 ? number_text(100 * size, 2) + " %" : number_text(size) + " of their size";
 }
 
 }  // namespace

@@ -8,11 +8,13 @@
 #include <cctype>
 #include <cmath>
 
+#include <ulpgate/reports/record/number_text.hpp>
+
 namespace ulpgate {
 
 std::string short_number(double value) {
   const double size = std::abs(value);
-  if (size >= 1e5 || (size < 1e-3 && size > 0)) return fmt::format("{:.1e}", value);
+  if (size >= 1e5 || (size < 1e-3 && size > 0)) return number_text(value, 2);
   return size >= 100 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value);
 }
 

@@ -8,7 +8,7 @@
 
 namespace ulpgate {
 
-/// Three significant digits, as in "2.61", "1500" and "1.0e+06".
+/// Three significant digits, as in "2.61", "1500" and "1.2e6".
 std::string short_number(double value);
 /// To so many significant digits.
 double rounded_to_digits(double value, int digits);

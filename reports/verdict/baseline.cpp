@@ -11,6 +11,7 @@
 #include <span>
 
 #include <ulpgate/reports/record/call_set.hpp>
+#include <ulpgate/reports/record/number_text.hpp>
 #include <ulpgate/reports/record/text.hpp>
 
 namespace ulpgate {
@@ -93,7 +94,7 @@ std::string worse_at_found_cutoffs(const Result& now, const Finding& finding, co
       const bool is_beside_a_failure =
           (next != old.end() && next->second) || (next != old.begin() && std::prev(next)->second);
       if (was_tried ? !next->second : !is_beside_a_failure)
-        return fmt::format("it now fails around {} = {}", found.input, value);
+        return fmt::format("it now fails around {} = {}", found.input, number_text(value));
     }
   }
   return was_as_bad ? "" : fmt::format("its error has grown: {}", finding.detail);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include <ulpgate/core/lists.hpp>
+#include <ulpgate/reports/record/number_text.hpp>
 #include <ulpgate/reports/record/text.hpp>
 #include <ulpgate/reports/verdict/merge.hpp>
 #include <ulpgate/reports/verdict/verdict.hpp>
@@ -48,10 +49,9 @@ std::vector<std::string> remarks_on_enumeration(const Enumeration& enumeration) 
   if (enumeration.step == 1 && enumeration.tried > 0) {
     remarks.push_back(remark_on_proof(enumeration));
     if (enumeration.judged > 0) {
-      remarks.push_back(
-          fmt::format("the worst error is {:.5g}, at {}; {} of the results are correctly rounded",
-                      enumeration.worst_error, enumeration.worst_input,
-                      floored_percentage(enumeration.correctly_rounded, enumeration.judged)));
+      remarks.push_back(fmt::format("the worst error is {}, at {}; {} of the results are correctly rounded",
+                                    number_text(enumeration.worst_error, 5), enumeration.worst_input,
+                                    floored_percentage(enumeration.correctly_rounded, enumeration.judged)));
     }
   }
   for (const FailingRange& range : enumeration.failing) {
@@ -72,7 +72,7 @@ std::string remark_on_found_cutoffs(const Result& result) {
     failed += found.failed.size();
     for (const double value : found.failed) {
       if (named.size() < most_named)
-        named.push_back(fmt::format("{} = {:.9g} ({})", found.input, value, found.origin));
+        named.push_back(fmt::format("{} = {} ({})", found.input, number_text(value, 9), found.origin));
     }
   }
   if (failed == 0) return "";

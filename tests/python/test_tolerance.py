@@ -75,7 +75,7 @@ def test_a_wrong_kernel_fails_and_no_arithmetic_is_blamed(name):
 @pytest.mark.parametrize(
     ("kernel", "kind", "sentence"),
     [
-        (HIGH, "bias", "results are 2e-05 of their size too large"),
+        (HIGH, "bias", "results are 2e-5 of their size too large"),
         (NOISY, "noise", r"errors are \d+ times those of plain f32"),
     ],
 )
