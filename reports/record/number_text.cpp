@@ -17,14 +17,11 @@ constexpr double least_with_an_exponent = 1e5;
 std::string compacted(const std::string& text, double value) {
   if (const std::size_t mark = text.find('e'); mark != std::string::npos)
     return fmt::format("{}e{}", text.substr(0, mark), std::stoi(text.substr(mark + 1)));
-  if (!std::isfinite(value) || std::abs(value) < least_with_an_exponent ||
-      text.find('.') != std::string::npos)
-    return text;
+  if (std::abs(value) < least_with_an_exponent || !text.ends_with('0')) return text;
   const std::size_t first = value < 0 ? 1 : 0;
   std::string digits = text.substr(0, text.find_last_not_of('0') + 1);
   if (digits.size() > first + 1) digits.insert(first + 1, ".");
-  const std::string power = fmt::format("{}e{}", digits, text.size() - first - 1);
-  return power.size() <= text.size() ? power : text;
+  return fmt::format("{}e{}", digits, text.size() - first - 1);
 }
 
 }  // namespace
