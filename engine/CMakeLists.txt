@@ -1,5 +1,6 @@
 set(explaining explain/clusters.cpp explain/conditions.cpp explain/error_shape.cpp explain/explain.cpp explain/features.cpp
-    explain/prober.cpp explain/size_patterns.cpp explain/size_scan.cpp explain/census.cpp explain/value_causes.cpp)
+    explain/prober.cpp explain/size_patterns.cpp explain/size_scan.cpp explain/census.cpp explain/value_causes.cpp
+    explain/path_causes.cpp explain/symptoms.cpp)
 set(retrying search/diagnosis.cpp search/earlier_calls.cpp search/new_process.cpp search/recurrence.cpp search/steady_calls.cpp)
 ulpgate_room(gate
   FOLDERS support declare generate execute judge files search explain run scalar testing

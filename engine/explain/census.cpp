@@ -8,6 +8,7 @@
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 #include <ulpgate/engine/search/hidden_cutoffs.hpp>
+#include <ulpgate/engine/support/numbers.hpp>
 
 namespace ulpgate {
 namespace {
@@ -40,7 +41,7 @@ class CensusTaker {
   }
 
   void run(bool seeks_cutoffs) {
-    choose_sizes();
+    if (census_.sizes.empty()) choose_sizes();
     const bool is_cheap = operation_.has_item_results() && !operation_.has_sized_shapes();
     const std::size_t cases = is_cheap ? cheap_cases : dear_cases;
     observe_region(realistic_, realistic_factor * cases, false);
@@ -149,13 +150,7 @@ class CensusTaker {
           .values = values_of(census_.features, item),
           .error = score.error,
           .used = budget_used(score.error, score.budget)});
-      if (faults[result] == nullptr) continue;
-      own.kind = faults[result]->kind;
-      own.symptom = symptom_class(own.kind);
-      own.used = budget_used(faults[result]->error, faults[result]->budget);
-      if (!score.fails() || score.is_of_a_rule || trial.oracle().wanted(result).empty()) continue;
-      own.got = trial.got(result, score);
-      own.wanted = trial.oracle().wanted(result)[score.value].high;
+      if (faults[result] == nullptr || !note_fault(operation_, trial, *faults[result], own)) continue;
       if (operation_.has_sized_shapes() || !operation_.splits_items()) continue;
       // The two parts of a complex number may share an error.
       for (const double error : trial.signed_errors(result))
@@ -189,6 +184,26 @@ class CensusTaker {
 };
 
 }  // namespace
+
+bool note_fault(const Operation& operation, const Trial& trial, const Fault& fault,
+                Observation& observation) {
+  observation.kind = fault.kind;
+  observation.symptom = symptom_class(fault.kind);
+  observation.used = budget_used(fault.error, fault.budget);
+  if (!fault.result || *fault.result >= trial.scores().size()) return false;
+  const Score& score = trial.scores()[*fault.result];
+  if (!score.fails() || score.is_of_a_rule || trial.oracle().wanted(*fault.result).empty()) return false;
+  observation.got = trial.got(*fault.result, score);
+  observation.wanted = trial.oracle().wanted(*fault.result)[score.value].high;
+  observation.overflows =
+      std::isinf(round_to(operation[trial.oracle().part_of(score.value).array].element, observation.wanted));
+  return true;
+}
+
+Census::Census(const Sweep& of, Runner& runner, Sizes at)
+    : sweep(of), features(features_of(of.operation())), sizes(std::move(at)) {
+  CensusTaker(*this, runner).run(false);
+}
 
 Census::Census(const Sweep& of, Runner& runner, bool seeks_cutoffs)
     : sweep(of), features(features_of(of.operation())) {

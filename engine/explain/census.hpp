@@ -39,15 +39,24 @@ struct Observation {
   double used = 0;
   double got = 0;
   double wanted = 0;
+  /// Whether the wanted value rounds to an infinity.
+  bool overflows = false;
   /// If it failed and its shape is fixed: which of its values are past the budget.
   std::vector<bool> wrong_values;
 };
+
+using Observations = std::vector<const Observation*>;
+
+/// Fills in what a fault shows: its kind and size, and the two values if it has them. False if it has none.
+bool note_fault(const Operation& operation, const Trial& trial, const Fault& fault, Observation& observation);
 
 /// Tries every region at one set of sizes, where the kernel does best. What fails there fails for its values,
 /// and not for its place in a call. It depends on no shard's share of the sweep.
 struct Census {
   /// Seeking a kernel's own cut-offs takes hundreds of calls that fail.
   Census(const Sweep& sweep, Runner& runner, bool seeks_cutoffs);
+  /// At other sizes than those.
+  Census(const Sweep& sweep, Runner& runner, Sizes sizes);
 
   /// A call of realistic inputs. Where it can, it takes items that passed in the census.
   Batch realistic_call(const Sizes& sizes, std::uint32_t variant) const;

@@ -28,7 +28,8 @@ Observations failures_among(Observations cases) {
 }
 
 // Parted wherever `gap` passes follow one another. Cases of one value stay together.
-std::vector<Interval> intervals_along(Observations cases, std::size_t feature, std::size_t gap) {
+std::vector<Interval> intervals_along(Observations cases, std::size_t feature, std::size_t gap,
+                                      const CaseTest& fails = has_failed) {
   const auto value = [feature](const Observation* one) { return one->values[feature]; };
   std::erase_if(cases, [&](const Observation* one) { return std::isnan(value(one)); });
   std::ranges::stable_sort(cases, {}, value);
@@ -37,7 +38,7 @@ std::vector<Interval> intervals_along(Observations cases, std::size_t feature, s
   for (std::size_t first = 0, last = 0; first < cases.size(); first = last) {
     Observations failures;
     for (; last < cases.size() && value(cases[last]) == value(cases[first]); ++last) {
-      if (has_failed(cases[last])) failures.push_back(cases[last]);
+      if (fails(cases[last])) failures.push_back(cases[last]);
     }
     if (failures.empty()) {
       passes += last - first;
@@ -89,8 +90,9 @@ Cluster one_cluster(const Observations& cases, const std::vector<Feature>& featu
     return cluster;
   const std::optional<Interval> whole = enclosing(cases, features);
   if (!whole) return cluster;
-  // Only an input's ends can be bisected, and only a zero is no accident.
+  // Only an input's ends can be bisected, and only a zero or a flag is no accident.
   if (cluster.failures.size() < least_telling && !features[whole->feature].input &&
+      features[whole->feature].sort != Feature::Sort::flag &&
       cluster.failures[0]->values[whole->feature] != 0)
     return cluster;
   cluster.intervals = {*whole};
@@ -162,6 +164,13 @@ bool are_of_one_fault(const Interval& a, const Interval& b, const std::vector<Fe
          (!share_an_input && std::min(a.purity(), b.purity()) < exact_purity);
 }
 
+// A fault that is everywhere vanishes where a factor is 1 or a term is 0, and that gap parts nothing.
+bool spares_few_realistic_cases(const Observations& cases) {
+  const auto realistic = std::ranges::count(cases, true, &Observation::is_realistic);
+  const auto failed = std::ranges::count(failures_among(cases), true, &Observation::is_realistic);
+  return 10 * failed > 9 * realistic;
+}
+
 std::vector<Cluster> part_by_gaps(const Observations& cases, const std::vector<Feature>& features) {
   const Cluster whole = one_cluster(cases, features);
   const std::vector<Interval> intervals = cover(cases, features);
@@ -172,11 +181,16 @@ std::vector<Cluster> part_by_gaps(const Observations& cases, const std::vector<F
                                           ? cases.size() - whole.failures.size()
                                           : passes_in(whole.narrowed.value_or(whole.intervals[0]));
   if (intervals.size() < 2 || 2 * passes + least_gap > passes_in_whole) return {whole};
+  const auto is_open_ended = [&](const Interval& one) {
+    return one.feature == intervals[0].feature && (std::isnan(one.below) || std::isnan(one.above));
+  };
+  const bool is_everywhere =
+      std::ranges::all_of(intervals, is_open_ended) && spares_few_realistic_cases(cases);
   std::vector<Cluster> clusters;
   for (const Interval& interval : intervals) {
     auto same = std::ranges::find_if(clusters, [&](const Cluster& cluster) {
       return std::ranges::any_of(cluster.intervals, [&](const Interval& other) {
-        return are_of_one_fault(other, interval, features);
+        return is_everywhere || are_of_one_fault(other, interval, features);
       });
     });
     if (same == clusters.end()) same = clusters.insert(same, {.is_sharp = true});
@@ -197,7 +211,7 @@ std::optional<Interval> peak_above_slight_errors(const Observations& cases,
       failures, [](const Observation* a, const Observation* b) { return b->used > least_step * a->used; });
   // The size of an infinity's error says only how near the right value is to overflowing.
   if (step == failures.end() || static_cast<std::size_t>(step - failures.begin()) < least_slight_failures ||
-      (*step)->symptom == fault_kind::not_finite)
+      (*step)->symptom == fault_kind::not_finite || (*std::next(step))->overflows)
     return {};
   // Here the slight failures stand for passes.
   std::vector<Observation> relabelled;
@@ -213,6 +227,32 @@ std::optional<Interval> peak_above_slight_errors(const Observations& cases,
 }
 
 }  // namespace
+
+bool Cluster::holds(const std::vector<double>& values) const {
+  const auto reaches = [&](const Interval& one) {
+    return !values.empty() && one.reaches(values[one.feature]);
+  };
+  return std::ranges::any_of(intervals, reaches) && (!narrowed || reaches(*narrowed));
+}
+
+std::optional<Interval> run_nearest_to_zero(const Observations& cases, const std::vector<Feature>& features,
+                                            const CaseTest& test) {
+  constexpr std::size_t least_run = 12;
+  const auto distance = [](const Interval& one) {
+    return std::min(std::abs(one.failures.front()->values[one.feature]),
+                    std::abs(one.failures.back()->values[one.feature]));
+  };
+  std::optional<Interval> nearest;
+  for (std::size_t feature = 0; feature < features.size(); ++feature) {
+    if (!features[feature].input || features[feature].sort != Feature::Sort::declared) continue;
+    for (Interval& one : intervals_along(cases, feature, least_gap, test)) {
+      if (one.failures.size() >= least_run && one.purity() >= sharp_purity &&
+          (!nearest || distance(one) < distance(*nearest)))
+        nearest = std::move(one);
+    }
+  }
+  return nearest;
+}
 
 std::vector<Cluster> find_clusters(const Observations& cases, const std::vector<Feature>& features) {
   if (std::ranges::none_of(cases, has_failed)) return {};

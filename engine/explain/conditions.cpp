@@ -58,6 +58,7 @@ Bound bound_at(End end, const Feature& feature, const Operation& operation) {
       return {cutoff.label.empty() ? number_text(cutoff.value, 6) : cutoff.label, value == end.passing};
   }
   if (!is_floating(element)) return {fmt::format("{:.0f}", end.failing)};
+  if (lies_between(0)) return {"0", end.failing != 0};
   for (int digits = 2; digits < std::numeric_limits<double>::max_digits10; ++digits) {
     const double number = rounded_toward(end.failing, end.passing, digits);
     for (const double plain : {number, rounded_to_digits(end.failing, digits)}) {
@@ -90,12 +91,18 @@ std::string condition_of(const Interval& interval, const Census& census, Runner&
   if (low_end.failing == high_end.failing || (!low && !high)) {
     const bool is_narrow_input =
         feature.input && census.sweep.operation()[*feature.input].element != Element::f64;
-    const double value = low_end.failing;
+    // Both zeros lie here, and a flag tells of one alone.
+    const double value = low_end.failing == 0 ? 0 : low_end.failing;
     return feature.name + " = " +
            (is_narrow_input ? number_text(static_cast<float>(value)) : number_text(value));
   }
   if (!high) return fmt::format("{} {} {}", feature.name, low->is_open ? ">" : ">=", low->text);
-  const std::string upper = fmt::format("{} {} {}", feature.name, high->is_open ? "<" : "<=", high->text);
+  const bool spares_plus_zero =
+      high_end.failing == 0 && std::ranges::all_of(interval.failures, [&](const Observation* one) {
+        return std::signbit(one->values[interval.feature]);
+      });
+  const std::string upper =
+      fmt::format("{} {} {}", feature.name, high->is_open ? "<" : "<=", spares_plus_zero ? "-0" : high->text);
   return low ? fmt::format("{} {} {}", low->text, low->is_open ? "<" : "<=", upper) : upper;
 }
 

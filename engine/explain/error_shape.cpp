@@ -58,7 +58,9 @@ std::string level_of_errors(const Observations& failures, const Operation& opera
   }
   if (ratios.size() < std::max(least_sample, failures.size() * 3 / 4)) return "";
   const double middle = quantile(ratios, 0.5);
-  if (middle != 0 && middle != -1 &&
+  // The sentence tells of a wrong sign.
+  if (std::abs(middle + 1) < 1e-3) return "";
+  if (middle != 0 &&
       quantile(ratios, 0.9) - quantile(ratios, 0.1) < std::min(std::abs(middle - 1), std::abs(middle)) / 20) {
     return std::abs(middle - 1) < 0.01
                ? fmt::format("results are too {} by a steady {} of their value",
@@ -77,6 +79,19 @@ std::string level_of_errors(const Observations& failures, const Operation& opera
       return fmt::format("errors are those of {}", name_of(narrower));
   }
   return "";
+}
+
+std::string steady_offset(const Observations& failures) {
+  std::vector<double> offsets;
+  for (const Observation* failure : failures) {
+    if (const double offset = failure->got - failure->wanted; std::isfinite(offset))
+      offsets.push_back(offset);
+  }
+  if (offsets.size() < std::max(least_sample, failures.size() * 3 / 4)) return "";
+  const double middle = quantile(offsets, 0.5);
+  if (!(quantile(offsets, 0.9) - quantile(offsets, 0.1) < std::abs(middle) / 1000)) return "";
+  return fmt::format("results are too {} by {}", middle > 0 ? "large" : "small",
+                     number_text(std::abs(middle), 4));
 }
 
 // Fitted to the worst error in each of a few equal parts of the logarithm. Empty unless a power fits them
@@ -157,24 +172,12 @@ std::string power_law(const Observations& failures, std::size_t feature, const s
 
 }  // namespace
 
-std::string what_goes_wrong(const Cluster& cluster) {
-  const auto always = [&](auto holds) { return std::ranges::all_of(cluster.failures, holds); };
-  const Observation& first = *cluster.failures[0];
-  if (always([](const Observation* one) { return std::isnan(one->got); })) return "NaN";
-  if (always([](const Observation* one) { return std::isinf(one->got); })) return "infinite";
-  if (always([](const Observation* one) { return std::isnan(one->wanted); }))
-    return "a number in place of NaN";
-  if (always([](const Observation* one) { return one->got == 0 && one->wanted != 0; }))
-    return "0 in place of the result";
-  return symptom_of(always([&](const Observation* one) { return one->kind == first.kind; }) ? first.kind
-                                                                                            : first.symptom);
-}
-
 std::vector<std::string> shape_of_errors(const Cluster& cluster, const Census& census) {
   const Operation& operation = census.sweep.operation();
   std::vector<std::string> phrases{wrong_outputs(cluster.failures, operation)};
   if (cluster.failures[0]->symptom == fault_kind::accuracy) {
     phrases.push_back(level_of_errors(cluster.failures, operation));
+    if (phrases.back().empty()) phrases.back() = steady_offset(cluster.failures);
     const std::size_t feature = cluster.intervals.empty() ? 0 : cluster.intervals[0].feature;
     if (phrases.back().empty() && feature < census.features.size())
       phrases.push_back(power_law(cluster.failures, feature, census.features[feature].name));

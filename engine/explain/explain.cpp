@@ -8,6 +8,7 @@
 
 #include <ulpgate/engine/declare/inputs.hpp>
 #include <ulpgate/engine/declare/wording.hpp>
+#include <ulpgate/engine/explain/path_causes.hpp>
 #include <ulpgate/engine/explain/size_scan.hpp>
 #include <ulpgate/engine/explain/value_causes.hpp>
 #include <ulpgate/engine/files/case_file.hpp>
@@ -17,6 +18,7 @@ namespace ulpgate {
 namespace {
 
 constexpr std::uint32_t realistic_tries = 3;
+constexpr std::size_t least_alike_failures = 4;
 constexpr std::int64_t far_stride = std::int64_t{1} << 24;
 
 std::string key_of_sizes(const std::string& symptom) { return symptom + " at some sizes"; }
@@ -28,7 +30,8 @@ class Explainer {
         runner_(runner),
         is_steady_(is_steady),
         census_(sweep, runner, is_steady),
-        causes_(find_value_causes(census_, runner)) {}
+        causes_(find_value_causes(census_, runner)),
+        paths_(census_, causes_, runner) {}
 
   Evidence evidence_for(const Finding& finding) {
     const Call call = load_case(operation_, finding.saved, "a finding's case");
@@ -68,8 +71,11 @@ class Explainer {
         sizes[axis] = rule.onset;
         const Call call = census_.realistic_call(sizes, 0).call;
         if (rule.text.empty() || !fails_on_realistic_inputs(fault_kind::accuracy, call)) continue;
-        if (const auto evidence = evidence_of_sizes(fault_kind::accuracy, call))
-          add_clue(call, fault_kind::accuracy, realistic_name(), *evidence, found);
+        Witness witness{call, realistic_name()};
+        look_at(witness, fault_kind::accuracy);
+        std::optional<Evidence> evidence = evidence_of_a_path(fault_kind::accuracy, witness);
+        if (!evidence) evidence = evidence_of_sizes(fault_kind::accuracy, call);
+        if (evidence) add_clue(call, fault_kind::accuracy, realistic_name(), *evidence, found);
       }
     }
     return found;
@@ -82,7 +88,8 @@ class Explainer {
     std::vector<std::string> symptoms;
     /// Of the result that failed worst, if there is one.
     std::vector<double> values;
-    double used = 0;
+    std::optional<std::size_t> result;
+    Observation failure;
   };
 
   const std::string& realistic_name() const {
@@ -95,7 +102,8 @@ class Explainer {
       const Fault* fault = trial.worst_fault(symptom, symptom_class);
       if (fault == nullptr || !fault->result || witness.call.count() == 0) return;
       witness.values = values_of(census_.features, Item(witness.call, *fault->result));
-      witness.used = budget_used(fault->error, fault->budget);
+      witness.result = fault->result;
+      note_fault(operation_, trial, *fault, witness.failure);
     });
   }
 
@@ -160,6 +168,11 @@ class Explainer {
     return conditions;
   }
 
+  std::optional<Evidence> evidence_of_a_path(const std::string& symptom, const Witness& witness) {
+    if (!is_steady_ || !witness.result) return {};
+    return paths_.evidence_for(symptom, witness.call, *witness.result);
+  }
+
   // Empty if no rule of sizes says more than the values do.
   std::optional<Evidence> evidence_of_sizes(const std::string& symptom, const Call& call) {
     Evidence evidence{.key = is_of_values(symptom) ? key_of_sizes(symptom) : symptom,
@@ -170,8 +183,10 @@ class Explainer {
     std::vector<std::string> conditions = stride_conditions(call);
     const bool scans = conditions.empty() && symptom != fault_kind::hang;
     std::vector<std::string> irregular;
+    Observations failures;
     for (std::size_t axis = 0; scans && axis < operation_.sizes.size(); ++axis) {
       const SizeScan& along = scan(symptom, call.sizes, axis);
+      for (const Observation& failure : along.failures) failures.push_back(&failure);
       if (!along.places.empty()) evidence.details.push_back(along.places);
       if (along.rules.empty()) irregular.push_back(operation_.sizes[axis].name);
       if (along.rules.empty() || along.rules[0].text.empty()) continue;
@@ -182,9 +197,13 @@ class Explainer {
       if (const auto onset = static_cast<std::int64_t>(along.rules[0].onset); onset > evidence.onset.value)
         evidence.onset = {operation_.sizes[axis].name, onset};
     }
+    // A few failures share a value by chance.
+    const std::string what = is_of_values(symptom) && failures.size() >= least_alike_failures
+                                 ? what_goes_wrong(failures)
+                                 : symptom_of(symptom);
     if (!conditions.empty()) {
       const std::string condition = fmt::format("{}", fmt::join(conditions, " and "));
-      evidence.sentence = fmt::format("{} when {}", symptom_of(symptom), condition);
+      evidence.sentence = fmt::format("{} when {}", what, condition);
       if (!irregular.empty())
         evidence.sentence += fmt::format(", at some values of {}", fmt::join(irregular, " and "));
       evidence.same_as = {condition};
@@ -196,36 +215,29 @@ class Explainer {
     if (evidence.details.empty() && std::ranges::any_of(causes_, is_of_it)) return {};
     const bool is_irregular = !scans || !irregular.empty();
     evidence.sentence =
-        symptom_of(symptom) +
-        (is_irregular ? " at some sizes, such as " + sizes_text(operation_, call) : " at every size");
+        what + (is_irregular ? " at some sizes, such as " + sizes_text(operation_, call) : " at every size");
     return evidence;
-  }
-
-  static bool lies_in(const Witness& witness, const ValueCause& cause) {
-    const auto holds_it = [&](const Interval& interval) {
-      return !witness.values.empty() && interval.reaches(witness.values[interval.feature]);
-    };
-    return std::ranges::any_of(cause.cluster.intervals, holds_it) &&
-           (!cause.cluster.narrowed || holds_it(*cause.cluster.narrowed));
   }
 
   // A slight failure just outside the intervals is their fringe. A gross one would belie their sentence.
   static bool contradicts(const Witness& witness, const ValueCause& cause) {
-    return witness.used > gross_error && !cause.cluster.intervals.empty() && !lies_in(witness, cause);
+    return witness.failure.used > gross_error && !cause.cluster.intervals.empty() &&
+           !cause.cluster.holds(witness.values);
   }
 
   const ValueCause* value_cause_of(const std::string& symptom, const Witness& witness) const {
     const ValueCause* largest = nullptr;
     for (const ValueCause& cause : causes_) {
       if (cause.symptom != symptom) continue;
-      if (lies_in(witness, cause)) return &cause;
+      if (cause.cluster.holds(witness.values)) return &cause;
       if (largest == nullptr || std::pair(!cause.cluster.is_sharp, cause.cluster.failures.size()) >
                                     std::pair(!largest->cluster.is_sharp, largest->cluster.failures.size()))
         largest = &cause;
     }
     // Only a lone item that is far wrong, outside an interval of one input in which all fail, is a fault of
     // its own.
-    const bool stands_apart = largest != nullptr && largest->cluster.is_sharp && witness.used > gross_error &&
+    const bool stands_apart = largest != nullptr && largest->cluster.is_sharp &&
+                              witness.failure.used > gross_error &&
                               census_.features[largest->cluster.intervals[0].feature].input &&
                               witness.call.count() == 1 && !operation_.has_sized_shapes();
     return stands_apart ? nullptr : largest;
@@ -236,7 +248,7 @@ class Explainer {
   bool needs_larger_sizes(const Witness& witness) const {
     constexpr std::size_t small_size = 16;
     const Sizes sizes = witness.call.sizes;
-    for (std::size_t i = 0; i < sizes.size() && witness.used > gross_error; ++i) {
+    for (std::size_t i = 0; i < sizes.size() && witness.failure.used > gross_error; ++i) {
       if (sizes[i] > std::max(census_.sizes[i], small_size)) return true;
     }
     return false;
@@ -244,14 +256,17 @@ class Explainer {
 
   // For a failure that neither experiment met. A fault of sizes may need some values too.
   Evidence lone_evidence(const std::string& symptom, const Witness& witness, const ValueCause* nearest) {
-    Evidence evidence{
-        .key = symptom,
-        .sentence = fmt::format("{} on some inputs in '{}'", symptom_of(symptom), witness.region),
-        .realistic_tried = static_cast<std::uint64_t>(
-            std::ranges::count(census_.observations, true, &Observation::is_realistic))};
+    // "NaN or infinite" would be false of a number that stands where a NaN should.
+    const std::string what = symptom == fault_kind::not_finite && witness.result
+                                 ? what_goes_wrong({&witness.failure})
+                                 : symptom_of(symptom);
+    Evidence evidence{.key = symptom,
+                      .sentence = fmt::format("{} on some inputs in '{}'", what, witness.region),
+                      .realistic_tried = static_cast<std::uint64_t>(
+                          std::ranges::count(census_.observations, true, &Observation::is_realistic))};
     if (needs_larger_sizes(witness)) {
       evidence.key += " in large calls";
-      evidence.sentence = fmt::format("{} on some inputs of longer calls, such as {}", symptom_of(symptom),
+      evidence.sentence = fmt::format("{} on some inputs of longer calls, such as {}", what,
                                       sizes_text(operation_, witness.call));
     }
     if (std::ranges::max(witness.call.sizes) > 1)
@@ -272,11 +287,16 @@ class Explainer {
   }
 
   Evidence evidence_of(const std::string& symptom, const Witness& witness) {
+    if (std::optional<Evidence> evidence = evidence_of_a_path(symptom, witness)) return *evidence;
     const bool has_gaps = !witness.call.strides.empty();
     if ((has_gaps || !fails_by_value(symptom)) && fails_on_realistic_inputs(symptom, witness.call)) {
       if (std::optional<Evidence> evidence = evidence_of_sizes(symptom, witness.call)) return *evidence;
     }
-    const ValueCause* cause = needs_larger_sizes(witness) ? nullptr : value_cause_of(symptom, witness);
+    const ValueCause* cause = value_cause_of(symptom, witness);
+    // Where every such value fails at any size, a long case is one that shrinking left long.
+    if (cause != nullptr && needs_larger_sizes(witness) &&
+        !(cause->cluster.is_sharp && cause->cluster.holds(witness.values)))
+      cause = nullptr;
     if (cause == nullptr || contradicts(witness, *cause)) return lone_evidence(symptom, witness, cause);
     Evidence evidence = cause->evidence;
     if (operation_.results(witness.call.sizes) > 1)
@@ -291,6 +311,7 @@ class Explainer {
   bool is_steady_;
   const Census census_;
   const std::vector<ValueCause> causes_;
+  PathCauses paths_;
   std::map<std::tuple<std::string, Sizes, std::vector<Stride>>, bool> on_realistic_inputs_;
   std::map<std::tuple<std::string, Sizes, std::size_t>, SizeScan> scans_;
 };

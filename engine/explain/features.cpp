@@ -33,6 +33,10 @@ double holds_nan(std::span<const double> values) {
   return std::ranges::any_of(values, [](double value) { return std::isnan(value); }) ? 1 : 0;
 }
 
+double is_negative_zero(std::span<const double> values) {
+  return values[0] == 0 && std::signbit(values[0]) ? 1 : 0;
+}
+
 bool is_one_number(const ArraySpec& array) { return array.axes.size() == (array.is_split ? 1 : 0); }
 
 }  // namespace
@@ -65,6 +69,8 @@ std::vector<Feature> features_of(const Operation& operation) {
     const bool is_number = is_one_number(array);
     if (holds_nan(array.admitted) != 0)
       add_statistic(array.name + (is_number ? " is NaN" : " holds NaN"), holds_nan, Feature::Sort::flag);
+    if (is_number && is_floating(array.element))
+      add_statistic(array.name + " is -0", is_negative_zero, Feature::Sort::flag);
     if (is_number || (array.scope == Scope::call && !array.is_sized())) continue;
     add_statistic("largest |" + array.name + "|", magnitude_of, Feature::Sort::derived);
     add_statistic("largest " + array.name, extreme_of<1>, Feature::Sort::derived);

@@ -2,15 +2,18 @@
 #include <ulpgate/engine/explain/size_scan.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>
 #include <optional>
+#include <set>
 
 namespace ulpgate {
 namespace {
 
 constexpr std::size_t moduli[] = {2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256, 512, 1024, 2048, 4096};
+constexpr std::size_t vector_widths[] = {4, 8, 16};
 constexpr std::size_t most_ranges = 2;
 // Any two sizes share some rule of places.
 constexpr std::size_t least_sizes_for_places = 3;
@@ -121,6 +124,15 @@ std::string rule_of_places(const std::string& name, const std::string& noun, con
     return fmt::format("only the {} at {}", noun, first);
   if (first > 0 && holds([&](std::size_t, std::size_t i) { return i >= first; }))
     return fmt::format("only the {}s from {} on", noun, first);
+  for (const std::size_t width : vector_widths) {
+    std::set<std::size_t> lanes;
+    for (const auto& [size, own] : places) {
+      for (const std::size_t place : own) lanes.insert(place % width);
+    }
+    if (2 * width < places.rbegin()->first && lanes.size() < width &&
+        holds([&](std::size_t, std::size_t i) { return lanes.contains(i % width); }))
+      return fmt::format("only the {}s in lanes {} of every {}", noun, fmt::join(lanes, ", "), width);
+  }
   return "";
 }
 

@@ -55,6 +55,7 @@ TEST(SizePatterns, NamePlaces) {
   EXPECT_EQ(places_for([](auto n, auto i) { return i >= n - n % 8; }), "only the last n mod 8 items");
   EXPECT_EQ(places_for([](auto n, auto i) { return i + 1 == n; }), "only the last item");
   EXPECT_EQ(places_for([](auto, auto i) { return i % 4 == 3; }), "only the items at 3, 7, 11 and so on");
+  EXPECT_EQ(places_for([](auto, auto i) { return i % 4 >= 2; }), "only the items in lanes 2, 3 of every 4");
 }
 
 }  // namespace

@@ -13,7 +13,8 @@ namespace ulpgate {
 namespace {
 
 constexpr int most_scan_crashes = 100;
-constexpr std::uint32_t most_variants = 3;
+constexpr std::uint32_t most_variants = 12;
+constexpr int most_idle_variants = 2;
 // Past the size that is known to fail, a call may have this many values and this much work.
 constexpr double most_scanned_values = 0x1p17;
 constexpr double most_scanned_work = 0x1p17;
@@ -33,13 +34,14 @@ std::set<std::size_t> sizes_to_scan(const Operation& operation, std::size_t know
 class Scanner {
  public:
   Scanner(const Census& census, Runner& runner, const std::string& symptom, const Sizes& held,
-          std::size_t axis)
+          std::size_t axis, const Call* item)
       : census_(census),
         operation_(census.sweep.operation()),
         prober_(operation_, runner, most_scan_crashes),
         symptom_(symptom),
         held_(held),
-        axis_(axis) {}
+        axis_(axis),
+        item_(item) {}
 
   void run() {
     // The size that is known comes first, since a crash at every other one would end the experiment.
@@ -52,11 +54,15 @@ class Scanner {
     }
     drop_faded_sizes();
     // A wrong result may be within the tolerance by chance, and one such size spoils every rule.
-    for (std::uint32_t variant = 1; variant < most_variants && rules_of_sizes("", outcomes).size() != 1;
+    int idle = 0;
+    for (std::uint32_t variant = 1;
+         variant < most_variants && idle < most_idle_variants && rules_of_sizes("", outcomes).size() != 1;
          ++variant) {
+      const std::size_t known = used_.size();
       for (const auto& [size, failed] : SizeOutcomes(outcomes)) {
         if (!failed && size < used_.rbegin()->first) judge_size(size, variant);
       }
+      idle = used_.size() == known ? idle + 1 : 0;
     }
     if (operation_.most_shapes > 0) return;
     bisect_edges();
@@ -70,6 +76,7 @@ class Scanner {
 
   SizeOutcomes outcomes;
   FailingPlaces places;
+  std::vector<Observation> failures;
 
  private:
   bool is_affordable(const Sizes& sizes) const {
@@ -114,7 +121,8 @@ class Scanner {
     Sizes sizes = held_;
     sizes[axis_] = size;
     if (!sizes_are_valid(operation_, sizes) || !is_affordable(sizes)) return;
-    const Batch batch = census_.realistic_call(sizes, variant);
+    const Batch batch = item_ != nullptr ? Batch{repeat_items(operation_, *item_, size)}
+                                         : census_.realistic_call(sizes, variant);
     if (batch.is_void || batch.call.sizes != sizes) return;
     prober_.run(batch.call, [&](const Trial& trial) {
       for (const Fault& fault : trial.faults()) {
@@ -123,6 +131,8 @@ class Scanner {
       }
       outcomes[size] = used_.contains(size);
       if (outcomes[size]) note_places(trial, size);
+      if (const Fault* worst = trial.worst_fault(symptom_, symptom_class))
+        note_fault(operation_, trial, *worst, failures.emplace_back());
     });
   }
 
@@ -165,6 +175,7 @@ class Scanner {
   const std::string& symptom_;
   const Sizes& held_;
   std::size_t axis_;
+  const Call* item_;
   /// For each size that failed, its worst error in budgets.
   std::map<std::size_t, double> used_;
 };
@@ -172,9 +183,10 @@ class Scanner {
 }  // namespace
 
 SizeScan::SizeScan(const Census& census, Runner& runner, const std::string& symptom, const Sizes& held,
-                   std::size_t axis) {
-  Scanner scanner(census, runner, symptom, held, axis);
+                   std::size_t axis, const Call* item) {
+  Scanner scanner(census, runner, symptom, held, axis, item);
   scanner.run();
+  failures = std::move(scanner.failures);
   const Operation& operation = census.sweep.operation();
   rules = rules_of_sizes(operation.sizes[axis].name, scanner.outcomes);
   places = rule_of_places(operation.sizes[axis].name,

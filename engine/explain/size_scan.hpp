@@ -26,12 +26,15 @@ std::string rule_of_places(const std::string& name, const std::string& noun, con
 
 /// What realistic inputs show of one symptom along one size, with the others held.
 struct SizeScan {
+  /// Given an item, the calls repeat that instead.
   SizeScan(const Census& census, Runner& runner, const std::string& symptom, const Sizes& held,
-           std::size_t axis);
+           std::size_t axis, const Call* item = nullptr);
 
   /// As `rules_of_sizes` and `rule_of_places` give them.
   std::vector<SizeRule> rules;
   std::string places;
+  /// The worst failure of each call that had one.
+  std::vector<Observation> failures;
 };
 
 }  // namespace ulpgate

@@ -54,7 +54,7 @@ double share_in_intervals(const Cluster& cluster) {
 
 // Where nearly all realistic inputs fail, and most others, a condition only says what is spared.
 void word_sentence(const Cluster& cluster, const Census& census, Runner& runner, Evidence& evidence) {
-  const std::string what = what_goes_wrong(cluster);
+  const std::string what = what_goes_wrong(cluster.failures);
   const double share = ratio(cluster.failures.size(), census.observations.size());
   const bool is_general =
       share > widespread && ratio(evidence.realistic_failed, evidence.realistic_tried) >= nearly_all;
@@ -63,7 +63,17 @@ void word_sentence(const Cluster& cluster, const Census& census, Runner& runner,
     evidence.sentence = share >= nearly_all
                             ? fmt::format("{} on {} input", what, share == 1 ? "every" : "nearly every")
                             : fmt::format("{} in {} of all cases", what, percentage(share));
-    if (cluster.is_sharp) evidence.details.push_back("only when " + condition);
+    if (is_general && share < nearly_all) {
+      evidence.sentence =
+          fmt::format("{} on {} realistic input, and in {} of all cases", what,
+                      evidence.realistic_failed == evidence.realistic_tried ? "every" : "nearly every",
+                      percentage(share));
+    }
+    // An array's extremes say only where a wrong result is too small to tell.
+    const Operation& operation = census.sweep.operation();
+    if (cluster.is_sharp && (census.features[cluster.intervals[0].feature].input ||
+                             (operation.has_item_results() && !operation.has_sized_shapes())))
+      evidence.details.push_back("only when " + condition);
   } else if (condition.empty()) {
     evidence.sentence =
         fmt::format("{} on some inputs in {}", what, listed(evidence.regions, most_named_regions));
@@ -73,6 +83,31 @@ void word_sentence(const Cluster& cluster, const Census& census, Runner& runner,
     evidence.sentence = fmt::format("{} in {} of the cases where {}", what,
                                     percentage(share_in_intervals(cluster)), condition);
   }
+}
+
+// A wrong sign points at one line of code, and errors of other sorts around it would blur its condition.
+void add_wrong_signs(const Cluster& cluster, const Census& census, Runner& runner, Evidence& evidence) {
+  const auto flipped =
+      static_cast<std::size_t>(std::ranges::count_if(cluster.failures, has_only_the_wrong_sign));
+  if (flipped == 0 || (cluster.is_sharp && flipped == cluster.failures.size())) return;
+  Observations cases = cluster.failures;
+  for (const Observation& observation : census.observations) {
+    if (observation.kind.empty()) cases.push_back(&observation);
+  }
+  const std::optional<Interval> run = run_nearest_to_zero(cases, census.features, has_only_the_wrong_sign);
+  if (!run) return;
+  std::string text =
+      fmt::format("{} when {}{}", symptom_of(fault_kind::sign), condition_of(*run, census, runner),
+                  run->failures.size() < flipped ? ", and elsewhere" : "");
+  // It does not lead where realistic inputs often fail in another way.
+  constexpr double seldom = 0.02;
+  const auto others =
+      static_cast<std::size_t>(std::ranges::count_if(cluster.failures, [&](const Observation* one) {
+        return one->is_realistic && !has_only_the_wrong_sign(one);
+      }));
+  if (others == 0 || ratio(others, evidence.realistic_tried) < seldom)
+    text = "over all inputs: " + std::exchange(evidence.sentence, text);
+  evidence.details.insert(evidence.details.begin(), std::move(text));
 }
 
 Evidence evidence_for(const Cluster& cluster, const Census& census, Runner& runner) {
@@ -88,8 +123,10 @@ Evidence evidence_for(const Cluster& cluster, const Census& census, Runner& runn
       shares.push_back(fmt::format("'{}' ({})", name, percentage(share)));
   }
   word_sentence(cluster, census, runner, evidence);
+  add_wrong_signs(cluster, census, runner, evidence);
+  const Feature* sharp = cluster.is_sharp ? &census.features[cluster.intervals[0].feature] : nullptr;
   if (ratio(cluster.failures.size(), census.observations.size()) <= widespread && !shares.empty() &&
-      (!cluster.is_sharp || !census.features[cluster.intervals[0].feature].input))
+      (sharp == nullptr || (!sharp->input && sharp->sort != Feature::Sort::flag)))
     evidence.details.push_back(fmt::format("most often in {}", fmt::join(shares, ", ")));
   return evidence;
 }
@@ -166,8 +203,12 @@ std::vector<ValueCause> find_value_causes(const Census& census, Runner& runner) 
   for (ValueCause& lost : causes) {
     for (const ValueCause& wrong : causes) {
       if (lost.symptom == fault_kind::not_finite && wrong.symptom == fault_kind::accuracy &&
-          leads_to(wrong, lost, census))
+          leads_to(wrong, lost, census)) {
         lost.evidence.same_as.push_back(wrong.evidence.key);
+        // An infinity of the wrong sign is one more wrong sign.
+        if (std::ranges::all_of(lost.cluster.failures, has_only_the_wrong_sign))
+          lost.evidence = wrong.evidence;
+      }
     }
   }
   add_steps(causes, census, runner);

@@ -5,8 +5,6 @@
 
 namespace ulpgate {
 
-using Observations = std::vector<const Observation*>;
-
 /// A stretch of one feature that begins and ends with a failure.
 struct Interval {
   double purity() const { return static_cast<double>(failures.size()) / static_cast<double>(tried); }
@@ -24,6 +22,9 @@ struct Interval {
 
 /// Failures that nothing tells apart.
 struct Cluster {
+  /// Whether a case with these values of the features lies in its intervals.
+  bool holds(const std::vector<double>& values) const;
+
   Observations failures;
   /// They lie in one of these. There is none if no feature confines them.
   std::vector<Interval> intervals;
@@ -39,6 +40,12 @@ inline constexpr double gross_error = 16;
 /// `cases` are passes, and failures of one class. They form one cluster unless the evidence parts them.
 std::vector<Cluster> find_clusters(const Observations& cases, const std::vector<Feature>& features);
 
+using CaseTest = std::function<bool(const Observation*)>;
+
+/// Of the intervals of one input in which nearly all cases meet the test, and many do.
+std::optional<Interval> run_nearest_to_zero(const Observations& cases, const std::vector<Feature>& features,
+                                            const CaseTest& test);
+
 /// Failures of one class that come of the inputs' values.
 struct ValueCause {
   std::string symptom;
@@ -53,8 +60,11 @@ std::vector<ValueCause> find_value_causes(const Census& census, Runner& runner);
 /// to the last bit. Otherwise it is the plainest number between a failure and the pass beside it.
 std::string condition_of(const Interval& interval, const Census& census, Runner& runner);
 
-/// Such as "NaN", "0 instead of a number" or "wrong".
-std::string what_goes_wrong(const Cluster& cluster);
+/// Such as "NaN", "0 in place of NaN", "the wrong sign" or "wrong". There is at least one failure.
+std::string what_goes_wrong(const Observations& failures);
+
+/// Unlike the kind of a finding, this takes in infinities and values near 0, and forgives other errors.
+bool has_only_the_wrong_sign(const Observation* failure);
 
 /// What else its errors have in common, a phrase each: their outputs, their format, or a power law.
 std::vector<std::string> shape_of_errors(const Cluster& cluster, const Census& census);

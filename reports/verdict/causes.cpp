@@ -91,7 +91,7 @@ void say_how_realistic(const Evidence* evidence, const Findings& own, const Resu
                                   percentage(realistic_share(*evidence)), grouped(evidence->realistic_tried));
   } else {
     cause.realistic =
-        fmt::format("some realistic inputs fail: {} in the sweep, but none of {} in plain calls",
+        fmt::format("some realistic inputs fail: {} in the sweep, though none in a further sample of {}",
                     counted(in_the_sweep, "time"), grouped(evidence->realistic_tried));
   }
 }
