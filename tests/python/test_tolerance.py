@@ -59,6 +59,11 @@ def test_a_sorted_sum_passes_where_its_terms_lie_within_a_few_last_places_of_the
     assert report.passed, str(report)
 
 
+def test_a_mean_of_sorted_values_passes():
+    report = quick(lambda x: np.cumsum(np.sort(x), 1)[:, -1] / x.dtype.type(x.shape[1]), ROW_MEAN, format="f32")
+    assert report.passed, str(report)
+
+
 @pytest.mark.parametrize(
     "name",
     """variance_f32_one_too_few_when_long layer_norm_f32_one_pass_when_long rms_norm_bf16_op_by_op_high
