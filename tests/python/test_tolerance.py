@@ -59,9 +59,11 @@ def test_a_sorted_sum_passes_where_its_terms_lie_within_a_few_last_places_of_the
     assert report.passed, str(report)
 
 
-def test_a_mean_of_sorted_values_passes():
-    report = quick(lambda x: np.cumsum(np.sort(x), 1)[:, -1] / x.dtype.type(x.shape[1]), ROW_MEAN, format="f32")
-    assert report.passed, str(report)
+def test_a_long_mean_of_narrowed_terms_fails_although_a_sorted_one_errs_as_much():
+    def kernel(x):
+        return (tf32(x) if len(x) >= 16384 else x).mean(dtype=np.float64).astype(x.dtype)
+
+    assert kinds(quick(kernel, "array.mean", format="f32", at={"n": 65536})) == {"noise"}
 
 
 @pytest.mark.parametrize(

@@ -252,8 +252,9 @@ Rough PlainWalker::spread_of_terms(const Node& node) {
 Plain PlainWalker::summed(const Node& node) {
   PlainSum sum(rounding_.sums, node.is_matrix_product ? rounding_.core : TensorCore(), site_of(node));
   add_terms(node, sum);
-  // Sparse inputs cannot tighten the bound of a sum of sums, so its spread cannot afford every order.
-  return sum.finish(!program_.nodes[node.operands[2]].follows_reduction);
+  // Sparse inputs keep the bound of such a sum sharp at any length, so its spread can afford every order.
+  return sum.finish(!program_.nodes[node.operands[2]].follows_reduction &&
+                    !program_.steps[node.step].one_pass);
 }
 
 void PlainWalker::add_terms(const Node& node, PlainSum& sum) {
