@@ -192,7 +192,8 @@ class Suite {
 
   // An item is one pattern at one taxon.
   void time_tree(const std::string& size) {
-    const phylo::Problem problem = request_.problem.sites > 0 ? request_.problem : simulated_problem(size);
+    const phylo::Problem problem =
+        request_.problem.empty() ? simulated_problem(size) : from_message<phylo::Problem>(request_.problem);
     const auto taxa =
         static_cast<std::size_t>(std::ranges::count(problem.patterns, false, &phylo::Codes::empty));
     // The reference would take minutes at the large size, and the gate has judged these kernels.

@@ -1,7 +1,6 @@
 // The task in which a worker times one subject at one size.
 #pragma once
 
-#include <ulpgate/core/phylogeny.hpp>
 #include <ulpgate/engine/declare/catalog.hpp>
 #include <ulpgate/engine/execute/protocol.hpp>
 #include <ulpgate/reports/record/record.hpp>
@@ -24,8 +23,8 @@ struct BenchRequest {
   double seconds = 0.01;
   /// With more than one, a large size is also timed with this many.
   std::size_t threads = 1;
-  /// For phylo.tree. If it has no sites, one is simulated.
-  phylo::Problem problem;
+  /// For phylo.tree: a phylo::Problem as a message, or empty for a simulated one.
+  std::string problem;
   /// For a formula, which no worker's catalog has.
   std::string declaration;
   /// The text of ulpgate.toml, and the value of --budget if that was given.

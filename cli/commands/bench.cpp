@@ -68,7 +68,7 @@ class Bench {
     if (std::optional<phylo::StatedProblem> stated = problem_.read(notes_)) {
       if (filters_ != std::vector<std::string>{"phylo.tree"} || !sizes_.empty())
         throw InputError("--alignment goes with `bench phylo.tree` alone, and without --size");
-      request_.problem = std::move(stated->problem);
+      request_.problem = to_message(stated->problem);
       sizes_ = {"l2"};
     }
     if (!job_.baseline.empty()) baseline_ = read_report(job_.baseline);

@@ -311,14 +311,15 @@ void PlainSum::add_in_lanes(double term, double weight) {
 }
 
 // At worst each term meets the largest partial sum. What it loses there does not depend on the other terms.
-void PlainSum::add_in_the_worst_order(double partial) {
+void PlainSum::add_in_the_worst_order(bool may_sort) {
+  const double partial = may_sort ? std::midpoint(sum_.total, std::abs(sum_.value)) : std::abs(sum_.value);
   if (kept_terms_.size() < 2 || !std::isnormal(grid_.unit * partial)) return;
   const double copies = nonzero_terms_ / static_cast<double>(kept_terms_.size());
   double squares = 0;
   for (const double term : kept_terms_)
     squares += std::pow(std::min(std::abs(term) / grid_.unit, partial), 2);
   squared_partials_ = std::max(squared_partials_, std::pow(weight_of_the_worst_order, 2) * copies * squares);
-  for (std::size_t run = widths; run < plain_runs; ++run) {
+  for (std::size_t run = widths; run < plain_runs; run += may_sort ? 1 : 2) {
     // In a sorted order only the terms on one side of some size meet it. If the terms are close together,
     // those lose alike although all together would not.
     const double most = run % 2 == widths % 2 ? infinity : sum_.total / nonzero_terms_;
@@ -354,8 +355,7 @@ void PlainSum::promote() {
 Plain PlainSum::finish(bool may_part_signs) {
   if (waiting_ > 0) empty_block();
   promote();
-  add_in_the_worst_order(may_part_signs ? std::midpoint(sum_.total, std::abs(sum_.value))
-                                        : std::abs(sum_.value));
+  add_in_the_worst_order(may_part_signs);
   for (std::size_t width = 0; width < widths; ++width)
     squared_partials_ =
         std::max(squared_partials_, squared_in_lanes_[width] / (scales_[width] * scales_[width]));

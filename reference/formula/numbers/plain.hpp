@@ -73,7 +73,7 @@ class PlainSum {
   void add_in_lanes(double term, double weight);
   double rounded_sum(double& sum, double term) const;
   void add_to_nearest(const Runs& terms, double weight);
-  void add_in_the_worst_order(double partial);
+  void add_in_the_worst_order(bool may_sort);
   void empty_block();
   void promote();
   void move_to(double exponent);
