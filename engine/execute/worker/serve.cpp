@@ -24,10 +24,10 @@
 #include <ulpgate/reports/record/shortage.hpp>
 
 // The counters of GCC's and of Clang's coverage, where the program itself has them.
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTBEGIN(clang-diagnostic-reserved-identifier)
 extern "C" [[gnu::weak]] char __gcov_master;
 extern "C" [[gnu::weak]] char lprofDirMode;
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTEND(clang-diagnostic-reserved-identifier)
 
 namespace ulpgate {
 namespace {
