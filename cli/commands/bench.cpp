@@ -97,9 +97,10 @@ class Bench {
     for (const std::string& line : notes_) text += printable(line) + '\n';
     for (const auto& [name, reason] : excused_) {
       if (!wrong_.contains(name))
-        text += printable(name + " is wrong, and was timed all the same: " + reason) + '\n';
+        text += printable(fmt::format("{} is wrong, and was timed all the same: {}", name, reason)) + '\n';
     }
-    for (const auto& [name, fault] : wrong_) text += "no figure for " + printable(name + ": " + fault) + '\n';
+    for (const auto& [name, fault] : wrong_)
+      text += printable(fmt::format("no figure for {}: {}", name, fault)) + '\n';
     for (const std::string& name : untimed) text += "nothing was timed for " + printable(name) + '\n';
     print_output(
         fmt::format("{}{}; wrote {}\n", text, printable(timings.hardware), printable(file.string())));
