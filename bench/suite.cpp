@@ -137,7 +137,7 @@ class Suite {
                        [=] { enqueue_device_copy(halves + half, halves, half, stream); }};
     }
 #endif
-    if (is_whole && !operation.flops) return {};
+    if (is_whole && operation.formula.empty()) return {};
     return Contender{name("ceiling", size), load.prepare(cpu_ceiling(operation, load.sizes())).run};
   }
 

@@ -196,12 +196,13 @@ void Scorer::measure_ulps(std::span<const Call> runs, std::size_t result, const 
         std::tie(got, difference, furthest) = std::tuple(column.values[at], off, &run);
     }
     const bool are_finite = std::isfinite(got) && std::isfinite(own.high);
-    if (!are_finite || std::abs(own.high) > largest) {
-      // A right overflow has no error to speak of.
-      if (std::abs(error_of(part, *furthest, result, i, own)) <= oracle_.budget(result, part.array, backend_))
-        continue;
-      errors.not_finite += are_finite ? 0 : 1;
-      if (!are_finite) continue;
+    // A right overflow has no error to speak of.
+    if ((!are_finite || std::abs(own.high) > largest) &&
+        std::abs(error_of(part, *furthest, result, i, own)) <= oracle_.budget(result, part.array, backend_))
+      continue;
+    if (!are_finite) {
+      ++errors.not_finite;
+      continue;
     }
     const double ulp = ulp_at(part, wanted, i);
     const bool is_under_floor =

@@ -2,7 +2,6 @@
 #include <ulpgate/reports/writers/accuracy_table.hpp>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -109,7 +108,7 @@ std::string tex_number(double value) {
   const std::string text = short_number(value);
   const std::size_t mark = text.find('e');
   if (mark == std::string::npos) return "$" + text + "$";
-  return fmt::format("${} \\times 10^{{{}}}$", text.substr(0, mark), std::stoi(text.substr(mark + 1)));
+  return fmt::format("${} \\times 10^{{{}}}$", text.substr(0, mark), text.substr(mark + 1));
 }
 
 std::string tabular_of(std::span<const AccuracyRow> rows, bool names_outputs) {
