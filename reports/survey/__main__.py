@@ -2,72 +2,136 @@
 
 import argparse
 import contextlib
+import functools
 import json
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+import time
 from pathlib import Path
+from typing import Any
 
-from survey import c_libraries, cuda_math, python_libraries
-from survey.entry import Library, UnavailableError
-from survey.judge import judge
+from survey.entry import Entry, Library, UnavailableError, imported
+from survey.judge import empty_row, judge
+from survey.lanes import lanes_that_fit, side_by_side
 from survey.pages import write_pages
-from survey.record import Record
+from survey.record import Record, Row
 
-LIBRARIES = {
-    "glibc": c_libraries.glibc,
-    "libmvec": c_libraries.libmvec,
-    "sleef": c_libraries.sleef,
-    "openblas": c_libraries.openblas,
-    "numpy": python_libraries.numpy,
-    "scipy": python_libraries.scipy,
-    "cuda": cuda_math.cuda_math,
-    "pytorch": python_libraries.pytorch,
-    "triton": python_libraries.triton,
+# The module of each, whose function of the same name describes it. Some need PyTorch, and so are imported late.
+ON_THE_PROCESSOR = {
+    "glibc": "c_libraries",
+    "libmvec": "c_libraries",
+    "sleef": "c_libraries",
+    "openblas": "c_libraries",
+    "numpy": "python_libraries",
+    "scipy": "python_libraries",
 }
-ON_THE_GPU = ("cuda", "pytorch", "triton")
+ON_THE_GPU = {
+    "cuda": "cuda_math",
+    "pytorch": "pytorch",
+    "triton": "triton_language",
+    "tutorials": "tutorials",
+    "liger": "liger",
+    "fla": "fla",
+    "flaggems": "flaggems",
+}
+LIBRARIES = ON_THE_PROCESSOR | ON_THE_GPU
+
+Outcome = tuple[Row, Any]
 
 
-def _survey(name: str, library: Library, folder: Path) -> None:
-    """Leaves the earlier record in place unless all of the new one is confirmed."""
-    cases = Path(name).absolute()
-    cases.mkdir()
-    with ThreadPoolExecutor(max(2, len(os.sched_getaffinity(0)) // 2)) as pool:
-        outcomes = list(pool.map(lambda entry: judge(entry, "standard", cases), library.entries))
-    provenance = outcomes[0][1]
+def _available(names: list[str]) -> dict[str, Library]:
+    libraries = {}
+    for name in names:
+        try:
+            libraries[name] = getattr(imported(f"survey.{LIBRARIES[name]}"), name)()
+            Path(name).mkdir()
+        except (UnavailableError, subprocess.CalledProcessError) as error:
+            print(f"{name} is not surveyed: {error}", file=sys.stderr)
+    return libraries
+
+
+def _judge(name: str, entry: Entry, reports: Path, deadline: float | None) -> Outcome:
+    start = time.monotonic()
+    if deadline and start + 1 > deadline:
+        return empty_row(entry, "The survey's time ran out before it started."), None
+    out = reports / name / f"{entry.function}-{entry.format}"
+    shutil.rmtree(out, ignore_errors=True)
+    row, provenance = judge(entry, out, Path(name).absolute(), int(deadline - start) if deadline else None)
+    (out / "row.json").write_text(json.dumps(row, indent=1) + "\n")
+    summary = f"{len(row['defects'])} confirmed in {time.monotonic() - start:.0f} s"
+    print(f"{name} {entry.function} {entry.format}: {summary}", *row["doubts"], sep="\n  ", file=sys.stderr)
+    return row, provenance
+
+
+def _publish(name: str, library: Library, outcomes: list[Outcome], folder: Path) -> None:
+    provenance = next((provenance for _, provenance in outcomes if provenance), None)
+    if not provenance:
+        print(f"{name} keeps its earlier record, since none of it was judged", file=sys.stderr)
+        return
     record = Record(
         title=library.title,
         version=library.version,
         promise=library.promise,
+        method=library.method,
         machine=provenance["gpu" if name in ON_THE_GPU else "processor"],
         date=provenance["date"].partition("T")[0],
         rows=[row for row, _ in outcomes],
     )
     for old in folder.glob(f"{name}/*.case.json"):
         old.unlink()
-    shutil.copytree(cases, folder / name, dirs_exist_ok=True)
+    shutil.copytree(name, folder / name, dirs_exist_ok=True)
     (folder / f"{name}.json").write_text(json.dumps(record, indent=1) + "\n")
+    write_pages(folder, LIBRARIES)
+
+
+def _survey(libraries: dict[str, Library], folder: Path, reports: Path, lanes: int, deadline: float | None) -> bool:
+    """Publishes each library as its last entry ends. Returns whether no doubt is left."""
+    entries = {(name, i): entry for name, library in libraries.items() for i, entry in enumerate(library.entries)}
+    slowest_first = sorted(entries, key=lambda key: -entries[key].seconds)
+    jobs = {key: functools.partial(_judge, key[0], entries[key], reports, deadline) for key in slowest_first}
+    outcomes: dict[tuple[str, int], Outcome] = {}
+    for key, outcome in side_by_side(jobs, lanes):
+        name, entry = key[0], entries[key]
+        if not outcome:
+            print(f"{name} {entry.function} {entry.format}: its lane failed", file=sys.stderr)
+        outcomes[key] = outcome or (empty_row(entry, "The gate gave no verdict."), None)
+        own = [one for one in entries if one[0] == name]
+        if all(one in outcomes for one in own):
+            _publish(name, libraries[name], [outcomes[one] for one in own], folder)
+    return not any(row["doubts"] for row, _ in outcomes.values())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./run survey", description=__doc__)
     parser.add_argument("libraries", nargs="*", help=f"some of {', '.join(LIBRARIES)} (default: all)")
     parser.add_argument("--out", type=Path, default=Path(__file__).parents[1] / "published/survey")
+    parser.add_argument("--reports", type=Path, help="keeps the gate's reports here (default: only after a doubt)")
+    parser.add_argument("--tutorials", type=Path, help="the folder python/tutorials of Triton's repository")
+    parser.add_argument("--lanes", type=int, default=lanes_that_fit(), help="how many are judged side by side")
+    parser.add_argument("--time-limit", type=float, metavar="S", help="what is unfinished by then is inconclusive")
     arguments = parser.parse_args()
     if unknown := set(arguments.libraries) - set(LIBRARIES):
         parser.error(f"no such library: {', '.join(unknown)}")
+    deadline = time.monotonic() + arguments.time_limit if arguments.time_limit else None
+    # A lane has one core.
+    os.environ["OMP_NUM_THREADS"] = "1"
+    if arguments.tutorials:
+        os.environ["TRITON_TUTORIALS"] = str(arguments.tutorials.absolute())
     folder = arguments.out.absolute()
     folder.mkdir(parents=True, exist_ok=True)
+    reports = (arguments.reports or Path(tempfile.mkdtemp(prefix="survey-"))).absolute()
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        for name in arguments.libraries or LIBRARIES:
-            print(name, file=sys.stderr)
-            try:
-                _survey(name, LIBRARIES[name](), folder)
-            except UnavailableError as error:
-                print(f"  not surveyed: {error}", file=sys.stderr)
-            write_pages(folder, LIBRARIES)
+        libraries = _available(list(dict.fromkeys(arguments.libraries or LIBRARIES)))
+        is_settled = _survey(libraries, folder, reports, max(1, arguments.lanes), deadline)
+    write_pages(folder, LIBRARIES)
+    if not is_settled:
+        sys.exit(f"Some doubts are left. The gate's reports are in {reports}")
+    if not arguments.reports:
+        shutil.rmtree(reports)
 
 
-main()
+if __name__ == "__main__":
+    main()

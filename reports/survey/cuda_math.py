@@ -53,7 +53,7 @@ def _kernel(name: str) -> tuple[str, str]:
     return prototype, source
 
 
-def cuda_math() -> Library:
+def cuda() -> Library:
     if not (shutil.which("nvcc") and shutil.which("nvidia-smi")):
         raise UnavailableError("it needs nvcc and a GPU")
     entries = []
@@ -64,7 +64,8 @@ def cuda_math() -> Library:
             sources.append(source)
             every_input = () if name in (*PAIRS, *GAMMA, *BESSEL) else ("--exhaustive",)
             options = ("--plugin", "./cuda_math.so", "--function", prototype, *every_input)
-            entries.append(Entry(f"{name}f", f"math.{name}", "f32", _promise(name, ulps + 0.5), options))
+            promise, seconds = _promise(name, ulps + 0.5), 40 if every_input else 20
+            entries.append(Entry(f"{name}f", f"math.{name}", "f32", promise, options, seconds=seconds))
     Path("cuda_math.cu").write_text("".join(sources))
     subprocess.run(
         ["nvcc", "-arch=native", "-shared", "-Xcompiler=-fPIC", "cuda_math.cu", "-o", "cuda_math.so"], check=True

@@ -1,9 +1,12 @@
 """What the survey judges: libraries, their functions, and their promises."""
 
+import importlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
+Effort = Literal["quick", "standard", "deep"]
+NO_PROMISE = "None."
 FORMATS = ("f64", "f32")
 # The inputs of the built-in formulas that take two.
 PAIRS = {"atan2": ("y", "x"), "hypot": ("x", "y"), "pow": ("x", "y")}
@@ -36,17 +39,29 @@ class Promise:
 
 
 @dataclass(frozen=True)
+class Reference:
+    """A plain PyTorch function that says what a kernel should compute."""
+
+    function: Callable[..., Any]
+    example: Callable[[], tuple[Any, ...]]
+    """Makes arguments of a production shape. Only the lane calls it, since a GPU's context does not survive a fork."""
+
+
+@dataclass(frozen=True)
 class Entry:
     """One function in one format. It has either `options` for the command, or a `kernel` for the package."""
 
     function: str
-    formula: str
-    """A built-in name, or one of exact.OWN_FORMULAS."""
+    formula: str | Reference
+    """A built-in name, one of exact.OWN_FORMULAS, or a reference."""
     format: str
     promise: Promise | None = None
     options: tuple[str, ...] = ()
     kernel: Callable[..., Any] | None = None
     keywords: dict[str, Any] = field(default_factory=dict)
+    effort: Effort = "standard"
+    seconds: float = 10
+    """Roughly how long it takes on one thread, so that the slowest can start first."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +71,20 @@ class Library:
     promise: str
     """What its documentation says of accuracy, with a link."""
     entries: list[Entry]
+    method: str = ""
+    """What a reader must know of how it was called."""
 
 
 class UnavailableError(Exception):
     """This machine lacks the library."""
+
+
+class UnconfirmedError(Exception):
+    """A finding did not show outside the gate, so it is not published as a defect."""
+
+
+def imported(name: str) -> Any:
+    try:
+        return importlib.import_module(name)
+    except ImportError as error:
+        raise UnavailableError(error) from error

@@ -1,7 +1,6 @@
 """Exact values from mpmath, which shares no code with the gate's references."""
 
 import math
-import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -10,8 +9,6 @@ import numpy as np
 
 # Enough for what cancels at the double nearest to a zero.
 mpmath.mp.prec = 200
-# mpmath changes its one precision as it works.
-MPMATH_TURN = threading.Lock()
 
 # Functions for which the gate has no built-in formula.
 OWN_FORMULAS = {

@@ -1,87 +1,61 @@
-"""Puts one function through the gate, and confirms what failed."""
+"""Makes one entry's row: the gate's verdict, with each cause either confirmed or listed as a doubt."""
 
-import json
 import math
-import re
 import shlex
 import shutil
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-import ulpgate
-from survey.entry import Entry, Miss
-from survey.exact import IN_ULPS, MPMATH_TURN, OWN_FORMULAS, exact_value, ulps_between
+from survey import confirm_scalar
+from survey.entry import Entry, Miss, Reference, UnconfirmedError, imported
+from survey.gate import budget_option, run_gate
 from survey.record import Defect, Row
 
-Effort = Literal["quick", "standard", "deep"]
-MOST_SHOWN_INPUTS = 4
+MOST_CASE_BYTES = 16_000
+MOST_TRIED_CASES = 6
 
 
-class UnconfirmedError(Exception):
-    """The gate and mpmath disagree, or the gate gave no verdict. Nothing of that is published."""
-
-
-def _budget_option(entry: Entry) -> tuple[str, ...]:
-    return ("--budget", str(entry.promise.ulps)) if entry.promise else ()
-
-
-def _run_gate(entry: Entry, effort: Effort, out: Path) -> Any:
-    if entry.kernel:
-        formula = OWN_FORMULAS[entry.formula] + IN_ULPS if entry.formula in OWN_FORMULAS else entry.formula
-        ulpgate.verify(entry.kernel, formula, format=entry.format, effort=effort, out=out, **entry.keywords)
-    else:
-        command = [sys.executable, "-m", "ulpgate", "verify", f"{entry.formula}/{entry.format}", "--effort", effort]
-        subprocess.run([*command, "--out", out, *entry.options, *_budget_option(entry)], stdout=subprocess.DEVNULL)
-    return json.loads((out / "report.json").read_bytes())
-
-
-def _confirm(entry: Entry, finding: Any, out: Path) -> Miss:
-    subject = f"{entry.function} in {entry.format}, {finding['detail']}"
-    told = re.match(r"\w+(?:\[(\d+)\])?: got ([-+.\w]+), wanted ([-+.\w]+)", finding["detail"])
-    if not told:
-        raise UnconfirmedError(subject)
-    arrays = [array.ravel().tolist() for array in ulpgate.load_case(out / finding["case"]).inputs.values()]
-    is_reduction = entry.formula == "blas.nrm2"
-    inputs = tuple(arrays[0] if is_reduction else (array[int(told[1] or 0)] for array in arrays))
-    got, wanted = float(told[2]), float(told[3])
-    with MPMATH_TURN:
-        is_special = not all(map(math.isfinite, inputs)) or not any(inputs)
-        exact = math.nan if is_special else exact_value(entry.formula, inputs)
-        # At a pole, an infinity or a signed zero, the right result is a convention.
-        if math.isnan(exact) and (is_special or not math.isfinite(wanted)):
-            return Miss(inputs, got, wanted, 0 if got == wanted else math.inf, "C's convention")
-        miss = Miss(inputs, got, float(exact), ulps_between(got, exact, entry.format))
-        # The gate shows its value as a double, which may be an ulp off.
-        agrees = ulps_between(wanted, exact, entry.format) <= 1
-    has_wrong_sign = got == 0 and math.copysign(1, got) != math.copysign(1, miss.exact)
-    if not agrees or not (has_wrong_sign or miss.ulps > (entry.promise.ulps if entry.promise else 1)):
-        raise UnconfirmedError(f"{subject}: mpmath has {miss}")
-    return miss
-
-
-def _defect(entry: Entry, cause: Any, result: Any, out: Path, kept: Path) -> Defect:
-    own = [one for one in result["findings"] if {"kind": one["kind"], "region": one["region"]} in cause["findings"]]
-    misses = [(_confirm(entry, finding, out), finding) for finding in (cause["best_case"], *own)]
+def _by_mpmath(entry: Entry, findings: list[Any], out: Path) -> tuple[Any, str, bool]:
+    """mpmath must agree with every finding that names a value."""
+    valued = [one for one in findings if one["kind"] not in ("noise", "bias")] or findings
+    misses = [(confirm_scalar.confirm(entry, finding, out), finding) for finding in valued]
 
     def breaks_promise(miss: Miss) -> bool:
         return entry.promise is not None and miss.ulps > entry.promise.ulps and entry.promise.covers(miss)
 
     miss, finding = max(misses, key=lambda one: breaks_promise(one[0]))
-    shutil.copy(out / finding["case"], kept)
-    shown = [repr(value) for value in miss.inputs[:MOST_SHOWN_INPUTS]]
+    return finding, confirm_scalar.evidence(miss), breaks_promise(miss)
+
+
+def _by_running_again(entry: Entry, findings: list[Any], out: Path) -> tuple[Any, str, bool]:
+    """One case is enough, since float64 cannot settle them all."""
+    confirm = imported("survey.confirm_tensor").confirm
+    objections = []
+    for finding in findings[:MOST_TRIED_CASES]:
+        try:
+            return finding, confirm(entry, finding, out), False
+        except UnconfirmedError as error:
+            objections.append(str(error))
+    raise UnconfirmedError("\n".join(objections))
+
+
+def _defect(entry: Entry, cause: Any, result: Any, out: Path, kept: Path) -> Defect:
+    def is_too_large(finding: Any) -> bool:
+        return bool((out / finding["case"]).stat().st_size > MOST_CASE_BYTES)
+
+    own = [one for one in result["findings"] if {"kind": one["kind"], "region": one["region"]} in cause["findings"]]
+    confirm = _by_running_again if isinstance(entry.formula, Reference) else _by_mpmath
+    finding, evidence, breaks_promise = confirm(entry, sorted([cause["best_case"], *own], key=is_too_large), out)
+    if not is_too_large(finding):
+        shutil.copy(out / finding["case"], kept)
     return Defect(
         sentence=cause["sentence"],
         realistic=cause["realistic"],
-        breaks_promise=breaks_promise(miss),
-        inputs=", ".join(shown + ["..."] * (len(miss.inputs) > MOST_SHOWN_INPUTS)),
-        got=repr(miss.got),
-        exact=f"{miss.source} {miss.exact!r}",
-        ulps=f"{miss.ulps:.3g}" if miss.got != miss.exact else "0",
-        case=f"{kept.parent.name}/{kept.name}",
-        options=shlex.join([*entry.options[:2], *_budget_option(entry)]),
+        breaks_promise=breaks_promise,
+        evidence=evidence,
+        case="" if is_too_large(finding) else f"{kept.parent.name}/{kept.name}",
+        options=shlex.join([*entry.options[:2], *budget_option(entry)]),
     )
 
 
@@ -89,30 +63,46 @@ def _worst(entry: Entry, result: Any) -> str:
     error = float(result["worst_error"])
     if math.isinf(error) or any(math.isinf(float(finding["error"])) for finding in result["findings"]):
         return "not finite"
-    in_ulps = entry.formula.startswith(("math.", "own."))
+    in_ulps = isinstance(entry.formula, str) and entry.formula.startswith(("math.", "own."))
     text = f"{error:.4g} ulps" if in_ulps else f"{error / result['budget']:.3g} of the tolerance"
-    return text + (", of all inputs" if "--exhaustive" in entry.options else "")
+    return text + (", of all inputs" if "--exhaustive" in entry.options and not result["reason"] else "")
 
 
-def judge(entry: Entry, effort: Effort, cases: Path) -> tuple[Row, Any]:
-    """Copies a case of each defect into `cases`. Also returns the report's provenance."""
-    with tempfile.TemporaryDirectory() as folder:
-        out = Path(folder) / "report"
-        report = _run_gate(entry, effort, out)
-        (result,) = report["results"]
-        if result["status"] not in ("pass", "fail"):
-            raise UnconfirmedError(f"{entry.function} in {entry.format}: {result['reason']}")
-        defects = [
-            _defect(entry, cause, result, out, cases / f"{entry.function}-{entry.format}-{number}.case.json")
-            for number, cause in enumerate(result["causes"], 1)
-        ]
-    promise = f"{entry.promise.ulps:g} {entry.promise.limit}".strip() if entry.promise else ""
-    row = Row(
+def _reach(reach: Any) -> str:
+    sizes = ", ".join(f"{size['name']} ≤ {size['value']:,}" for size in reach["sizes"])
+    largest = " x ".join(f"{size['value']:,}" for size in reach["largest_call"])
+    return f"{sizes}; largest call {largest}" if len(reach["sizes"]) > 1 else sizes
+
+
+def empty_row(entry: Entry, *doubts: str) -> Row:
+    return Row(
         function=entry.function,
         format=entry.format,
-        cases=result["cases"],
-        worst=_worst(entry, result),
-        promise=promise,
-        defects=defects,
+        effort=entry.effort,
+        cases=0,
+        reach="",
+        worst="",
+        promise=f"{entry.promise.ulps:g} {entry.promise.limit}".strip() if entry.promise else "",
+        defects=[],
+        doubts=list(doubts),
     )
+
+
+def judge(entry: Entry, out: Path, cases: Path, seconds: int | None = None) -> tuple[Row, Any]:
+    """Leaves the gate's report in `out`, and a case of each defect in `cases`. Also returns the report's provenance."""
+    report = run_gate(entry, out, seconds)
+    (result,) = report["results"]
+    row = empty_row(entry)
+    row.update({"cases": result["cases"], "reach": _reach(result["reach"]), "worst": _worst(entry, result)})
+    if result["reason"] or result["status"] not in ("pass", "fail"):
+        row["doubts"].append(f"The sweep is incomplete: {result['reason']}.")
+    if result["status"] == "fail" and not result["causes"]:
+        row["doubts"].append("The gate failed it, but named no cause.")
+    for number, cause in enumerate(result["causes"], 1):
+        kept = cases / f"{entry.function}-{entry.format}-{number}.case.json"
+        try:
+            row["defects"].append(_defect(entry, cause, result, out, kept))
+        except Exception as error:
+            print(f"{entry.function} in {entry.format}: {type(error).__name__}: {error}", file=sys.stderr)
+            row["doubts"].append(f"The gate reports `{cause['sentence']}`, which was not confirmed.")
     return row, report["provenance"]

@@ -20,14 +20,6 @@ METHOD = """
 `./run survey` writes all this again, for the libraries that the machine has, and keeps the other pages. `./run survey numpy scipy` takes only those.
 Each case replays as its page says. For a function in Python, that is `ulpgate.replay(function, CASE)`.
 """
-# What later releases changed, by the title and version of the one that was judged.
-LATER_RELEASES = {
-    (
-        "SLEEF",
-        "3.5.1",
-    ): "SLEEF 3.8 fixed the early overflows of `exp`, `pow` and `log1p`. In 3.9, `sin` still misses its bound at "
-    "the case below, and `sinh`, `cosh`, `asinh`, `acosh`, `lgamma` and `tgamma` still overflow early in f64.\n\n",
-}
 
 
 def _table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
@@ -39,41 +31,53 @@ def _table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
 def _outcome(row: Row) -> str:
     if any(defect["breaks_promise"] for defect in row["defects"]):
         return "broken promise"
-    return "weakness" if row["defects"] else "pass"
+    return "weakness" if row["defects"] else "inconclusive" if row["doubts"] else "pass"
 
 
 def _defect(row: Row, defect: Defect) -> str:
     kind = "Broken promise" if defect["breaks_promise"] else "Weakness"
-    distance = "" if defect["ulps"] in ("0", "inf") else f", {defect['ulps']} ulps away"
     options = f" with `{defect['options']}`" if defect["options"] else ""
+    replay = f"[Replay it]({defect['case']}){options}." if defect["case"] else "Its case is too large to keep here."
     return (
         f"- **{kind}**, `{row['function']}` in {row['format']}: `{defect['sentence']}`; {defect['realistic']}.\n"
-        f"  At {defect['inputs']} it gives {defect['got']}, and {defect['exact']}{distance}. "
-        f"[Replay it]({defect['case']}){options}.\n"
+        f"  {defect['evidence']} {replay}\n"
     )
+
+
+def _functions(rows: list[Row]) -> str:
+    columns = {
+        "Function": [f"`{row['function']}`" for row in rows],
+        "Format": [row["format"] for row in rows],
+        "Effort": [row["effort"] for row in rows],
+        "Cases": [f"{row['cases']:,}" for row in rows],
+        "Reach": [row["reach"] for row in rows],
+        "Worst error": [row["worst"] for row in rows],
+        "Promise, in ulps": [row["promise"] for row in rows],
+        "Outcome": [_outcome(row) for row in rows],
+    }
+    filled = {title: cells for title, cells in columns.items() if any(cells)}
+    return _table(filled, zip(*filled.values(), strict=True))
 
 
 def _library_page(record: Record) -> str:
     rows = record["rows"]
     defects = "".join(_defect(row, defect) for row in rows for defect in row["defects"])
-    table = _table(
-        ("Function", "Format", "Cases", "Worst error", "Promise, in ulps", "Outcome"),
-        (
-            (f"`{row['function']}`", row["format"], f"{row['cases']:,}", row["worst"], row["promise"], _outcome(row))
-            for row in rows
-        ),
-    )
-    later = LATER_RELEASES.get((record["title"], record["version"]), "")
-    return (
-        f"# {record['title']} {record['version']}\n\nOn {record['machine']}, {record['date']}.\n\n"
-        f"Its promise: {record['promise']}\n\n{later}## Defects\n\n{defects or 'None.' + chr(10)}\n"
-        f"## All functions\n\n{table}"
-    )
+    doubts = "".join(f"- `{row['function']}` in {row['format']}: {doubt}\n" for row in rows for doubt in row["doubts"])
+    parts = [
+        f"# {record['title']} {record['version']}",
+        f"On {record['machine']}, {record['date']}.",
+        f"Its promise: {record['promise']}",
+        record["method"],
+        f"## Defects\n\n{defects or 'None was confirmed.'}",
+        doubts and f"## Doubts\n\n{doubts}",
+        f"## All functions\n\n{_functions(rows)}",
+    ]
+    return "\n\n".join(part.rstrip() for part in parts if part) + "\n"
 
 
 def _summary_row(name: str, record: Record) -> list[object]:
     outcomes = [_outcome(row) for row in record["rows"]]
-    counts = map(outcomes.count, ("pass", "weakness", "broken promise"))
+    counts = map(outcomes.count, ("pass", "weakness", "broken promise", "inconclusive"))
     return [f"[{record['title']}]({name}.md)", record["version"], len(outcomes), *counts]
 
 
@@ -83,6 +87,6 @@ def write_pages(folder: Path, names: Iterable[str]) -> None:
     }
     for name, record in records.items():
         (folder / f"{name}.md").write_text(_library_page(record), encoding="utf-8")
-    header = ("Library", "Version", "Functions and formats", "Pass", "Weakness", "Broken promise")
+    header = ("Library", "Version", "Functions and formats", "Pass", "Weakness", "Broken promise", "Inconclusive")
     table = _table(header, (_summary_row(name, record) for name, record in records.items()))
     (folder / "README.md").write_text(INTRODUCTION + table + METHOD, encoding="utf-8")
