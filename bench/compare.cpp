@@ -72,6 +72,7 @@ bool was_starved(const Timings& timings, const Timing* timing) {
 }
 
 bool is_disturbed(const Timings& before, const Timing& old, const Timings& after, const Timing& now) {
+  if (old.is_throttled() || now.is_throttled()) return true;
   const bool waits_by_design =
       now.name.ends_with("/real_time") || now.name.find("threads") != std::string::npos;
   if (waits_by_design) return was_starved(before, &old) != was_starved(after, &now);

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include <ulpgate/bench/peer_tree.hpp>
-#include <ulpgate/bench/timings.hpp>
+#include <ulpgate/bench/roofline.hpp>
 #include <ulpgate/bench/watch.hpp>
 #include <ulpgate/device/common/chunks.hpp>
 #include <ulpgate/engine/execute/worker/serve.hpp>
@@ -83,7 +83,7 @@ stout::Field doubled_each_way(const stout::Field& field) {
 class Suite {
  public:
   Suite(const Catalog& catalog, const BenchRequest& request)
-      : catalog_(catalog), request_(request), timer_(request.repetitions, request.seconds) {
+      : catalog_(catalog), request_(request), timer_(request) {
     // A plug-in has an OpenMP runtime of its own, which reads this as it loads.
     setenv("OMP_NUM_THREADS", "1", 1);
     for (const BackendSource& source : request.sources) backends_.push_back(&open_backend(catalog, source));
@@ -102,43 +102,20 @@ class Suite {
                         request_);
       for (const bool on_device : {false, true}) time_operation(operation, request_.size, on_device);
     }
-    reply_.json = timer_.json();
+    timer_.write_to(reply_);
     return reply_;
   }
 
  private:
-  std::string name(const std::string& backend, const std::string& size) const {
-    return request_.subject + "/" + backend + "/" + size;
-  }
-
   // The classic kernels are known to be wrong, and are timed as the baseline all the same.
   bool is_classic(const Backend& backend) const {
     return backend.name.starts_with("classic") && catalog_.find_backend(backend.name) != nullptr;
   }
 
-  bool admits(const Backend& backend, const std::string& size, const std::string& fault) {
+  bool admits(const Backend& backend, const std::string& fault) {
     if (fault.empty() || is_classic(backend)) return true;
-    reply_.wrong.push_back({name(backend.name, size), fault});
+    reply_.wrong.push_back({request_.benchmark(backend.name), fault});
     return false;
-  }
-
-  // Unless a formula states it, a whole-array kernel may be a search that skips nearly all of its bytes.
-  std::optional<Contender> ceiling(const Operation& operation, const std::string& size,
-                                   Workload& load) const {
-    const bool is_whole = !operation.splits_items();
-#ifdef ULPGATE_HAS_CUDA
-    void* stream = load.memory().stream();
-    if (stream != nullptr && is_whole)
-      return Contender{name("empty-launch", size), [=] { enqueue_empty_kernel(stream); }};
-    if (stream != nullptr) {
-      const std::size_t half = load.bytes() / 2;
-      auto* halves = load.memory().allocate<std::byte>(2 * half);
-      return Contender{name("ceiling-cuda", size),
-                       [=] { enqueue_device_copy(halves + half, halves, half, stream); }};
-    }
-#endif
-    if (is_whole && operation.formula.empty()) return {};
-    return Contender{name("ceiling", size), load.prepare(cpu_ceiling(operation, load.sizes())).run};
   }
 
   void time_operation(const Operation& operation, const std::string& size, bool on_device) {
@@ -155,28 +132,17 @@ class Suite {
       const PreparedCall call = load->prepare(kernel->second);
       Audit audit = audit_of(*backend, request_);
       load->check(call, audit);
-      if (!admits(*backend, size, audit.fault)) continue;
-      Contender contender{name(backend->name, size), call.run};
+      if (!admits(*backend, audit.fault)) continue;
+      Contender contender{request_.benchmark(backend->name), call.run};
       audits.push_back(std::move(audit));
       if (catalog_.find_backend(backend->name) == nullptr)
         watch_over(kernel->second, *load, audits.back(), contender);
-      add_with_threads(*backend, size, contender, contenders);
+      add_with_threads(*backend, contender, contenders);
     }
     if (!load) return;
-    if (const auto bound = ceiling(operation, size, *load)) contenders.push_back(*bound);
-    if (const double flops = operation.flops && !on_device ? operation.flops(load->sizes()) : 0; flops > 0)
-      contenders.push_back({name(arithmetic_peak, size),
-                            [flops, format = operation.format] { spend_at_cpu_peak(flops, format); }});
-    const bool is_whole = !operation.splits_items();
-    for (Contender& contender : contenders) {
-      contender.items = load->count();
-      contender.bytes = is_whole ? 0 : load->bytes();
-      contender.device = load->memory().device();
-      contender.batch = is_whole ? 1 : 4;
-    }
-    timer_.time_together(contenders);
+    time_beside_ceilings(operation, *load, request_, contenders, timer_);
     for (const Audit& audit : audits) {
-      if (!is_classic(*audit.backend)) add_remarks(audit, name(audit.backend->name, size), reply_);
+      if (!is_classic(*audit.backend)) add_remarks(audit, request_.benchmark(audit.backend->name), reply_);
     }
   }
 
@@ -208,18 +174,19 @@ class Suite {
       const double got = log_likelihood();
       // Loose enough for libraries that form P with exp, and so lose digits on short branches.
       const bool is_right = std::abs(got / wanted - 1) < 1e-9;
-      if (admits(*backends_[i], size, is_right ? "" : fmt::format("lnL is {}, not {}", got, wanted)))
-        contenders.push_back({name(backends_[i]->name, size), log_likelihood, items});
+      if (admits(*backends_[i], is_right ? "" : fmt::format("lnL is {}, not {}", got, wanted)))
+        contenders.push_back({request_.benchmark(backends_[i]->name), log_likelihood, items});
     }
     // The classes last as long as the topology, so finding them is timed apart.
     if (std::ranges::count(backends_, "simd", &Backend::group) > 0)
-      contenders.push_back({name("finding-repeats", size), [&] { plain.classes_of(problem); }, items});
+      contenders.push_back(
+          {request_.benchmark("finding-repeats"), [&] { plain.classes_of(problem); }, items});
     timer_.time_together(contenders);
   }
 
-  bool admits_plaquette(const Backend& backend, const std::string& size, double got, double wanted) {
+  bool admits_plaquette(const Backend& backend, double got, double wanted) {
     const bool is_right = std::abs(got - wanted) <= stout::plaquette_budget;
-    return admits(backend, size, is_right ? "" : fmt::format("the plaquette is {}, not {}", got, wanted));
+    return admits(backend, is_right ? "" : fmt::format("the plaquette is {}, not {}", got, wanted));
   }
 
   // An item is a link. On the host each step starts from the same field, and copying that is part of its
@@ -238,7 +205,7 @@ class Suite {
       const std::string kernel = stout::smearing_kernel_of(*backend);
       if (kernel.empty()) continue;
       if (kernel == stout::step_key && backend->kernels.at(kernel).on_device) {
-        add_resident_smearing(*backend, size, start, wanted, contenders);
+        add_resident_smearing(*backend, start, wanted, contenders);
         continue;
       }
       field.links = start.links;
@@ -248,38 +215,35 @@ class Suite {
         driver->step();
       };
       step();
-      if (admits_plaquette(*backend, size, driver->plaquette(), wanted))
-        add_with_threads(*backend, size, {name(backend->name, size), step, links_of(field)}, contenders);
+      if (admits_plaquette(*backend, driver->plaquette(), wanted))
+        add_with_threads(*backend, {request_.benchmark(backend->name), step, links_of(field)}, contenders);
     }
     timer_.time_together(contenders);
   }
 
   // On a device the field stays, and one step follows another.
-  void add_resident_smearing(const Backend& backend, const std::string& size, const stout::Field& start,
-                             double wanted, std::vector<Contender>& contenders) {
-    const auto field = std::make_shared<stout::Field>(size == "l2" ? start : doubled_each_way(start));
+  void add_resident_smearing(const Backend& backend, const stout::Field& start, double wanted,
+                             std::vector<Contender>& contenders) {
+    const auto field =
+        std::make_shared<stout::Field>(request_.size == "l2" ? start : doubled_each_way(start));
     const std::shared_ptr driver =
         stout::open_field_driver(catalog_, backend, stout::step_key, *field, {}, 1);
     driver->step();
-    if (!admits_plaquette(backend, size, driver->plaquette(), wanted)) return;
+    if (!admits_plaquette(backend, driver->plaquette(), wanted)) return;
     Device* device = driver->device();
     contenders.push_back(
-        {name(backend.name, size), [field, driver] { driver->step(); }, links_of(*field), 0, device});
-#ifdef ULPGATE_HAS_CUDA
-    if (std::ranges::count(contenders, name("ceiling-cuda", size), &Contender::name) > 0) return;
-    const std::size_t bytes = std::span(field->links).size_bytes();
-    const auto copy = [=, both = device->allocate(2 * bytes)] {
-      enqueue_device_copy(both.get() + bytes, both.get(), bytes, device->stream());
-    };
-    contenders.push_back({name("ceiling-cuda", size), copy, links_of(*field), 0, device});
-#endif
+        {request_.benchmark(backend.name), [field, driver] { driver->step(); }, links_of(*field), 0, device});
+    const std::string ceiling = request_.benchmark("ceiling-cuda");
+    if (std::ranges::count(contenders, ceiling, &Contender::name) > 0) return;
+    const std::size_t bytes = 2 * std::span(field->links).size_bytes();
+    contenders.push_back({ceiling, copy_on_gpu(*device, bytes), links_of(*field), 0, device});
   }
 
-  void add_with_threads(const Backend& backend, const std::string& size, Contender contender,
+  void add_with_threads(const Backend& backend, Contender contender,
                         std::vector<Contender>& contenders) const {
     contenders.push_back(contender);
-    if (request_.threads == 1 || size == "l2" || backend.group != "simd") return;
-    contender.name = name(fmt::format("{}-{}threads", backend.name, request_.threads), size);
+    if (request_.threads == 1 || request_.size == "l2" || backend.group != "simd") return;
+    contender.name = request_.benchmark(fmt::format("{}-{}threads", backend.name, request_.threads));
     contender.run = [run = contender.run, threads = request_.threads] {
       set_kernel_threads(threads);
       run();

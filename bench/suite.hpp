@@ -19,6 +19,10 @@ struct BenchRequest {
   Sizes shape;
   /// Those of the configuration that apply to the subject, and the findings of a baseline.
   std::vector<Waiver> waivers;
+  /// On a GPU, each call finds nothing of its own in the L2 cache.
+  bool starts_cold = true;
+  /// Where each kernel has a request of its own, only the first does.
+  bool has_ceilings = true;
   std::size_t repetitions = 1;
   double seconds = 0.01;
   /// With more than one, a large size is also timed with this many.
@@ -30,8 +34,10 @@ struct BenchRequest {
   /// The text of ulpgate.toml, and the value of --budget if that was given.
   std::string configuration;
   std::vector<double> budget;
-  ULPGATE_FIELDS(subject, sources, size, shape, waivers, repetitions, seconds, threads, problem, declaration,
-                 configuration, budget)
+  ULPGATE_FIELDS(subject, sources, size, shape, waivers, starts_cold, has_ceilings, repetitions, seconds,
+                 threads, problem, declaration, configuration, budget)
+
+  std::string benchmark(const std::string& backend) const { return subject + "/" + backend + "/" + size; }
 };
 
 struct BenchRemark {
@@ -46,7 +52,9 @@ struct BenchReply {
   std::vector<BenchRemark> wrong;
   /// Each that gets one only by a waiver, with its reason.
   std::vector<BenchRemark> excused;
-  ULPGATE_FIELDS(json, wrong, excused)
+  /// Why some could not be timed at all.
+  std::string obstacle;
+  ULPGATE_FIELDS(json, wrong, excused, obstacle)
 };
 
 /// What can be timed beside the catalog's operations, if it has their family.

@@ -64,13 +64,20 @@ void add_run(const Json& run, Clock clock, Timings& timings) {
         counts_items ? 1 / number_at(run, "items_per_second") / (by_processor ? waiting : 1) : time;
     if (seconds > 0) timing->seconds.push_back(seconds);
     if (time > 0) timing->call_seconds.push_back(time);
+    if (const double launch = number_at(run, "launch_seconds"); launch >= 0)
+      timing->launch_seconds.push_back(launch);
+    if (const double calls = number_at(run, "discarded_calls"); calls > 0)
+      timing->discarded_calls += static_cast<std::size_t>(calls);
+    if (number_at(run, "throttled") > 0) ++timing->throttled_repetitions;
   } else {
     (aggregate == "mean" ? timing->mean : timing->deviation) = time;
     timing->repetitions = run.value("repetitions", std::size_t{0});
   }
 }
 
-std::string duration_text(double seconds) {
+std::string duration_text(const std::vector<double>& repetitions) {
+  if (repetitions.empty()) return "";
+  const double seconds = median_of(repetitions);
   return seconds >= 1      ? fmt::format("{:.3g} s", seconds)
          : seconds >= 1e-3 ? fmt::format("{:.3g} ms", 1e3 * seconds)
                            : fmt::format("{:.3g} us", 1e6 * seconds);
@@ -81,11 +88,23 @@ std::string share_of_roofline(const Timings& timings, const Timing& timing) {
   const Timing* ceiling = timings.ceiling_of(timing);
   if (ceiling == nullptr) return "";
   const BenchName name(timing.name);
-  const Timing* peak = timings.find(fmt::format("{}/{}/{}", name.subject, arithmetic_peak, name.size));
-  const bool is_arithmetic =
-      peak != nullptr && BenchName(ceiling->name).backend == "ceiling" && peak->median() > ceiling->median();
+  const char* unit = BenchName(ceiling->name).backend == "ceiling" ? arithmetic_peak : gpu_arithmetic_peak;
+  const Timing* peak = timings.find(fmt::format("{}/{}/{}", name.subject, unit, name.size));
+  const bool is_arithmetic = peak != nullptr && peak->median() > ceiling->median();
   const double share = 100 * (is_arithmetic ? peak : ceiling)->median() / timing.median();
   return fmt::format("{}{:.{}f} %", is_arithmetic ? "(arithmetic) " : "", share, share < 10 ? 1 : 0);
+}
+
+std::string throttling_lines(const Timings& timings) {
+  std::string text;
+  std::size_t discarded = 0;
+  for (const Timing& timing : timings.all) {
+    discarded += timing.discarded_calls;
+    if (timing.is_throttled())
+      text += printable(timing.name) + " ran on a throttled GPU, and pausing did not help\n";
+  }
+  if (discarded > 0) text += "calls left out because the GPU was throttled: " + grouped(discarded) + '\n';
+  return text;
 }
 
 }  // namespace
@@ -147,7 +166,7 @@ Timings parse_timings(const std::string& text, const std::string& file, Clock cl
 
 std::string timing_table(const Timings& timings, const std::vector<std::string>& peers) {
   std::vector<std::vector<std::string>> rows{
-      {"benchmark", "items/s", "a call", "of roofline", "against peers"}};
+      {"benchmark", "items/s", "a call", "launch", "of roofline", "against peers"}};
   // The benchmarks of one subject and size stay together, in the order of the file, the fastest first.
   std::map<std::pair<std::string, std::string>, std::size_t> groups;
   std::multimap<std::pair<std::size_t, double>, const Timing*> ordered;
@@ -168,9 +187,12 @@ std::string timing_table(const Timings& timings, const std::vector<std::string>&
                             short_number(other->median() / timing->median()), peer);
     }
     rows.push_back({printable(timing->name), fmt::format("{:.2e}", 1 / timing->median()),
-                    timing->call_seconds.empty() ? "" : duration_text(median_of(timing->call_seconds)),
+                    duration_text(timing->call_seconds), duration_text(timing->launch_seconds),
                     share_of_roofline(timings, *timing), ratios});
   }
+  if (std::ranges::any_of(timings.all, [](const Timing& timing) { return !timing.launch_seconds.empty(); }))
+    return align_columns(rows, "lrrrrl") + throttling_lines(timings);
+  for (std::vector<std::string>& row : rows) row.erase(row.begin() + 3);
   return align_columns(rows, "lrrrl");
 }
 

@@ -21,15 +21,22 @@ struct Timing {
   std::vector<double> wall_over_cpu;
   /// For each repetition: seconds an iteration.
   std::vector<double> call_seconds;
+  /// On a GPU, for each repetition: the host's own seconds in a call.
+  std::vector<double> launch_seconds;
+  /// Calls that were left out since the GPU's clock was slowed, and repetitions that had no others.
+  std::size_t discarded_calls = 0;
+  std::size_t throttled_repetitions = 0;
   /// For a file that has only aggregates.
   double mean = 0;
   double deviation = 0;
   std::size_t repetitions = 0;
 
   double median() const { return seconds.empty() ? mean : median_of(seconds); }
+  bool is_throttled() const { return 2 * throttled_repetitions > seconds.size(); }
 };
 
 inline constexpr const char* arithmetic_peak = "arithmetic-peak";
+inline constexpr const char* gpu_arithmetic_peak = "arithmetic-peak-cuda";
 
 /// The parts of <operation>/<format>/<backend>/<size>.
 struct BenchName {
@@ -42,7 +49,7 @@ struct BenchName {
 
   bool is_ceiling() const {
     return backend == "ceiling" || backend == "ceiling-cuda" || backend == "empty-launch" ||
-           backend == arithmetic_peak;
+           backend == arithmetic_peak || backend == gpu_arithmetic_peak;
   }
 };
 
@@ -67,7 +74,8 @@ struct Timings {
 /// Throws InputError, naming `file`, if the text is no such file. What ran on a GPU keeps the wall's clock.
 Timings parse_timings(const std::string& text, const std::string& file, Clock clock = Clock::wall);
 
-/// Items a second, the time of a call, the share of the roofline, and the ratio to each peer.
+/// Items a second, the time of a call and of its launch, the share of the roofline, and the ratio to each
+/// peer.
 std::string timing_table(const Timings& timings, const std::vector<std::string>& peers);
 
 // A process can be slow from start to end, through its place in memory or a neighbour on its core, and its

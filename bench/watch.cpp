@@ -1,6 +1,7 @@
 // The checks run outside the timing, before and after each repetition.
 #include <ulpgate/bench/watch.hpp>
 
+#include <ulpgate/bench/roofline.hpp>
 #include <ulpgate/engine/execute/worker/kernel_watch.hpp>
 #include <ulpgate/engine/files/config.hpp>
 
@@ -34,7 +35,10 @@ void watch_over(const Kernel& kernel, Workload& load, Audit& audit, Contender& c
     load.check(*call, audit);
   };
   contender.when_warm = [&load] { load.spoil_outputs(); };
-  contender.run = [call] { call->run(); };
+  contender.run = [call, &audit] {
+    if (const int status = call->run(); status != 0 && audit.fault.empty())
+      audit.fault = "it returned " + std::to_string(status);
+  };
   contender.after = [call, &load, &audit] {
     load.check_repeated(*call, audit);
     *call = {};
@@ -49,23 +53,26 @@ void add_remarks(const Audit& audit, const std::string& benchmark, BenchReply& r
 }
 
 BenchReply time_alone(const Operation& declared, const Backend& backend, const BenchRequest& request,
-                      const TimedRun& timed_run) {
+                      Device* device, const TimedRun& timed_run) {
   const Operation operation = as_configured(declared, request);
   const Kernel& kernel = backend.kernels.at(operation.key());
-  const std::string name = request.subject + "/" + backend.name + "/" + request.size;
-  Workload load(operation, request.shape, nullptr);
+  Workload load(operation, request.shape, device);
   Audit audit = audit_of(backend, request);
-  Timer timer(request.repetitions, request.seconds);
+  Timer timer(request);
+  Contender contender{request.benchmark(backend.name)};
+  BenchReply reply;
   load.check(load.prepare(kernel), audit);
-  if (!audit.fault.empty()) return {timer.json(), {{name, audit.fault}}};
-  Contender contender{.name = name, .items = load.count()};
-  watch_over(kernel, load, audit, contender);
-  contender.own_seconds = [&timed_run, run = contender.run](std::size_t calls) {
-    return timed_run(run, calls);
-  };
-  timer.time_together({contender});
-  BenchReply reply{timer.json()};
-  add_remarks(audit, name, reply);
+  if (audit.fault.empty()) {
+    watch_over(kernel, load, audit, contender);
+    contender.run_timing_calls = [&timed_run, run = contender.run](const TimeCalls& time) {
+      timed_run(run, time);
+    };
+    time_beside_ceilings(operation, load, request, {contender}, timer);
+    add_remarks(audit, contender.name, reply);
+  } else {
+    reply.wrong.push_back({contender.name, audit.fault});
+  }
+  timer.write_to(reply);
   return reply;
 }
 

@@ -19,11 +19,11 @@ void watch_over(const Kernel& kernel, Workload& load, Audit& audit, Contender& c
 /// Adds what an audit has found while its kernel was timed.
 void add_remarks(const Audit& audit, const std::string& benchmark, BenchReply& reply);
 
-/// Calls a kernel so many times in one run, and returns the seconds that those calls alone took.
-using TimedRun = std::function<double(const std::function<void()>& run, std::size_t calls)>;
+/// Makes one run of a kernel, and has only the calls within it timed.
+using TimedRun = std::function<void(const std::function<void()>& run, const TimeCalls& time)>;
 
-/// For a kernel on the host that has a process to itself and keeps its own time, at a named shape.
+/// For a kernel that has a process to itself, at a named shape.
 BenchReply time_alone(const Operation& declared, const Backend& backend, const BenchRequest& request,
-                      const TimedRun& timed_run);
+                      Device* device, const TimedRun& timed_run);
 
 }  // namespace ulpgate

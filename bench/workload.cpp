@@ -226,8 +226,12 @@ Outcome Workload::read_sample() const {
   for (const ArrayId id : operation_.arrays_of(Role::output)) {
     const ArraySpec& array = operation_[id];
     const std::size_t width = size_of(array.element);
-    std::vector<std::byte> whole(array.bytes(sizes_));
-    memory_.copy(whole.data(), arrays_[static_cast<std::size_t>(id)], whole.size());
+    const auto* whole = static_cast<const std::byte*>(arrays_[static_cast<std::size_t>(id)]);
+    if (memory_.device() != nullptr) {
+      fetched_.resize(std::max(fetched_.size(), array.bytes(sizes_)));
+      memory_.copy(fetched_.data(), whole, array.bytes(sizes_));
+      whole = fetched_.data();
+    }
     const std::vector<std::size_t> listed_extents = array.extents(call.sizes);
     const std::vector<std::size_t> whole_extents = array.extents(sizes_);
     const std::span<const std::size_t> sample = call.sample_of(id);
@@ -253,10 +257,11 @@ void Workload::spoil_outputs() const {
       fill_input(static_cast<std::size_t>(*input), true);
       continue;
     }
-    const std::vector poison(operation_[id].bytes(pattern().whole_sizes()), std::byte{0xff});
+    const std::size_t bytes = operation_[id].bytes(pattern().whole_sizes());
+    poison_.resize(std::max(poison_.size(), bytes), std::byte{0xff});
     auto* values = static_cast<std::byte*>(arrays_[static_cast<std::size_t>(id)]);
-    for (const std::size_t end : std::set{poison.size(), operation_[id].bytes(sizes_)})
-      memory_.copy(values + end - poison.size(), poison.data(), poison.size());
+    for (const std::size_t end : std::set{bytes, operation_[id].bytes(sizes_)})
+      memory_.copy(values + end - bytes, poison_.data(), bytes);
   }
 }
 

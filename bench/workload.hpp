@@ -73,19 +73,16 @@ class Workload {
   std::vector<const void*> host_inputs_;
   CallRequest request_;
   std::vector<const std::int64_t*> steps_;
+  /// Kept, since fresh pages would take longer than the copies that they serve.
+  mutable std::vector<std::byte> poison_;
+  mutable std::vector<std::byte> fetched_;
 };
 
-// Kernels that only move memory, compute or launch, whose speed no real kernel can beat.
+// Kernels that only move memory or compute, whose speed no real kernel can beat.
 
 /// Reads the operation's inputs and writes its outputs, with the widest vectors and no arithmetic.
 Kernel cpu_ceiling(const Operation& operation, const Sizes& call_sizes = {1});
 /// Makes so many operations as fused multiply-adds in registers: in f64 for that format, and else in f32.
 void spend_at_cpu_peak(double flops, Format format);
-
-#ifdef ULPGATE_HAS_CUDA
-/// Enqueues the driver's own copy, which moves twice `bytes`.
-void enqueue_device_copy(void* destination, const void* source, std::size_t bytes, void* stream);
-void enqueue_empty_kernel(void* stream);
-#endif
 
 }  // namespace ulpgate

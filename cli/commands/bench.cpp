@@ -32,6 +32,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t default_repetitions = 40;
+// A GPU's times hardly depend on the process, and starting one there is slow.
+constexpr std::uint64_t default_gpu_repetitions = 12;
 constexpr std::uint64_t most_repetitions = 10'000;
 // By default, a benchmark whose first round takes longer than this gets no more rounds.
 constexpr std::chrono::seconds slow_round{3};
@@ -45,7 +47,10 @@ class Bench {
            "Operations or families, or phylo.tree and stout.smear (default: all)"},
           {"--size", &sizes_, "A,B", "l2, dram, or both (default)", false, {"l2", "dram"}},
           {"--at", &job_.at, "SIZES", "Time this shape instead, as in m=4096,n=4096; repeatable"},
-          {"--repetitions", &repetitions_, "N", "Of each benchmark (default: 40, or 8 for a slow one)"},
+          {"--repetitions", &repetitions_, "N",
+           "Of each benchmark (default: 40, 8 for a slow one, and 12 on a GPU)"},
+          {"--warm-cache", &keeps_cache_warm_, "",
+           "On a GPU, leave each call what the last one left in the L2 cache"},
           {"--seconds", &request_.seconds, "S", "The least time of one repetition (default: 0.01)"},
           {"--threads", &job_.threads, "N", "Also time the SIMD kernels with this many threads (default: 1)"},
           {"--baseline", &job_.baseline, "REPORT.json",
@@ -72,6 +77,7 @@ class Bench {
       sizes_ = {"l2"};
     }
     if (!job_.baseline.empty()) baseline_ = read_report(job_.baseline);
+    request_.starts_cold = !keeps_cache_warm_;
     request_.threads = job_.thread_count();
     request_.configuration = chosen.config.text;
     if (job_.budget) request_.budget = {*job_.budget};
@@ -137,6 +143,12 @@ class Bench {
     return timed.required;
   }
 
+  bool is_all_on_a_gpu(const BenchRequest& request) const {
+    return std::ranges::all_of(request.sources, [&](const BackendSource& source) {
+      return std::ranges::count(gpu_backends_, source.name) > 0;
+    });
+  }
+
   std::vector<std::string> time_in_rounds(const std::vector<BenchRequest>& subjects,
                                           std::uint64_t repetitions) {
     std::vector<BenchRequest> remaining = subjects;
@@ -147,11 +159,13 @@ class Bench {
       const auto groups = std::exchange(remaining, {});
       for (std::size_t i = 0; i < groups.size(); ++i) {
         request_ = groups[i];
-        request_.repetitions = rounds[round];
+        const bool has_one_round = is_all_on_a_gpu(request_);
+        const std::uint64_t in_all = repetitions_.empty() ? default_gpu_repetitions : repetitions;
+        request_.repetitions = has_one_round ? in_all : rounds[round];
         progress.show(fmt::format("{}, round {} of {}", request_.subject, round + 1, rounds.size()),
                       static_cast<double>(i) / static_cast<double>(groups.size()));
         const auto deadline = std::chrono::steady_clock::now() + slow_round;
-        if (!time_request(parts)) continue;
+        if (!time_request(parts) || has_one_round) continue;
         const bool is_slow = round == 0 && std::chrono::steady_clock::now() > deadline;
         if (!repetitions_.empty() || !is_slow) remaining.push_back(groups[i]);
       }
@@ -175,6 +189,8 @@ class Bench {
     }
     const auto reply = from_message<BenchReply>(message);
     parts.push_back(reply.json);
+    if (!reply.obstacle.empty() && std::ranges::count(notes_, reply.obstacle) == 0)
+      notes_.push_back(reply.obstacle);
     for (const BenchRemark& remark : reply.wrong) wrong_.emplace(remark.benchmark, remark.text);
     for (const BenchRemark& remark : reply.excused) excused_.emplace(remark.benchmark, remark.text);
     return true;
@@ -236,12 +252,16 @@ class Bench {
       named.shape = sizes_at(*operation, shape);
       for (std::size_t i = 0; i < named.shape.size(); ++i)
         named.size += fmt::format("{}{}={}", i > 0 ? "," : "", operation->sizes[i].name, named.shape[i]);
+      // So that no warm time is compared with a cold one.
+      if (keeps_cache_warm_) named.size += ",warm=1";
       if (std::ranges::count(named.shape, 0) > 0)
         throw InputError("a shape with a size of 0 cannot be timed");
     }
     for (const std::string& size :
-         sizes_.empty() && timed.empty() ? std::vector<std::string>{"l2", "dram"} : sizes_)
+         sizes_.empty() && timed.empty() ? std::vector<std::string>{"l2", "dram"} : sizes_) {
       subjects.emplace_back(request).size = size;
+      subjects.back().starts_cold &= size != "l2";
+    }
   }
 
   std::vector<BenchRequest> choose_subjects(const Catalog& catalog, Subjects& chosen) {
@@ -288,6 +308,7 @@ class Bench {
       for (const BackendSource& source : std::exchange(request.sources, {})) {
         request.sources = {source};
         add_at_each_size(request, operation, chosen, subjects);
+        request.has_ceilings = false;
       }
     };
     for (const Operation* operation : operations) {
@@ -320,6 +341,7 @@ class Bench {
   std::vector<std::string> sizes_;
   /// Text, because the default is no one number.
   std::string repetitions_;
+  bool keeps_cache_warm_ = false;
   BenchRequest request_;
   ProblemOptions problem_;
   Job job_{.threads = 1};

@@ -101,8 +101,6 @@ class Device {
   virtual void copy(void* destination, const void* source, std::size_t bytes) = 0;
   virtual void* stream() = 0;
   virtual void synchronize() = 0;
-  /// The time on the device of the work that `enqueue` puts on `stream`.
-  virtual double seconds(const std::function<void()>& enqueue) = 0;
   /// Address space in which only the listed parts, in ascending order, need memory. Null if there is no room.
   virtual std::shared_ptr<std::byte> reserve(std::size_t bytes, std::span<const ByteRange> /*parts*/) {
     return allocate(bytes);

@@ -1,17 +1,15 @@
-// Looks the driver's functions up by name, since linking to it would keep the program from starting where
-// there is none. The few types and numbers that it restates from cuda.h are part of the driver's ABI.
+// Memory, copies and streams on a GPU, through NVIDIA's driver.
 #include <ulpgate/engine/gpu/driver_device.hpp>
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <array>
 #include <chrono>
-#include <future>
 #include <thread>
 
 #include <ulpgate/core/error.hpp>
 #include <ulpgate/engine/execute/request.hpp>
+#include <ulpgate/engine/gpu/driver.hpp>
 
 namespace ulpgate {
 namespace {
@@ -39,23 +37,6 @@ struct CUmemAccessDesc {
   /// To read and to write.
   int flags = 3;
 };
-
-// Each function's type is that of the arguments. A device's address is as wide as a pointer.
-template <class... Values>
-int try_driver(const char* name, Values... values) {
-  static void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
-  if (driver == nullptr) throw std::runtime_error("no NVIDIA driver is installed");
-  auto* function = reinterpret_cast<int (*)(Values...)>(dlsym(driver, name));
-  if (function == nullptr) throw std::runtime_error(fmt::format("the NVIDIA driver has no {}", name));
-  return function(values...);
-}
-
-void check(int status) {
-  if (status == 0) return;
-  const char* text = nullptr;
-  try_driver("cuGetErrorString", status, &text);
-  throw std::runtime_error(fmt::format("met a CUDA error: {}", text != nullptr ? text : "unknown"));
-}
 
 // Address space with memory behind only some of its pages. Any touch of the others is an illegal access.
 class SparseMemory {
@@ -100,52 +81,24 @@ class SparseMemory {
   std::vector<ByteRange> mapped_;
 };
 
-// Keeps a stream from going on, until it is destroyed or its time is up.
-class StreamHold {
- public:
-  StreamHold(void* stream, double most_seconds)
-      : deadline_(Clock::now() +
-                  std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(most_seconds))) {
-    // It runs in a thread of the driver's, which may come to it after this object has gone.
-    void (*const wait)(Wait*) = [](Wait* given) {
-      const std::unique_ptr<Wait> own(given);
-      own->released.wait_until(own->deadline);
-    };
-    check(try_driver("cuLaunchHostFunc", stream, wait, new Wait{release_.get_future(), deadline_}));
-  }
-
-  bool has_expired() const { return Clock::now() >= deadline_; }
-
- private:
-  using Clock = std::chrono::steady_clock;
-  struct Wait {
-    std::future<void> released;
-    Clock::time_point deadline;
-  };
-
-  Clock::time_point deadline_;
-  std::promise<void> release_;
-};
-
 class DriverDevice final : public Device {
  public:
   DriverDevice(int ordinal, ScreenOpener opener) : open_screen_(opener) {
-    check(try_driver("cuInit", 0U));
-    check(try_driver("cuDeviceGet", &device_, ordinal));
-    check(try_driver("cuDevicePrimaryCtxRetain", &context_, device_));
+    call_driver("cuInit", 0U);
+    call_driver("cuDeviceGet", &device_, ordinal);
+    call_driver("cuDevicePrimaryCtxRetain", &context_, device_);
     enter();
     // A blocking stream, so that work on the default one spoils only the runs that look for it.
-    check(try_driver("cuStreamCreate", &usual_stream_, 0U));
-    check(try_driver("cuStreamCreate", &busy_stream_, non_blocking));
+    call_driver("cuStreamCreate", &usual_stream_, 0U);
+    call_driver("cuStreamCreate", &busy_stream_, non_blocking);
     stream_ = usual_stream_;
-    for (void** event : {&start_, &stop_}) check(try_driver("cuEventCreate", event, 0U));
   }
 
   std::string name() const override {
     std::array<char, 256> text{};
     int version = 0;
-    check(try_driver("cuDeviceGetName", text.data(), static_cast<int>(text.size() - 1), device_));
-    check(try_driver("cuDriverGetVersion", &version));
+    call_driver("cuDeviceGetName", text.data(), static_cast<int>(text.size() - 1), device_);
+    call_driver("cuDriverGetVersion", &version);
     return fmt::format("{}, driver for CUDA {}.{}", text.data(), version / 1000, version % 1000 / 10);
   }
 
@@ -156,15 +109,15 @@ class DriverDevice final : public Device {
     const int status = try_driver("cuMemAlloc_v2", &memory, std::max<std::size_t>(bytes, 1));
     if (status == out_of_memory)
       throw InputError(fmt::format("the GPU has no room for {} more bytes", bytes));
-    check(status);
-    check(try_driver("cuMemsetD8Async", memory, std::uint8_t{0}, bytes, stream_));
+    check_driver(status);
+    call_driver("cuMemsetD8Async", memory, std::uint8_t{0}, bytes, stream_);
     return {memory, [](std::byte* freed) { try_driver("cuMemFree_v2", freed); }};
   }
 
   std::shared_ptr<std::byte[]> allocate_on_host(std::size_t bytes) override {
     enter();
     std::byte* memory = nullptr;
-    check(try_driver("cuMemAllocHost_v2", &memory, bytes));
+    call_driver("cuMemAllocHost_v2", &memory, bytes);
     return {memory, [](std::byte* freed) { try_driver("cuMemFreeHost", freed); }};
   }
 
@@ -179,33 +132,22 @@ class DriverDevice final : public Device {
 
   void copy(void* destination, const void* source, std::size_t bytes) override {
     enter();
-    if (bytes > 0) check(try_driver("cuMemcpyAsync", destination, source, bytes, stream_));
-    check(try_driver("cuStreamSynchronize", stream_));
+    if (bytes > 0) call_driver("cuMemcpyAsync", destination, source, bytes, stream_);
+    call_driver("cuStreamSynchronize", stream_);
   }
 
   void* stream() override { return stream_; }
 
   void synchronize() override {
     enter();
-    check(try_driver("cuCtxSynchronize"));
-  }
-
-  double seconds(const std::function<void()>& enqueue) override {
-    enter();
-    check(try_driver("cuEventRecord", start_, stream_));
-    enqueue();
-    check(try_driver("cuEventRecord", stop_, stream_));
-    check(try_driver("cuEventSynchronize", stop_));
-    float milliseconds = 0;
-    check(try_driver("cuEventElapsedTime", &milliseconds, start_, stop_));
-    return milliseconds / 1e3;
+    call_driver("cuCtxSynchronize");
   }
 
   bool amid_traffic(const StreamTraffic& traffic, const std::function<void(void*)>& enqueue) override {
     synchronize();
     const auto enqueue_copies = [&](const std::vector<DeviceCopy>& copies) {
       for (const DeviceCopy& one : copies)
-        check(try_driver("cuMemcpyAsync", one.destination, one.source, one.bytes, busy_stream_));
+        call_driver("cuMemcpyAsync", one.destination, one.source, one.bytes, busy_stream_);
     };
     const StreamHold hold(busy_stream_, traffic.most_delay);
     enqueue_copies(traffic.writes);
@@ -233,7 +175,7 @@ class DriverDevice final : public Device {
 
  private:
   // Each thread has a context of its own, and a kernel may have changed it.
-  void enter() const { check(try_driver("cuCtxSetCurrent", context_)); }
+  void enter() const { call_driver("cuCtxSetCurrent", context_); }
 
   ScreenOpener open_screen_;
   int device_ = 0;
@@ -242,8 +184,6 @@ class DriverDevice final : public Device {
   void* busy_stream_ = nullptr;
   /// One of those two.
   void* stream_ = nullptr;
-  void* start_ = nullptr;
-  void* stop_ = nullptr;
 };
 
 }  // namespace

@@ -19,16 +19,18 @@ namespace {
 /// Given the signature as JSON. Returns why the kernel cannot be loaded, or null.
 using OpenKernel = const char* (*)(const char* signature);
 /// Given the sizes, and then each array's address, extents and steps in bytes; the stream to make current, or
-/// null; which configuration to call; and how many calls to time, or 0. Returns 0, or 1 after
+/// null; which configuration to call; and whether to hand the calls to `ulpgate_time`. Returns 0, or 1 after
 /// `ulpgate_explain`.
 using CallKernel = int (*)(const std::int64_t* words, std::size_t count, void* stream,
-                           std::uint64_t configuration, std::size_t timed_calls);
+                           std::uint64_t configuration, bool is_timed);
+/// Calls the kernel so many times.
+using RepeatKernel = void (*)(std::size_t count);
 
 std::atomic<Blackboard*> board = nullptr;
-// The interpreter times its calls itself, without what it takes to lay out the arguments and to store the
-// results.
-std::size_t calls_to_time = 0;
-double timed_seconds = 0;
+// Set while a run is timed. It leaves out what it takes to lay out the arguments and to store the results.
+const TimeCalls* time_calls = nullptr;
+// No exception may pass through the interpreter.
+std::exception_ptr error_in_timing;
 
 // An input that the call has just one number for is passed by value, so it is read on the host.
 bool is_number(const Operation& operation, std::size_t index) {
@@ -100,7 +102,7 @@ Backend load_kernel(const BackendSource& source, OpenKernel open, CallKernel cal
     Blackboard& blackboard = *board;
     const std::uint64_t traces = traces_of_compilers();
     const int status = call(words.data(), words.size(), is_ordinary ? nullptr : arguments.stream,
-                            blackboard.tuning.chosen, calls_to_time);
+                            blackboard.tuning.chosen, time_calls != nullptr);
     if (traces_of_compilers() != traces) blackboard.has_compiled = 1;
     return status;
   };
@@ -108,17 +110,16 @@ Backend load_kernel(const BackendSource& source, OpenKernel open, CallKernel cal
   return backend;
 }
 
-BenchReply time_kernel(const Backend& backend, const BenchRequest& request) {
-  const auto timed_run = [](const std::function<void()>& run, std::size_t calls) {
-    calls_to_time = calls;
-    // A kernel that raises gets no figure, and must not be run ever more often.
-    timed_seconds = 1;
+BenchReply time_kernel(const Backend& backend, const BenchRequest& request, Device* device) {
+  const auto timed_run = [](const std::function<void()>& run, const TimeCalls& time) {
+    time_calls = &time;
     run();
-    calls_to_time = 0;
-    return timed_seconds;
+    time_calls = nullptr;
+    if (error_in_timing) std::rethrow_exception(std::exchange(error_in_timing, {}));
   };
   board.load()->explanation = {};
-  BenchReply reply = time_alone(declare_formula_again(request.declaration), backend, request, timed_run);
+  BenchReply reply =
+      time_alone(declare_formula_again(request.declaration), backend, request, device, timed_run);
   const auto& explanation = board.load()->explanation.text;
   for (BenchRemark& wrong : reply.wrong) {
     if (explanation[0] != 0)
@@ -138,8 +139,9 @@ extern "C" void ulpgate_serve(OpenKernel open, CallKernel call, int gpu) {
     return *device;
   };
   Backend backend;
-  catalog.tasks[bench_task] = [&](const Catalog&, const std::string& request) {
-    return to_message(time_kernel(backend, from_message<BenchRequest>(request)));
+  catalog.tasks[bench_task] = [&](const Catalog& own, const std::string& request) {
+    return to_message(
+        time_kernel(backend, from_message<BenchRequest>(request), gpu >= 0 ? &own.device() : nullptr));
   };
   serve_if_worker(catalog, [&](const BackendSource& source, Blackboard& blackboard) -> const Backend& {
     board = &blackboard;
@@ -165,7 +167,13 @@ extern "C" void ulpgate_note_tuning(std::uint64_t configurations, const char* va
   std::string_view(variant).copy(tuning.variant.data(), tuning.variant.size());
 }
 
-extern "C" void ulpgate_note_seconds(double seconds) { timed_seconds = seconds; }
+extern "C" void ulpgate_time(RepeatKernel repeat) {
+  try {
+    (*time_calls)(repeat);
+  } catch (...) {
+    error_in_timing = std::current_exception();
+  }
+}
 
 extern "C" void ulpgate_note_compilation() { board.load()->has_compiled = 1; }
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from ulpgate import _test_run
-from ulpgate._bench import Timings, append_run, read_seconds
+from ulpgate._bench import CEILINGS, Timings, append_run, read_seconds
 from ulpgate._case import load_case
 from ulpgate._errors import UsageError
 from ulpgate._job import job_record, kernel_record
@@ -89,14 +89,14 @@ def replay(kernel: Kernel, case: File | Finding, **options: Unpack[ReplayOptions
 
 
 def bench(kernel: Kernel, formula: File | Kernel, **options: Unpack[BenchOptions]) -> Timings:
-    """Times a kernel and its `peers` on the host, at the shapes of `at` and at that of `like`.
+    """Times a kernel and its `peers`, at the shapes of `at` and at that of `like`.
 
     The outputs of the timed calls are judged as `verify` would, and what is wrong gets no figure. With `out` it leaves
     the bench.json that `ulpgate compare` reads.
     """
     given: dict[str, Any] = dict(known(options, BenchOptions))
     peers = given.pop("peers", {})
-    settings = {key: given.pop(key) for key in ("repetitions", "seconds") if key in given}
+    settings = {key: given.pop(key) for key in ("repetitions", "seconds", "warm_cache") if key in given}
     for function in (kernel, *peers.values()):
         _require_callable(function)
     subject = _references().subject_for(kernel, formula, given) if callable(formula) else None
@@ -105,12 +105,14 @@ def bench(kernel: Kernel, formula: File | Kernel, **options: Unpack[BenchOptions
         raise UsageError(obstacle)
     if (name := prepared.get("name", "python")) in peers:
         raise UsageError(f"a peer cannot have the kernel's name, '{name}'")
+    if taken := CEILINGS & {name, *peers}:
+        raise UsageError(f"'{min(taken)}' is the name of a ceiling")
     return _time({name: kernel, **peers}, _naming(formula, subject) | settings, prepared, subject)
 
 
 def _obstacle_to_timing(options: Options, subject: Subject | None) -> str:
-    if options.get("device", "cpu") != "cpu":
-        return "a Python kernel on a GPU cannot be timed"
+    if options.get("device", "cpu") != "cpu" and options.get("arrays") == "jax":
+        return "a JAX kernel on a GPU cannot be timed, since it gets copies of the arrays"
     if subject and subject.calling.untraced:
         return f"timed calls are judged by a formula, and there is none, since {subject.calling.untraced}"
     return "" if options.get("at") else "a kernel is timed at named shapes, as in at={'n': 4096}"

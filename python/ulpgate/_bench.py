@@ -9,6 +9,7 @@ from typing import Any
 
 FILE = "bench.json"
 SECONDS_IN = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
+CEILINGS = frozenset(("ceiling", "ceiling-cuda", "arithmetic-peak", "arithmetic-peak-cuda"))
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def read_seconds(folder: Path) -> dict[str, dict[str, float]]:
     times: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     for row in _record(folder)["benchmarks"]:
         name, _, shape = row["run_name"].split("/", 2)[2].rpartition("/")
-        if row["run_type"] == "iteration":
+        if row["run_type"] == "iteration" and name not in CEILINGS:
             times[shape][name].append(row["real_time"] * SECONDS_IN[row["time_unit"]])
     return {shape: {name: statistics.median(own) for name, own in named.items()} for shape, named in times.items()}
 

@@ -1,16 +1,19 @@
 """Makes one call: matches the formula's names to the kernel's parameters, and checks what comes back."""
 
+import ctypes
 import functools
 import inspect
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from ulpgate import _native
 from ulpgate._errors import UsageError
 from ulpgate._formats import number_type, numpy_type
 from ulpgate._frameworks import NumPy, Place, host_view
 from ulpgate._switches import Context
+
+RepeatKernel = ctypes.CFUNCTYPE(None, ctypes.c_size_t)
 
 
 class WrongResult(Exception):
@@ -96,11 +99,8 @@ class Caller:
             raise UsageError("a JAX kernel cannot write into an argument, and must return its outputs")
         return passed
 
-    def __call__(self, words: list[int], timed_calls: int = 0) -> float:
-        """`words` are the sizes, and then each array's address, extents and steps in bytes.
-
-        With `timed_calls` it calls the kernel so many times, and returns the seconds that took.
-        """
+    def __call__(self, words: list[int], is_timed: bool) -> None:
+        """`words` are the sizes, and then each array's address, extents and steps in bytes."""
         places = []
         at = len(self._sizes)
         for slot, dtype in self._slots:
@@ -121,15 +121,27 @@ class Caller:
                     arguments.append(named[parameter.name])
                 else:
                     keywords[parameter.name] = named[parameter.name]
-        start = time.perf_counter()
-        for _ in range(max(timed_calls, 1)):
-            result = self._kernel(*arguments, **keywords)
-            if timed_calls:
-                result = self._computed(result)
-        seconds = time.perf_counter() - start
+        result = self._timed(arguments, keywords) if is_timed else self._kernel(*arguments, **keywords)
         if not (self._may_return_nothing and (result is None or self._passed)):
             self._store(result, places)
-        return seconds
+
+    def _timed(self, arguments: list[Any], keywords: dict[str, Any]) -> object:
+        """The engine keeps the time, and says how often to call. Returns the last result."""
+        result: object = None
+        errors: list[BaseException] = []
+
+        def repeat(count: int) -> None:
+            nonlocal result
+            try:
+                for _ in range(0 if errors else count):
+                    result = self._computed(self._kernel(*arguments, **keywords))
+            except BaseException as error:
+                errors.append(error)
+
+        _native.library().ulpgate_time(RepeatKernel(repeat))
+        if errors:
+            raise errors[0]
+        return result
 
     def _computed(self, result: object) -> object:
         """A lazy result would otherwise do its work when it is stored, which is not timed."""

@@ -83,6 +83,7 @@ class BenchOptions(KernelOptions, TraceOptions, total=False):
     peers: Mapping[str, Callable[..., object]]
     repetitions: int
     seconds: float
+    warm_cache: bool
     baseline: File
 
 

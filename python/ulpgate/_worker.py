@@ -26,7 +26,7 @@ from ulpgate._timing import CALLING, COMPILING, STARTING, WorkerLog
 
 OpenKernel = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)
 CallKernel = ctypes.CFUNCTYPE(
-    ctypes.c_int, ctypes.POINTER(ctypes.c_int64), ctypes.c_size_t, ctypes.c_void_p, ctypes.c_uint64, ctypes.c_size_t
+    ctypes.c_int, ctypes.POINTER(ctypes.c_int64), ctypes.c_size_t, ctypes.c_void_p, ctypes.c_uint64, ctypes.c_bool
 )
 MOST_EXPLAINED_CHARACTERS = 4000
 # Explanation::Of, in engine/execute/blackboard.hpp.
@@ -100,7 +100,7 @@ class Worker:
             self._log.count_decline(sizes, error)
         return is_declined
 
-    def _call(self, address: Any, count: int, stream: int | None, way: int, timed_calls: int) -> int:
+    def _call(self, address: Any, count: int, stream: int | None, way: int, is_timed: bool) -> int:
         start = time.perf_counter()
         try:
             words = address[:count]
@@ -109,9 +109,7 @@ class Worker:
             if self._autotuners:
                 self._autotuners.start_call(way)
             with self._framework.on_stream(stream) if stream else contextlib.nullcontext():
-                seconds = self._caller(words, timed_calls)
-            if timed_calls:
-                _native.library().ulpgate_note_seconds(ctypes.c_double(seconds))
+                self._caller(words, is_timed)
         except WrongResult as error:
             return _explain(str(error), WRONG_RESULT)
         except BaseException as error:

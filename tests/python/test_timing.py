@@ -64,7 +64,7 @@ def test_gradients_are_timed_and_judged(torch):
 def test_what_cannot_be_timed_is_named():
     for options, words in (
         ({"at": None}, "named shapes"),
-        ({"arrays": "cupy"}, "on a GPU"),
+        ({"arrays": "jax", "device": "cuda"}, "on a GPU"),
         ({"peers": {"python": np.abs}}, "kernel's name"),
         ({"at": {"rows": 3}}, "rows"),
     ):
@@ -86,7 +86,11 @@ def test_pytest_times_each_kernel_at_its_shapes(pytester):
     result.assert_outcomes(passed=3)
     result.stdout.fnmatch_lines(["*test_double-None was not timed*"])
     names = {row["run_name"] for row in record("timings/bench.json", "bench")["benchmarks"]}
-    assert names == {f"formula/f32/test_mine.py-test_double-at{i}/n={n}" for i, n in enumerate((500, 600))}
+    assert names == {
+        f"formula/f32/{name}/n={n}"
+        for i, n in enumerate((500, 600))
+        for name in (f"test_mine.py-test_double-at{i}", "ceiling", "arithmetic-peak")
+    }
     for made in (
         record("timings/bench.json", "bench")["context"]["ulpgate"],
         record("timings/report.json")["provenance"],
