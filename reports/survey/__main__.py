@@ -24,7 +24,11 @@ ON_THE_PROCESSOR = {
     "glibc": "c_libraries",
     "libmvec": "c_libraries",
     "sleef": "c_libraries",
-    "openblas": "c_libraries",
+    "gsl": "gsl_selection",
+    "volk": "volk",
+    "fftw": "fftw",
+    "openblas": "linear_algebra",
+    "lapack": "linear_algebra",
     "numpy": "python_libraries",
     "scipy": "python_libraries",
 }

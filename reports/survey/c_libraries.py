@@ -1,29 +1,20 @@
-"""The libraries that the command calls through C prototypes, on the processor."""
+"""The libraries of C's elementary functions: glibc, its libmvec, and SLEEF."""
 
-import ctypes
 import math
 import platform
-import subprocess
 from collections.abc import Callable
-from pathlib import Path
 
-from survey.entry import BESSEL, ELEMENTARY, FORMATS, GAMMA, PAIRS, Entry, Library, Miss, Promise, UnavailableError
+from survey import glibc_reduction
+from survey.entry import BESSEL, ELEMENTARY, FORMATS, GAMMA, PAIRS, Entry, Library, Miss, Promise
+from survey.native import load, require_avx2, version_of
 
 SUFFIX = {"f64": "", "f32": "f"}
 AVX2_TYPE = {"f64": "__m256d", "f32": "__m256"}
 AVX2_LANES = {"f64": 4, "f32": 8}
 
 
-def _load(name: str) -> ctypes.CDLL:
-    try:
-        return ctypes.CDLL(name)
-    except OSError as error:
-        raise UnavailableError(error) from error
-
-
 def _vector_entry(plugin: str, symbol: str, name: str, number_format: str, promise: Promise) -> Entry:
-    if "avx2" not in Path("/proc/cpuinfo").read_text():
-        raise UnavailableError("the processor has no AVX2")
+    require_avx2()
     vector = AVX2_TYPE[number_format]
     parameters = ", ".join(f"{vector} {one}" for one in PAIRS.get(name, ("x",)))
     options = ("--plugin", plugin, "--function", f"{vector} {symbol}({parameters})")
@@ -40,11 +31,11 @@ def glibc() -> Library:
         for name in (*ELEMENTARY, *GAMMA, *BESSEL)
         for one in FORMATS
     ]
-    return Library("glibc", platform.libc_ver()[1], promise, entries)
+    return Library("glibc", platform.libc_ver()[1], promise, entries, glibc_reduction.explanation())
 
 
 def libmvec() -> Library:
-    library = _load("libmvec.so.1")
+    library = load("libmvec.so.1")
     entries = []
     for name in ELEMENTARY:
         for one in FORMATS:
@@ -84,7 +75,7 @@ def _sleef_promise(name: str, number_format: str, ulps: float) -> Promise:
 
 
 def sleef() -> Library:
-    library = _load("libsleef.so.3")
+    library = load("libsleef.so.3")
     entries = []
     for name in (*ELEMENTARY, *GAMMA):
         for mark, ulps in (("u05", 0.5001), ("u10", 1), ("u15", 1.5), ("u35", 3.5)):
@@ -92,17 +83,6 @@ def sleef() -> Library:
                 symbol = f"Sleef_{name}{SUFFIX[one] or 'd'}{AVX2_LANES[one]}_{mark}avx2"
                 if hasattr(library, symbol):
                     entries.append(_vector_entry("libsleef.so.3", symbol, name, one, _sleef_promise(name, one, ulps)))
-    version = subprocess.check_output(["pkg-config", "--modversion", "sleef"], text=True).strip()
+    version = version_of("libsleef.so.3")
     promise = "[A bound for each function](https://sleef.org/purec.xhtml), some over a stated range."
     return Library("SLEEF", version, promise, entries)
-
-
-def openblas() -> Library:
-    configuration = _load("libopenblas.so.0").openblas_get_config
-    configuration.restype = ctypes.c_char_p
-    entries = [
-        Entry(f"{letter}{name}", f"blas.{name}", one, options=("--plugin", "libopenblas.so.0"))
-        for name in ("asum", "axpy", "dot", "nrm2", "scal", "gemv", "gemv_t", "gemm", "gemm_nt", "gemm_tn")
-        for one, letter in zip(FORMATS, "ds", strict=True)
-    ]
-    return Library("OpenBLAS", configuration().decode().split()[1], "None.", entries)

@@ -1,7 +1,7 @@
 """What the survey judges: libraries, their functions, and their promises."""
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -39,6 +39,17 @@ class Promise:
 
 
 @dataclass(frozen=True)
+class Formula:
+    """A function of one number that the gate has not built in. It is measured in ulps."""
+
+    text: str
+    exact: Callable[[float], Any]
+    """The same function in mpmath."""
+    remark: Callable[[Miss], str] = lambda _: ""
+    """What else the library says of a result."""
+
+
+@dataclass(frozen=True)
 class Reference:
     """A plain PyTorch function that says what a kernel should compute."""
 
@@ -52,8 +63,8 @@ class Entry:
     """One function in one format. It has either `options` for the command, or a `kernel` for the package."""
 
     function: str
-    formula: str | Reference
-    """A built-in name, one of exact.OWN_FORMULAS, or a reference."""
+    formula: str | Formula | Reference
+    """A built-in name, or one of exact.OWN_FORMULAS, if it is text."""
     format: str
     promise: Promise | None = None
     options: tuple[str, ...] = ()
@@ -62,6 +73,8 @@ class Entry:
     effort: Effort = "standard"
     seconds: float = 10
     """Roughly how long it takes on one thread, so that the slowest can start first."""
+    recheck: Callable[[Mapping[str, Any]], str] | None = None
+    """For a formula over arrays: shows the defect on a case's inputs, or raises UnconfirmedError."""
 
 
 @dataclass(frozen=True)

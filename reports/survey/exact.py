@@ -46,10 +46,13 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 }
 
 
-def exact_value(formula: str, inputs: tuple[float, ...]) -> Any:
-    """NaN where the function has no real value."""
+def function_of(formula: str) -> Callable[..., Any]:
     name = formula.partition(".")[2]
-    function = FUNCTIONS.get(name) or getattr(mpmath, name)
+    return FUNCTIONS.get(name) or getattr(mpmath, name)
+
+
+def real_value(function: Callable[..., Any], inputs: tuple[float, ...]) -> Any:
+    """NaN where the function has no real value."""
     try:
         value = mpmath.mpmathify(function(*map(mpmath.mpf, inputs)))
     except (ValueError, ZeroDivisionError):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import ulpgate
-from survey.entry import Entry, Reference
+from survey.entry import Entry, Formula, Reference
 from survey.exact import IN_ULPS, OWN_FORMULAS
 
 
@@ -15,18 +15,26 @@ def budget_option(entry: Entry) -> tuple[str, ...]:
     return ("--budget", str(entry.promise.ulps)) if entry.promise else ()
 
 
+def _formula(entry: Entry) -> str:
+    if isinstance(entry.formula, Formula):
+        return entry.formula.text + IN_ULPS
+    assert isinstance(entry.formula, str)
+    return OWN_FORMULAS[entry.formula] + IN_ULPS if entry.formula in OWN_FORMULAS else entry.formula
+
+
 def _by_package(entry: Entry, settings: dict[str, Any]) -> ulpgate.Report:
     assert entry.kernel
     if isinstance(entry.formula, Reference):
         example = entry.formula.example()
         return ulpgate.verify(entry.kernel, entry.formula.function, like=example, **settings, **entry.keywords)
-    formula = OWN_FORMULAS[entry.formula] + IN_ULPS if entry.formula in OWN_FORMULAS else entry.formula
-    return ulpgate.verify(entry.kernel, formula, format=entry.format, **settings, **entry.keywords)
+    return ulpgate.verify(entry.kernel, _formula(entry), format=entry.format, **settings, **entry.keywords)
 
 
 def _by_command(entry: Entry, settings: dict[str, Any]) -> None:
     options = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
-    command = [sys.executable, "-m", "ulpgate", "verify", f"{entry.formula}/{entry.format}"]
+    formula = _formula(entry)
+    named = [f"{formula}/{entry.format}"] if formula == entry.formula else ["--formula", formula]
+    command = [sys.executable, "-m", "ulpgate", "verify", *named]
     subprocess.run([*command, *options, *entry.options, *budget_option(entry)], stdout=subprocess.DEVNULL)
 
 

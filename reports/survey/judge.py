@@ -7,8 +7,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+import ulpgate
 from survey import confirm_scalar
-from survey.entry import Entry, Miss, Reference, UnconfirmedError, imported
+from survey.entry import Entry, Formula, Miss, Reference, UnconfirmedError, imported
 from survey.gate import budget_option, run_gate
 from survey.record import Defect, Row
 
@@ -25,16 +26,17 @@ def _by_mpmath(entry: Entry, findings: list[Any], out: Path) -> tuple[Any, str, 
         return entry.promise is not None and miss.ulps > entry.promise.ulps and entry.promise.covers(miss)
 
     miss, finding = max(misses, key=lambda one: breaks_promise(one[0]))
-    return finding, confirm_scalar.evidence(miss), breaks_promise(miss)
+    return finding, confirm_scalar.evidence(entry, miss, [one for one, _ in misses]), breaks_promise(miss)
 
 
 def _by_running_again(entry: Entry, findings: list[Any], out: Path) -> tuple[Any, str, bool]:
     """One case is enough, since float64 cannot settle them all."""
-    confirm = imported("survey.confirm_tensor").confirm
     objections = []
     for finding in findings[:MOST_TRIED_CASES]:
         try:
-            return finding, confirm(entry, finding, out), False
+            if entry.recheck:
+                return finding, entry.recheck(ulpgate.load_case(out / finding["case"]).inputs), False
+            return finding, imported("survey.confirm_tensor").confirm(entry, finding, out), False
         except UnconfirmedError as error:
             objections.append(str(error))
     raise UnconfirmedError("\n".join(objections))
@@ -45,7 +47,7 @@ def _defect(entry: Entry, cause: Any, result: Any, out: Path, kept: Path) -> Def
         return bool((out / finding["case"]).stat().st_size > MOST_CASE_BYTES)
 
     own = [one for one in result["findings"] if {"kind": one["kind"], "region": one["region"]} in cause["findings"]]
-    confirm = _by_running_again if isinstance(entry.formula, Reference) else _by_mpmath
+    confirm = _by_running_again if entry.recheck or isinstance(entry.formula, Reference) else _by_mpmath
     finding, evidence, breaks_promise = confirm(entry, sorted([cause["best_case"], *own], key=is_too_large), out)
     if not is_too_large(finding):
         shutil.copy(out / finding["case"], kept)
@@ -63,7 +65,7 @@ def _worst(entry: Entry, result: Any) -> str:
     error = float(result["worst_error"])
     if math.isinf(error) or any(math.isinf(float(finding["error"])) for finding in result["findings"]):
         return "not finite"
-    in_ulps = isinstance(entry.formula, str) and entry.formula.startswith(("math.", "own."))
+    in_ulps = isinstance(entry.formula, Formula) or str(entry.formula).startswith(("math.", "own."))
     text = f"{error:.4g} ulps" if in_ulps else f"{error / result['budget']:.3g} of the tolerance"
     return text + (", of all inputs" if "--exhaustive" in entry.options and not result["reason"] else "")
 

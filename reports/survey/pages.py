@@ -8,17 +8,40 @@ from survey.record import Defect, Record, Row
 
 INTRODUCTION = """# A survey of real libraries
 
-Each function was judged at standard effort, on all finite inputs and on IEEE's special values where its formula admits them. The budget is
-the library's own promise. Where there is none, it is 4 ulps, or the tolerance that the gate derives for an array formula.
-
-A **broken promise** has a case for which the library's documents promise better. Any other failure is a **weakness**: it lies outside the promised
-range, or nothing was promised. Most are at inputs that few programs meet, such as the float nearest to a zero of the function.
-mpmath confirms each case that has a mathematical value, and a disagreement stops the survey. A worst error is the worst that was seen, unless it says "of all inputs".
+These pages show what the gate finds in libraries that people use. Each lists the defects, with a case to replay, and
+then every function that was judged, with the effort and the largest sizes.
 
 """
 METHOD = """
-`./run survey` writes all this again, for the libraries that the machine has, and keeps the other pages. `./run survey numpy scipy` takes only those.
-Each case replays as its page says. For a function in Python, that is `ulpgate.replay(function, CASE)`.
+## How to read it
+
+The budget is the library's own promise. Where there is none, it is 4 ulps for a mathematical function, and the
+[tolerance that the gate derives](../../../docs/reference/tolerance.md) for any other kernel.
+
+| Outcome | Meaning |
+| --- | --- |
+| Broken promise | The library's documents promise better for a case that failed |
+| Weakness | Any other failure: it lies outside the promised range, or nothing was promised. Many are at inputs that few programs meet, such as the float nearest to a zero, so each says whether realistic inputs fail |
+| Inconclusive | The sweep was incomplete, or what it found was not confirmed. The page lists these under "Doubts" |
+
+Each defect is confirmed outside the gate. For a function of numbers, mpmath computes the right value at the failing
+input, unless that value is a convention, as at a pole. For a kernel over arrays, the saved case is run again beside a
+plain computation in higher precision. A worst error is the worst that was seen, unless it says "of all inputs".
+
+## Running it again
+
+`./run survey` writes these pages again for the libraries that the machine has, and keeps the others.
+`./run survey numpy scipy` takes only those, and `--help` lists the options.
+
+| For | You need |
+| --- | --- |
+| SLEEF, GSL, VOLK, FFTW, OpenBLAS and LAPACK | Your system's packages, or conda-forge's, which these pages used: `micromamba create -p DIR -c conda-forge sleef gsl volk fftw libopenblas`, and then `CONDA_PREFIX=DIR ./run survey` |
+| The newest NumPy and SciPy | A recent Python. Install ulpgate's wheel, mpmath and SciPy there, and run `PYTHONPATH=reports python -m survey numpy scipy` |
+| Liger, flash-linear-attention and FlagGems | A GPU, and the packages `liger-kernel`, `fla-core` and `flag-gems` beside PyTorch |
+| Triton's tutorials | A GPU, and `--tutorials` with the folder `python/tutorials` of Triton's repository |
+
+`ulpgate replay CASE` replays a case, with the options that its page gives. For a function in Python, use
+`ulpgate.replay(function, CASE)`, and add `device="cuda"` and `arrays="torch"` for a GPU.
 """
 
 

@@ -15,7 +15,7 @@ import ulpgate
 REPORTS = Path(__file__).parents[2] / "reports"
 sys.path.insert(0, str(REPORTS))
 
-from survey import exact, gsl, judge, lanes  # noqa: E402
+from survey import exact, glibc_reduction, gsl, judge, lanes  # noqa: E402
 from survey.entry import Entry, Promise, Reference, UnconfirmedError  # noqa: E402
 from survey.pages import write_pages  # noqa: E402
 
@@ -83,6 +83,14 @@ def test_a_gradient_is_confirmed_only_if_the_kernel_and_float64_both_bear_the_ga
             confirm(*claim)
 
 
+def test_six_digits_of_two_over_pi_are_too_few_for_the_sine_and_seven_are_enough():
+    for x in glibc_reduction.HARD_INPUTS:
+        right = exact.function_of("math.sin")(x)
+        six, seven = (exact.ulps_between(float(glibc_reduction.sin_with(n, x)), right, "f64") for n in (6, 7))
+        assert six > 1e4
+        assert seven < 0.51
+
+
 def test_the_published_pages_follow_from_the_records_and_each_case_is_kept(tmp_path):
     cases = set()
     for record in PUBLISHED.glob("*.json"):
@@ -93,6 +101,7 @@ def test_the_published_pages_follow_from_the_records_and_each_case_is_kept(tmp_p
     cases.discard("")
     assert cases
     assert cases == {str(case.relative_to(PUBLISHED)) for case in PUBLISHED.glob("*/*.case.json")}
+    assert not [file for file in PUBLISHED.rglob("*.json") if re.search(rb"/(tmp|home|work)/", file.read_bytes())]
     assert sum(file.stat().st_size for file in PUBLISHED.parent.rglob("*")) < 3e6
 
 
