@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import dataclasses
 import functools
 import json
 import os
@@ -57,6 +58,17 @@ def _available(names: list[str]) -> dict[str, Library]:
     return libraries
 
 
+def _selected(library: Library, functions: list[str], record: Path) -> Library:
+    """The other rows will be kept, so they must be of the same version."""
+    if unknown := set(functions) - {entry.function for entry in library.entries}:
+        sys.exit(f"{library.title} has no entry {min(unknown)}")
+    if not record.exists() or json.loads(record.read_bytes())["version"] != library.version:
+        sys.exit(f"{record} is no record of {library.title} {library.version}, so all of it must be surveyed")
+    return dataclasses.replace(
+        library, entries=[one for one in library.entries if one.function in functions], is_partial=True
+    )
+
+
 def _judge(name: str, entry: Entry, reports: Path, deadline: float | None) -> Outcome:
     start = time.monotonic()
     if deadline and start + 1 > deadline:
@@ -84,7 +96,12 @@ def _publish(name: str, library: Library, outcomes: list[Outcome], folder: Path)
         date=provenance["date"].partition("T")[0],
         rows=[row for row, _ in outcomes],
     )
-    for old in folder.glob(f"{name}/*.case.json"):
+    if library.is_partial:
+        new = {(row["function"], row["format"]): row for row in record["rows"]}
+        earlier = json.loads((folder / f"{name}.json").read_bytes())["rows"]
+        record["rows"] = [new.pop((row["function"], row["format"]), row) for row in earlier] + list(new.values())
+    used = {folder / defect["case"] for row in record["rows"] for defect in row["defects"]}
+    for old in set(folder.glob(f"{name}/*.case.json")) - used:
         old.unlink()
     shutil.copytree(name, folder / name, dirs_exist_ok=True)
     (folder / f"{name}.json").write_text(json.dumps(record, indent=1) + "\n")
@@ -112,12 +129,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./run survey", description=__doc__)
     parser.add_argument("libraries", nargs="*", help=f"some of {', '.join(LIBRARIES)} (default: all)")
     parser.add_argument("--out", type=Path, default=Path(__file__).parents[1] / "published/survey")
+    parser.add_argument(
+        "--only",
+        action="append",
+        default=[],
+        metavar="LIBRARY:FUNCTION",
+        help="judges this again, and keeps the other rows",
+    )
     parser.add_argument("--reports", type=Path, help="keeps the gate's reports here (default: only after a doubt)")
     parser.add_argument("--tutorials", type=Path, help="the folder python/tutorials of Triton's repository")
     parser.add_argument("--lanes", type=int, default=lanes_that_fit(), help="how many are judged side by side")
     parser.add_argument("--time-limit", type=float, metavar="S", help="what is unfinished by then is inconclusive")
     arguments = parser.parse_args()
-    if unknown := set(arguments.libraries) - set(LIBRARIES):
+    only: dict[str, list[str]] = {}
+    for name, _, function in (one.partition(":") for one in arguments.only):
+        only.setdefault(name, []).append(function)
+    names = list(dict.fromkeys([*arguments.libraries, *only]))
+    if unknown := set(names) - set(LIBRARIES):
         parser.error(f"no such library: {', '.join(unknown)}")
     deadline = time.monotonic() + arguments.time_limit if arguments.time_limit else None
     # A lane has one core.
@@ -128,7 +156,9 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     reports = (arguments.reports or Path(tempfile.mkdtemp(prefix="survey-"))).absolute()
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        libraries = _available(list(dict.fromkeys(arguments.libraries or LIBRARIES)))
+        libraries = _available(names or list(LIBRARIES))
+        for name in only.keys() & libraries.keys():
+            libraries[name] = _selected(libraries[name], only[name], folder / f"{name}.json")
         is_settled = _survey(libraries, folder, reports, max(1, arguments.lanes), deadline)
     write_pages(folder, LIBRARIES)
     if not is_settled:

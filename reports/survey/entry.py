@@ -86,6 +86,8 @@ class Library:
     entries: list[Entry]
     method: str = ""
     """What a reader must know of how it was called."""
+    is_partial: bool = False
+    """Whether these entries replace only their own rows of the record."""
 
 
 class UnavailableError(Exception):

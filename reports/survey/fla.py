@@ -12,7 +12,10 @@ CHUNK = 64
 METHOD = (
     "Each kernel is judged against a plain PyTorch function, in the configuration that its autotuner picks. Each new "
     "width is tuned anew, so the widths are fixed: `l2norm` has rows of 128 and is judged with its gradient, and "
-    "`chunk_local_cumsum` has 4 sequences, 16 heads and whole chunks of 64."
+    "`chunk_local_cumsum` has 4 sequences, 16 heads and whole chunks of 64. "
+    "The gradient of `l2norm` is computed from its output as stored in `bf16`, and the plain function's is not. "
+    "That moves single values past the tolerance, but it is mild: imitated on Gaussian inputs, it adds 1 % to the "
+    "error in norm."
 )
 
 

@@ -11,7 +11,8 @@ from survey.gpu import by_formula, by_reference, normal, version_on_a_gpu
 
 METHOD = (
     "The rows for AdamW judge the second moment after one step, `0.999 * v + 0.001 * gradient**2` for `v >= 0`, with "
-    "`fused=True` and with `foreach=True`."
+    "`fused=True` and with `foreach=True`. "
+    "The fused step acts as if it took `1 - 0.999` in `f32`, which makes the new term too small by 1.3e-5 of itself."
 )
 
 

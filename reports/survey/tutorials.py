@@ -18,7 +18,8 @@ FILES = {"02-fused-softmax.py": "softmax", "05-layer-norm.py": "LayerNorm"}
 METHOD = (
     "Each kernel is judged against a plain PyTorch function, in the tutorial's own format. The softmax is for rows that "
     "fit in shared memory, taken as 16,384 values. The layer norm is judged with its gradients, and refuses rows of more "
-    "than 64 KB. The files' SHA-256 sums begin with {}."
+    "than 64 KB. It adds up the gradients of the weight and the bias in `f16`, where the plain function uses `f32`. Its "
+    "rows take a lock in no fixed order, so the same call may give other bits. The files' SHA-256 sums begin with {}."
 )
 
 
@@ -62,6 +63,7 @@ def tutorials() -> Library:
             backward=["x", "weight", "bias"],
             axes={"x": "rows cols"},
             require="cols <= 32768",
+            unordered=True,
         ),
     ]
     sums = " and ".join(f"{hashlib.sha256((folder / name).read_bytes()).hexdigest()[:12]} (`{name}`)" for name in FILES)
