@@ -28,8 +28,11 @@ __device__ inline std::int32_t rescale(double2& pair, unsigned group) {
   }
 }
 
+/// Aiming at four, the compiler puts some of those loads off to save registers.
+inline constexpr unsigned combine_blocks_at_once = 3;
+
 template <bool Aligned, bool Eigen>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, combine_blocks_at_once)
     combine_kernel(std::size_t n, const double* ev, const double* left_matrices, const double* right_matrices,
                    Child left, Child right, Parent parent) {
   const unsigned group_threads = parent.counting == Counting::per_rate ? 2 : site_threads;

@@ -17,6 +17,8 @@ constexpr double exact_purity = 0.97;
 constexpr double least_ruled_out = 0.2;
 // Errors this many times apart, with none between them, are of two faults.
 constexpr double least_step = 300;
+// Some interval fits any fewer failures.
+constexpr std::size_t least_telling = 4;
 
 bool has_failed(const Observation* observation) { return !observation->kind.empty(); }
 
@@ -82,19 +84,21 @@ Observations partition_by(const Interval& interval, Observations cases, bool ins
   return cases;
 }
 
+// A few failures tell something only at a zero or a flag, or where no other input can be the reason.
+bool is_an_accident(const Interval& interval, const std::vector<Feature>& features) {
+  const Feature& own = features[interval.feature];
+  const auto is_another_input = [&](const Feature& one) { return one.input && one.input != own.input; };
+  return interval.failures.size() < least_telling && own.sort != Feature::Sort::flag &&
+         interval.failures[0]->values[interval.feature] != 0 &&
+         (!own.input || std::ranges::any_of(features, is_another_input));
+}
+
 Cluster one_cluster(const Observations& cases, const std::vector<Feature>& features) {
   Cluster cluster{failures_among(cases)};
-  // Some interval fits any few slight failures.
-  constexpr std::size_t least_telling = 4;
   if (cluster.failures.size() < least_telling && std::ranges::none_of(cluster.failures, is_gross))
     return cluster;
   const std::optional<Interval> whole = enclosing(cases, features);
-  if (!whole) return cluster;
-  // Only an input's ends can be bisected, and only a zero or a flag is no accident.
-  if (cluster.failures.size() < least_telling && !features[whole->feature].input &&
-      features[whole->feature].sort != Feature::Sort::flag &&
-      cluster.failures[0]->values[whole->feature] != 0)
-    return cluster;
+  if (!whole || is_an_accident(*whole, features)) return cluster;
   cluster.intervals = {*whole};
   cluster.is_sharp = whole->purity() >= sharp_purity;
   if (cluster.is_sharp) return cluster;
@@ -129,7 +133,8 @@ std::vector<Interval> cover(Observations cases, const std::vector<Feature>& feat
     std::optional<Interval> best;
     for (std::size_t feature = 0; feature < features.size(); ++feature) {
       for (Interval& one : intervals_along(cases, feature, least_gap)) {
-        if (is_firm(one) && (!best || merit(one) > merit(*best))) best = std::move(one);
+        if (is_firm(one) && !is_an_accident(one, features) && (!best || merit(one) > merit(*best)))
+          best = std::move(one);
       }
     }
     if (!best || chosen.size() == most_intervals) return {};

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <ulpgate/core/long_work.hpp>
+
 namespace ulpgate::derived {
 namespace {
 
@@ -100,6 +102,7 @@ void CallValues::visit_part(std::size_t part, std::size_t start, std::size_t fir
   Cursor asked{first_result};
   Cursor answered{first_result};
   for (std::size_t left = (end_result - first_result) * judged.judged(); left > 0; left -= offsets_.size()) {
+    if (amid_long_work != nullptr) amid_long_work();
     offsets_.resize(std::min(left, most_at_once));
     values_.resize(offsets_.size());
     for (std::size_t& offset : offsets_) offset = offset_of(advance(asked));

@@ -285,7 +285,12 @@ class Verification {
       const std::string obstacle = climber.run(climb, [&](std::size_t place, Runner& runner) {
         const PlannedCall& planned = climb.calls[place];
         const auto judge = [&] {
-          last = make_large_call(first_calls[index] + place, entrant, runner, result, fingerprints[thread]);
+          last = {};
+          if (!unless_stopped([&] {
+                last = make_large_call(first_calls[index] + place, entrant, runner, result,
+                                       fingerprints[thread]);
+              }))
+            entrant.was_stopped = true;
         };
         if (is_out(entrant)) return false;
         if (!pace.attempt(climb.name.empty() ? planned.price : 0, judge)) {
@@ -431,6 +436,8 @@ class Verification {
     add_pool_findings(result);
     if (!result.worst_confirmed) {
       follow_ups.emplace_back([this, &entrant, &result] {
+        // A stopped run is no pass, and a large call would take long to make again.
+        if (entrant.was_stopped && entrant.large_calls.contains(result.worst_call)) return;
         const MemoryQuota::Hold hold(memory_, memory_of(entrant, result.worst_call));
         confirm_worst_case(operation_, batch_at(entrant, result.worst_call), result);
       });

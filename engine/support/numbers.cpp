@@ -78,9 +78,11 @@ double round_to(Element element, double value) {
   // Adding zero turns -0 into 0.
   if (!type.floating)
     return std::isnan(value) ? 0 : std::clamp(std::nearbyint(value), type.lowest, type.largest) + 0.0;
-  const double step = ulp_of(element, value);
-  const double rounded = std::nearbyint(value / step) * step;
-  if (!(std::abs(rounded) > type.largest)) return rounded;
+  // Added to a number whose last place is the format's, it is rounded there.
+  const double size = std::min(std::abs(value), 2 * type.largest);
+  const double shift = 0x1p52 * ulp_of(element, size);
+  if (const double rounded = size + shift - shift; rounded <= type.largest)
+    return std::copysign(rounded, value);
   return std::copysign(type.has_infinity ? HUGE_VAL : NAN, value);
 }
 

@@ -5,6 +5,9 @@
 #include <chrono>
 #include <cmath>
 #include <csignal>
+#include <memory>
+
+#include <ulpgate/core/long_work.hpp>
 
 namespace ulpgate {
 namespace {
@@ -28,6 +31,21 @@ void stop_on_interrupt() {
 }
 
 bool must_stop() { return was_interrupted || present_second() > second_to_stop; }
+
+bool unless_stopped(const std::function<void()>& work) {
+  struct Stopped : std::exception {};
+  amid_long_work = [] {
+    if (must_stop()) throw Stopped();
+  };
+  const auto clear = [](auto* hook) { *hook = nullptr; };
+  const std::unique_ptr<void (*)(), decltype(clear)> at_the_end(&amid_long_work, clear);
+  try {
+    work();
+    return true;
+  } catch (const Stopped&) {
+    return false;
+  }
+}
 
 std::string reason_for_stop() {
   return was_interrupted ? "the run was interrupted" : "the run was stopped at its time limit";

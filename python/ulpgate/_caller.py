@@ -134,6 +134,8 @@ class Caller:
             nonlocal result
             try:
                 for _ in range(0 if errors else count):
+                    # So that the framework can use its memory again, as it would in a user's loop.
+                    result = None
                     result = self._computed(self._kernel(*arguments, **keywords))
             except BaseException as error:
                 errors.append(error)

@@ -12,6 +12,7 @@ from ulpgate._errors import UsageError
 from ulpgate._reference.algebra import at_least
 from ulpgate._reference.arrays import Array, filled, kind_of
 from ulpgate._reference.calling import Named
+from ulpgate._reference.elements import is_narrow
 from ulpgate._reference.example import Example, Input
 from ulpgate._reference.gradients import gradients
 from ulpgate._reference.held import Held
@@ -19,6 +20,7 @@ from ulpgate._reference.modules import is_module, with_state
 from ulpgate._reference.nesting import leaves, mapped
 from ulpgate._reference.numbers import keeping_sizes
 from ulpgate._reference.sizes import Sizes, Untraceable
+from ulpgate._reference.terms import Expr
 from ulpgate._reference.trace import CURRENT, Line, Trace, is_users
 
 
@@ -76,6 +78,13 @@ def _call(example: Example, trace: Trace) -> Traced:
     return traced
 
 
+def _rounded_before_scaling(gradient: Array, element: str) -> Array:
+    """A fused loss stores its gradient in the forward pass, and multiplies it by the incoming one later."""
+    # The factor stands for that product, and keeps the rounding from counting as the output's own.
+    scaled = lambda *at: Expr("*", Expr("stored", gradient.at(*at), element), Expr("number", "1.0"))  # noqa: E731
+    return Array(gradient.shape, "float", scaled).named(gradient.label)
+
+
 def _differentiate(example: Example, traced: Traced, wanted: list[Input]) -> None:
     outputs = [output for output, _ in traced.outputs]
     seeds = {
@@ -87,6 +96,10 @@ def _differentiate(example: Example, traced: Traced, wanted: list[Input]) -> Non
     traced.gradients = {
         one: gradient or filled(traced.inputs[one].shape, 0.0) for one, gradient in zip(wanted, found, strict=True)
     }
+    for one, gradient in traced.gradients.items():
+        if is_narrow(one.element) and len(seeds) == 1 and gradient.rank > min(seed.rank for seed in seeds.values()):
+            with traced.trace.doing(gradient.label, gradient.line):
+                traced.gradients[one] = _rounded_before_scaling(gradient, one.element)
 
 
 def _reason(error: BaseException) -> str:

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <ulpgate/core/long_work.hpp>
 #include <ulpgate/reference/formula/evaluate/walker.hpp>
 
 namespace ulpgate::formula {
@@ -248,11 +249,14 @@ Cell<Number> Walker<Number>::defined(const Node& element, Terms* terms) {
   Indices found;
   const std::size_t offset = locate(element, store.shape, found);
   const std::size_t number = offset / page_cells;
-  std::unique_ptr<Page>& page = store.slots[number & (store.slots.size() - 1)];
+  // Each lap starts one slot on, or a column of a matrix whose width is a power of two would have only a few.
+  const std::size_t lap = number >> static_cast<unsigned>(std::countr_zero(store.slots.size()));
+  std::unique_ptr<Page>& page = store.slots[(number + lap) & (store.slots.size() - 1)];
   if (!page) page = std::make_unique<Page>();
   if (std::exchange(page->number, number) != number) page->done.reset();
   const std::size_t cell = offset % page_cells;
   if (!page->done[cell]) {
+    if (cell == 0 && amid_long_work != nullptr) amid_long_work();
     for (std::size_t axis = 0; axis < store.shape.size(); ++axis)
       indices_[definition.loops.indices[axis]] = found[axis];
     if (terms != nullptr) page->terms.resize(page_cells);
