@@ -20,6 +20,11 @@ constexpr std::ptrdiff_t one_kept_in = 5;
 constexpr std::ptrdiff_t least_kept = 5;
 // Wall time this far above CPU time means that the process was kept off its processor.
 constexpr double most_wall_over_cpu = 1.15;
+// What slows a kernel so much slower than its ceiling has little to do with what slows that.
+constexpr double farthest_from_a_telling_ceiling = 32;
+// One that shares its core or its caches also slows a process while it runs.
+constexpr double most_slowed_by_a_neighbour = 2;
+constexpr double most_slowed_by_throttling = 4;
 
 // A mean of logarithms, and how well it is known.
 struct LogMean {
@@ -64,24 +69,29 @@ LogMean change_of(const Timing& before, const Timing& after) {
   return difference(estimate(after, keeps_all), estimate(before, keeps_all));
 }
 
-// A device or other threads may be what a benchmark waits for.
-bool was_starved(const Timings& timings, const Timing* timing) {
-  return timing != nullptr && !timing->wall_over_cpu.empty() &&
-         median_of(timing->wall_over_cpu) > most_wall_over_cpu && !timing->name.ends_with("/manual_time") &&
-         std::ranges::count(timings.gpu_backends, BenchName(timing->name).backend) == 0;
+// How many times as long as its work it took for want of a processor, or 1. A device may be what a benchmark
+// waits for.
+double starvation_of(const Timings& timings, const Timing* timing) {
+  if (timing == nullptr || timing->wall_over_cpu.empty() || timing->name.ends_with("/manual_time") ||
+      std::ranges::count(timings.gpu_backends, BenchName(timing->name).backend) > 0)
+    return 1;
+  const double waiting = median_of(timing->wall_over_cpu);
+  return waiting > most_wall_over_cpu ? waiting : 1;
 }
 
-bool is_disturbed(const Timings& before, const Timing& old, const Timings& after, const Timing& now) {
-  if (old.is_throttled() || now.is_throttled()) return true;
+// The ratio of times that a busy machine or a throttled GPU could explain, or 1.
+double disturbance(const Timings& before, const Timing& old, const Timings& after, const Timing& now) {
+  if (old.is_throttled() || now.is_throttled()) return most_slowed_by_throttling;
   const bool waits_by_design =
       now.name.ends_with("/real_time") || now.name.find("threads") != std::string::npos;
-  if (waits_by_design) return was_starved(before, &old) != was_starved(after, &now);
+  if (waits_by_design && (starvation_of(before, &old) > 1) == (starvation_of(after, &now) > 1)) return 1;
   const auto suffered = [](const Timings& timings, const Timing& timing) {
     const Timing* ceiling = timings.ceiling_of(timing);
     const bool is_on_the_host = ceiling != nullptr && BenchName(ceiling->name).backend == "ceiling";
-    return was_starved(timings, &timing) || (is_on_the_host && was_starved(timings, ceiling));
+    return std::max(starvation_of(timings, &timing), is_on_the_host ? starvation_of(timings, ceiling) : 1);
   };
-  return suffered(before, old) || suffered(after, now);
+  const double worst = std::max(suffered(before, old), suffered(after, now));
+  return worst > 1 ? worst * most_slowed_by_a_neighbour : 1;
 }
 
 PaceChange judge(const std::string& name, const LogMean& change, double risk, double least_effect) {
@@ -129,7 +139,8 @@ TimingComparison compare_timings(const Timings& before, const Timings& after, do
     LogMean change = change_of(*old, *now);
     const Timing* old_ceiling = before.ceiling_of(*old);
     const Timing* ceiling = after.ceiling_of(*now);
-    const bool relative = old_ceiling != nullptr && ceiling != nullptr;
+    const bool relative = old_ceiling != nullptr && ceiling != nullptr &&
+                          old->median() <= farthest_from_a_telling_ceiling * old_ceiling->median();
     const double risk = overall_risk / static_cast<double>(pairs.size());
     const Pace in_plain_time = judge(now->name, change, risk, least_effect).pace;
     if (relative) {
@@ -139,9 +150,11 @@ TimingComparison compare_timings(const Timings& before, const Timings& after, do
     }
     PaceChange& result = comparison.changes.emplace_back(judge(now->name, change, risk, least_effect));
     result.relative_to_ceiling = relative;
-    // A ceiling that got faster while the kernel held its time is no proof of a slowdown.
-    if (result.pace == Pace::slower && in_plain_time == Pace::same) result.pace = Pace::too_noisy;
-    if (result.pace != Pace::same && is_disturbed(before, *old, after, *now)) result.pace = Pace::too_noisy;
+    // A ceiling that moved proves no change that the kernel's own time does not show.
+    if (result.pace != Pace::same && result.pace != in_plain_time) result.pace = Pace::too_noisy;
+    if (const double explained = disturbance(before, *old, after, *now);
+        result.pace != Pace::same && result.low <= explained && result.high >= 1 / explained)
+      result.pace = Pace::too_noisy;
   }
   return comparison;
 }

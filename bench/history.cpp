@@ -34,13 +34,17 @@ std::string step_in_speed(const Timing& timing, const PaceChange* change,
   const bool is_a_step = change != nullptr && (change->pace == Pace::slower || change->pace == Pace::faster);
   if (!is_a_step && std::abs(std::log(ratio)) <= 2 * speed_step) return "";
   level = timing.median();
-  if (is_a_step) return fmt::format("{}, time {:+.0f} %", name_of(change->pace), 100 * (change->ratio - 1));
+  if (is_a_step)
+    return fmt::format("{}, time {:+.0f} %{}", name_of(change->pace), 100 * (change->ratio - 1),
+                       change->relative_to_ceiling ? " beside its ceiling" : "");
   const char* doubt = change == nullptr || change->pace == Pace::too_noisy
                           ? "but the runs are too noisy to tell"
                       : change->relative_to_ceiling ? "in small steps or together with its ceiling"
                                                     : "in small steps or in its slower repetitions";
   return fmt::format("time {:+.0f} %, {}", 100 * (ratio - 1), doubt);
 }
+
+constexpr const char* error_title = "worst finite error";
 
 // The plots of one machine, by operation and format, and then by title.
 class History {
@@ -56,9 +60,12 @@ class History {
         const auto [before, is_first] = last.try_emplace(title_of(result), error);
         const bool stepped =
             std::max(error, before->second) > error_step * std::max(1.0, std::min(error, before->second));
-        add_point(
-            subject, "worst error (epsilons)", result.backend, reports, run, error,
-            stepped ? fmt::format("error {} to {}", short_number(before->second), short_number(error)) : "");
+        const std::string step =
+            fmt::format("error {} to {}", short_number(before->second), short_number(error));
+        add_point(subject, error_title, result.backend, reports, run, error, stepped ? step : "");
+        // A kernel with a known overflow would otherwise have no curve.
+        if (const double finite = result.finite_worst.error; std::isinf(error) && finite > 0)
+          add_point(subject, error_title, result.backend, reports, run, finite, "");
         before->second = error;
       }
     }
@@ -77,7 +84,7 @@ class History {
         add_point(ours ? name.subject : timing.name,
                   ours ? "items a second, " + name.size : "iterations a second",
                   ours ? name.backend : "speed", runs, run, 1 / timing.median(),
-                  step_in_speed(timing, changes[timing.name], levels));
+                  name.is_ceiling() ? "" : step_in_speed(timing, changes[timing.name], levels));
         if (name.size == "l2" || !latest_speed_.contains({name.subject, name.backend}))
           latest_speed_[{name.subject, name.backend}] = 1 / timing.median();
       }

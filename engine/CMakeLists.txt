@@ -29,7 +29,7 @@ ulpgate_room(gate
     files/call_folder.cpp files/case_file.cpp files/config.cpp files/config_entry.cpp files/config_kernels.cpp
     files/describe.cpp files/npy.cpp files/stub.cpp
     search/call_ways.cpp search/way_trial.cpp
-    search/enumerate.cpp search/extra_calls.cpp search/hidden_cutoffs.cpp search/result_changes.cpp
+    search/enumerate.cpp search/extra_calls.cpp search/hidden_cutoffs.cpp search/hidden_scales.cpp search/result_changes.cpp
     search/failing_call.cpp search/hunt.cpp search/locate.cpp search/series_search.cpp search/shrink.cpp search/shrink_large.cpp
     ${retrying} ${explaining}
     run/climber.cpp run/pace.cpp run/embedded.cpp run/exchange.cpp run/range_probes.cpp run/replay.cpp run/rounding_stage.cpp run/safe_range.cpp run/verify.cpp

@@ -107,6 +107,8 @@ class Bench {
     }
     for (const auto& [name, fault] : wrong_)
       text += printable(fmt::format("no figure for {}: {}", name, fault)) + '\n';
+    if (!wrong_.empty() && job_.baseline.empty())
+      text += "to time a kernel with known faults, give the report that has them as a baseline\n";
     for (const std::string& name : untimed) text += "nothing was timed for " + printable(name) + '\n';
     print_output(
         fmt::format("{}{}; wrote {}\n", text, printable(timings.hardware), printable(file.string())));
@@ -228,7 +230,12 @@ class Bench {
     });
     for (const Result& result : baseline_.results) {
       for (const Finding& finding : result.findings) {
-        if (operation_key_of(result) == operation.key())
+        const auto is_realistic_namesake = [&](const Finding& one) {
+          return one.kind == finding.kind && one.origin == result.realistic_region;
+        };
+        // A larger error elsewhere must not raise what realistic inputs may show.
+        if (operation_key_of(result) == operation.key() &&
+            (is_realistic_namesake(finding) || std::ranges::none_of(result.findings, is_realistic_namesake)))
           waivers.push_back({.backend = result.backend,
                              .kind = finding.kind,
                              .reason = "the baseline has this finding",
@@ -283,7 +290,9 @@ class Bench {
       const BackendInfo& info = runner->info();
       if (!info.obstacle.empty()) {
         if (!runner->source().interpreter.empty()) throw InputError(runner->name(), info.obstacle);
-        notes_.push_back(runner->name() + " did not run: " + info.obstacle);
+        const auto is_offered = [&](const Operation* operation) { return runner->offers(*operation); };
+        if (info.operations.empty() || !wholes.empty() || std::ranges::any_of(operations, is_offered))
+          notes_.push_back(runner->name() + " did not run: " + info.obstacle);
         not_run_.push_back({.backend = runner->name(), .status = Status::not_run});
       }
       if (info.device.empty()) continue;

@@ -72,8 +72,15 @@ class VerifyCommand {
       throw InputError("--exhaustive makes its own inputs, so --inputs cannot go with it");
     if (settings_.shards > 1 && (!job_.baseline.empty() || has_old_build))
       throw InputError("one shard cannot be compared with a baseline; give --baseline to `merge`");
-    if (has_old_build && (job_.plugins.size() != 1 || !job_.backends.empty() || !job_.baseline.empty()))
-      throw InputError("--against needs exactly one --plugin, and neither --backend nor --baseline");
+    const std::vector<BackendSource>& plugins = subjects_.backends.plugins;
+    const bool has_one_library =
+        job_.plugins.size() == 1 ||
+        (job_.plugins.empty() && !plugins.empty() &&
+         std::ranges::count(plugins, plugins[0].library, &BackendSource::library) == std::ssize(plugins));
+    if (has_old_build && (!has_one_library || !job_.backends.empty() || !job_.baseline.empty()))
+      throw InputError(
+          "--against needs exactly one plug-in, from --plugin or ulpgate.toml, and neither --backend nor "
+          "--baseline");
   }
 
   std::vector<NamedShape> listed_shapes(const Operation& operation) const {

@@ -21,11 +21,30 @@ __device__ Cursor<Stored> own_site(BasicField<Void> field, Content content) {
   return cursor_at<Stored>(field, content, global_thread());
 }
 
+// Loads of two bytes keep too few in flight to fill the bus, so a warp first asks for its whole tile.
+__device__ void prefetch_tile([[maybe_unused]] const Cursor<const std::int16_t>& clover) {
+#ifdef __CUDA_ARCH__
+  constexpr unsigned line_codes = 64;
+  const unsigned lane = threadIdx.x % warp_threads;
+  ULPGATE_UNROLL
+  for (unsigned code = lane * line_codes; code < blocks * block_size * warp_threads;
+       code += warp_threads * line_codes)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(clover.values - lane + code));
+#endif
+}
+
+// With fewer blocks at once, each thread has the registers to load further ahead. 0 leaves it to the
+// compiler.
+template <class Stored>
+constexpr unsigned blocks_at_once = is_coded<Stored> ? 6 : 0;
+
 template <class Stored, bool Inverse, bool UsualStride>
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, blocks_at_once<Stored>)
     twist_kernel(std::size_t n, Working<Stored> a, ConstField clover, ConstField inverse, ConstField psi,
                  Field out) {
   if (global_thread() >= n) return;
+  if constexpr (UsualStride && is_coded<Stored>)
+    prefetch_tile(own_site<true, const Stored>(clover, Content::clover));
   twist_site<ScalarLanes<Working<Stored>>, Inverse>(
       a, own_site<UsualStride, const Stored>(clover, Content::clover),
       own_site<UsualStride, const Stored>(inverse, Content::clover),

@@ -52,6 +52,9 @@ std::string what_goes_wrong(const Observations& failures) {
   if (should_vary && first.got != 0 &&
       always([&](const Observation* one) { return std::abs(one->got) == std::abs(first.got); }))
     return "a magnitude of " + result_text(std::abs(first.got)) + " in place of the result";
+  const auto is_finite = [](const Observation* one) { return one->overflows && std::isfinite(one->got); };
+  if (first.symptom == fault_kind::not_finite && std::ranges::any_of(failures, is_finite))
+    return always(is_finite) ? "finite in place of an overflow" : "NaN, or wrongly finite or infinite,";
   return symptom_of(always([&](const Observation* one) { return one->kind == first.kind; }) ? first.kind
                                                                                             : first.symptom);
 }

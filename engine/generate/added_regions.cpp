@@ -160,7 +160,8 @@ AddedRegions::AddedRegions(const Operation& operation) {
     add(range_ends_name, ends->generate, ends->cases);
 
   // No plan has calls of these two. What a kernel does decides them.
-  if (has_only_numbers(operation)) add(found_region, operation.first_region(Scope::item)->generate, 0);
+  if (has_only_numbers(operation) || (operation.has_sized_shapes() && !operation.formula.empty()))
+    add(found_region, operation.first_region(Scope::item)->generate, 0);
   if (operation.input_space) add(enumerated_region, operation.first_region(Scope::item)->generate, 0);
   if (!operation.sums_items() || operation.references.empty()) return;
 

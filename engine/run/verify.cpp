@@ -24,6 +24,7 @@
 #include <ulpgate/engine/search/diagnosis.hpp>
 #include <ulpgate/engine/search/enumerate.hpp>
 #include <ulpgate/engine/search/hidden_cutoffs.hpp>
+#include <ulpgate/engine/search/hidden_scales.hpp>
 #include <ulpgate/engine/search/shrink.hpp>
 #include <ulpgate/engine/support/blame.hpp>
 #include <ulpgate/engine/support/memory_quota.hpp>
@@ -358,20 +359,21 @@ class Verification {
   }
 
   void try_hidden_cutoffs(Entrant& entrant, Fingerprints& fingerprints) const {
-    if (options_.shard != 1 || !seeks_hidden_cutoffs(sweep_, entrant.runner) || is_out(entrant)) return;
+    const bool of_numbers = seeks_hidden_cutoffs(sweep_, entrant.runner);
+    if (options_.shard != 1 || !(of_numbers || seeks_hidden_scales(sweep_)) || is_out(entrant)) return;
     Result& result = entrant.tallies[0];
-    std::vector<FoundCutoffs> found = find_cutoffs(sweep_, entrant.runner);
+    std::vector<FoundCutoffs> found = (of_numbers ? find_cutoffs : find_scales)(sweep_, entrant.runner);
     for (std::size_t i = 0; options_.earlier != nullptr && i < options_.earlier->results.size(); ++i) {
       if (title_of(options_.earlier->results[i]) == title_of(result))
         add_earlier_cutoffs(found, options_.earlier->results[i].found_cutoffs);
     }
     if (options_.mode != Mode::discover) {
-      try_cutoffs(sweep_, found,
-                  [&, judge = extra_judge(entrant, 0, sweep_.size())](const Batch& batch, std::size_t number,
-                                                                      bool confirms) {
-                    add_fingerprints(sweep_, batch, fingerprints);
-                    return judge(batch, number, confirms);
-                  });
+      (of_numbers ? try_cutoffs : try_scales)(sweep_, found,
+                                              [&, judge = extra_judge(entrant, 0, sweep_.size())](
+                                                  const Batch& batch, std::size_t number, bool confirms) {
+                                                add_fingerprints(sweep_, batch, fingerprints);
+                                                return judge(batch, number, confirms);
+                                              });
     }
     result.found_cutoffs = std::move(found);
   }

@@ -62,7 +62,7 @@ std::vector<double> neighbours_of(const InputLine& line, double value) {
 
 bool seeks_hidden_cutoffs(const Sweep& sweep, const Runner& runner) {
   const Operation& operation = sweep.operation();
-  return sweep.generates() && sweep.find_region(found_region) &&
+  return sweep.generates() && !operation.has_sized_shapes() && sweep.find_region(found_region) &&
          searched_inputs(operation).size() <= most_inputs &&
          (!runner.source().library.empty() || operation.result_size() <= most_results);
 }

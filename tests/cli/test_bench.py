@@ -112,6 +112,12 @@ def test_a_busy_machine_is_no_regression():
     compare({NAME: 100, CEILING: 50}, {NAME: 180, CEILING: 75}, 1)
 
 
+def test_a_ceiling_that_moves_by_itself_proves_nothing():
+    assert "1 too noisy" in compare({NAME: 100, CEILING: 50}, {NAME: 90, CEILING: 28}, 3)
+    assert "1 too noisy" in compare({NAME: 100, CEILING: 50}, {NAME: 150, CEILING: 90}, 3)
+    assert "1 slower" in compare({NAME: 100, CEILING: 1}, {NAME: 150, CEILING: 1.8}, 1)
+
+
 def test_a_ceiling_in_one_file_alone_is_ignored():
     assert "1 the same" in compare({NAME: 100, CEILING: 50}, {NAME: 100}, 0)
     compare({NAME: 100, CEILING: 50}, {NAME: 150}, 1)
@@ -132,6 +138,7 @@ def test_a_process_that_was_kept_waiting_is_too_noisy():
         return ulpgate("compare", "old.json", "new.json", *words, status=status)
 
     assert "1 too noisy" in compare_times(wall=200, cpu=110, status=3)
+    assert "1 slower" in compare_times(wall=800, cpu=600, status=1)
     assert "1 slower" in compare_times(wall=200, cpu=198, status=1)
     assert "1 the same" in compare_times(200, 101, "--cpu-time", status=0)
     assert "1 slower" in compare_times(200, 120, "--cpu-time", status=1)

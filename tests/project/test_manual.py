@@ -53,7 +53,7 @@ def follow_recipe(recipe, done):
             continue
         if command.startswith("ulpgate compare"):
             # On a busy machine any verdict may come, but no usage error.
-            call("bash", "-ec", command.partition("||")[0], status=(0, 1, 3))
+            call("bash", "-o", "pipefail", "-ec", command.partition("||")[0], status=(0, 1, 3))
         else:
             shell(f"GITHUB_STEP_SUMMARY=step.md; {command}")
     done.update(steps)

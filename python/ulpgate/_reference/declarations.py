@@ -1,10 +1,11 @@
 """The head of a reference's formula, whether it was traced or not: its arrays, its sizes and its domain."""
 
-import math
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from ulpgate._errors import UsageError
 from ulpgate._options import Options
@@ -173,7 +174,11 @@ class Declarations:
         least, others = self.requirements_on_sizes()
         needs = [f"{name} == {value}" for name, value in fixed.items() if value is not None]
         needs += [one for one in least if not one.endswith(" 1")] + others + self.limits
-        return [f"the reference was taken to need {', '.join(dict.fromkeys(needs))}"] * bool(needs)
+        unjudged = self._example.unjudged
+        return [
+            *[f"the reference was taken to need {', '.join(dict.fromkeys(needs))}"] * bool(needs),
+            *[f"the updates of {', '.join(unjudged)} were not judged"] * bool(unjudged),
+        ]
 
     def limit_index(self, one: Input, end: str, sentinels: Collection[int] = (), counts_back: bool = False) -> None:
         """`end` is such as "< cols". A negative value of the example, such as -100, stays possible."""
@@ -217,8 +222,8 @@ class Declarations:
             if some
         ]
         for one in self.inputs:
-            infinities = [str(value) for value in (math.inf, -math.inf) if value in one.sample]
-            lines += [f"also {one.name}: {', '.join(infinities)}"] * bool(infinities)
+            special = sorted({str(float(value)) for value in np.unique(one.sample[~np.isfinite(one.sample)])})
+            lines += [f"also {one.name}: {', '.join(special)}"] * bool(special)
             is_limited = any(re.search(rf"<= {one.name} <", limit) for limit in self.limits)
             if not is_limited and (quantiles := quantiles_of(one.sample, one.element not in FLOATS)):
                 lines.append(f"typical {one.name}: {', '.join(str(value).removesuffix('.0') for value in quantiles)}")

@@ -165,6 +165,9 @@ class Definitions:
         element = self._format if element == FORMAT else element
         if element not in FLOATS or self._is_already(value, element):
             return value
+        # Of the same range, and so the same to a number that keeps its digits.
+        if element == "bf16" and self._compute == "f32" and self._is_already(_unscaled(_source_of(value)), element):
+            element = "f32"
         is_wider = FLOATS[element][0] > FLOATS[self._compute][0]
         may_overflow = size_of(self.spans.of(value)) > FLOATS[element][1] and not is_wider
         if may_overflow or FLOATS[element][0] < FLOATS[self._compute][0]:
@@ -188,6 +191,15 @@ class Definitions:
         moved = {"if": value.arguments[1:], "largest": value.arguments[3:], "smallest": value.arguments[3:]}
         parts = value.arguments if value.op in ("neg", "abs", "max", "min") else moved.get(value.op, ())
         return bool(parts) and all(self._is_already(part, element) for part in parts)
+
+
+def _unscaled(value: Term) -> Term:
+    """Without a factor of 2, 4, 8 and so on."""
+    factors = value.arguments if isinstance(value, Expr) and value.op == "*" else ()
+    for factor, rest in zip(factors, factors[::-1], strict=True):
+        if (size := abs(as_number(factor) or 0)) > 1 and math.frexp(size)[0] == 0.5:
+            return rest  # type: ignore[no-any-return]
+    return value
 
 
 def as_output(body: Term, element: str) -> Term:

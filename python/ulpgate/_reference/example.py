@@ -14,7 +14,7 @@ import numpy as np
 from ulpgate._errors import UsageError
 from ulpgate._reference.calling import Calling, Named
 from ulpgate._reference.elements import FLOATS, PARTS, element_of, name_of
-from ulpgate._reference.modules import STATISTICS, is_module
+from ulpgate._reference.modules import STATISTICS, is_module, module_in, updates_can_be_judged
 from ulpgate._reference.nesting import leaves, mapped
 from ulpgate._reference.terms import Symbol, Whole, whole
 
@@ -84,10 +84,12 @@ def _parameter_names(reference: Callable[..., object], count: int) -> list[str]:
 
 
 class Example:
-    def __init__(self, reference: Callable[..., object], like: Any) -> None:
+    def __init__(self, reference: Callable[..., object], like: Any, kernel: object = None) -> None:
         self.reference = reference
         self.names = Names()
         self.inputs: list[Input] = []
+        self.unjudged: list[str] = []
+        """The paths of statistics that the reference updates, and that are no inputs."""
         arguments = () if isinstance(like, dict) else like if isinstance(like, tuple | list) else (like,)
         names = _parameter_names(reference, len(arguments))
         positional = [self._with_names(value, name) for name, value in zip(names, arguments, strict=True)]
@@ -95,7 +97,7 @@ class Example:
             name: self._with_names(value, name) for name, value in (like if isinstance(like, dict) else {}).items()
         }
         if is_module(reference):
-            self._add_state(reference)
+            self._add_state(reference, module_in(kernel))
         if not any(one.value.ndim for one in self.inputs):
             raise UsageError(
                 "like takes the reference's arguments, of which one must be a PyTorch or NumPy array with an axis"
@@ -132,13 +134,18 @@ class Example:
             return argument
         return mapped(lambda leaf: self._add(next(names), leaf) if is_array(leaf) else leaf, argument)
 
-    def _add_state(self, module: Any) -> None:
+    def _add_state(self, module: Any, kernels_module: Any) -> None:
         for path, parameter in module.named_parameters():
             self._add(path, parameter, path)
         for path, buffer in module.named_buffers():
             owner, _, name = path.rpartition(".")
-            if name in STATISTICS and not module.get_submodule(owner).training:
+            if name not in STATISTICS:
+                continue
+            layer = module.get_submodule(owner)
+            if not layer.training or updates_can_be_judged(layer, module, kernels_module):
                 self._add(path, buffer, path)
+            else:
+                self.unjudged.append(path)
 
     def name_sizes(self, axes: Mapping[str, Any]) -> None:
         """Gives each input its shape. A module fixes those of its parameters."""

@@ -9,7 +9,7 @@ from typing import Any
 
 from ulpgate._errors import UsageError
 
-# The buffers that are inputs, where a norm is not training. Any other is a constant.
+# The buffers that may be inputs. Any other is a constant.
 STATISTICS = ("running_mean", "running_var")
 
 
@@ -50,6 +50,17 @@ def module_in(kernel: Any) -> Any:
         held = [getattr(kernel, "__self__", None)]
     modules = {id(value): value for value in held if is_module(value)}
     return next(iter(modules.values())) if len(modules) == 1 else None
+
+
+def updates_can_be_judged(layer: Any, reference: Any, kernel: Any) -> bool:
+    """Whether a training layer's statistics follow from one call, and the kernel's module has them too."""
+
+    def statistics_in(module: Any) -> int:
+        return sum(path.endswith(STATISTICS) for path in state_of(module))
+
+    is_batch_norm = isinstance(layer, sys.modules["torch"].nn.modules.batchnorm._BatchNorm)
+    is_kept = kernel is not None and statistics_in(kernel) == statistics_in(reference)
+    return is_batch_norm and layer.momentum is not None and is_kept
 
 
 def matching_paths(module: Any, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, str]:

@@ -62,10 +62,10 @@ class Subject:
         return for_a_reference(report, self.calling, origin, first_decline(logs))
 
 
-def _example_of(reference: Function, options: Options) -> Example:
+def _example_of(reference: Function, options: Options, kernel: Function) -> Example:
     if "like" not in options:
         raise UsageError("a function as the reference needs example arguments, as in like=(x, weight, 1e-6)")
-    example = Example(reference, options["like"])
+    example = Example(reference, options["like"], kernel)
     example.name_sizes(options.get("axes", {}))
     return example
 
@@ -125,7 +125,7 @@ def _traced(example: Example, sizes: Sizes, options: Options) -> tuple[Declarati
 
 
 def formula_for(reference: Function, options: Options) -> str:
-    example = _example_of(reference, options)
+    example = _example_of(reference, options, reference)
     try:
         head, formula = _traced(example, Sizes(example.named_sizes), options)
     except Stopped as stop:
@@ -172,7 +172,7 @@ def _by_runs(example: Example, sizes: Sizes, reason: str, given: Options) -> Sub
 
 
 def subject_for(kernel: Function, reference: Function, options: Options) -> Subject:
-    example = _example_of(reference, options)
+    example = _example_of(reference, options, kernel)
     sizes, (names, calling) = Sizes(example.named_sizes), (set(example.names), dataclasses.asdict(example.calling))
     try:
         subject = _by_formula(example, sizes, options)

@@ -14,7 +14,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from ulpgate._errors import UsageError
 from ulpgate._formats import framework_name
-from ulpgate._reference.arrays import KINDS, filled, kind_of
+from ulpgate._reference.arrays import KINDS, detached, filled, kind_of
 from ulpgate._reference.contraction import broadcast_to
 from ulpgate._reference.elements import element_of, is_narrow
 from ulpgate._reference.gradients import gradients
@@ -23,6 +23,7 @@ from ulpgate._reference.nesting import leaves, mapped
 from ulpgate._reference.numbers import operand_of
 from ulpgate._reference.operations import TABLE, Nature
 from ulpgate._reference.operations.creation import MOST_LISTED_VALUES, constant
+from ulpgate._reference.operations.reductions import mean, variance
 from ulpgate._reference.sizes import Untraceable
 from ulpgate._reference.terms import ONE, as_number, product
 from ulpgate._reference.torch_sizes import TorchSize, as_size
@@ -213,9 +214,11 @@ class Tracing(TorchDispatchMode):  # type: ignore[misc]
             element or (is_in_place and name not in ("dropout", "detach"))
         ):
             raise Untraceable(f"it calls {operation}")
-        elif name in ("batch_norm", "instance_norm") and given[5] and isinstance(given[3], Traced):
+        elif name == "instance_norm" and given[5] and isinstance(given[3], Traced):
             raise Untraceable("it updates running statistics")
         else:
+            if name == "batch_norm" and given[5] and isinstance(given[3], Traced):
+                _update_statistics(arguments[0], arguments[3:5], arguments[6])
             common, usual = _common_element(tensors), _element(torch.get_default_dtype())
             if is_narrow(common) and torch.Tag.pointwise in operation.tags:
                 arguments = [_as_narrow(one, common) for one in arguments]
@@ -228,6 +231,12 @@ class Tracing(TorchDispatchMode):  # type: ignore[misc]
             raise Untraceable("it changes an array that is no argument")
         (target.held if torch.is_grad_enabled() else without_gradient(target.held)).write(result)
         return target
+
+
+def _update_statistics(x: Held, statistics: list[Held], momentum: Any) -> None:
+    others = [0, *range(2, x.value.rank)]
+    for old, new in zip(statistics, (mean(x.value, others), variance(x.value, others, 1, False)), strict=True):
+        old.write(detached((1 - momentum) * old.value + momentum * new))
 
 
 def _known_number(arguments: list[Held]) -> Any:

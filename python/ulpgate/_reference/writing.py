@@ -1,6 +1,6 @@
 """Writes a trace as a formula, with each intermediate named after the line of the user's code that computes it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from ulpgate._reference.example import Example, Input, Names
 from ulpgate._reference.inlining import inlined
 from ulpgate._reference.spelling import SUM
 from ulpgate._reference.terms import ZERO, Expr, Symbol, Term, Whole, is_op, new_key, whole
+from ulpgate._reference.ties import rule_on_ties
 from ulpgate._reference.tracing import Traced
 from ulpgate._reference.wholes import example_value
 
@@ -109,9 +110,15 @@ class Writer:
         left = names[definition] + f"[{', '.join(ranges)}]" * bool(ranges)
         return f"{left} = {speller.text(definition.body)}"
 
+    def _rule_on_ties(self, first_output: Definition) -> Sequence[str]:
+        traced, head = self._traced, self.head
+        if traced.trace.either is None or list(head.seeds) != [0]:
+            return []
+        return rule_on_ties(head, first_output, {traced.inputs[one]: own for one, own in head.gradients.items()})
+
     def text(self) -> str:
         outputs = {self._root(array, declared.element): declared.name for declared, array in self._roots.items()}
-        indices = self._limit_indices()
+        indices, on_ties = self._limit_indices(), self._rule_on_ties(next(iter(outputs)))
         definitions = inlined([*indices, *outputs])
         names = self._names | outputs | _name(definitions, outputs, self._example.names)
         lines, heading = [], ""
@@ -129,4 +136,4 @@ class Writer:
             if one in indices:
                 first, end = (self.head.speller().text(limit, SUM) for limit in indices[one])
                 lines.append(f"require {first} <= {names[one]} < {end}")
-        return "\n".join([*self.head.lines(), *lines, ""])
+        return "\n".join([*self.head.lines(), *lines, *on_ties, ""])

@@ -111,6 +111,7 @@ class Walker final : public Level {
   void observe(const Node& node, const Bounded& left, const Bounded& right) const;
   Bounded literal(int place);
   Bounded input(const Node& node);
+  bool is_verbatim(const Node& node) const;
   Bounded function(const Node& node);
   Bounded on_integers(const Node& node);
   Bounded stored(const Node& node);

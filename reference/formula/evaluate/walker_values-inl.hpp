@@ -189,6 +189,14 @@ Cell<Number> Walker<Number>::input(const Node& node) {
                      (std::bit_cast<std::uint64_t>(x) & quiet_bit) == 0};
 }
 
+// A store that keeps all digits is there only to say where the kernel may overflow.
+template <class Number>
+bool Walker<Number>::is_verbatim(const Node& node) const {
+  return node.verbatim || (node.op == Op::stored && node.target > 0 &&
+                           number_types[node.target - 1].epsilon / 2 <= arguments_.rounding.unit &&
+                           nodes_[node.operands[0]].verbatim);
+}
+
 template <class Number>
 Cell<Number> Walker<Number>::function(const Node& node) {
   const FunctionFacts& facts = facts_of(node.function);
@@ -196,7 +204,7 @@ Cell<Number> Walker<Number>::function(const Node& node) {
   const auto argument = [&](int place) {
     Bounded cell = value(place);
     // A step is a comparison, and inputs are compared exactly.
-    if (stepped && nodes_[place].verbatim) cell.bound = {};
+    if (stepped && is_verbatim(nodes_[place])) cell.bound = {};
     if (stepped && takes_ties_) cell.value = cell.value.centre();
     return cell;
   };
@@ -320,8 +328,8 @@ typename Walker<Number>::Truth Walker<Number>::compare(const Node& node) {
     Bounded b = value(node.operands[1]);
     if (!node.recalls_condition) observe(node, a, b);
     side = order(a.value, b.value);
-    if (left.verbatim) a.bound = {};
-    if (right.verbatim) b.bound = {};
+    if (is_verbatim(left)) a.bound = {};
+    if (is_verbatim(right)) b.bound = {};
     const bool finite = a.value.is_finite() && b.value.is_finite();
     if (side == Order::unknown && takes_ties_ && finite) side = Order::equal;
     const Rough reach = a.bound + b.bound;

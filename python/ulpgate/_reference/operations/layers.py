@@ -20,6 +20,11 @@ RANDOM = "the reference draws random numbers, so it has no one answer; pass thos
 EPSILONS = {"f64": 2.0**-52}
 
 
+def _through_the_top(x: Array, dim: int, gradient: Array) -> Array:
+    """Autograd may also differentiate the largest value that a kernel subtracts. That adds 0, but not its error."""
+    return where(x < extreme(True, x, dim, True).named("top"), gradient, gradient - total(gradient, dim, True))
+
+
 @row(Nature.COMPUTES, "softmax _softmax special_softmax")
 def softmax(x: Array, dim: int, half_to_float: bool = False) -> Array:
     weights = call("exp", x).named("exp")
@@ -29,17 +34,23 @@ def softmax(x: Array, dim: int, half_to_float: bool = False) -> Array:
     def gradient(g: Array, y: Array) -> Array:
         # Flash attention takes the sum of y * g from the product that y feeds, whose result it has kept.
         row_term = g.row_term(x.axis(dim)) if g.row_term else None
-        return y * (g - (row_term or total(y * g, dim, True).named("row_term")))
+        if row_term:
+            return y * (g - row_term)
+        return _through_the_top(x, dim, y * (g - total(y * g, dim, True).named("row_term")))
 
     return with_slope(result, x, gradient)
 
 
-@row(Nature.COMPUTES, "log_softmax _log_softmax special_log_softmax")
-def log_softmax(x: Array, dim: int, half_to_float: bool = False) -> Array:
+def log_softmax(x: Array, dim: int) -> Array:
     top = extreme(True, x, dim, True).named("top")
     result = (x - top) - kept(call("log", kept(total(call("exp", x - top), dim, True)))).named("log_total")
     result.limits = x - top
     return with_slope(result, x, lambda g, y: g - call("exp", y) * total(g, dim, True))
+
+
+@row(Nature.COMPUTES, "log_softmax _log_softmax special_log_softmax")
+def _log_softmax_alone(x: Array, dim: int, half_to_float: bool = False) -> Array:
+    return log_softmax(alias(x, lambda g: [_through_the_top(x, dim, g)]), dim)
 
 
 def standardised(x: Array, dims: Sequence[int], eps: Operand, centres: bool = True) -> Array:
