@@ -36,15 +36,17 @@ __device__ void prefetch_tile([[maybe_unused]] const Cursor<const std::int16_t>&
 // With fewer blocks at once, each thread has the registers to load further ahead. 0 leaves it to the
 // compiler.
 template <class Stored>
-constexpr unsigned blocks_at_once = is_coded<Stored> ? 6 : 0;
+constexpr unsigned blocks_at_once = is_coded<Stored> ? 4 : 0;
 
 template <class Stored, bool Inverse, bool UsualStride>
 __global__ void __launch_bounds__(block_threads, blocks_at_once<Stored>)
     twist_kernel(std::size_t n, Working<Stored> a, ConstField clover, ConstField inverse, ConstField psi,
                  Field out) {
   if (global_thread() >= n) return;
-  if constexpr (UsualStride && is_coded<Stored>)
+  if constexpr (UsualStride && is_coded<Stored>) {
     prefetch_tile(own_site<true, const Stored>(clover, Content::clover));
+    if constexpr (Inverse) prefetch_tile(own_site<true, const Stored>(inverse, Content::clover));
+  }
   twist_site<ScalarLanes<Working<Stored>>, Inverse>(
       a, own_site<UsualStride, const Stored>(clover, Content::clover),
       own_site<UsualStride, const Stored>(inverse, Content::clover),
