@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <ulpgate/core/lists.hpp>
+#include <ulpgate/core/long_work.hpp>
 #include <ulpgate/engine/formula/specification.hpp>
 #include <ulpgate/engine/generate/sizes.hpp>
 
@@ -54,6 +55,7 @@ class Caller {
     }
     std::vector<Values> runs(count);
     for (std::size_t run = 0; run < count; ++run) {
+      if (amid_long_work != nullptr) amid_long_work();
       call.columns[static_cast<std::size_t>(place_of_run_)].values[0] = static_cast<double>(run);
       const Outcome outcome = runner_->call(operation_, call, {.brief = true});
       if (outcome.outputs.empty()) return {};

@@ -24,6 +24,8 @@ constexpr double steep_slope = 0x1p-13;
 constexpr double work_if_steep = 0x1p23;
 constexpr std::size_t most_values_if_steep = 4096;
 constexpr double deviations_of_chance = 2.5;
+// As a part of the value.
+constexpr double least_bound_of_a_tie = 1.0 / 16;
 // Fourth powers of values between these stay within double.
 constexpr double least_size = 0x1p-200;
 constexpr double most_size = 0x1p200;
@@ -141,6 +143,7 @@ class OutputSample {
 
   /// Empty if no plain run of it can be followed. `is_biased` is given where the slope is steep.
   RoundingSums with(PlainRuns& runs, double work, const BiasTest& is_biased) {
+    forgive_ties(runs);
     if (sums_.squared_errors == 0 && std::ranges::count(seen_, 0.0, &Seen::scatter) == std::ssize(seen_))
       return sums_;
     // The slope may be that of a few large values alone. What the first value shares with others is not
@@ -188,6 +191,28 @@ class OutputSample {
     const auto [first, last] = std::equal_range(seen_.begin(), seen_.end(), seen_[place],
                                                 [](const Seen& a, const Seen& b) { return a.row < b.row; });
     return {first, last};
+  }
+
+  // At a tie any value within a wide bound is right, so its error must not tilt the slope. Such errors are
+  // far larger than rounding's, so the search ends at the first value that plain runs can follow.
+  void forgive_ties(PlainRuns& runs) {
+    std::vector<Seen*> suspects;
+    for (Seen& seen : seen_) {
+      if (seen.error != 0 && seen.bound > least_bound_of_a_tie * std::abs(seen.exact))
+        suspects.push_back(&seen);
+    }
+    std::ranges::stable_sort(suspects, std::greater<>(),
+                             [](const Seen* one) { return std::abs(one->error * one->exact); });
+    const auto end = std::ranges::find_if(
+        suspects, [&](const Seen* one) { return runs.errors_of(one->value).has_value(); });
+    if (end == suspects.begin()) return;
+    for (Seen* tied : std::span(suspects.begin(), end)) tied->error = 0;
+    sums_.squared_errors = sums_.moment = sums_.row_moments = sums_.row_products = sums_.row_squares = 0;
+    for (const Seen& seen : seen_) {
+      sums_.squared_errors += seen.error * seen.error;
+      sums_.moment += seen.error * seen.exact;
+    }
+    add_up_rows();
   }
 
   void add_up_rows() {

@@ -170,3 +170,13 @@ def test_a_prototype_takes_a_step_on_any_axis():
     assert "x_stride1 = " in verify(function.format(1), *sums, status=1)
     replays_and_is_mended(function)
     assert "needs a step too" in verify(function.format(0).replace("x_stride0", "unused = 0"), *sums, status=2)
+
+
+def test_a_run_stops_at_its_time_limit_even_within_the_reference():
+    # The exact values of this shape take many times as long as the limit.
+    formula = "in x[n]; out y[n]; t[i < n] = sum(j < n: sin(x[i] * x[j])); y[i] = x[i] + 0 * sum(j < n: t[j])"
+    options = ("--formula", formula, *QUICK, "--at", "n=12000", "--threads", "1", "--time-limit", "2")
+    compile_plugin("same.so", "void same(int n, const float *x, float *y) { while (n--) y[n] = x[n]; }")
+    function = ("--plugin", "./same.so", "--function", "void same(int n, const float *x, float *y)")
+    assert "stopped at its time limit" in ulpgate("verify", *function, *options, "--out", "out", status=3)
+    assert result()["reach"]["sizes"][0]["value"] < 12_000

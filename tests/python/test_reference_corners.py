@@ -37,6 +37,18 @@ def test_tied_values_must_share_the_gradient(torch):
         assert (report := quick(sound, largest, **options)).passed, str(report)
 
 
+def test_frequent_ties_are_no_bias(torch):
+    assert (report := quick(largest, largest, like=torch.randn(8, 781).bfloat16(), backward=True)).passed, str(report)
+
+
+def test_a_tie_along_two_axes_may_go_to_one_value(torch):
+    def pooled(x):
+        return torch.nn.functional.max_pool2d(x, 2)
+
+    sizes = {"x0": 1, "x1": (2, 6), "x2": (2, 6)}
+    assert (report := quick(pooled, pooled, like=torch.randn(1, 4, 4), backward=True, sizes=sizes)).passed, str(report)
+
+
 def test_two_equal_arguments_must_not_both_go_without(torch):
     def larger(a, b):
         return a.maximum(b)
@@ -52,6 +64,19 @@ def test_a_softmax_may_differentiate_what_it_subtracts(torch):
 
     options = {"like": torch.randn(3, 30_000), "backward": True, "sizes": {"x0": 3, "x1": (20_000, 30_000)}}
     assert (report := quick(stable, lambda x: x.softmax(-1), **options)).passed, str(report)
+
+
+@pytest.mark.parametrize("name", ["float32", "bfloat16"])
+def test_a_softmax_may_take_its_gradient_from_its_stored_result(torch, name):
+    def softmax(x):
+        return x.softmax(-1)
+
+    def backward(incoming, x):
+        y, g = softmax(x).float(), incoming.float()
+        return (y * (g - (y * g).sum(-1, keepdim=True))).to(x.dtype)
+
+    kernel, like = with_gradient(torch, softmax, backward), torch.randn(4, 8).to(getattr(torch, name))
+    assert (report := quick(kernel, softmax, like=like, backward=True)).passed, str(report)
 
 
 @pytest.mark.parametrize(("factor", "status"), [(1, "pass"), (1.01, "fail")])

@@ -35,12 +35,15 @@ MOST_STEPS_OF_A_VIEW = 6
 
 
 def either() -> Array:
-    """A half, with a bound that the budget stretches to 0 and to 1. The comparison of a rounded number gives that."""
+    """A slope with a bound that the budget stretches to 0 and to 1. The comparison of a rounded number gives that."""
     trace = current()
+    tie = Expr("<", number(0.1), number(0.1))
     if trace.either is None:
-        tie = Expr("<", number(0.1), number(0.1))
         with trace.doing("either", None):
             trace.either = Array((), "float", lambda: Expr("if", tie, number(0.626), number(0.5)))
+    else:
+        # Several slopes may be multiplied, and a product of halves would not be stretched as far as 1.
+        trace.either.body = Expr("if", tie, number(0.88), number(0.7))
     result: Array = trace.either
     return result
 

@@ -18,7 +18,7 @@ from ulpgate._reference.ties import rule_on_ties
 from ulpgate._reference.tracing import Traced
 from ulpgate._reference.wholes import example_value
 
-EITHER = "# The slope at a kink. Its tolerance admits anything from 0 to 1."
+EITHER = "# The slope at a kink. Its tolerance admits at least anything from 0 to 1."
 
 
 def _span_of(one: Input) -> tuple[float, float]:

@@ -7,9 +7,10 @@ from typing import Any
 from ulpgate._errors import UsageError
 from ulpgate._reference.algebra import at_least
 from ulpgate._reference.arrays import FORMAT, Array, Operand, alias, kept, replaced, rounded
+from ulpgate._reference.elements import is_narrow
 from ulpgate._reference.operations.layout import Size, repeat_each, reshape, transpose
 from ulpgate._reference.operations.products import matmul
-from ulpgate._reference.operations.reductions import extreme, mean, total
+from ulpgate._reference.operations.reductions import extreme, mean, through_the_top, total
 from ulpgate._reference.operations.table import Nature, row
 from ulpgate._reference.pointwise import call, where, with_slope
 from ulpgate._reference.terms import whole
@@ -20,23 +21,17 @@ RANDOM = "the reference draws random numbers, so it has no one answer; pass thos
 EPSILONS = {"f64": 2.0**-52}
 
 
-def _through_the_top(x: Array, dim: int, gradient: Array) -> Array:
-    """Autograd may also differentiate the largest value that a kernel subtracts. That adds 0, but not its error."""
-    return where(x < extreme(True, x, dim, True).named("top"), gradient, gradient - total(gradient, dim, True))
-
-
 @row(Nature.COMPUTES, "softmax _softmax special_softmax")
 def softmax(x: Array, dim: int, half_to_float: bool = False) -> Array:
     weights = call("exp", x).named("exp")
     result = weights / total(weights, dim, True).named("total")
-    result.limits = 0, 1
+    result.limits, is_stored_narrow = (0, 1), is_narrow(current().element)
 
     def gradient(g: Array, y: Array) -> Array:
         # Flash attention takes the sum of y * g from the product that y feeds, whose result it has kept.
         row_term = g.row_term(x.axis(dim)) if g.row_term else None
-        if row_term:
-            return y * (g - row_term)
-        return _through_the_top(x, dim, y * (g - total(y * g, dim, True).named("row_term")))
+        plain = y * (g - (row_term or total(y * g, dim, True).named("row_term")))
+        return plain if row_term or is_stored_narrow else through_the_top(x, dim, plain)
 
     return with_slope(result, x, gradient)
 
@@ -50,7 +45,7 @@ def log_softmax(x: Array, dim: int) -> Array:
 
 @row(Nature.COMPUTES, "log_softmax _log_softmax special_log_softmax")
 def _log_softmax_alone(x: Array, dim: int, half_to_float: bool = False) -> Array:
-    return log_softmax(alias(x, lambda g: [_through_the_top(x, dim, g)]), dim)
+    return log_softmax(x if is_narrow(current().element) else alias(x, lambda g: [through_the_top(x, dim, g)]), dim)
 
 
 def standardised(x: Array, dims: Sequence[int], eps: Operand, centres: bool = True) -> Array:

@@ -8,6 +8,7 @@ from typing import Any
 from ulpgate._reference.algebra import at_least, choice, equal
 from ulpgate._reference.arrays import Array, Kind, alias, kept, replaced
 from ulpgate._reference.contraction import contract, indices_of
+from ulpgate._reference.elements import is_narrow
 from ulpgate._reference.operations.layout import flatten, listed, reshape, select
 from ulpgate._reference.operations.table import Nature, row, rows
 from ulpgate._reference.pointwise import call, step, where, with_rounded_slope, with_slope
@@ -179,7 +180,20 @@ def logsumexp(x: Array, dim: Dims = None, keepdim: bool = False) -> Array:
         return _without(x * 1, axes_of(x, dim), keepdim)
     result = kept(call("log", kept(total(kept(call("exp", x - (top := _top(x, dim)))), dim, True)))) + top
     result.limits = x
-    return _without(with_slope(result, x, lambda g, y: g * call("exp", kept(x - y))), axes_of(x, dim), keepdim)
+    is_stored_narrow = is_narrow(current().element)
+
+    def gradient(g: Array, y: Array) -> Array:
+        shares = g * call("exp", kept(x - y))
+        return shares if is_stored_narrow else through_the_top(x, dim, shares, g)
+
+    return _without(with_slope(result, x, gradient), axes_of(x, dim), keepdim)
+
+
+def through_the_top(x: Array, dim: Dims, gradient: Array, its_total: Array | None = None) -> Array:
+    """Autograd may also differentiate the largest value that a kernel subtracts. That adds 0, but not its error."""
+    excess = total(gradient, dim, True)
+    # Autograd subtracts it, which would cancel an error that other kernels have.
+    return where(x < _top(x, dim), gradient, gradient + (excess - its_total if its_total else excess))
 
 
 def _top(x: Array, dim: Dims) -> Array:
