@@ -11,9 +11,6 @@
 namespace ulpgate::phylo {
 namespace {
 
-// For each code that a tip has.
-using TipClasses = std::array<std::int32_t, tip_codes>;
-
 // Numbers the distinct pairs of two lists, in the order in which they first come.
 class PairNumbers {
  public:
@@ -32,7 +29,9 @@ class PairNumbers {
                                                                 std::size_t b) -> std::int32_t& {
       return table[a * right_count + b];
     };
-    for (std::size_t i = 0; i < numbers.size(); ++i) {
+    const std::size_t patterns = numbers.size();
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < patterns; ++i) {
       std::int32_t& place = place_of(left[i], right[i]);
       if (place < 0) [[unlikely]]
         place = add(left[i], right[i]);
@@ -47,9 +46,21 @@ class PairNumbers {
     return static_cast<std::int32_t>(count_++);
   }
 
-  /// Turns the codes on one side of the pairs so far into a tip's classes.
-  void translate(std::size_t side, const TipClasses& classes) {
-    for (std::int32_t& value : std::span(side == 0 ? lefts_ : rights_).first(count_)) value = classes[value];
+  /// Turns the codes on one side of the pairs so far into a tip's classes. Appends the tip's own pairs, and
+  /// returns how many there are.
+  std::size_t classify_tip(std::size_t side, std::vector<std::int32_t>& entries) {
+    std::array<std::int32_t, tip_codes> classes{};
+    classes.fill(-1);
+    std::int32_t count = 0;
+    for (std::int32_t& code : std::span(side == 0 ? lefts_ : rights_).first(count_)) {
+      if (classes[code] < 0) {
+        classes[code] = count++;
+        entries.push_back(code);
+      }
+      code = classes[code];
+    }
+    entries.insert(entries.end(), count, any_state);
+    return count;
   }
 
   /// Appends the pairs so far, forgets them, and returns how many there were.
@@ -89,54 +100,44 @@ class PairNumbers {
 SiteClasses::SiteClasses(const Schedule& schedule, const Problem& problem, std::size_t first,
                          std::size_t count) {
   // What each slot holds by now: a subtree, and each pattern's class in it.
-  std::vector<std::size_t> subtree_in(schedule.slots + RepeatWalk::tip_slots);
+  std::vector<std::size_t> subtree_in(schedule.slots);
   std::vector classes_in(subtree_in.size(), std::vector<std::int32_t>(count));
   PairNumbers numbers(count);
   const Codes gaps(count, any_state);
-  // A tip's codes stand for its classes, so only its parent's pairs need those.
-  std::array<TipClasses, 2> tip_classes{};
   using List = std::variant<const std::uint8_t*, const std::int32_t*>;
-  std::array<List, 2> lists;
-  const auto finish = [&](std::array<std::size_t, 2> children, std::size_t slot) {
-    subtree_in[slot] = subtrees.size();
-    const std::size_t first_entry = entries.size();
-    subtrees.push_back({numbers.move_to(entries), first_entry, children, schedule.root.right.branch, slot});
+  // A tip's codes stand for its classes, which are then read off its parent's few pairs.
+  const auto list_of = [&](const Operand& child) -> List {
+    if (!child.is_tip) return classes_in[child.index].data();
+    return reinterpret_cast<const std::uint8_t*>(
+        child.index == problem.patterns.size() ? gaps.data() : &problem.patterns[child.index][first]);
   };
-  const auto slot_of = [&](const Operand& child, std::size_t side) {
-    const std::size_t slot = child.is_tip ? schedule.slots + side : child.index;
-    lists[side] = classes_in[slot].data();
+  const auto values_in = [&](const Operand& child) {
+    return child.is_tip ? tip_codes : subtrees[subtree_in[child.index]].count;
+  };
+  const auto subtree_of = [&](const Operand& child, std::size_t side) {
     if (child.is_tip) {
-      const char* letters =
-          child.index == problem.patterns.size() ? gaps.data() : &problem.patterns[child.index][first];
-      const std::span codes(reinterpret_cast<const std::uint8_t*>(letters), count);
-      std::array<bool, tip_codes> is_there{};
-      for (const std::uint8_t code : codes) is_there[code] = true;
-      for (std::size_t code = 0; code < tip_codes; ++code) {
-        if (is_there[code]) tip_classes[side][code] = numbers.add(static_cast<std::int32_t>(code), any_state);
-      }
-      lists[side] = codes.data();
-      finish({no_child, no_child}, slot);
+      const std::size_t first_entry = entries.size();
+      subtrees.push_back(
+          {numbers.classify_tip(side, entries), first_entry, {no_child, no_child}, 0, schedule.slots + side});
     }
-    subtrees[subtree_in[slot]].branch = child.branch;
-    return slot;
+    const std::size_t subtree = child.is_tip ? subtrees.size() - 1 : subtree_in[child.index];
+    subtrees[subtree].branch = child.branch;
+    return subtree;
   };
   for (const Step& step : schedule.steps) {
-    const std::size_t left = slot_of(step.left, 0);
-    const std::size_t right = slot_of(step.right, 1);
-    const auto values_in = [&](const Operand& child, std::size_t slot) {
-      return child.is_tip ? tip_codes : subtrees[subtree_in[slot]].count;
-    };
     std::visit(
         [&](const auto* lefts, const auto* rights) {
           if (&step != &schedule.steps.back())
-            return numbers.number(lefts, values_in(step.left, left), rights, values_in(step.right, right),
+            return numbers.number(lefts, values_in(step.left), rights, values_in(step.right),
                                   classes_in[step.slot]);
           for (std::size_t i = 0; i < count; ++i) numbers.add(lefts[i], rights[i]);
         },
-        lists[0], lists[1]);
-    if (step.left.is_tip) numbers.translate(0, tip_classes[0]);
-    if (step.right.is_tip) numbers.translate(1, tip_classes[1]);
-    finish({subtree_in[left], subtree_in[right]}, step.slot);
+        list_of(step.left), list_of(step.right));
+    const std::array children{subtree_of(step.left, 0), subtree_of(step.right, 1)};
+    const std::size_t first_entry = entries.size();
+    subtree_in[step.slot] = subtrees.size();
+    subtrees.push_back(
+        {numbers.move_to(entries), first_entry, children, schedule.root.right.branch, step.slot});
   }
 }
 
