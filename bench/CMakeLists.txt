@@ -5,3 +5,5 @@ ulpgate_room(bench
   PRIVATE ulpgate::families ulpgate::formulas benchmark::benchmark fmt::fmt hwy::hwy nlohmann_json::nlohmann_json pugixml::pugixml
           ${CMAKE_DL_LIBS})
 ulpgate_cold_sources(compare.cpp history.cpp peer_tree.cpp rounds.cpp suite.cpp timings.cpp)
+# Python's worker needs this one, and must not get the families with it.
+ulpgate_separate_sources(timings.cpp)

@@ -65,6 +65,8 @@ def checkout(monkeypatch, compiler_cache):
     Path("examples").symlink_to(TOP / "examples")
     Path("ulpgate").mkdir()
     Path("run").symlink_to(ULPGATE)
+    for variable in ("GITHUB_SHA", "CI_COMMIT_SHORT_SHA"):
+        monkeypatch.setenv(variable, "3f2a1c9")
     monkeypatch.setenv("PATH", f"{ULPGATE.parent}:{Path(sys.executable).parent}", prepend=":")
 
 
