@@ -28,7 +28,7 @@ std::vector<ArrayId> scaled_inputs(const Operation& operation) {
 
 std::optional<Sizes> sizes_at_a_scale(const Operation& operation) {
   for (const std::size_t size : {8, 4, 2}) {
-    const std::optional<Sizes> sizes = valid_sizes_near(operation, Sizes(operation.sizes.size(), size), 0);
+    std::optional<Sizes> sizes = valid_sizes_near(operation, Sizes(operation.sizes.size(), size), 0);
     if (sizes && work_of(operation, *sizes) <= most_work_at_a_scale) return sizes;
   }
   return {};
