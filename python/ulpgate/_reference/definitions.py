@@ -41,6 +41,11 @@ class Definition:
     label: str
     span: Span
 
+    def placed(self, term: Term, at: Sequence[Whole]) -> Term:
+        """Its body or a part of that, with the places of a read for its own indices."""
+        own = [index.atom for index in self.indices if isinstance(index.atom, Symbol)]
+        return substituted(term, dict(zip(own, at, strict=True)))
+
 
 def in_order(roots: Iterable[Array], stops_at: Callable[[Array], bool] = lambda _: False) -> list[Array]:
     """All that they read, the earliest first."""
@@ -113,8 +118,7 @@ class Definitions:
         places = [whole(substituted(place, values)) for place in places]
         if not is_a_view:
             return Expr("read", definition, *places)
-        own = [index.atom for index in definition.indices if isinstance(index.atom, Symbol)]
-        return substituted(definition.body, dict(zip(own, places, strict=True)))
+        return definition.placed(definition.body, places)
 
     def _define(self, array: Array) -> None:
         assert array.body is not None
@@ -208,10 +212,9 @@ def as_output(body: Term, element: str) -> Term:
         return body
     if body.op == "read" and isinstance(source := body.arguments[0], Definition):
         bare = as_output(source.body, element)
-        own = [index.atom for index in source.indices if isinstance(index.atom, Symbol)]
         has_sum = any(inner.op in REDUCTIONS for inner in expressions_in(bare))
         if bare != source.body and not has_sum:
-            return substituted(bare, dict(zip(own, body.arguments[1:], strict=True)))
+            return source.placed(bare, body.arguments[1:])
     if body.op == "stored" and FLOATS[body.arguments[1]][0] >= FLOATS.get(element, (0,))[0]:
         return as_output(body.arguments[0], element)
     if (

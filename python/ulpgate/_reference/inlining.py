@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ulpgate._reference.algebra import rewritten, substituted
+from ulpgate._reference.algebra import rewritten
 from ulpgate._reference.definitions import Definition
 from ulpgate._reference.terms import REDUCTIONS, Expr, Symbol, Term, Whole, expressions_in
 
@@ -53,11 +53,9 @@ def _belongs_in(inner: Definition, outer: Definition, read: Expr, summed: frozen
 
 
 def _with_body_of(inner: Definition, term: Term) -> Term:
-    own = [index.atom for index in inner.indices if isinstance(index.atom, Symbol)]
-
     def change(read: Expr) -> Term:
         is_it = read.op == "read" and read.arguments[0] is inner
-        return substituted(inner.body, dict(zip(own, read.arguments[1:], strict=True))) if is_it else read
+        return inner.placed(inner.body, read.arguments[1:]) if is_it else read
 
     return rewritten(term, change)
 

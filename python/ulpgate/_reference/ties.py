@@ -6,7 +6,6 @@ If a result is always one of the inputs' values, the tied ones must share its gr
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from ulpgate._reference.algebra import substituted
 from ulpgate._reference.arrays import Array
 from ulpgate._reference.declarations import Declarations, Declared
 from ulpgate._reference.definitions import Definition
@@ -21,8 +20,7 @@ def _candidates(body: Term) -> Iterator[Term]:
     if not isinstance(body, Expr):
         yield body
     elif body.op == "read" and isinstance(source := body.arguments[0], Definition):
-        own = [index.atom for index in source.indices if isinstance(index.atom, Symbol)]
-        yield from _candidates(substituted(source.body, dict(zip(own, body.arguments[1:], strict=True))))
+        yield from _candidates(source.placed(source.body, body.arguments[1:]))
     elif first := {"largest": 4, "smallest": 4, "if": 2, "max": 1, "min": 1, "fmax": 1, "fmin": 1}.get(body.op):
         for part in body.arguments[first - 1 :]:
             yield from _candidates(part)
